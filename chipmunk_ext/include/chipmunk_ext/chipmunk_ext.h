@@ -1,0 +1,13 @@
+// chipmunk_ext: conveyors, rewind and timers for Chipmunk2D. This header brings in all the others.
+#ifndef CHIPMUNK_EXT_H
+#define CHIPMUNK_EXT_H
+
+#include "conveyor.h"
+#include "history.h"
+#include "objects.h"
+#include "snapshot.h"
+#include "timer.h"
+#include "types.h"
+#include "world.h"
+
+#endif

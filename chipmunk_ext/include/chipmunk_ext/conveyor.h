@@ -1,0 +1,95 @@
+// Conveyors: belts of kinematic segments that carry cargo by friction.
+#ifndef CHIPMUNK_EXT_CONVEYOR_H
+#define CHIPMUNK_EXT_CONVEYOR_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A belt's outline is that of Chipmunk segments through its points. A positive speed moves the
+// left-hand side (the top, with y up and the first point on the left) from the first point to the
+// last; the ends turn like rollers and the other side runs back.
+//
+// Every change is legal in any callback and applies, whole, in the next step; a getter returns what
+// was last set. All of it rewinds, creation and destruction too.
+
+typedef void (*cpxConveyorFunc)(cpxConveyor *belt, void *data);
+typedef void (*cpxConveyorShapeFunc)(cpxConveyor *belt, cpShape *shape, void *data);
+typedef void (*cpxConveyorBodyFunc)(cpxConveyor *belt, cpBody *body, void *data);
+
+/// A stopped, straight belt, which the world owns. Coincident points are refused.
+CPX_EXPORT cpxConveyor *cpxConveyorNew(cpxWorld *world, cpVect a, cpVect b, cpFloat radius);
+
+/// A stopped belt through `count` points, which are copied.
+CPX_EXPORT cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpVect *points,
+                                           cpFloat radius);
+
+/// Takes the belt away. A rewind brings it back at the same address; until CPX_OBJECT_RELEASED, any
+/// change to it is a harmless error.
+CPX_EXPORT cpxStatus cpxConveyorDestroy(cpxConveyor *belt);
+
+/// Surface speed in units a second; default 0. Cargo can sleep on a stopped belt.
+CPX_EXPORT cpxStatus cpxConveyorSetSpeed(cpxConveyor *belt, cpFloat speed);
+CPX_EXPORT cpFloat cpxConveyorGetSpeed(const cpxConveyor *belt);
+
+/// Default 1.
+CPX_EXPORT cpxStatus cpxConveyorSetFriction(cpxConveyor *belt, cpFloat friction);
+CPX_EXPORT cpFloat cpxConveyorGetFriction(const cpxConveyor *belt);
+
+/// Default 0.
+CPX_EXPORT cpxStatus cpxConveyorSetElasticity(cpxConveyor *belt, cpFloat elasticity);
+CPX_EXPORT cpFloat cpxConveyorGetElasticity(const cpxConveyor *belt);
+
+CPX_EXPORT cpxStatus cpxConveyorSetFilter(cpxConveyor *belt, cpShapeFilter filter);
+CPX_EXPORT cpShapeFilter cpxConveyorGetFilter(const cpxConveyor *belt);
+
+CPX_EXPORT cpxStatus cpxConveyorSetCollisionType(cpxConveyor *belt, cpCollisionType type);
+CPX_EXPORT cpCollisionType cpxConveyorGetCollisionType(const cpxConveyor *belt);
+
+/// The belt's user data, which is also given to each of its bodies and shapes.
+CPX_EXPORT cpxStatus cpxConveyorSetUserData(cpxConveyor *belt, cpDataPointer userData);
+CPX_EXPORT cpDataPointer cpxConveyorGetUserData(const cpxConveyor *belt);
+
+/// The length of the segments that leapfrog along the belt. Default 0: one for each straight run.
+CPX_EXPORT cpxStatus cpxConveyorSetSegmentLength(cpxConveyor *belt, cpFloat length);
+CPX_EXPORT cpFloat cpxConveyorGetSegmentLength(const cpxConveyor *belt);
+
+/// `count` evenly spaced cleats that travel round the whole outline; 0, the default, for none.
+CPX_EXPORT cpxStatus cpxConveyorSetCleats(cpxConveyor *belt, int count, cpFloat height,
+                                          cpFloat radius);
+
+/// Moves or swings the whole belt, whose points are local to the pose (at first the identity).
+/// Before its first step a belt is simply placed; later it sweeps there over one step, with its
+/// cargo.
+CPX_EXPORT cpxStatus cpxConveyorSetPose(cpxConveyor *belt, cpxPose pose);
+CPX_EXPORT cpxPose cpxConveyorGetPose(const cpxConveyor *belt);
+
+/// The path, local to the pose.
+CPX_EXPORT int cpxConveyorGetPointCount(const cpxConveyor *belt);
+CPX_EXPORT cpVect cpxConveyorGetPoint(const cpxConveyor *belt, int index);
+CPX_EXPORT cpFloat cpxConveyorGetRadius(const cpxConveyor *belt);
+
+/// The signed distance that the surface has moved: scroll a texture by it.
+CPX_EXPORT double cpxConveyorGetTravel(const cpxConveyor *belt);
+
+/// Visits the segment shapes now in use, or the cleats. Each has a body of its own.
+CPX_EXPORT cpxStatus cpxConveyorEachSegment(cpxConveyor *belt, cpxConveyorShapeFunc func,
+                                            void *data);
+CPX_EXPORT cpxStatus cpxConveyorEachCleat(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data);
+
+/// Visits each body that touches the belt, once.
+CPX_EXPORT cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data);
+
+/// Visits the world's belts, oldest first.
+CPX_EXPORT cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data);
+
+/// The belt that `shape` is part of, or NULL: for collision handlers and queries.
+CPX_EXPORT cpxConveyor *cpxShapeGetConveyor(const cpShape *shape);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,100 @@
+// The history: record every frame, seek to any, rewind.
+#ifndef CHIPMUNK_EXT_HISTORY_H
+#define CHIPMUNK_EXT_HISTORY_H
+
+#include "objects.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The newest frames are exact: stepping on from one with the same input repeats the first run bit
+// for bit, callbacks and their order included. The game's part is to wake a sleeping body before an
+// edit that does not wake it, and to reindex a static shape after moving it.
+//
+// Older frames are compact: the poses of moving bodies are kept to a tolerance, dynamic velocities
+// are estimates and impulses start afresh. All else stays exact, and play can resume from any.
+//
+// Recording or not never changes the simulation.
+
+/// Starts recording `world`, which has at most one history and frees it. Each step ends by
+/// recording its frame; frame 0 is kept only by cpxHistoryRecord, so a rewind cannot undo a level's
+/// set-up.
+///
+/// `maxBytes` bounds the history's heap, which grows on demand and includes the destroyed objects
+/// it keeps alive. Exact frames take at most half, and the oldest frames go first. The newest frame
+/// is always kept, even if that alone overruns the budget.
+CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
+
+/// Ends the recording early. NULL is ignored. Inside a callback it only sets the error message.
+CPX_EXPORT void cpxHistoryFree(cpxHistory *history);
+
+/// Puts the world back, or forward, to `frame`, and discards edits made since the last step. No
+/// collision or timer callback runs; queries and cpBodyEachArbiter are right at once. A frame in a
+/// gap lands on the kept one before it. The next step or cpxHistoryRecord cuts off the future.
+/// CPX_ERROR_RANGE if the frame is not kept; CPX_ERROR_STATE inside a callback.
+CPX_EXPORT cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame);
+
+/// Records the present frame now, or again, even while recording is off. Not legal in a callback.
+CPX_EXPORT cpxStatus cpxHistoryRecord(cpxHistory *history);
+
+/// The oldest, the oldest exact and the newest kept frame, or -1 if there is none.
+CPX_EXPORT cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history);
+CPX_EXPORT cpxFrame cpxHistoryGetFirstExactFrame(const cpxHistory *history);
+CPX_EXPORT cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history);
+
+/// The heap that counts against `maxBytes`.
+CPX_EXPORT size_t cpxHistoryGetBytes(const cpxHistory *history);
+
+/// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget.
+CPX_EXPORT cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count);
+
+/// How far a pose may be off in frames compacted from now on: a distance, by default half the
+/// collision slop, and radians, by default 0.005. If either is 0 there are no compact frames, and
+/// exact ones may take the whole budget.
+CPX_EXPORT cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat angle);
+
+/// While off, steps are not recorded and leave a gap, which a rewind jumps. On by default.
+CPX_EXPORT cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recording);
+CPX_EXPORT cpBool cpxHistoryIsRecording(const cpxHistory *history);
+
+/// Makes cpxWorldStep and cpxWorldAdvance play backwards, `speed` frames for each step's time and
+/// whatever the time scale. Nothing simulates. It stops by itself at the oldest frame, but may be
+/// called again there, so calling it while a key is down holds that frame. Legal in a step.
+CPX_EXPORT cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed);
+CPX_EXPORT cpxStatus cpxHistoryStopRewind(cpxHistory *history);
+CPX_EXPORT cpBool cpxHistoryIsRewinding(const cpxHistory *history);
+
+/// After a seek, an unregistered body that still exists gets back the pose and velocity it had
+/// before the seek. Begin and separate calls stay paired, but the replay is no longer exact.
+CPX_EXPORT cpxStatus cpxHistoryRegisterBody(cpxHistory *history, cpBody *body);
+CPX_EXPORT cpxStatus cpxHistoryUnregisterBody(cpxHistory *history, cpBody *body);
+CPX_EXPORT cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cpBody *body);
+
+/// Whether bodies added from now on start registered; on by default. Bodies older than the history
+/// follow the setting as it stands when the first frame is recorded.
+CPX_EXPORT cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic);
+
+/// Reads where `body` was at `frame`, leaving the world alone; legal in any callback. Compact
+/// frames read fastest in rising order. CPX_ERROR_RANGE if the frame is not kept or the body was
+/// not in the space then; CPX_ERROR_UNSUPPORTED for a belt's parts, whose poses are not recorded.
+CPX_EXPORT cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
+                                       cpxPose *pose);
+
+/// Where a replay first left the recording.
+typedef struct cpxMismatch {
+    cpxFrame frame;   ///< -1 if the replay matched.
+    cpxObject object; ///< As recorded. CPX_OBJECT_NONE for the space itself or an extra object.
+} cpxMismatch;
+
+/// Rolls back `count` exact frames, replays them through the step functions and compares each with
+/// the recording, then seeks back to where it began. A difference is CPX_ERROR_STATE, and both the
+/// message and `mismatch` (which may be NULL) name it. The usual cause is game state that was not
+/// given to cpxWorldAddState, or input applied outside the step functions.
+CPX_EXPORT cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

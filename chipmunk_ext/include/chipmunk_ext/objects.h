@@ -1,0 +1,89 @@
+// Adding and removing bodies, shapes and constraints so that a rewind can undo it.
+#ifndef CHIPMUNK_EXT_OBJECTS_H
+#define CHIPMUNK_EXT_OBJECTS_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Everything in the space is recorded, however it got there. The world frees only what it was
+// handed, by an Add or a Destroy below, and a rewind does not hand it back.
+//
+//   The game calls     A rewind past that call              Who frees the object
+//   cpxWorldAdd*       takes it out of the space            the world, once no frame needs it
+//   cpSpaceAdd*        the same                             the game, after RELEASED or
+//   cpxWorldFree cpxWorldDestroy*   brings it back at the same address   the world, once no frame
+//   needs it cpxWorldRemove*    the same                             its owner, as before
+//   cpSpaceRemove*     is refused: the history restarts     the game
+//                      and older snapshots lapse
+//
+// The calls work at once. While the space is locked they queue, in order, until the step's physics
+// ends or, after a query, until the next step, record, seek or call of this header.
+
+/// Adds an object to the space and hands it to the world. Returns it, or NULL, in which case its
+/// owner has not changed. Add a body before its shapes, unless it is static.
+CPX_EXPORT cpBody *cpxWorldAddBody(cpxWorld *world, cpBody *body);
+CPX_EXPORT cpShape *cpxWorldAddShape(cpxWorld *world, cpShape *shape);
+CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *constraint);
+
+/// Takes an object out of the space but keeps it alive, for a pool or an inventory. A body takes
+/// its shapes and constraints along; add each one again to bring it back. A belt's parts are
+/// refused.
+CPX_EXPORT cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body);
+CPX_EXPORT cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape);
+CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint);
+
+/// Takes the place of a cpSpaceRemove* and free pair. A body takes its shapes and constraints
+/// along. It accepts an object that is out of the space: removed, taken out by cpSpaceRemove* since
+/// the last recorded frame, or never added. Until RELEASED, a second call is a harmless error.
+///
+/// A body that joints use but that was never added, like a mouse body, is not recorded. It must
+/// outlive the world or go through cpxWorldDestroyBody.
+CPX_EXPORT cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body);
+CPX_EXPORT cpxStatus cpxWorldDestroyShape(cpxWorld *world, cpShape *shape);
+CPX_EXPORT cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *constraint);
+
+typedef enum cpxObjectKind {
+    CPX_OBJECT_NONE,
+    CPX_OBJECT_BODY,
+    CPX_OBJECT_SHAPE,
+    CPX_OBJECT_CONSTRAINT,
+    CPX_OBJECT_CONVEYOR,
+    CPX_OBJECT_TIMER
+} cpxObjectKind;
+
+/// Names one object. The member that `kind` selects is set and the others are zero.
+typedef struct cpxObject {
+    cpxObjectKind kind;
+    cpBody *body;
+    cpShape *shape;
+    cpConstraint *constraint;
+    cpxConveyor *conveyor;
+    cpxTimer timer;
+    void *userData; ///< The object's user data, or the timer's `data`.
+} cpxObject;
+
+typedef enum cpxObjectEvent {
+    /// A seek or restore took a body, shape, constraint or belt out. Game memory is restored by
+    /// now.
+    CPX_OBJECT_LEFT,
+    /// A seek or restore brought one back.
+    CPX_OBJECT_RETURNED,
+    /// Nothing can bring the object or timer back: free its user data, and the object too if it is
+    /// the game's. It comes at the end of a step or in cpxWorldFree, for constraints and shapes
+    /// before their bodies. When depends on the history, so it must not affect play.
+    CPX_OBJECT_RELEASED
+} cpxObjectEvent;
+
+typedef void (*cpxObjectFunc)(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data);
+
+/// Sets the function that hears of those events; NULL removes it. A belt's parts are not reported.
+CPX_EXPORT cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,70 @@
+// Types, errors and the version: what every other header builds on.
+#ifndef CHIPMUNK_EXT_TYPES_H
+#define CHIPMUNK_EXT_TYPES_H
+
+#include <chipmunk/chipmunk.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CPX_VERSION_MAJOR 1
+#define CPX_VERSION_MINOR 0
+#define CPX_VERSION_PATCH 0
+
+/// The version of these headers as one number: 1.2.3 is 10203.
+#define CPX_VERSION (CPX_VERSION_MAJOR * 10000 + CPX_VERSION_MINOR * 100 + CPX_VERSION_PATCH)
+
+#if defined(_WIN32) && defined(CPX_BUILD_SHARED)
+#define CPX_EXPORT __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define CPX_EXPORT __attribute__((visibility("default")))
+#else
+#define CPX_EXPORT
+#endif
+
+/// A call that can fail returns one of these, or NULL, or a zero handle. It then has changed
+/// nothing, and cpxGetError says why. A getter given a bad argument returns zero (a frame getter,
+/// -1) and also sets the message. The library never aborts, exits or prints.
+typedef enum cpxStatus {
+    CPX_OK,
+    CPX_ERROR_ARGUMENT,   ///< NULL, not finite, negative, expired, or another world's.
+    CPX_ERROR_STATE,      ///< Not at this moment: inside a callback, say.
+    CPX_ERROR_RANGE,      ///< A frame that is not kept, or a count past a stated limit.
+    CPX_ERROR_MEMORY,     ///< An allocation failed.
+    CPX_ERROR_UNSUPPORTED ///< A custom shape or constraint class, or an unusable Chipmunk build.
+} cpxStatus;
+
+/// A count of fixed steps.
+typedef int64_t cpxFrame;
+
+/// Where a body is, as cpBodyGetPosition and cpBodyGetAngle (radians) give it.
+typedef struct cpxPose {
+    cpVect position;
+    cpFloat angle;
+} cpxPose;
+
+/// A handle to a timer. An id of 0 is no timer.
+typedef struct cpxTimer {
+    uint64_t id;
+} cpxTimer;
+
+typedef struct cpxWorld cpxWorld;
+typedef struct cpxHistory cpxHistory;
+typedef struct cpxSnapshot cpxSnapshot;
+typedef struct cpxConveyor cpxConveyor;
+
+/// This thread's last failure: what went wrong and how to mend it. Empty before the first one.
+/// A call that succeeds leaves it alone; the next failure overwrites it.
+CPX_EXPORT const char *cpxGetError(void);
+
+/// The CPX_VERSION that the library was built with.
+CPX_EXPORT int cpxGetVersion(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,82 @@
+// The world: a Chipmunk space on a fixed step.
+#ifndef CHIPMUNK_EXT_WORLD_H
+#define CHIPMUNK_EXT_WORLD_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Runs once in every step, replayed steps included.
+typedef void (*cpxStepFunc)(cpxWorld *world, void *data);
+
+/// Puts `space`, empty or already running, on a fixed step of `dt` seconds. A space has at most one
+/// world. Worlds share nothing, so each may live on its own thread. The world brings its own
+/// broadphase, which makes cpSpaceUseSpatialHash harmless but without lasting effect. Collision
+/// handlers and all user data stay the game's.
+CPX_EXPORT cpxWorld *cpxWorldNew(cpSpace *space, double dt);
+
+/// Frees the world with its belts, timers, history, snapshots and the objects it owns, and takes
+/// out of the space whatever was attached to those. What is left is a plain, working space: call
+/// this before cpSpaceFree. NULL is ignored. Inside a callback it only sets the error message.
+CPX_EXPORT void cpxWorldFree(cpxWorld *world);
+
+/// Takes the place of cpSpaceStep. In order: the frame number rises, the pre-step function, due
+/// timers, belts, cpSpaceStep, queued adds and removals, the post-step function, the history
+/// records. While the history is rewinding it plays backwards instead.
+///
+/// Not legal inside a callback. A step that cannot be recorded still happens, leaves a gap in the
+/// history and returns the error; the frame number tells that case from a refusal.
+CPX_EXPORT cpxStatus cpxWorldStep(cpxWorld *world);
+
+/// Turns `seconds` of wall time, times the time scale, into steps and keeps the remainder for the
+/// next call. Time beyond cpxWorldGetMaxSteps steps is dropped. It stops at the first error.
+CPX_EXPORT cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds);
+
+/// 0 at first. Inside a step, the frame being made.
+CPX_EXPORT cpxFrame cpxWorldGetFrame(const cpxWorld *world);
+CPX_EXPORT cpSpace *cpxWorldGetSpace(const cpxWorld *world);
+CPX_EXPORT double cpxWorldGetTimeStep(const cpxWorld *world);
+
+/// Scales the time given to cpxWorldAdvance; default 1. 0 pauses, and set inside a step it makes
+/// that step the last. cpxWorldStep and rewinding ignore it.
+CPX_EXPORT cpxStatus cpxWorldSetTimeScale(cpxWorld *world, double scale);
+CPX_EXPORT double cpxWorldGetTimeScale(const cpxWorld *world);
+
+/// The most steps that one cpxWorldAdvance takes. By default a quarter of a second's worth.
+CPX_EXPORT cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count);
+CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
+
+/// The game's own part of each step, before and after the physics. NULL removes a function.
+CPX_EXPORT cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
+CPX_EXPORT cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
+
+/// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding. A body
+/// just spawned or teleported, and every body after cpxWorldStep or a seek, is drawn where it is.
+CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body);
+
+/// The moment that draw poses show, in frames, at most one from cpxWorldGetFrame. Animate by it.
+CPX_EXPORT double cpxWorldGetDrawFrame(const cpxWorld *world);
+
+/// Makes `size` bytes of the game's memory rewind with the world. Blocks may not overlap. A seek to
+/// before a block was added leaves it as it is, and the replay may add it again. Legal in a step.
+CPX_EXPORT cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size);
+
+/// Ends that. No seek or snapshot touches the block again, so it may be freed at once.
+CPX_EXPORT cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory);
+
+/// A digest of the physics, belts and timers. It depends on no address, game memory or past
+/// rollback, so two processes of one build agree. Legal in the step functions; while the space is
+/// locked it fails and returns 0, which is never a hash.
+CPX_EXPORT uint64_t cpxWorldGetHash(cpxWorld *world);
+
+/// True inside a step that redoes a frame undone by cpxHistorySeek or cpxHistoryVerify: the time to
+/// hold back sounds. Play after a rewind or a snapshot restore is new play.
+CPX_EXPORT cpBool cpxWorldIsReplaying(const cpxWorld *world);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,41 @@
+#include "test.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MAX_SUITES = 128, TIMEOUT_SECONDS = 300 };
+
+static struct {
+    const char *file;
+    char name[64];
+    TCase *tests;
+} suites[MAX_SUITES];
+static int suiteCount;
+
+void registerTest(const TTest *test, int runs) {
+    if (suiteCount == 0 || strcmp(suites[suiteCount - 1].file, test->file) != 0) {
+        if (suiteCount == MAX_SUITES) abort();
+        const char *name = strrchr(test->file, '/') + 1;
+        suites[suiteCount].file = test->file;
+        (void)snprintf(suites[suiteCount].name, sizeof suites->name, "%.*s",
+                       (int)strcspn(name, "."), name);
+        suites[suiteCount].tests = tcase_create(suites[suiteCount].name);
+        tcase_set_timeout(suites[suiteCount++].tests, TIMEOUT_SECONDS);
+    }
+    tcase_add_loop_test(suites[suiteCount - 1].tests, test, 0, runs);
+}
+
+int main(void) {
+    // Chipmunk prints a banner for its first space: once here, and not in every forked test.
+    cpSpaceFree(cpSpaceNew());
+    SRunner *runner = srunner_create(NULL);
+    for (int i = 0; i < suiteCount; i++) {
+        Suite *suite = suite_create(suites[i].name);
+        suite_add_tcase(suite, suites[i].tests);
+        srunner_add_suite(runner, suite);
+    }
+    srunner_run_all(runner, CK_ENV);
+    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,38 @@
+// Check tests that register themselves, one suite to a file.
+#ifndef TESTS_TEST_H
+#define TESTS_TEST_H
+
+#include <check.h>
+#include <chipmunk_ext/chipmunk_ext.h>
+#include <stdbool.h>
+#include <string.h>
+
+void registerTest(const TTest *test, int runs);
+
+/// A test that runs `runs` times, with `run` counting from 0.
+#define LOOP_TEST(name, runs)                                        \
+    static void name(int run);                                       \
+    __attribute__((constructor)) static void name##Register(void) {  \
+        static const TTest test = {#name, name, __FILE__, __LINE__}; \
+        registerTest(&test, runs);                                   \
+    }                                                                \
+    static void name(int run __attribute__((unused)))
+
+#define TEST(name) LOOP_TEST(name, 1)
+
+/// Unlike ck_assert, it reports nothing to the runner when it holds, so it is cheap in a long loop.
+#define EXPECT(condition, ...)                       \
+    do {                                             \
+        if (!(condition)) ck_abort_msg(__VA_ARGS__); \
+    } while (0)
+
+#define EXPECT_OK(call) EXPECT((call) == CPX_OK, "%s failed: %s", #call, cpxGetError())
+
+/// The call returns `result`, and the message has `words` in it.
+#define EXPECT_REFUSAL(call, result, words)                                                \
+    do {                                                                                   \
+        EXPECT((call) == (result), "%s did not return %s", #call, #result);                \
+        EXPECT(strstr(cpxGetError(), words), "\"%s\" lacks \"%s\"", cpxGetError(), words); \
+    } while (0)
+
+#endif
