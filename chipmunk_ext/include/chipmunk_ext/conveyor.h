@@ -15,6 +15,14 @@ extern "C" {
 // Every change is legal in any callback and applies, whole, in the next step; a getter returns what
 // was last set. All of it rewinds, creation and destruction too.
 
+/// The most that one belt can have.
+#define CPX_CONVEYOR_MAX_POINTS 4096
+#define CPX_CONVEYOR_MAX_SEGMENTS 8192
+#define CPX_CONVEYOR_MAX_CLEATS 4096
+
+/// The largest size of any coordinate, length, speed or other number given to a belt.
+#define CPX_CONVEYOR_MAX_VALUE 1e12
+
 typedef void (*cpxConveyorFunc)(cpxConveyor *belt, void *data);
 typedef void (*cpxConveyorShapeFunc)(cpxConveyor *belt, cpShape *shape, void *data);
 typedef void (*cpxConveyorBodyFunc)(cpxConveyor *belt, cpBody *body, void *data);

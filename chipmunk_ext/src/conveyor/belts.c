@@ -1,30 +1,137 @@
 #include "belts.h"
 
-#include "../base/memory.h"
-
-struct cpxBelts {
-    cpxWorld *world;
-};
+#include "../engine/part_contact.h"
+#include "contacts.h"
+#include "kit.h"
+#include "motion.h"
 
 cpxBelts *cpxBeltsNew(cpxWorld *world) {
     cpxBelts *belts = cpxAllocate(1, sizeof *belts);
-    if (belts) belts->world = world;
+    if (!belts) return NULL;
+    belts->world = world;
+    cpxEngineSetPartHooks(world->engine, (cpxPartHooks){.pair = cpxCollideWithBelt});
     return belts;
 }
 
 void cpxBeltsFree(cpxBelts *belts) {
+    if (belts) cpxFree(belts->cargo.items);
     cpxFree(belts);
 }
 
+void cpxBeltTouch(cpxConveyor *belt) {
+    cpxLedgerTouch(&belt->world->ledger, &belt->entry);
+    belt->world->belts->mayChange = true;
+}
+
+/// Whether cargo could tell the two apart.
+static bool feelAlike(const cpxSettings *a, const cpxSettings *b) {
+    return cpveql(a->pose.position, b->pose.position) && a->pose.angle == b->pose.angle &&
+           a->speed == b->speed && a->friction == b->friction && a->elasticity == b->elasticity &&
+           a->collisionType == b->collisionType && a->filter.group == b->filter.group &&
+           a->filter.categories == b->filter.categories && a->filter.mask == b->filter.mask;
+}
+
+// Chipmunk can wake what sleeps on a body only while that body is static.
+static void wakeCargo(const cpxConveyor *belt) {
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
+        cpBody *body = cpShapeGetBody(cpxBeltPart(belt, i));
+        if (cpBodyGetType(body) == CP_BODY_TYPE_STATIC) cpBodyActivateStatic(body, NULL);
+    }
+}
+
+// The step that brings a new speed still moves by the old one, as the cargo does.
+static void bankTravel(cpxConveyor *belt) {
+    cpxBeltState *state = &belt->state;
+    const double added = cpxBeltTravelSince(belt), sum = state->travel + added;
+    const double kept = sum - state->travel;
+    state->travelError = (state->travel - (sum - kept)) + (added - kept);
+    state->travel = sum;
+    state->since = belt->world->frame;
+}
+
+// Chipmunk moves bodies before it solves, so cargo would learn of a change of pace a step late,
+// from inside the belt or beyond it.
+static void sweep(cpxConveyor *belt) {
+    cpxBeltState *state = &belt->state;
+    const cpxPose from = state->applied.pose, to = state->wanted.pose;
+    const cpFloat dt = (cpFloat)belt->world->dt;
+    const bool wasSweeping = cpxBeltIsSweeping(state);
+    state->sweepVelocity = cpvmult(cpvsub(to.position, from.position), 1 / dt);
+    state->sweepSpin = (cpFloat)remainder(to.angle - from.angle, 2 * CP_PI) / dt;
+    if (!wasSweeping && !cpxBeltIsSweeping(state)) return;
+
+    const cpTransform move =
+        cpTransformMult(cpTransformRigid(to.position, to.angle),
+                        cpTransformRigidInverse(cpTransformRigid(from.position, from.angle)));
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) cpxPartMakeWay(cpxBeltPart(belt, i), move, dt);
+}
+
+/// Makes `settings` the applied ones. The parts' user data is the game's to overwrite, so it is
+/// written only when the belt's has changed.
+static void apply(cpxConveyor *belt, const cpxSettings *settings) {
+    cpxBeltState *state = &belt->state;
+    const bool relabels = settings->userData != state->applied.userData;
+    state->applied = *settings;
+    state->rotation = cpvforangle(settings->pose.angle);
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
+        cpxFitPart(belt, cpxBeltPart(belt, i));
+        if (relabels) cpxLabelPart(belt, cpxBeltPart(belt, i));
+    }
+}
+
+void cpxBeltPreview(cpxConveyor *belt) {
+    if (belt->state.hasStepped) return;
+    const bool isInSpace =
+        cpShapeGetSpace(cpxBeltPart(belt, 0)) || cpShapeGetSpace(cpxBeltPart(belt, cpxBeltCountParts(belt) - 1));
+    if (isInSpace && cpSpaceIsLocked(belt->world->space)) return;
+    cpxSettings settings = belt->state.wanted;
+    settings.speed = 0;
+    apply(belt, &settings);
+}
+
+static void stepBelt(cpxConveyor *belt) {
+    cpxBeltState *state = &belt->state;
+    const bool isFelt = cpxBeltIsSweeping(state) || !feelAlike(&state->applied, &state->wanted);
+    if (!isFelt && state->hasStepped && state->applied.userData == state->wanted.userData) return;
+
+    cpxBeltTouch(belt);
+    if (isFelt) wakeCargo(belt);
+    if (state->applied.speed != state->wanted.speed) bankTravel(belt);
+    if (state->hasStepped) sweep(belt);
+    state->hasStepped = true;
+    apply(belt, &state->wanted);
+}
+
 void cpxBeltsStep(cpxBelts *belts) {
-    (void)belts;
+    if (!belts->mayChange) return;
+    belts->mayChange = false;
+    for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
+        if (cpxBeltIsInPlay(belt)) stepBelt(belt);
+    }
 }
 
 void cpxBeltsRestored(cpxBelts *belts) {
-    (void)belts;
+    belts->mayChange = true;
+    for (const cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
+        if (!cpxBeltIsInPlay(belt)) continue;
+        for (size_t i = 0; i < cpxBeltCountParts(belt); i++) cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
+    }
 }
 
+static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
+    hash = cpxMixFloat(cpxMixVect(hash, settings->pose.position), settings->pose.angle);
+    hash = cpxMixFloat(cpxMixFloat(hash, settings->speed), settings->friction);
+    hash = cpxMixFilter(cpxMixFloat(hash, settings->elasticity), settings->filter);
+    return cpxMixLabel(hash, (uintptr_t)settings->collisionType);
+}
+
+// The engine hashes the parts, and with them the path and the cleats.
 void cpxBeltsDigest(const cpxBelts *belts, cpxDigest *digest) {
-    (void)belts;
-    (void)digest;
+    for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
+        if (!cpxBeltIsInPlay(belt)) continue;
+        const cpxBeltState *state = &belt->state;
+        uint64_t hash = mixSettings(mixSettings(state->hasStepped, &state->applied), &state->wanted);
+        hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
+        digest->add(digest, cpxBeltDescribe(&belt->entry), hash);
+    }
 }

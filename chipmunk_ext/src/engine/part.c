@@ -1,0 +1,57 @@
+#include "part.h"
+
+#include "../base/memory.h"
+
+#include <chipmunk/chipmunk_structs.h>
+
+typedef struct PartBlock {
+    cpBody body;
+    double record[];
+} PartBlock;
+
+cpShape *cpxPartNew(size_t size, cpBodyPositionFunc move, cpFloat radius) {
+    PartBlock *block = cpxAllocate(1, sizeof *block + size);
+    cpSegmentShape *segment = cpxAllocate(1, sizeof *segment);
+    if (!block || !segment) {
+        cpxFree(block);
+        cpxFree(segment);
+        return NULL;
+    }
+    cpBody *body = cpBodyInit(&block->body, 0, 0);
+    cpBodySetType(body, CP_BODY_TYPE_KINEMATIC);
+    cpBodySetPositionUpdateFunc(body, move);
+    return &cpSegmentShapeInit(segment, body, cpvzero, cpv(1, 0), radius)->shape;
+}
+
+void cpxPartFree(cpShape *shape) {
+    if (!shape) return;
+    cpxFree(shape->body);
+    cpxFree(shape);
+}
+
+cpxPart *cpxPartOfBody(cpBody *body) {
+    return (cpxPart *)((PartBlock *)body)->record;
+}
+
+cpxPart *cpxPartOfShape(const cpShape *shape, cpBodyPositionFunc move) {
+    cpBody *body = shape->body;
+    return body && body->position_func == move ? cpxPartOfBody(body) : NULL;
+}
+
+// Chipmunk's setters would wake bodies and take a sine and a cosine, and cpSegmentShapeSetEndpoints
+// flips the normal that the constructor gave.
+void cpxPartPlace(cpShape *shape, const cpxPlacement *placement) {
+    cpBody *body = shape->body;
+    const cpVect position = placement->position, rotation = placement->rotation;
+    body->p = position;
+    body->v = placement->velocity;
+    body->a = placement->angle;
+    body->w = placement->spin;
+    body->transform =
+        cpTransformNew(rotation.x, rotation.y, -rotation.y, rotation.x, position.x, position.y);
+
+    cpSegmentShape *segment = (cpSegmentShape *)shape;
+    segment->a = cpv(placement->from, 0);
+    segment->b = cpv(placement->to, 0);
+    shape->filter = placement->filter;
+}
