@@ -63,7 +63,8 @@ static void sweep(cpxConveyor *belt) {
     const cpTransform move =
         cpTransformMult(cpTransformRigid(to.position, to.angle),
                         cpTransformRigidInverse(cpTransformRigid(from.position, from.angle)));
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) cpxPartMakeWay(cpxBeltPart(belt, i), move, dt);
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
+        cpxPartMakeWay(cpxBeltPart(belt, i), move, dt);
 }
 
 /// Makes `settings` the applied ones. The parts' user data is the game's to overwrite, so it is
@@ -81,8 +82,8 @@ static void apply(cpxConveyor *belt, const cpxSettings *settings) {
 
 void cpxBeltPreview(cpxConveyor *belt) {
     if (belt->state.hasStepped) return;
-    const bool isInSpace =
-        cpShapeGetSpace(cpxBeltPart(belt, 0)) || cpShapeGetSpace(cpxBeltPart(belt, cpxBeltCountParts(belt) - 1));
+    const bool isInSpace = cpShapeGetSpace(cpxBeltPart(belt, 0)) ||
+                           cpShapeGetSpace(cpxBeltPart(belt, cpxBeltCountParts(belt) - 1));
     if (isInSpace && cpSpaceIsLocked(belt->world->space)) return;
     cpxSettings settings = belt->state.wanted;
     settings.speed = 0;
@@ -114,7 +115,8 @@ void cpxBeltsRestored(cpxBelts *belts) {
     belts->mayChange = true;
     for (const cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
         if (!cpxBeltIsInPlay(belt)) continue;
-        for (size_t i = 0; i < cpxBeltCountParts(belt); i++) cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
+        for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
+            cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
     }
 }
 
@@ -130,7 +132,8 @@ void cpxBeltsDigest(const cpxBelts *belts, cpxDigest *digest) {
     for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
         if (!cpxBeltIsInPlay(belt)) continue;
         const cpxBeltState *state = &belt->state;
-        uint64_t hash = mixSettings(mixSettings(state->hasStepped, &state->applied), &state->wanted);
+        uint64_t hash =
+            mixSettings(mixSettings(state->hasStepped, &state->applied), &state->wanted);
         hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
         digest->add(digest, cpxBeltDescribe(&belt->entry), hash);
     }

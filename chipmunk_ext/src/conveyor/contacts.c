@@ -56,7 +56,8 @@ static const cpxPart *findCarrier(const cpxTouch *touch, const cpxPart *segment,
     const int others = (int)fmin(count - 1, 2 * (distance / segment->pitch + 2));
     for (int i = 1; i <= others; i++) {
         const int away = i % 2 ? (i + 1) / 2 : count - i / 2;
-        const cpShape *shape = segment->kit->shapes[segment->first + (segment->index + away) % count];
+        const cpShape *shape =
+            segment->kit->shapes[segment->first + (segment->index + away) % count];
         if (cpxFindOpenArbiter(touch->call->space, shape, touch->cargo)) return cpxFindPart(shape);
     }
     return NULL;
@@ -98,7 +99,8 @@ static bool isBuried(const cpxPart *segment, cpFloat distance, cpVect normal) {
     if (distance < run->length * endShare && run > belt->path.runs) {
         return -cpvdot(normal, runDirection(belt, run - 1)) > allowedLean;
     }
-    if (distance > run->length * (1 - endShare) && run < belt->path.runs + belt->path.runCount - 1) {
+    if (distance > run->length * (1 - endShare) &&
+        run < belt->path.runs + belt->path.runCount - 1) {
         return cpvdot(normal, runDirection(belt, run + 1)) > allowedLean;
     }
     return false;

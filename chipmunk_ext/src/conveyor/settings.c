@@ -15,7 +15,8 @@ static cpxStatus announce(cpxConveyor *belt) {
 }
 
 cpxStatus cpxConveyorSetSpeed(cpxConveyor *belt, cpFloat speed) {
-    const cpxStatus status = checkChange(belt, cpxIsBadBeltValue(speed, "speed", __func__), __func__);
+    const cpxStatus status =
+        checkChange(belt, cpxIsBadBeltValue(speed, "speed", __func__), __func__);
     if (status != CPX_OK) return status;
     belt->state.wanted.speed = speed;
     return announce(belt);
@@ -74,9 +75,10 @@ cpxStatus cpxConveyorSetSegmentLength(cpxConveyor *belt, cpFloat length) {
     if (status != CPX_OK || length == belt->state.segmentLength) return status;
     const double count = cpxCountSegments(&belt->path, length);
     if (count > CPX_CONVEYOR_MAX_SEGMENTS) {
-        return cpxFail(CPX_ERROR_RANGE, __func__,
-                       "a length of %g makes %g segments, and a belt has at most %d; make it longer",
-                       (double)length, count, CPX_CONVEYOR_MAX_SEGMENTS);
+        return cpxFail(
+            CPX_ERROR_RANGE, __func__,
+            "a length of %g makes %g segments, and a belt has at most %d; make it longer",
+            (double)length, count, CPX_CONVEYOR_MAX_SEGMENTS);
     }
     cpxKit *kit = cpxKitNewSegments(belt, length);
     if (!kit) return cpxFailMemory(__func__);

@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-/// A pair in the narrow phase. `arbiter` is set if, and while, its contacts are bound for the solver.
+/// A pair in the narrow phase. `arbiter` is set if, and while, its contacts are bound for the
+/// solver.
 typedef struct cpxTouch {
     const cpxPairCall *call;
     cpShape *part, *cargo;
