@@ -13,7 +13,11 @@ extern "C" {
 // last; the ends turn like rollers and the other side runs back.
 //
 // Every change is legal in any callback and applies, whole, in the next step; a getter returns what
-// was last set. All of it rewinds, creation and destruction too.
+// was last set. All of it rewinds, creation and destruction too. Until its first step a belt takes
+// all but its speed at once, so a level can be queried as soon as it is built.
+//
+// A belt's parts are bodies with one segment shape each. They report no contact with any belt, or
+// with static shapes other than sensors.
 
 /// The most that one belt can have.
 #define CPX_CONVEYOR_MAX_POINTS 4096
@@ -30,7 +34,8 @@ typedef void (*cpxConveyorBodyFunc)(cpxConveyor *belt, cpBody *body, void *data)
 /// A stopped, straight belt, which the world owns. Coincident points are refused.
 CPX_EXPORT cpxConveyor *cpxConveyorNew(cpxWorld *world, cpVect a, cpVect b, cpFloat radius);
 
-/// A stopped belt through `count` points, which are copied.
+/// A stopped belt through `count` points, which are copied. It may turn by up to 150 degrees at a
+/// point.
 CPX_EXPORT cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpVect *points,
                                            cpFloat radius);
 
@@ -61,16 +66,20 @@ CPX_EXPORT cpxStatus cpxConveyorSetUserData(cpxConveyor *belt, cpDataPointer use
 CPX_EXPORT cpDataPointer cpxConveyorGetUserData(const cpxConveyor *belt);
 
 /// The length of the segments that leapfrog along the belt. Default 0: one for each straight run.
+/// A new length replaces the segments as cpxWorldDestroyBody and cpxWorldAddBody would: at once, or
+/// when the space is unlocked.
 CPX_EXPORT cpxStatus cpxConveyorSetSegmentLength(cpxConveyor *belt, cpFloat length);
 CPX_EXPORT cpFloat cpxConveyorGetSegmentLength(const cpxConveyor *belt);
 
 /// `count` evenly spaced cleats that travel round the whole outline; 0, the default, for none.
+/// Each is a capsule of `radius` whose tip is `height` above the surface. New values replace the
+/// cleats in the way that a new length replaces the segments.
 CPX_EXPORT cpxStatus cpxConveyorSetCleats(cpxConveyor *belt, int count, cpFloat height,
                                           cpFloat radius);
 
 /// Moves or swings the whole belt, whose points are local to the pose (at first the identity).
 /// Before its first step a belt is simply placed; later it sweeps there over one step, with its
-/// cargo.
+/// cargo, turning the shorter way.
 CPX_EXPORT cpxStatus cpxConveyorSetPose(cpxConveyor *belt, cpxPose pose);
 CPX_EXPORT cpxPose cpxConveyorGetPose(const cpxConveyor *belt);
 
@@ -79,7 +88,8 @@ CPX_EXPORT int cpxConveyorGetPointCount(const cpxConveyor *belt);
 CPX_EXPORT cpVect cpxConveyorGetPoint(const cpxConveyor *belt, int index);
 CPX_EXPORT cpFloat cpxConveyorGetRadius(const cpxConveyor *belt);
 
-/// The signed distance that the surface has moved: scroll a texture by it.
+/// The signed distance that the surface has moved: scroll a texture by it. Like cargo, it moves in
+/// each step by the speed of the step before.
 CPX_EXPORT double cpxConveyorGetTravel(const cpxConveyor *belt);
 
 /// Visits the segment shapes now in use, or the cleats. Each has a body of its own.
@@ -87,7 +97,8 @@ CPX_EXPORT cpxStatus cpxConveyorEachSegment(cpxConveyor *belt, cpxConveyorShapeF
                                             void *data);
 CPX_EXPORT cpxStatus cpxConveyorEachCleat(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data);
 
-/// Visits each body that touches the belt, once.
+/// Visits each body that touched the belt in the last step or sleeps on it, once. `func` may remove
+/// bodies through the world. Begin and pre-solve handlers run too early to see the awake ones.
 CPX_EXPORT cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data);
 
 /// Visits the world's belts, oldest first.

@@ -109,11 +109,9 @@ cpxKit *cpxKitNewCleats(cpxConveyor *belt, int count, cpFloat height, cpFloat ra
     kit->height = height;
     kit->radius = radius;
 
-    // Even a belt of no thickness needs a roller for its cleats to turn on.
-    const cpFloat track = cpfmax(belt->path.radius, height / 1000);
-    const int markCount = cpxOutlineTrace(&belt->path, track, NULL).count;
+    const int markCount = cpxOutlineTrace(&belt->path, NULL).count;
     cpxMark *marks = cpxAllocate((size_t)markCount, sizeof *marks);
-    if (marks) kit->outline = cpxOutlineTrace(&belt->path, track, marks);
+    if (marks) kit->outline = cpxOutlineTrace(&belt->path, marks);
     const cpxPart model = {.belt = belt, .pitch = kit->outline.length / count, .count = count};
     return finishKit(belt, kit, marks && addParts(kit, model, radius));
 }

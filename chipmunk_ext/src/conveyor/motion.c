@@ -49,13 +49,12 @@ static void moveSegment(cpxPart *segment) {
     place(segment, &placement);
 }
 
-// A cleat stands square to a chord of the outline and not to the outline itself, so it starts to
-// lean before a roller and its tip does not whip round.
-static cpVect cleatDirection(const cpxKit *kit, double distance) {
-    const double reach = fmin(kit->height, kit->outline.length / 8);
-    const cpVect chord = cpvsub(cpxOutlinePoint(&kit->outline, distance + reach),
-                                cpxOutlinePoint(&kit->outline, distance - reach));
-    return cpvlengthsq(chord) > 0 ? cpvnormalize(cpvperp(chord)) : cpv(0, 1);
+// A cleat stands square to the stretch of outline around it and not to the point beneath it. It
+// starts to lean before a roller, so its tip does not whip round.
+static double cleatAngle(const cpxKit *kit, double distance) {
+    const double lap = kit->outline.length;
+    const double reach = fmax(fmin(kit->height, lap / 4), lap * 1e-6);
+    return cpxOutlineHeading(&kit->outline, distance, reach) + CP_PI / 2;
 }
 
 // The solver's velocities move the cargo in the next step, so a cleat's are those that take it to
@@ -67,15 +66,14 @@ static void moveCleat(const cpxPart *cleat) {
     const double now = cpxBeltTravel(belt) + cleat->index * cleat->pitch;
     const double next = now + belt->state.applied.speed * dt;
     const cpVect foot = cpxOutlinePoint(&kit->outline, now);
-    const cpVect direction = cleatDirection(kit, now);
-    const cpVect turn = cpvunrotate(cleatDirection(kit, next), direction);
+    const double angle = cleatAngle(kit, now);
     const cpFloat tip = kit->height - kit->radius;
     cpxPlacement placement = {
         .position = foot,
-        .rotation = direction,
+        .rotation = cpvforangle((cpFloat)angle),
         .velocity = cpvmult(cpvsub(cpxOutlinePoint(&kit->outline, next), foot), (cpFloat)(1 / dt)),
-        .angle = cpvtoangle(direction),
-        .spin = (cpFloat)(cpvtoangle(turn) / dt),
+        .angle = (cpFloat)angle,
+        .spin = (cpFloat)(remainder(cleatAngle(kit, next) - angle, 2 * CP_PI) / dt),
         .from = cpfmin(0, tip - kit->radius / 2),
         .to = tip,
         .filter = belt->state.applied.filter,
