@@ -1,0 +1,70 @@
+// Packing values into bytes, unaligned and in the machine's own order: nothing here is ever stored.
+#ifndef CPX_BYTES_H
+#define CPX_BYTES_H
+
+#include "array.h"
+
+#include <string.h>
+
+enum { CPX_VARINT_BYTES = 10 };
+
+/// Where up to `size` more bytes can be written, or NULL. cpxBytesKeep then says how many were.
+static inline uint8_t *cpxBytesRoom(cpxBytes *bytes, size_t size) {
+    return CPX_RESERVE(*bytes, bytes->count + size + 1) ? bytes->items + bytes->count : NULL;
+}
+
+static inline void cpxBytesKeep(cpxBytes *bytes, const uint8_t *end) {
+    bytes->count = (size_t)(end - bytes->items);
+}
+
+static inline size_t cpxPadded(size_t size) {
+    return (size + 7) & ~(size_t)7;
+}
+
+/// Appends `size` bytes and pads them with zeros to a multiple of 8. False if memory ran out.
+static inline bool cpxBytesAppendPadded(cpxBytes *bytes, const void *source, size_t size) {
+    uint8_t *out = cpxBytesRoom(bytes, cpxPadded(size));
+    if (!out) return false;
+    memcpy(out, source, size);
+    memset(out + size, 0, cpxPadded(size) - size);
+    bytes->count += cpxPadded(size);
+    return true;
+}
+
+/// Write a variable at the byte pointer `at`, or read it from there, and move the pointer on.
+#define CPX_PUT(at, variable) \
+    ((at) = (uint8_t *)memcpy(at, &(variable), sizeof(variable)) + sizeof(variable))
+#define CPX_GET(at, variable) (memcpy(&(variable), at, sizeof(variable)), (at) += sizeof(variable))
+
+/// Equality of bits, which unlike == holds for NaN and tells the zeros apart. `size` is a multiple
+/// of 4. It has no early exit, so that a constant size compiles to a few vector instructions.
+static inline bool cpxSameBits(const void *a, const void *b, size_t size) {
+    uint64_t difference = 0;
+    size_t at = 0;
+    for (; at + 8 <= size; at += 8) {
+        uint64_t x, y;
+        memcpy(&x, (const uint8_t *)a + at, 8);
+        memcpy(&y, (const uint8_t *)b + at, 8);
+        difference |= x ^ y;
+    }
+    return !difference && !memcmp((const uint8_t *)a + at, (const uint8_t *)b + at, size - at);
+}
+
+#define CPX_SAME(a, b) cpxSameBits(&(a), &(b), sizeof(a))
+
+static inline uint8_t *cpxPutVarint(uint8_t *out, uint64_t value) {
+    for (; value >= 0x80; value >>= 7) *out++ = (uint8_t)(value | 0x80);
+    *out++ = (uint8_t)value;
+    return out;
+}
+
+static inline uint64_t cpxGetVarint(const uint8_t **in) {
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        const uint8_t byte = *(*in)++;
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) return value;
+    }
+}
+
+#endif

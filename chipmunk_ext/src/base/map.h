@@ -1,0 +1,43 @@
+// A hash map from 64-bit keys to pointers that are not NULL. All zeros is an empty one. Like the
+// array it never shrinks, and it cannot be iterated, so no order can depend on an address.
+#ifndef CPX_MAP_H
+#define CPX_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct cpxMapSlot {
+    uint64_t key;
+    void *value;
+} cpxMapSlot;
+
+typedef struct cpxMap {
+    cpxMapSlot *slots;
+    size_t count, capacity;
+} cpxMap;
+
+/// Makes room for `wanted` keys in all. False if memory ran out.
+bool cpxMapReserve(cpxMap *map, size_t wanted);
+
+/// Adds a new key to a map that has room.
+void cpxMapPut(cpxMap *map, uint64_t key, void *value);
+void cpxMapRemove(cpxMap *map, uint64_t key);
+void cpxMapFree(cpxMap *map);
+
+static inline size_t cpxMapHome(const cpxMap *map, uint64_t key) {
+    return (size_t)((key * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
+}
+
+/// The slot that has `key`, or else the empty one where it would go.
+static inline cpxMapSlot *cpxMapProbe(const cpxMap *map, uint64_t key) {
+    size_t at = cpxMapHome(map, key);
+    while (map->slots[at].key != key && map->slots[at].value) at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+static inline void *cpxMapGet(const cpxMap *map, uint64_t key) {
+    return map->count ? cpxMapProbe(map, key)->value : NULL;
+}
+
+#endif
