@@ -11,12 +11,13 @@ extern "C" {
 // Everything in the space is recorded, however it got there. The world frees only what it was
 // handed, by an Add or a Destroy below, and a rewind does not hand it back.
 //
-//   The game calls     A rewind past that call              Who frees the object
-//   cpxWorldAdd*       takes it out of the space            the world, once no frame needs it
-//   cpSpaceAdd*        the same                             the game, after RELEASED or
-//   cpxWorldFree cpxWorldDestroy*   brings it back at the same address   the world, once no frame
-//   needs it cpxWorldRemove*    the same                             its owner, as before
-//   cpSpaceRemove*     is refused: the history restarts     the game
+//   The game calls     A rewind past that call             Who frees the object
+//   cpxWorldAdd*       takes it out of the space           the world, once no frame needs it
+//   cpSpaceAdd*        the same                            the game, after RELEASED or
+//                                                          cpxWorldFree
+//   cpxWorldDestroy*   brings it back at the same address  the world, once no frame needs it
+//   cpxWorldRemove*    the same                            its owner, as before
+//   cpSpaceRemove*     is refused: the history restarts    the game
 //                      and older snapshots lapse
 //
 // The calls work at once. While the space is locked they queue, in order, until the step's physics

@@ -52,8 +52,8 @@ CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
 CPX_EXPORT cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
 CPX_EXPORT cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
 
-/// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding. A body
-/// just spawned or teleported, and every body after cpxWorldStep or a seek, is drawn where it is.
+/// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding, and never
+/// smeared over a spawn or teleport. After cpxWorldStep or a seek it is simply where the body is.
 CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body);
 
 /// The moment that draw poses show, in frames, at most one from cpxWorldGetFrame. Animate by it.

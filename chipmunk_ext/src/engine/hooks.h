@@ -18,9 +18,6 @@ typedef struct cpxPairCall {
 typedef struct cpxPartHooks {
     /// Stands in for `collide` on each pair with a part in it, and returns the pair's next id.
     cpCollisionID (*pair)(void *owner, const cpxPairCall *call);
-    /// Runs once all pairs are done, before Chipmunk links arbiters to bodies and prepares
-    /// contacts.
-    void (*contacts)(void *owner);
     void *owner;
 } cpxPartHooks;
 

@@ -58,14 +58,16 @@ typedef struct cpxEntryClass {
     void (*load)(const cpxTarget *target);
     /// Names it for the game's events. If NULL or of no kind, there are none.
     cpxObject (*describe)(const cpxEntry *entry);
-    /// It is aside and no frame has it in play. True gives it up, and the game hears RELEASED.
+    /// True if it is to be given up as soon as it is aside and no frame has it in play.
     bool (*isBorrowed)(const cpxEntry *entry);
+    /// Runs just before the game hears RELEASED.
     void (*giveUp)(cpxEntry *entry);
     /// Nothing needs it, the game has been told and the ledger has forgotten it: free it.
     void (*release)(cpxEntry *entry);
 } cpxEntryClass;
 
-/// Embed it first in its owner. Only the ledger writes to it.
+/// Embed it first in its owner. The owner may set `object` to NULL once it has placed the entry in
+/// CPX_PLACE_NONE for good; restores then pass it by. All else is the ledger's to write.
 struct cpxEntry {
     const cpxEntryClass *klass;
     void *object;
@@ -88,6 +90,7 @@ typedef struct cpxLedger {
     CPX_ARRAY(uint32_t) freeIds;
     cpxEntries watched;    ///< Those that may differ from their images.
     cpxEntries candidates; ///< Those that may be ready for release.
+    cpxEntries sweeping;   ///< Those that the running sweep found to be.
     CPX_ARRAY(cpxTarget) targets;
     bool anchored; ///< The images are those of a kept frame, which needs what they show.
 } cpxLedger;
@@ -121,9 +124,9 @@ bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry);
 
 void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored);
 
-/// Compares an entry with its image, and stops watching it if it has settled; another entry then
-/// takes its slot in `watched`. True if it may differ.
-bool cpxLedgerLook(cpxLedger *ledger, cpxEntry *entry);
+/// The next watched entry that may differ from its image, or NULL. `cursor` starts at 0. Entries
+/// found to have settled are no longer watched.
+cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor);
 
 /// Appends the entry's present image.
 bool cpxLedgerSave(const cpxEntry *entry, cpxBytes *images);
@@ -131,12 +134,16 @@ bool cpxLedgerSave(const cpxEntry *entry, cpxBytes *images);
 /// Makes room for an image of `size` bytes.
 bool cpxLedgerReserveImage(cpxEntry *entry, size_t size);
 
-/// Starts a restore with no targets. False if memory ran out.
+/// Starts a restore with no targets. False if memory ran out. Then come Aim, Prepare, Restore
+/// unless Prepare failed, and EndRestore.
 bool cpxLedgerBeginRestore(cpxLedger *ledger);
 
 /// Adds a target, unless the entry has one.
 void cpxLedgerAim(cpxLedger *ledger, cpxEntry *entry, const void *image, size_t size,
                   cpxPlace place);
+
+/// Makes each target what its entry's own image shows.
+void cpxLedgerAimAtImages(cpxLedger *ledger);
 
 bool cpxLedgerPrepare(cpxLedger *ledger);
 void cpxLedgerRestore(cpxLedger *ledger);
@@ -147,7 +154,7 @@ typedef struct cpxReporter {
     void *data;
 } cpxReporter;
 
-/// Ends a restore. If it took place, `reporter` hears what left and what returned.
+/// Ends a restore. `reporter` hears what left and what returned; NULL if it did not take place.
 void cpxLedgerEndRestore(cpxLedger *ledger, const cpxReporter *reporter);
 
 /// Releases whatever nothing needs any longer.

@@ -1,0 +1,186 @@
+// What the engine's own files share.
+#ifndef CPX_ENGINE_INTERNAL_H
+#define CPX_ENGINE_INTERNAL_H
+
+#include "../base/bytes.h"
+#include "../base/map.h"
+#include "../broadphase/broadphase.h"
+#include "frame.h"
+#include "tracked.h"
+
+#include <chipmunk/chipmunk_private.h>
+
+#ifdef __FAST_MATH__
+#error "chipmunk_ext relies on infinities and exact rounding: compile it without -ffast-math"
+#endif
+
+/// The bytes of a struct from member `first` up to, but not including, member `end`.
+#define CPX_SPAN(Type, first, end) (offsetof(Type, end) - offsetof(Type, first))
+
+/// The space's arrays whose order is state.
+typedef enum cpxList {
+    CPX_LIST_AWAKE,
+    CPX_LIST_STATIC,
+    CPX_LIST_JOINTS,
+    CPX_LIST_GROUPS,
+    CPX_LIST_COUNT
+} cpxList;
+
+/// One of those arrays as the last census saw it.
+typedef struct cpxRoster {
+    CPX_ARRAY(void *) objects;
+    CPX_ARRAY(cpxTracked *)
+    records; ///< For a sleeping group, NULL unless each census must walk it.
+} cpxRoster;
+
+/// A body's pose before the last step, and the move that its velocity promised.
+typedef struct cpxStride {
+    const cpBody *body;
+    cpVect position, move;
+    cpFloat angle, turn;
+} cpxStride;
+
+/// An arbiter that did not touch in this step, and the handler that the stand-in displaced.
+typedef struct cpxEnding {
+    cpArbiter *arbiter;
+    cpCollisionHandler *handler;
+    bool separates;
+} cpxEnding;
+
+/// Memory that Chipmunk will own, allocated ahead of a restore in the order that it is taken.
+typedef struct cpxBlocks {
+    CPX_ARRAY(void *) all;
+    size_t taken;
+} cpxBlocks;
+
+typedef struct cpxShapeClasses {
+    const cpShapeClass *byType[CP_NUM_SHAPES];
+} cpxShapeClasses;
+
+struct cpxEngine {
+    cpSpace *space;
+    cpxLedger *ledger;
+    cpFloat dt;
+    cpxShapeClasses shapeClasses;
+    cpxPartHooks partHooks;
+    cpxBroadphase phase;
+    bool isAttached, isSolving, isStarved;
+
+    // The registry.
+    cpxMap records;    ///< By address.
+    cpxMap shapesById; ///< Those in the broadphase.
+    size_t shapeRecords, missingCount, customCount, asideCount;
+    cpxRegistration registration;
+    bool lostHistory;
+    const cpBody *pretender; ///< A rogue that claims to be in the space while a shape is added.
+    cpxEntry settings, lists[CPX_LIST_COUNT];
+
+    // The census.
+    cpxRoster rosters[CPX_LIST_COUNT];
+    CPX_ARRAY(cpBody *) bare; ///< Bodies with no shape, which only a tag identifies.
+    CPX_ARRAY(cpBody *)
+    stirred;              ///< Bodies that fell asleep, woke or changed type since the last settle.
+    cpxKeyedArray drowsy; ///< The records that this census found asleep.
+    uint32_t epoch;
+    size_t expectedCount, seenCount;
+    bool isQuiet, needsFullCensus, rostersAreStale;
+
+    // Contacts.
+    cpxKeyedArray arbiters; ///< Scratch.
+    CPX_ARRAY(cpxEnding) endings;
+    cpCollisionHandler standIn;
+    int unsettled; ///< How many more settles must look for idle arbiters between resting bodies.
+    cpTimestamp persistence;
+
+    // Restores.
+    cpxBlocks contactBlocks, planeBlocks;
+    size_t sleepingArbiters;    ///< At least as many as the restore will pool.
+    struct cpContact *contacts; ///< For restored arbiters. It is among the space's own buffers.
+    struct cpContact *nextContacts;
+    size_t contactCapacity, nextContactCapacity;
+
+    CPX_ARRAY(cpxStride) strides;
+};
+
+static inline bool cpxIsStatic(const cpBody *body) {
+    return body->sleeping.idleTime == (cpFloat)INFINITY;
+}
+
+static inline bool cpxIsResting(const cpBody *body) {
+    return cpxIsStatic(body) || body->sleeping.root;
+}
+
+static inline cpxTracked *cpxFind(const cpxEngine *engine, const void *object) {
+    return cpxMapGet(&engine->records, (uintptr_t)object);
+}
+
+static inline uint64_t cpxArbiterKey(const cpArbiter *arbiter) {
+    return cpxPairKey((uint32_t)arbiter->a->hashid, (uint32_t)arbiter->b->hashid);
+}
+
+// census.c
+cpArray *cpxSpaceList(const cpSpace *space, cpxList list);
+
+// compatible.c
+cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller);
+
+// tags.c
+typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY = 0xC5, CPX_TAG_KEPT = 0xC6 } cpxTag;
+void cpxSetTag(cpxObjectKind kind, void *object, cpxTag tag);
+cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
+
+// registry.c
+void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
+void cpxSetExpected(cpxTracked *tracked, bool expected);
+void cpxSetMissing(cpxTracked *tracked, bool missing);
+bool cpxIsGenuine(const cpxTracked *tracked);
+void cpxStir(cpxTracked *body);
+cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
+cpxObject cpxTrackedDescribe(const cpxEntry *entry);
+bool cpxTrackedIsBorrowed(const cpxEntry *entry);
+void cpxTrackedGiveUp(cpxEntry *entry);
+void cpxTrackedRelease(cpxEntry *entry);
+
+/// The part of a ledger class that bodies, shapes and joints have in common.
+#define CPX_TRACKED_FUNCTIONS                                           \
+    .describe = cpxTrackedDescribe, .isBorrowed = cpxTrackedIsBorrowed, \
+    .giveUp = cpxTrackedGiveUp, .release = cpxTrackedRelease
+
+// index.c
+bool cpxSpaceHasWorld(const cpSpace *space);
+void cpxLinkShape(cpxTracked *shape, cpxSide side);
+void cpxUnlinkShape(cpxTracked *shape);
+void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side);
+void cpxDetachIndex(cpxEngine *engine);
+void cpxReindexBody(cpxEngine *engine, cpBody *body);
+
+// step.c
+void cpxCollide(cpxEngine *engine, cpSpatialIndexQueryFunc collide);
+
+// images of bodies, shapes, joints and the space
+extern const cpxEntryClass cpxBodyEntry, cpxShapeEntry, cpxJointEntry;
+size_t cpxBodyImageSize(const cpBody *body);
+size_t cpxShapeImageSize(const cpxEngine *engine, const cpShape *shape);
+void cpxRestoreSleepingArbiters(cpxEngine *engine, const cpxTarget *target);
+size_t cpxJointImageSize(const cpxJointLayout *layout);
+bool cpxAddSpaceEntries(cpxEngine *engine);
+
+// joint_image.c
+struct cpxJointLayout {
+    cpBool (*matches)(const cpConstraint *joint);
+    size_t settingsEnd;          ///< Its settings run from the end of cpConstraint to here.
+    size_t impulse, impulseSize; ///< The only other state; the rest is rebuilt in every step.
+    size_t size;
+};
+const cpxJointLayout *cpxJointLayoutOf(const cpConstraint *joint);
+
+// restore.c
+bool cpxPrepareBlock(cpxBlocks *blocks, size_t count, size_t size);
+void *cpxTakeBlock(cpxBlocks *blocks);
+cpSpace *cpxRestorePlace(const cpxTarget *target);
+
+// motion.c
+void cpxSetPose(cpBody *body, cpxPose pose);
+cpxPose cpxPoseOf(const cpBody *body);
+
+#endif

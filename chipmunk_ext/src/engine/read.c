@@ -1,0 +1,90 @@
+// Reading an exact frame back into the space.
+#include "format.h"
+
+void cpxReadBodies(cpxEngine *engine, const uint8_t *frame) {
+    cpxFrameHeader header;
+    CPX_GET(frame, header);
+    for (uint32_t i = 0; i < header.bodies; i++) {
+        uint32_t id;
+        CPX_GET(frame, id);
+        frame = cpxGetMotion(frame, engine->ledger->entries.items[id]->object);
+    }
+}
+
+static const uint8_t *getContacts(const uint8_t *in, cpArbiter *arbiter, unsigned flags) {
+    if (!(flags & CPX_PAIR_ROUND)) CPX_GET(in, arbiter->n);
+    for (int i = 0; i < arbiter->count; i++) {
+        struct cpContact *contact = &arbiter->contacts[i];
+        CPX_GET(in, contact->jnAcc);
+        CPX_GET(in, contact->jtAcc);
+        contact->hash = 0;
+        if (flags & CPX_PAIR_HASHES) CPX_GET(in, contact->hash);
+        if (!(flags & CPX_PAIR_ACTIVE)) continue;
+        cpVect points[2];
+        if (flags & CPX_PAIR_ROUND) {
+            cpxRoundContact(arbiter, &arbiter->n, points);
+        } else {
+            CPX_GET(in, points);
+        }
+        contact->r1 = points[0];
+        contact->r2 = points[1];
+        if (flags & CPX_PAIR_MASSES) {
+            CPX_GET(in, contact->nMass);
+            CPX_GET(in, contact->tMass);
+        } else {
+            cpxSetContactMasses(arbiter, contact);
+        }
+    }
+    return in;
+}
+
+static const uint8_t *readPairs(cpxEngine *engine, const uint8_t *frame,
+                                const cpxFrameHeader *header) {
+    const uint8_t *heads = frame + header->headsAt, *in = frame + header->detailsAt;
+    struct cpContact *contacts = engine->contacts;
+    cpxPairHead head = {0, 0, NULL};
+    cpxHandlers handlers = {NULL, NULL, NULL};
+    for (uint32_t i = 0; i < header->pairs; i++) {
+        heads = cpxGetPairHead(heads, &head);
+        const unsigned flags = head.flags;
+        cpArbiter *arbiter = cpxArbiterFor(engine, head.key, flags & CPX_PAIR_FLIPPED);
+        arbiter->state = (enum cpArbiterState)(flags & CPX_PAIR_STATE);
+        arbiter->swapped = (flags & CPX_PAIR_SWAPPED) != 0;
+        arbiter->data = head.data;
+        if (flags & CPX_PAIR_AGED) {
+            cpTimestamp age;
+            CPX_GET(in, age);
+            arbiter->stamp -= age;
+        }
+        if (flags & CPX_PAIR_MATERIAL)
+            CPX_GET(in, arbiter->e), CPX_GET(in, arbiter->u), CPX_GET(in, arbiter->surface_vr);
+        if (flags & CPX_PAIR_HANDLERS) CPX_GET(in, handlers);
+        arbiter->handler = handlers.pair;
+        arbiter->handlerA = handlers.a;
+        arbiter->handlerB = handlers.b;
+        arbiter->count = flags >> CPX_PAIR_COUNT_SHIFT & 3;
+        arbiter->contacts = contacts;
+        contacts += arbiter->count;
+        in = getContacts(in, arbiter, flags);
+        cpxArbiterEnter(engine->space, arbiter, flags & CPX_PAIR_ACTIVE);
+    }
+    return in;
+}
+
+void cpxReadContacts(cpxEngine *engine, const uint8_t *frame) {
+    cpxFrameHeader header;
+    memcpy(&header, frame, sizeof header);
+    const uint8_t *in = readPairs(engine, frame, &header);
+    const cpArray *joints = engine->space->constraints;
+    for (int i = 0; i < joints->num; i++) {
+        const cpxJointLayout *layout = cpxFind(engine, joints->arr[i])->as.joint.layout;
+        memcpy((uint8_t *)joints->arr[i] + layout->impulse, in, layout->impulseSize);
+        in += layout->impulseSize;
+    }
+    cpxWarmStart start = {0, 0};
+    for (uint32_t i = 0; i < header.warmStarts; i++) {
+        in = cpxGetKey(in, &start.key);
+        CPX_GET(in, start.id);
+        CPX_APPEND(engine->phase.warm, start);
+    }
+}

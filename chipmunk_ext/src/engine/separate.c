@@ -1,0 +1,103 @@
+// Separate callbacks in order of key.
+//
+// Chipmunk calls them as it walks a table hashed by address. So each arbiter that may end in this
+// step gets a stand-in handler, and the first call to it, whichever arbiter that is for, runs them
+// all.
+#include "cache.h"
+
+static void callSeparate(cpArbiter *arbiter, cpSpace *space) {
+    arbiter->handler->separateFunc(arbiter, space, arbiter->handler->userData);
+}
+
+static void separateAll(cpArbiter *first, cpSpace *space, cpDataPointer data) {
+    cpxEngine *engine = data;
+    const size_t count = engine->endings.count;
+    cpxSeparateDisarm(engine);
+    for (size_t i = 0; i < count; i++) {
+        cpxEnding *ending = &engine->endings.items[i];
+        cpArbiter *arbiter = ending->arbiter;
+        const bool isDormant = cpxIsDormant(arbiter);
+        ending->separates =
+            !isDormant && (arbiter == first || arbiter->state != CP_ARBITER_STATE_CACHED);
+        if (!isDormant) continue;
+        // A callback may wake its bodies. Stamped as fresh, it survives Chipmunk's walk wherever
+        // that has got to.
+        arbiter->stamp = space->stamp;
+        arbiter->count = 0;
+    }
+    // Chipmunk has already marked the first, and no callback should see it differ from the others.
+    first->state = CP_ARBITER_STATE_NORMAL;
+    for (size_t i = 0; i < count; i++) {
+        if (!engine->endings.items[i].separates) continue;
+        cpArbiter *arbiter = engine->endings.items[i].arbiter;
+        arbiter->state = CP_ARBITER_STATE_CACHED;
+        callSeparate(arbiter, space);
+        arbiter->state = CP_ARBITER_STATE_CACHED;
+    }
+}
+
+void cpxSeparateInit(cpxEngine *engine) {
+    engine->standIn.separateFunc = separateAll;
+    engine->standIn.userData = engine;
+}
+
+static bool isStale(const cpArbiter *arbiter, const void *context) {
+    return arbiter->stamp != ((const cpSpace *)context)->stamp;
+}
+
+void cpxSeparateArm(cpxEngine *engine) {
+    const cpSpace *space = engine->space;
+    cpxKeyedArray *stale = &engine->arbiters;
+    stale->count = 0;
+    if (!cpxHasHandlers(space) || space->cachedArbiters->entries == (unsigned)space->arbiters->num)
+        return;
+    if (!cpxCacheGather(space, isStale, space, stale) ||
+        !CPX_RESERVE(engine->endings, stale->count)) {
+        engine->isStarved = true;
+        return;
+    }
+    cpxSort(stale->items, stale->count);
+    for (size_t i = 0; i < stale->count; i++) {
+        cpArbiter *arbiter = stale->items[i].as.item;
+        CPX_APPEND(engine->endings, (cpxEnding){arbiter, arbiter->handler, false});
+        arbiter->handler = &engine->standIn;
+    }
+}
+
+void cpxSeparateDisarm(cpxEngine *engine) {
+    for (size_t i = 0; i < engine->endings.count; i++) {
+        engine->endings.items[i].arbiter->handler = engine->endings.items[i].handler;
+    }
+    engine->endings.count = 0;
+}
+
+static bool isTouching(const cpArbiter *arbiter, const void *shape) {
+    return (arbiter->a == shape || arbiter->b == shape) &&
+           arbiter->state != CP_ARBITER_STATE_CACHED;
+}
+
+void cpxSeparateShape(cpxEngine *engine, cpShape *shape) {
+    cpSpace *space = engine->space;
+    if (!cpxHasHandlers(space)) return;
+    // Waking brings the shape's sleeping arbiters back into the cache.
+    if (cpxIsStatic(shape->body)) {
+        cpBodyActivateStatic(shape->body, shape);
+    } else {
+        cpBodyActivate(shape->body);
+    }
+    cpxKeyedArray *touching = &engine->arbiters;
+    touching->count = 0;
+    if (!cpxCacheGather(space, isTouching, shape, touching)) engine->isStarved = true;
+    cpxSort(touching->items, touching->count);
+    // cpSpaceRemoveShape comes next. It passes by the arbiters marked as ended, and its own unlock
+    // wakes whatever these callbacks rouse.
+    space->locked++;
+    for (size_t i = 0; i < touching->count; i++) {
+        cpArbiter *arbiter = touching->items[i].as.item;
+        arbiter->state = CP_ARBITER_STATE_INVALIDATED;
+        callSeparate(arbiter, space);
+        arbiter->state = CP_ARBITER_STATE_CACHED;
+        cpxUnthread(arbiter);
+    }
+    space->locked--;
+}

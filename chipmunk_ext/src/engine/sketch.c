@@ -1,0 +1,122 @@
+// Sketches: taking the outline of an exact frame, and rebuilding a space from one.
+#include "format.h"
+
+size_t cpxFrameOutlineSize(const uint8_t *frame) {
+    cpxFrameHeader header;
+    memcpy(&header, frame, sizeof header);
+    return header.detailsAt;
+}
+
+/// The same sums as Chipmunk's, so that `next` is usually the next frame's pose to the last bit.
+static cpxPose nextPose(const cpBody *body, cpFloat dt) {
+    const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
+    const cpFloat turn = (body->w + body->w_bias) * dt;
+    const cpVect origin = {body->transform.tx, body->transform.ty};
+    if (CPX_SAME(origin, body->p)) return (cpxPose){centre, body->a + turn};
+    return (cpxPose){cpvadd(centre, cpvrotate(cpvsub(origin, body->p), cpvforangle(turn))),
+                     body->a + turn};
+}
+
+bool cpxFrameSketch(const uint8_t *frame, cpFloat dt, cpxSketch *sketch) {
+    cpxFrameHeader header;
+    CPX_GET(frame, header);
+    if (!CPX_RESERVE(sketch->movers, header.bodies) || !CPX_RESERVE(sketch->pairings, header.pairs))
+        return false;
+    sketch->movers.count = header.bodies;
+    for (uint32_t i = 0; i < header.bodies; i++) {
+        cpxMover *mover = &sketch->movers.items[i];
+        cpBody body;
+        CPX_GET(frame, mover->id);
+        frame = cpxGetMotion(frame, &body);
+        mover->pose = (cpxPose){{body.transform.tx, body.transform.ty}, body.a};
+        mover->next = nextPose(&body, dt);
+    }
+    size_t count = 0;
+    cpxPairHead head = {0, 0, NULL};
+    for (uint32_t i = 0; i < header.pairs; i++) {
+        frame = cpxGetPairHead(frame, &head);
+        const unsigned state = head.flags & CPX_PAIR_STATE;
+        const cpxPairingKind kind =
+            head.flags & CPX_PAIR_ACTIVE ? CPX_PAIRING_SOLID : CPX_PAIRING_PASSING;
+        sketch->pairings.items[count] = (cpxPairing){
+            head.key, head.data, state == CP_ARBITER_STATE_IGNORE ? CPX_PAIRING_IGNORED : kind};
+        count += state != CP_ARBITER_STATE_CACHED;
+    }
+    sketch->pairings.count = count;
+    return true;
+}
+
+bool cpxFrameFindPose(const uint8_t *frame, uint32_t id, cpxPose *pose) {
+    cpxFrameHeader header;
+    CPX_GET(frame, header);
+    for (uint32_t i = 0; i < header.bodies; i++) {
+        uint32_t found;
+        cpBody body;
+        CPX_GET(frame, found);
+        frame = cpxGetMotion(frame, &body);
+        if (found != id) continue;
+        *pose = cpxPoseOf(&body);
+        return true;
+    }
+    return false;
+}
+
+static cpFloat finiteOrZero(cpFloat value) {
+    return isfinite(value) ? value : 0;
+}
+
+void cpxSketchBodies(cpxEngine *engine, const cpxSketch *sketch) {
+    for (size_t i = 0; i < sketch->movers.count; i++) {
+        const cpxMover *mover = &sketch->movers.items[i];
+        cpBody *body = engine->ledger->entries.items[mover->id]->object;
+        cpxSetPose(body, mover->pose);
+        body->v_bias = body->f = cpvzero;
+        body->w_bias = body->t = body->sleeping.idleTime = 0;
+        if (body->m == (cpFloat)INFINITY) continue;
+        cpVect centre = mover->next.position;
+        if (!cpveql(body->cog, cpvzero))
+            centre = cpvadd(centre, cpvrotate(body->cog, cpvforangle(mover->next.angle)));
+        body->v = cpv(finiteOrZero((centre.x - body->p.x) / engine->dt),
+                      finiteOrZero((centre.y - body->p.y) / engine->dt));
+        body->w = finiteOrZero((mover->next.angle - body->a) / engine->dt);
+    }
+}
+
+/// Finds the contacts again, with no impulses. Poses are rounded, so there may be none.
+static void findContacts(cpArbiter *arbiter, bool keepPoints) {
+    const bool overlaps = cpBBIntersects(arbiter->a->bb, arbiter->b->bb);
+    const cpContactPointSet set =
+        overlaps ? cpShapesCollide(arbiter->a, arbiter->b) : (cpContactPointSet){0};
+    arbiter->n = set.count
+                     ? set.normal
+                     : cpvnormalize(cpvsub(cpBBCenter(arbiter->b->bb), cpBBCenter(arbiter->a->bb)));
+    arbiter->count = keepPoints ? set.count : 0;
+    for (int i = 0; i < arbiter->count; i++) {
+        struct cpContact *contact = &arbiter->contacts[i];
+        *contact = (struct cpContact){.r1 = cpvsub(set.points[i].pointA, arbiter->body_a->p),
+                                      .r2 = cpvsub(set.points[i].pointB, arbiter->body_b->p)};
+        cpxSetContactMasses(arbiter, contact);
+    }
+}
+
+void cpxSketchContacts(cpxEngine *engine, const cpxSketch *sketch) {
+    for (size_t i = 0; i < sketch->pairings.count; i++) {
+        const cpxPairing *pairing = &sketch->pairings.items[i];
+        const cpShape *low = cpxMapGet(&engine->shapesById, pairing->key >> 32),
+                      *high = cpxMapGet(&engine->shapesById, (uint32_t)pairing->key);
+        cpArbiter *arbiter =
+            cpxArbiterFor(engine, pairing->key, low->klass->type > high->klass->type);
+        arbiter->state = pairing->kind == CPX_PAIRING_IGNORED ? CP_ARBITER_STATE_IGNORE
+                                                              : CP_ARBITER_STATE_NORMAL;
+        arbiter->data = pairing->data;
+        arbiter->contacts = engine->contacts + i * CP_MAX_CONTACTS_PER_ARBITER;
+        cpxArbiterFindHandlers(engine->space, arbiter);
+        findContacts(arbiter, pairing->kind == CPX_PAIRING_SOLID);
+        cpxArbiterEnter(engine->space, arbiter, pairing->kind == CPX_PAIRING_SOLID);
+    }
+    const cpArray *joints = engine->space->constraints;
+    for (int i = 0; i < joints->num; i++) {
+        const cpxJointLayout *layout = cpxFind(engine, joints->arr[i])->as.joint.layout;
+        memset((uint8_t *)joints->arr[i] + layout->impulse, 0, layout->impulseSize);
+    }
+}

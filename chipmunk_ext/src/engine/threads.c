@@ -1,0 +1,69 @@
+// Each body's list of arbiters. Its order decides the order in which bodies wake, and so is state.
+//
+// Rather than store it, the engine keeps it in an order that follows from the arbiters themselves:
+// active ones first, then sleeping ones, each by falling key. A step leaves it so unless a body
+// falls asleep or wakes.
+#include "cache.h"
+
+static void pushOnto(cpBody *body, cpArbiter *arbiter) {
+    cpArbiter *next = body->arbiterList;
+    *cpArbiterThreadForBody(arbiter, body) = (struct cpArbiterThread){next, NULL};
+    if (next) cpArbiterThreadForBody(next, body)->prev = arbiter;
+    body->arbiterList = arbiter;
+}
+
+void cpxThread(cpArbiter *arbiter) {
+    pushOnto(arbiter->body_a, arbiter);
+    pushOnto(arbiter->body_b, arbiter);
+}
+
+static void takeOff(cpBody *body, cpArbiter *arbiter) {
+    struct cpArbiterThread *thread = cpArbiterThreadForBody(arbiter, body);
+    if (thread->prev) cpArbiterThreadForBody(thread->prev, body)->next = thread->next;
+    if (thread->next) cpArbiterThreadForBody(thread->next, body)->prev = thread->prev;
+    if (body->arbiterList == arbiter) body->arbiterList = thread->next;
+    *thread = (struct cpArbiterThread){NULL, NULL};
+}
+
+void cpxUnthread(cpArbiter *arbiter) {
+    takeOff(arbiter->body_a, arbiter);
+    takeOff(arbiter->body_b, arbiter);
+}
+
+static bool orderList(cpxKeyedArray *scratch, cpBody *body) {
+    scratch->count = 0;
+    CP_BODY_FOREACH_ARBITER(body, arbiter) {
+        if (!cpxKeyedPush(scratch, (cpxKeyed){~cpxArbiterKey(arbiter), {arbiter}})) return false;
+    }
+    cpxSort(scratch->items, scratch->count);
+    body->arbiterList = NULL;
+    for (int asleep = 1; asleep >= 0; asleep--) {
+        for (size_t i = scratch->count; i-- > 0;) {
+            cpArbiter *arbiter = scratch->items[i].as.item;
+            if ((cpxSleepOwner(arbiter)->sleeping.root != NULL) == asleep) pushOnto(body, arbiter);
+        }
+    }
+    return true;
+}
+
+static void stirStaticPartners(cpxEngine *engine, cpBody *body) {
+    CP_BODY_FOREACH_ARBITER(body, arbiter) {
+        const cpBody *other = arbiter->body_a == body ? arbiter->body_b : arbiter->body_a;
+        cpxTracked *partner = cpxIsStatic(other) ? cpxFind(engine, other) : NULL;
+        if (partner && !partner->isStirred) cpxStir(partner);
+    }
+}
+
+void cpxOrderThreads(cpxEngine *engine) {
+    for (size_t i = 0; i < engine->stirred.count; i++) {
+        cpBody *body = engine->stirred.items[i];
+        const cpxTracked *tracked = cpxFind(engine, body);
+        if (!tracked || !tracked->isStirred || !tracked->as.body.shapeCount) continue;
+        if (!cpxIsStatic(body)) stirStaticPartners(engine, body);
+        if (!orderList(&engine->arbiters, body)) engine->isStarved = true;
+    }
+    while (engine->stirred.count) {
+        cpxTracked *tracked = cpxFind(engine, engine->stirred.items[--engine->stirred.count]);
+        if (tracked) tracked->isStirred = false;
+    }
+}

@@ -1,0 +1,359 @@
+// A frame is a series of lists, each of gaps between indexes or ids, and each ended by a 0:
+//
+//   the number of tracks and of pairings
+//   tracks that ended | tracks that began, with their poses | tracks not where they were promised
+//   the change in every track's move
+//   pairings that ended | pairings that began
+#include "codec.h"
+
+/// Past this many grid points from 0 a double's own steps approach the grid's, so values are kept
+/// as their bits instead: exactly, infinities and NaN included.
+#define GRID_REACH 0x1p40
+#define SIGN_BIT ((uint64_t)1 << 63)
+
+static uint64_t bitsOf(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint64_t toGrid(double value, double inverse) {
+    const double scaled = value * inverse;
+    // Adding this leaves the nearest integer in the low bits.
+    if (fabs(scaled) < GRID_REACH) return bitsOf(scaled + 0x1.8p52) - bitsOf(0x1.8p52);
+    const uint64_t magnitude = bitsOf(value) & ~SIGN_BIT;
+    return signbit(value) ? 0 - magnitude : magnitude;
+}
+
+static cpFloat fromGrid(uint64_t point, double grid) {
+    const uint64_t magnitude = point & SIGN_BIT ? 0 - point : point;
+    double value = (double)magnitude * grid;
+    if (magnitude > (uint64_t)GRID_REACH) memcpy(&value, &magnitude, sizeof value);
+    return (cpFloat)(point & SIGN_BIT ? -value : value);
+}
+
+static void poseToGrid(cpxPose pose, const double inverse[CPX_AXES], uint64_t point[CPX_AXES]) {
+    point[0] = toGrid(pose.position.x, inverse[0]);
+    point[1] = toGrid(pose.position.y, inverse[1]);
+    point[2] = toGrid(pose.angle, inverse[2]);
+}
+
+static cpxPose poseOf(const cpxCodec *codec, const cpxTrack *track, uint64_t moves) {
+    cpFloat values[CPX_AXES];
+    for (int axis = 0; axis < CPX_AXES; axis++)
+        values[axis] = fromGrid(track->at[axis] + moves * track->move[axis], codec->grid[axis]);
+    return (cpxPose){{values[0], values[1]}, values[2]};
+}
+
+void cpxCodecReset(cpxCodec *codec, cpxTolerance tolerance) {
+    // The corner of a square cell is its farthest point. The rest is room for rounding.
+    const double margin = 0.999;
+    codec->grid[0] = codec->grid[1] = fmax(tolerance.distance * sqrt(2) * margin, 1e-200);
+    codec->grid[2] = fmax(tolerance.angle * 2 * margin, 1e-200);
+    codec->models = (cpxModels){0};
+    codec->tracks.count = codec->pairings.count = 0;
+}
+
+/// Writes the next of a rising series. `*next` is 1 + the last one, or 0.
+static void putRising(cpxBitWriter *writer, cpxModel *model, uint64_t *next, uint64_t value) {
+    cpxPutNumber(writer, model, value + 1 - *next);
+    *next = value + 1;
+}
+
+/// Reads one into `*value`, which starts as UINT64_MAX. False at the end.
+static bool getRising(cpxBitReader *reader, cpxModel *model, uint64_t *value) {
+    const uint64_t gap = cpxGetNumber(reader, model);
+    *value += gap;
+    return gap != 0;
+}
+
+static bool reserve(cpxCodec *codec, size_t tracks, size_t pairings) {
+    return CPX_RESERVE(codec->tracks, tracks) && CPX_RESERVE(codec->spareTracks, tracks) &&
+           CPX_RESERVE(codec->pairings, pairings) && CPX_RESERVE(codec->sparePairings, pairings);
+}
+
+bool cpxCodecReserveFor(cpxCodec *codec, const cpxSketch *sketch) {
+    return reserve(codec, sketch->movers.count, sketch->pairings.count);
+}
+
+/// Starts from the last frame's order, so that the sort usually has nothing to do.
+static bool orderMovers(cpxKeyedArray *order, const cpxMovers *movers) {
+    if (!CPX_RESERVE(*order, 2 * movers->count)) return false;
+    size_t kept = 0;
+    for (size_t i = 0; i < order->count; i++) {
+        if (order->items[i].as.index[0] < movers->count) order->items[kept++] = order->items[i];
+    }
+    for (; kept < movers->count; kept++) order->items[kept].as.index[0] = (uint32_t)kept;
+    order->count = kept;
+    for (size_t i = 0; i < kept; i++)
+        order->items[i].key = movers->items[order->items[i].as.index[0]].id;
+    cpxSort(order->items, kept);
+    return true;
+}
+
+static void writeLeavers(cpxCodec *codec, cpxBitWriter *writer) {
+    const cpxKeyedArray *order = &codec->order;
+    uint64_t next = 0;
+    size_t kept = 0;
+    for (size_t i = 0, at = 0; i < codec->tracks.count; i++) {
+        const cpxTrack *track = &codec->tracks.items[i];
+        while (at < order->count && order->items[at].key < track->id) at++;
+        if (at == order->count || order->items[at].key != track->id) {
+            putRising(writer, &codec->models.leaver, &next, i);
+        } else if (kept++ != i) {
+            codec->tracks.items[kept - 1] = *track;
+        }
+    }
+    codec->tracks.count = kept;
+    cpxPutNumber(writer, &codec->models.leaver, 0);
+}
+
+/// A track that begins is placed relative to the one before it, and has not moved yet.
+static cpxTrack newTrack(const cpxTracks *earlier, uint64_t id) {
+    cpxTrack track = {.id = (uint32_t)id};
+    if (!earlier->count) return track;
+    const cpxTrack *previous = &earlier->items[earlier->count - 1];
+    for (int axis = 0; axis < CPX_AXES; axis++) track.at[axis] = previous->at[axis];
+    return track;
+}
+
+static void writeJoiners(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
+                         const double inverse[CPX_AXES]) {
+    cpxTracks *merged = &codec->spareTracks;
+    uint64_t next = 0;
+    merged->count = 0;
+    for (size_t i = 0, old = 0; i < codec->order.count; i++) {
+        const cpxMover *mover = &movers->items[codec->order.items[i].as.index[0]];
+        if (old < codec->tracks.count && codec->tracks.items[old].id == mover->id) {
+            CPX_APPEND(*merged, codec->tracks.items[old++]);
+            continue;
+        }
+        putRising(writer, &codec->models.joiner, &next, mover->id);
+        cpxTrack track = newTrack(merged, mover->id);
+        uint64_t point[CPX_AXES];
+        poseToGrid(mover->pose, inverse, point);
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            cpxPutDifference(writer, &codec->models.start[axis], point[axis] - track.at[axis]);
+        memcpy(track.at, point, sizeof point);
+        CPX_APPEND(*merged, track);
+    }
+    cpxPutNumber(writer, &codec->models.joiner, 0);
+    CPX_SWAP(cpxTracks, codec->tracks, codec->spareTracks);
+}
+
+static void writeJumps(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
+                       const double inverse[CPX_AXES]) {
+    uint64_t next = 0;
+    for (size_t i = 0; i < codec->tracks.count; i++) {
+        cpxTrack *track = &codec->tracks.items[i];
+        uint64_t point[CPX_AXES], jump[CPX_AXES];
+        poseToGrid(movers->items[codec->order.items[i].as.index[0]].pose, inverse, point);
+        for (int axis = 0; axis < CPX_AXES; axis++) {
+            jump[axis] = point[axis] - track->at[axis] - track->move[axis];
+            track->at[axis] = point[axis];
+        }
+        if (!(jump[0] | jump[1] | jump[2])) continue;
+        putRising(writer, &codec->models.jumper, &next, i);
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            cpxPutDifference(writer, &codec->models.jump[axis], jump[axis]);
+    }
+    cpxPutNumber(writer, &codec->models.jumper, 0);
+}
+
+static void writeMoves(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
+                       const double inverse[CPX_AXES]) {
+    cpxBitWriter local = *writer;
+    for (size_t i = 0; i < codec->tracks.count; i++) {
+        cpxTrack *track = &codec->tracks.items[i];
+        uint64_t point[CPX_AXES];
+        poseToGrid(movers->items[codec->order.items[i].as.index[0]].next, inverse, point);
+        for (int axis = 0; axis < CPX_AXES; axis++) {
+            const uint64_t move = point[axis] - track->at[axis];
+            cpxPutDifference(&local, &track->models[axis], move - track->move[axis]);
+            track->move[axis] = move;
+        }
+    }
+    *writer = local;
+}
+
+static bool isSamePairing(const cpxPairing *a, const cpxPairing *b) {
+    return (a->key == b->key) & (a->data == b->data) & (a->kind == b->kind);
+}
+
+static void writePairings(cpxCodec *codec, cpxBitWriter *writer, const cpxPairings *now) {
+    cpxModels *models = &codec->models;
+    const cpxPairings *old = &codec->pairings;
+    cpxPairings *begun = &codec->sparePairings;
+    uint64_t next = 0, low = 0;
+    size_t at = begun->count = 0;
+    for (size_t i = 0; i < old->count; i++) {
+        while (at < now->count && now->items[at].key < old->items[i].key)
+            CPX_APPEND(*begun, now->items[at++]);
+        if (at < now->count && isSamePairing(&now->items[at], &old->items[i])) {
+            at++;
+        } else {
+            putRising(writer, &models->ended, &next, i);
+        }
+    }
+    while (at < now->count) CPX_APPEND(*begun, now->items[at++]);
+    cpxPutNumber(writer, &models->ended, 0);
+    for (size_t i = 0; i < begun->count; i++) {
+        const cpxPairing *pairing = &begun->items[i];
+        cpxPutNumber(writer, &models->low, (pairing->key >> 32) - low);
+        low = pairing->key >> 32;
+        cpxPutNumber(writer, &models->high, (uint32_t)pairing->key - low - 1);
+        cpxPutNumber(writer, &models->kind,
+                     pairing->kind + (pairing->data ? CPX_PAIRING_KINDS : 0U));
+        uint64_t data = 0;
+        memcpy(&data, &pairing->data, sizeof pairing->data);
+        if (data) cpxPutNumber(writer, &models->data, data);
+    }
+    if (now->count) memcpy(begun->items, now->items, now->count * sizeof *now->items);
+    begun->count = now->count;
+    CPX_SWAP(cpxPairings, codec->pairings, codec->sparePairings);
+}
+
+bool cpxCodecWrite(cpxCodec *codec, const cpxSketch *sketch, cpxBytes *out) {
+    const cpxMovers *movers = &sketch->movers;
+    const size_t numbers = 8 + codec->tracks.count + 7 * movers->count + codec->pairings.count +
+                           4 * sketch->pairings.count;
+    out->count = 0;
+    uint8_t *start = cpxBytesRoom(out, numbers * CPX_NUMBER_MAX_BYTES + CPX_BITS_SLACK);
+    if (!start || !reserve(codec, movers->count, sketch->pairings.count) ||
+        !orderMovers(&codec->order, movers))
+        return false;
+    const double inverse[CPX_AXES] = {1 / codec->grid[0], 1 / codec->grid[1], 1 / codec->grid[2]};
+    cpxBitWriter writer = {start, 0, 0};
+    cpxPutDifference(&writer, &codec->models.count, (uint64_t)movers->count - codec->tracks.count);
+    cpxPutDifference(&writer, &codec->models.count,
+                     (uint64_t)sketch->pairings.count - codec->pairings.count);
+    writeLeavers(codec, &writer);
+    if (codec->tracks.count < movers->count) writeJoiners(codec, &writer, movers, inverse);
+    writeJumps(codec, &writer, movers, inverse);
+    writeMoves(codec, &writer, movers, inverse);
+    writePairings(codec, &writer, &sketch->pairings);
+    cpxBytesKeep(out, writer.out + (writer.count > 0));
+    return true;
+}
+
+/// Takes out of an array the items whose indexes the stream lists.
+static size_t readRemovals(cpxBitReader *reader, cpxModel *model, void *items, size_t count,
+                           size_t size) {
+    uint8_t *bytes = items;
+    size_t kept = 0, from = 0;
+    for (uint64_t index = UINT64_MAX; from <= count;) {
+        const size_t until = getRising(reader, model, &index) ? (size_t)index : count;
+        if (kept != from) memmove(bytes + kept * size, bytes + from * size, (until - from) * size);
+        kept += until - from;
+        from = until + 1;
+    }
+    return kept;
+}
+
+static void readJoiners(cpxCodec *codec, cpxBitReader *reader) {
+    cpxTracks *merged = &codec->spareTracks;
+    size_t old = merged->count = 0;
+    for (uint64_t id = UINT64_MAX; getRising(reader, &codec->models.joiner, &id);) {
+        while (old < codec->tracks.count && codec->tracks.items[old].id < id)
+            CPX_APPEND(*merged, codec->tracks.items[old++]);
+        cpxTrack track = newTrack(merged, id);
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            track.at[axis] += cpxGetDifference(reader, &codec->models.start[axis]);
+        CPX_APPEND(*merged, track);
+    }
+    while (old < codec->tracks.count) CPX_APPEND(*merged, codec->tracks.items[old++]);
+    CPX_SWAP(cpxTracks, codec->tracks, codec->spareTracks);
+}
+
+static void readMoves(cpxCodec *codec, cpxBitReader *reader) {
+    for (uint64_t i = UINT64_MAX; getRising(reader, &codec->models.jumper, &i);) {
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            codec->tracks.items[i].at[axis] += cpxGetDifference(reader, &codec->models.jump[axis]);
+    }
+    cpxBitReader local = *reader;
+    for (size_t i = 0; i < codec->tracks.count; i++) {
+        cpxTrack *track = &codec->tracks.items[i];
+        for (int axis = 0; axis < CPX_AXES; axis++) {
+            track->at[axis] += track->move[axis];
+            track->move[axis] += cpxGetDifference(&local, &track->models[axis]);
+        }
+    }
+    *reader = local;
+}
+
+static void readPairings(cpxCodec *codec, cpxBitReader *reader, size_t count) {
+    cpxModels *models = &codec->models;
+    cpxPairings *old = &codec->pairings, *merged = &codec->sparePairings;
+    old->count = readRemovals(reader, &models->ended, old->items, old->count, sizeof *old->items);
+    if (old->count == count) return;
+    uint64_t low = 0;
+    size_t at = merged->count = 0;
+    for (size_t i = old->count; i < count; i++) {
+        low += cpxGetNumber(reader, &models->low);
+        cpxPairing pairing = {.key = low << 32 | (low + 1 + cpxGetNumber(reader, &models->high))};
+        const uint64_t kind = cpxGetNumber(reader, &models->kind);
+        const uint64_t data = kind >= CPX_PAIRING_KINDS ? cpxGetNumber(reader, &models->data) : 0;
+        pairing.kind = (cpxPairingKind)(kind % CPX_PAIRING_KINDS);
+        memcpy(&pairing.data, &data, sizeof pairing.data);
+        while (at < old->count && old->items[at].key < pairing.key)
+            CPX_APPEND(*merged, old->items[at++]);
+        CPX_APPEND(*merged, pairing);
+    }
+    while (at < old->count) CPX_APPEND(*merged, old->items[at++]);
+    CPX_SWAP(cpxPairings, codec->pairings, codec->sparePairings);
+}
+
+bool cpxCodecRead(cpxCodec *codec, const uint8_t *bytes) {
+    cpxBitReader reader = {bytes, 0};
+    cpxTracks *tracks = &codec->tracks;
+    const size_t trackCount =
+        tracks->count + (size_t)cpxGetDifference(&reader, &codec->models.count);
+    const size_t pairingCount =
+        codec->pairings.count + (size_t)cpxGetDifference(&reader, &codec->models.count);
+    if (!reserve(codec, trackCount, pairingCount)) return false;
+    tracks->count = readRemovals(&reader, &codec->models.leaver, tracks->items, tracks->count,
+                                 sizeof *tracks->items);
+    if (tracks->count < trackCount) readJoiners(codec, &reader);
+    readMoves(codec, &reader);
+    readPairings(codec, &reader, pairingCount);
+    return true;
+}
+
+bool cpxCodecSketch(const cpxCodec *codec, cpxSketch *sketch) {
+    if (!CPX_RESERVE(sketch->movers, codec->tracks.count) ||
+        !CPX_RESERVE(sketch->pairings, codec->pairings.count))
+        return false;
+    sketch->movers.count = sketch->pairings.count = 0;
+    for (size_t i = 0; i < codec->tracks.count; i++) {
+        const cpxTrack *track = &codec->tracks.items[i];
+        CPX_APPEND(sketch->movers,
+                   (cpxMover){track->id, poseOf(codec, track, 0), poseOf(codec, track, 1)});
+    }
+    for (size_t i = 0; i < codec->pairings.count; i++)
+        CPX_APPEND(sketch->pairings, codec->pairings.items[i]);
+    return true;
+}
+
+bool cpxCodecFindPose(const cpxCodec *codec, uint32_t id, cpxPose *pose) {
+    for (size_t i = 0; i < codec->tracks.count; i++) {
+        if (codec->tracks.items[i].id != id) continue;
+        *pose = poseOf(codec, &codec->tracks.items[i], 0);
+        return true;
+    }
+    return false;
+}
+
+size_t cpxCodecBytes(const cpxCodec *codec) {
+    return CPX_ARRAY_BYTES(codec->tracks) + CPX_ARRAY_BYTES(codec->spareTracks) +
+           CPX_ARRAY_BYTES(codec->pairings) + CPX_ARRAY_BYTES(codec->sparePairings) +
+           CPX_ARRAY_BYTES(codec->order);
+}
+
+void cpxCodecFree(cpxCodec *codec) {
+    cpxFree(codec->tracks.items);
+    cpxFree(codec->spareTracks.items);
+    cpxFree(codec->pairings.items);
+    cpxFree(codec->sparePairings.items);
+    cpxFree(codec->order.items);
+    *codec = (cpxCodec){0};
+}

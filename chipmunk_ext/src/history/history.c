@@ -1,0 +1,125 @@
+// A history's life, its settings and recording.
+#include "history.h"
+
+cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
+    enum { DEFAULT_EXACT_FRAMES = 600 };
+    const cpxTolerance defaultTolerance = {-1, 0.005};
+    if (cpxWorldIsClosed(world, __func__)) return NULL;
+    if (maxBytes == 0) {
+        cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
+        return NULL;
+    }
+    if (world->history) {
+        cpxFail(CPX_ERROR_STATE, __func__,
+                "the world has a history already; use that one, or free it first");
+        return NULL;
+    }
+    cpxHistory *history = cpxAllocate(1, sizeof *history);
+    if (!history || (!cpSpaceIsLocked(world->space) && !cpxEngineCensus(world->engine))) {
+        cpxFree(history);
+        cpxFailMemory(__func__);
+        return NULL;
+    }
+    history->world = world;
+    history->maxBytes = maxBytes;
+    history->exactLimit = DEFAULT_EXACT_FRAMES;
+    history->tolerance = defaultTolerance;
+    history->isRecording = true;
+    history->shown = -1;
+    cpxStoreInit(history);
+    cpxRegistrationInit(history);
+    return world->history = history;
+}
+
+void cpxHistoryFree(cpxHistory *history) {
+    if (!history || cpxWorldIsInCallback(history->world, __func__)) return;
+    cpxStoreFree(history);
+    history->world->history = NULL;
+    cpxFree(history->carried.items);
+    cpxFree(history);
+}
+
+void cpxHistoryLoseFrames(cpxHistory *history) {
+    history->lostUntil = cpxStoreFloor(history, INT64_MAX) + 1;
+    cpxStoreClear(history);
+}
+
+static cpxStatus record(cpxHistory *history, const char *caller) {
+    cpxWorld *world = history->world;
+    if (!cpxWorldCatchUp(world)) return cpxFailMemory(caller);
+    const cpxStatus status = cpxEngineCapture(world->engine, &history->frame);
+    if (status == CPX_ERROR_UNSUPPORTED) {
+        return cpxFail(status, caller,
+                       "the frame was not recorded: the space has a shape or constraint of a "
+                       "custom class; use Chipmunk's own classes");
+    }
+    cpxJournal *journal = &history->journal;
+    if (status != CPX_OK ||
+        !(history->shown < 0 ? cpxJournalBaseline(journal)
+                             : cpxJournalDiff(journal, world->frame)) ||
+        !cpxStoreAppend(history)) {
+        return cpxFailMemory(caller);
+    }
+    cpxRegistrationSettle(history);
+    return CPX_OK;
+}
+
+cpxStatus cpxHistoryRecord(cpxHistory *history) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    return cpxWorldIsInCallback(history->world, __func__) ? CPX_ERROR_STATE
+                                                          : record(history, __func__);
+}
+
+void cpxHistoryBeginStep(cpxHistory *history) {
+    if (!history->isVerifying) cpxStoreDropFuture(history);
+}
+
+cpxStatus cpxHistoryEndStep(cpxHistory *history, const char *caller) {
+    return history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+}
+
+cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {
+    return CPX_MISSING(history) ? -1 : cpxStoreFirst(history);
+}
+
+cpxFrame cpxHistoryGetFirstExactFrame(const cpxHistory *history) {
+    return CPX_MISSING(history) ? -1 : cpxStoreFirstExact(history);
+}
+
+cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history) {
+    return CPX_MISSING(history) ? -1 : cpxStoreFloor(history, INT64_MAX);
+}
+
+size_t cpxHistoryGetBytes(const cpxHistory *history) {
+    return CPX_MISSING(history) ? 0 : cpxStoreBytes(history);
+}
+
+cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (count < 1)
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+                       "count is %.0f; pass 1 or more, since the newest frame is always exact",
+                       (double)count);
+    history->exactLimit = count;
+    cpxStoreTidy(history);
+    return CPX_OK;
+}
+
+cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat angle) {
+    if (CPX_MISSING(history) || cpxIsBadAmount(distance, "distance", __func__) ||
+        cpxIsBadAmount(angle, "angle", __func__))
+        return CPX_ERROR_ARGUMENT;
+    history->tolerance = (cpxTolerance){distance, angle};
+    cpxStoreTidy(history);
+    return CPX_OK;
+}
+
+cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recording) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    history->isRecording = recording;
+    return CPX_OK;
+}
+
+cpBool cpxHistoryIsRecording(const cpxHistory *history) {
+    return !CPX_MISSING(history) && history->isRecording;
+}

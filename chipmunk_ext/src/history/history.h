@@ -1,0 +1,83 @@
+// The history's insides.
+//
+// A kept frame is the journal up to that frame, and either an exact frame or a compact one. Exact
+// frames are the newest; as each ages out, its sketch joins the compact ones.
+#ifndef CPX_HISTORY_H
+#define CPX_HISTORY_H
+
+#include "../base/error.h"
+#include "../world/world.h"
+#include "compact.h"
+#include "journal.h"
+#include "recorder.h"
+
+#include <chipmunk_ext/history.h>
+
+/// Where an exact frame is.
+typedef struct cpxExact {
+    cpxFrame frame;
+    uint64_t offset, size;
+    double slop; ///< The collision slop then, which sets the default tolerance.
+} cpxExact;
+
+struct cpxHistory {
+    cpxWorld *world;
+    size_t maxBytes;
+    cpxFrame exactLimit;
+    cpxTolerance tolerance; ///< A negative distance stands for the default.
+    bool isRecording, isVerifying;
+    double rewindSpeed;
+
+    cpxPages pages;
+    cpxTape exactData, exactIndex;
+    cpxCompact compact;
+    cpxJournal journal;
+    cpxFrame shown;     ///< The kept frame that the ledger's images show.
+    cpxFrame lostUntil; ///< Frames before this one were lost to a cpSpaceRemove*.
+
+    bool autoRegisters, hasUnregistered, hasRecorded;
+    CPX_ARRAY(cpxCarried) carried;
+
+    // Scratch.
+    cpxBytes frame, outline;
+    cpxSketch sketch;
+};
+
+// store.c
+void cpxStoreInit(cpxHistory *history);
+void cpxStoreFree(cpxHistory *history);
+size_t cpxStoreBytes(const cpxHistory *history);
+
+/// Each is -1 if there is none. Floor is the newest kept frame that is no later than `frame`.
+cpxFrame cpxStoreFirst(const cpxHistory *history);
+cpxFrame cpxStoreFirstExact(const cpxHistory *history);
+cpxFrame cpxStoreFloor(const cpxHistory *history, cpxFrame frame);
+
+/// Keeps the present frame, which `frame` and the journal's pending records hold.
+bool cpxStoreAppend(cpxHistory *history);
+void cpxStoreDropFuture(cpxHistory *history);
+void cpxStoreClear(cpxHistory *history);
+
+/// Compacts and drops frames to suit the settings and the budget, as far as it safely can now.
+void cpxStoreTidy(cpxHistory *history);
+
+/// Reads a kept frame into the scratch. False if memory ran out.
+bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment);
+
+/// CPX_ERROR_RANGE if the body was not moving in that kept frame. It sets no message.
+cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpxPose *pose);
+
+// seek.c
+
+/// Goes to a kept frame, after cpxWorldCatchUp.
+cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller);
+
+// registration.c
+void cpxRegistrationInit(cpxHistory *history);
+void cpxRegistrationSettle(cpxHistory *history);
+
+/// Bracket a seek: note the unregistered bodies (false if memory ran out), and put them back.
+bool cpxRegistrationCarry(cpxHistory *history);
+void cpxRegistrationPutBack(cpxHistory *history);
+
+#endif

@@ -1,0 +1,43 @@
+// The journal: every change to the ledger's images, exact for as long as its frame is kept.
+//
+// A change is stored as the exclusive or of the image before and after, so one record serves both
+// directions, and a frame in which nothing changed costs nothing.
+#ifndef CPX_JOURNAL_H
+#define CPX_JOURNAL_H
+
+#include "../state/ledger.h"
+#include "tape.h"
+
+typedef struct cpxJournal {
+    cpxLedger *ledger;
+    cpxTape tape;
+    uint64_t cursor;  ///< The images show the records before this offset, and none after.
+    size_t keptBytes; ///< The weight of the destroyed things that its records keep alive.
+    cpxBytes pending; ///< Records made but not yet committed.
+    cpxBytes image;   ///< Scratch.
+} cpxJournal;
+
+/// Makes the images those of the present, with no record. For the first frame, when none is needed.
+bool cpxJournalBaseline(cpxJournal *journal);
+
+/// Puts the present's differences from the images in `pending`. False if memory ran out.
+bool cpxJournalDiff(cpxJournal *journal, cpxFrame frame);
+
+/// Appends `pending`, for which the tape must have room, and applies it.
+void cpxJournalCommit(cpxJournal *journal);
+
+/// Makes the images those of `frame`. With `aim`, each entry changed becomes a restore's target.
+void cpxJournalMoveTo(cpxJournal *journal, cpxFrame frame, bool aim);
+
+/// Drops the records after the cursor.
+void cpxJournalDropFuture(cpxJournal *journal);
+
+/// Drops the records that lead up to `frame`, which the cursor must have passed.
+void cpxJournalDropThrough(cpxJournal *journal, cpxFrame frame);
+
+/// Reads the first `size` bytes of the image that `entry` had at `frame`, and returns its place
+/// then.
+cpxPlace cpxJournalPeek(const cpxJournal *journal, const cpxEntry *entry, cpxFrame frame,
+                        uint64_t *image, size_t size);
+
+#endif

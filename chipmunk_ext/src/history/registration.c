@@ -1,0 +1,106 @@
+// Unregistered bodies. They are recorded like any other, which keeps contacts paired and snapshots
+// whole; a seek just puts each back where it was afterwards.
+#include "history.h"
+
+void cpxRegistrationInit(cpxHistory *history) {
+    const cpxEntries *entries = &history->world->ledger.entries;
+    for (size_t i = 0; i < entries->count; i++) {
+        cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        if (tracked) tracked->registration = CPX_UNDECIDED;
+    }
+    history->autoRegisters = true;
+    cpxEngineSetRegistration(history->world->engine, CPX_REGISTERED);
+}
+
+/// Bodies older than the history follow the setting at its first frame.
+void cpxRegistrationSettle(cpxHistory *history) {
+    const cpxEntries *entries = &history->world->ledger.entries;
+    for (size_t i = 0; !history->hasRecorded && !history->autoRegisters && i < entries->count;
+         i++) {
+        cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        if (tracked && tracked->registration == CPX_UNDECIDED)
+            tracked->registration = CPX_UNREGISTERED;
+    }
+    history->hasRecorded = true;
+}
+
+static bool isUnregistered(const cpxHistory *history, const cpxTracked *tracked) {
+    if (tracked->isPart) return false;
+    if (tracked->registration == CPX_UNDECIDED)
+        return !history->hasRecorded && !history->autoRegisters;
+    return tracked->registration == CPX_UNREGISTERED;
+}
+
+typedef struct Carrier {
+    cpxHistory *history;
+    bool failed;
+} Carrier;
+
+static void carry(cpBody *body, void *data) {
+    Carrier *carrier = data;
+    cpxHistory *history = carrier->history;
+    if (!isUnregistered(history, cpxEngineFind(history->world->engine, body))) return;
+    carrier->failed |= !CPX_PUSH(history->carried, cpxBodyCarry(body));
+}
+
+bool cpxRegistrationCarry(cpxHistory *history) {
+    Carrier carrier = {history, false};
+    history->carried.count = 0;
+    if (history->hasUnregistered && !history->isVerifying)
+        cpSpaceEachBody(history->world->space, carry, &carrier);
+    return !carrier.failed;
+}
+
+void cpxRegistrationPutBack(cpxHistory *history) {
+    for (size_t i = 0; i < history->carried.count; i++) {
+        const cpxCarried *carried = &history->carried.items[i];
+        if (cpBodyGetSpace(carried->body)) cpxEnginePutBack(history->world->engine, carried);
+    }
+}
+
+static cpxStatus setRegistration(cpxHistory *history, cpBody *body, cpxRegistration registration,
+                                 const char *caller) {
+    if (cpxIsMissing(history, "history", caller) || cpxIsMissing(body, "body", caller))
+        return CPX_ERROR_ARGUMENT;
+    cpxEngine *engine = history->world->engine;
+    if (cpBodyGetSpace(body) != history->world->space &&
+        (cpBodyGetSpace(body) || !cpxEngineFind(engine, body))) {
+        return cpxFail(CPX_ERROR_ARGUMENT, caller,
+                       "the body is not in this history's world; add it first");
+    }
+    cpxTracked *tracked = cpxEngineTrack(engine, CPX_OBJECT_BODY, body);
+    if (!tracked) return cpxFailMemory(caller);
+    if (tracked->isPart)
+        return cpxFail(CPX_ERROR_ARGUMENT, caller,
+                       "the body is part of a belt, which always rewinds; pass one of the game's");
+    tracked->registration = (uint8_t)registration;
+    history->hasUnregistered |= registration == CPX_UNREGISTERED;
+    return CPX_OK;
+}
+
+cpxStatus cpxHistoryRegisterBody(cpxHistory *history, cpBody *body) {
+    return setRegistration(history, body, CPX_REGISTERED, __func__);
+}
+
+cpxStatus cpxHistoryUnregisterBody(cpxHistory *history, cpBody *body) {
+    return setRegistration(history, body, CPX_UNREGISTERED, __func__);
+}
+
+cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cpBody *body) {
+    if (CPX_MISSING(history) || CPX_MISSING(body)) return cpFalse;
+    const cpxTracked *tracked = cpxEngineFind(history->world->engine, body);
+    if (tracked) return !isUnregistered(history, tracked);
+    return cpBodyGetSpace(body) == history->world->space && history->autoRegisters;
+}
+
+cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    cpxWorld *world = history->world;
+    // Bodies that cpSpaceAddBody has brought in so far come under the old setting.
+    if (!cpSpaceIsLocked(world->space) && !cpxEngineCensus(world->engine))
+        return cpxFailMemory(__func__);
+    history->autoRegisters = automatic;
+    history->hasUnregistered |= !automatic;
+    cpxEngineSetRegistration(world->engine, automatic ? CPX_REGISTERED : CPX_UNREGISTERED);
+    return CPX_OK;
+}

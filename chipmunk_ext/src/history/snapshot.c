@@ -1,0 +1,117 @@
+// A snapshot is an exact frame with a whole image of every entry, where the history has
+// differences.
+#include "history.h"
+
+#include <chipmunk_ext/snapshot.h>
+
+typedef struct Saved {
+    cpxEntry *entry;
+    size_t offset, size;
+    cpxPlace place;
+} Saved;
+
+struct cpxSnapshot {
+    cpxWorld *world;
+    cpxFrame frame;
+    cpxBytes motion, images;
+    CPX_ARRAY(Saved) saved;
+    bool hasLapsed;
+};
+
+void cpxSnapshotLapse(cpxSnapshot *snapshot) {
+    for (size_t i = 0; i < snapshot->saved.count; i++) {
+        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry,
+                      snapshot->saved.items[i].place);
+    }
+    cpxFree(snapshot->motion.items);
+    cpxFree(snapshot->images.items);
+    cpxFree(snapshot->saved.items);
+    *snapshot = (cpxSnapshot){snapshot->world, snapshot->frame, .hasLapsed = true};
+}
+
+static cpxStatus capture(cpxSnapshot *snapshot) {
+    cpxWorld *world = snapshot->world;
+    if (!cpxWorldCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
+        return CPX_ERROR_MEMORY;
+    const cpxEntries *entries = &world->ledger.entries;
+    for (size_t i = 0; i < entries->count; i++) {
+        cpxEntry *entry = entries->items[i];
+        if (!entry || entry->place == CPX_PLACE_NONE) continue;
+        const size_t offset = snapshot->images.count;
+        if (!cpxLedgerSave(entry, &snapshot->images)) return CPX_ERROR_MEMORY;
+        const Saved saved = {entry, offset, snapshot->images.count - offset,
+                             (cpxPlace)entry->place};
+        if (!CPX_PUSH(snapshot->saved, saved)) return CPX_ERROR_MEMORY;
+        cpxLedgerHold(entry, saved.place);
+    }
+    return cpxEngineCapture(world->engine, &snapshot->motion);
+}
+
+cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
+    if (CPX_MISSING(world) || cpxWorldIsInCallback(world, __func__)) return NULL;
+    cpxSnapshot *snapshot = cpxAllocate(1, sizeof *snapshot);
+    cpxStatus status = CPX_ERROR_MEMORY;
+    if (snapshot) {
+        *snapshot = (cpxSnapshot){.world = world, .frame = world->frame};
+        status = capture(snapshot);
+        if (status == CPX_OK) return CPX_APPEND(world->snapshots, snapshot);
+        cpxSnapshotLapse(snapshot);
+        cpxFree(snapshot);
+    }
+    if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
+    if (status == CPX_ERROR_UNSUPPORTED)
+        cpxFail(
+            status, __func__,
+            "the space has a shape or constraint of a custom class; use Chipmunk's own classes");
+    return NULL;
+}
+
+static void aim(const cpxSnapshot *snapshot, cpxLedger *ledger) {
+    for (size_t i = 0; i < snapshot->saved.count; i++) {
+        const Saved *saved = &snapshot->saved.items[i];
+        cpxLedgerAim(ledger, saved->entry, snapshot->images.items + saved->offset, saved->size,
+                     saved->place);
+    }
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        if (ledger->entries.items[i])
+            cpxLedgerAim(ledger, ledger->entries.items[i], NULL, 0, CPX_PLACE_NONE);
+    }
+}
+
+cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
+    if (CPX_MISSING(snapshot)) return CPX_ERROR_ARGUMENT;
+    cpxWorld *world = snapshot->world;
+    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
+    if (!snapshot->hasLapsed && !cpxWorldCatchUp(world)) return cpxFailMemory(__func__);
+    if (snapshot->hasLapsed) {
+        return cpxFail(CPX_ERROR_STATE, __func__,
+                       "the snapshot lapsed when an object left by cpSpaceRemove* alone; use "
+                       "cpxWorldDestroy* or cpxWorldRemove* instead");
+    }
+    if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
+    aim(snapshot, &world->ledger);
+    if (!cpxWorldRestore(world, (cpxMoment){snapshot->motion.items, NULL}, snapshot->frame))
+        return cpxFailMemory(__func__);
+    world->replayEnd = 0;
+    if (world->history) {
+        cpxStoreClear(world->history);
+        cpxHistoryStopRewind(world->history);
+        world->history->lostUntil = 0;
+    }
+    cpxWorldReportRestore(world);
+    return CPX_OK;
+}
+
+void cpxSnapshotFree(cpxSnapshot *snapshot) {
+    if (!snapshot || cpxWorldIsInCallback(snapshot->world, __func__)) return;
+    cpxWorld *world = snapshot->world;
+    size_t at = 0;
+    while (world->snapshots.items[at] != snapshot) at++;
+    world->snapshots.items[at] = world->snapshots.items[--world->snapshots.count];
+    cpxSnapshotLapse(snapshot);
+    cpxFree(snapshot);
+}
+
+cpxFrame cpxSnapshotGetFrame(const cpxSnapshot *snapshot) {
+    return CPX_MISSING(snapshot) ? -1 : snapshot->frame;
+}

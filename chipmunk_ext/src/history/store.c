@@ -1,0 +1,286 @@
+// Which frames are kept, in which form, within the budget.
+#include "history.h"
+
+void cpxStoreInit(cpxHistory *history) {
+    // Small enough that the tapes' part-filled pages waste little of the budget.
+    cpxPages *pages = &history->pages;
+    for (pages->shift = 7; pages->shift < 16 && history->maxBytes >> pages->shift > 256;)
+        pages->shift++;
+    history->exactData.pages = history->exactIndex.pages = history->journal.tape.pages = pages;
+    history->compact.data.pages = history->compact.index.pages = pages;
+    history->compact.blockBytes = history->maxBytes / 32;
+    history->compact.readerAt.frame = -1;
+    history->journal.ledger = &history->world->ledger;
+}
+
+static size_t exactCount(const cpxHistory *history) {
+    return (size_t)((history->exactIndex.end - history->exactIndex.begin) / sizeof(cpxExact));
+}
+
+static cpxExact exactAt(const cpxHistory *history, size_t index) {
+    cpxExact exact;
+    cpxTapeRead(&history->exactIndex, history->exactIndex.begin + index * sizeof exact, &exact,
+                sizeof exact);
+    return exact;
+}
+
+static size_t exactThrough(const cpxHistory *history, cpxFrame frame) {
+    return cpxTapeSearch(&history->exactIndex, sizeof(cpxExact), frame);
+}
+
+cpxFrame cpxStoreFirstExact(const cpxHistory *history) {
+    return exactCount(history) ? exactAt(history, 0).frame : -1;
+}
+
+cpxFrame cpxStoreFirst(const cpxHistory *history) {
+    const cpxFrame first = cpxCompactFirst(&history->compact);
+    return first >= 0 ? first : cpxStoreFirstExact(history);
+}
+
+static cpxFrame lastFrame(const cpxHistory *history) {
+    const size_t count = exactCount(history);
+    return count ? exactAt(history, count - 1).frame
+                 : cpxCompactFloor(&history->compact, INT64_MAX);
+}
+
+cpxFrame cpxStoreFloor(const cpxHistory *history, cpxFrame frame) {
+    const size_t count = exactThrough(history, frame);
+    return count ? exactAt(history, count - 1).frame : cpxCompactFloor(&history->compact, frame);
+}
+
+/// Buffers whose size follows the world's, not the history's length.
+static size_t workingBytes(const cpxHistory *history) {
+    return sizeof *history + CPX_ALLOCATION_OVERHEAD + history->pages.tableBytes +
+           cpxCompactBytes(&history->compact) + CPX_ARRAY_BYTES(history->frame) +
+           CPX_ARRAY_BYTES(history->outline) + CPX_ARRAY_BYTES(history->carried) +
+           CPX_ARRAY_BYTES(history->sketch.movers) + CPX_ARRAY_BYTES(history->sketch.pairings) +
+           CPX_ARRAY_BYTES(history->journal.pending) + CPX_ARRAY_BYTES(history->journal.image);
+}
+
+size_t cpxStoreBytes(const cpxHistory *history) {
+    return workingBytes(history) + history->journal.keptBytes +
+           history->pages.count * cpxPageCost(&history->pages);
+}
+
+static bool fits(const cpxHistory *history, size_t morePages) {
+    const size_t cost = cpxPageCost(&history->pages);
+    return cpxStoreBytes(history) + morePages * cost <= history->maxBytes ||
+           cpxStoreBytes(history) + morePages * cost - history->maxBytes <=
+               history->pages.spareCount * cost;
+}
+
+static void freeBytes(cpxBytes *bytes) {
+    cpxFree(bytes->items);
+    *bytes = (cpxBytes){0};
+}
+
+static void freeCompactScratch(cpxHistory *history) {
+    cpxCompactTrim(&history->compact);
+    freeBytes(&history->outline);
+    cpxFree(history->sketch.movers.items);
+    cpxFree(history->sketch.pairings.items);
+    history->sketch = (cpxSketch){0};
+}
+
+static void freeScratch(cpxHistory *history) {
+    freeCompactScratch(history);
+    freeBytes(&history->frame);
+    freeBytes(&history->journal.pending);
+    freeBytes(&history->journal.image);
+}
+
+static void dropOldestExact(cpxHistory *history) {
+    const cpxExact oldest = exactAt(history, 0);
+    cpxTapeDropBefore(&history->exactData, oldest.offset + oldest.size);
+    cpxTapeDropBefore(&history->exactIndex, history->exactIndex.begin + sizeof oldest);
+}
+
+/// Nothing can seek to before the first frame, so the changes that led to it are not needed.
+static void dropOldChanges(cpxHistory *history) {
+    const cpxFrame first = cpxStoreFirst(history);
+    cpxJournalDropThrough(&history->journal, first >= 0 ? first : INT64_MAX);
+}
+
+static bool readExact(const cpxHistory *history, cpxExact exact, bool outlineOnly,
+                      cpxBytes *bytes) {
+    size_t size = (size_t)exact.size;
+    if (outlineOnly) {
+        uint8_t header[CPX_FRAME_HEADER_BYTES];
+        cpxTapeRead(&history->exactData, exact.offset, header, sizeof header);
+        size = cpxFrameOutlineSize(header);
+    }
+    if (!CPX_RESERVE(*bytes, size)) return false;
+    cpxTapeRead(&history->exactData, exact.offset, bytes->items, size);
+    return true;
+}
+
+/// Compacting takes working memory of several frames' size, which a tight budget is better without.
+static bool keepsCompact(const cpxHistory *history) {
+    enum { FRAMES_OF_ROOM = 16 };
+    const bool isWanted = history->tolerance.distance != 0 && history->tolerance.angle != 0;
+    const size_t count = exactCount(history);
+    return isWanted &&
+           (!count || history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
+}
+
+static bool retireOldestExact(cpxHistory *history) {
+    const cpxExact oldest = exactAt(history, 0);
+    if (keepsCompact(history)) {
+        const double leastDistance = 1e-6;
+        cpxTolerance tolerance = history->tolerance;
+        if (tolerance.distance < 0) tolerance.distance = fmax(oldest.slop / 2, leastDistance);
+        if (!readExact(history, oldest, true, &history->outline) ||
+            !cpxFrameSketch(history->outline.items, (cpFloat)history->world->dt,
+                            &history->sketch) ||
+            !cpxCompactAppend(&history->compact, oldest.frame, &history->sketch, tolerance)) {
+            return false;
+        }
+        dropOldestExact(history);
+    } else {
+        cpxCompactDropAfter(&history->compact, -1);
+        freeCompactScratch(history);
+        dropOldestExact(history);
+        dropOldChanges(history);
+    }
+    return true;
+}
+
+/// Makes the exact window fit its limits, with `extra` bytes in one more frame unless that is 0.
+static bool fitExactWindow(cpxHistory *history, size_t extra) {
+    const size_t working = workingBytes(history);
+    const size_t share = !keepsCompact(history)        ? SIZE_MAX
+                         : working < history->maxBytes ? (history->maxBytes - working) / 2
+                                                       : 0;
+    const size_t more = extra > 0;
+    while (exactCount(history) + more > 1) {
+        const uint64_t bytes = history->exactData.end - history->exactData.begin + extra +
+                               (exactCount(history) + more) * sizeof(cpxExact);
+        if ((uint64_t)exactCount(history) + more <= (uint64_t)history->exactLimit && bytes <= share)
+            break;
+        if (!retireOldestExact(history)) return false;
+    }
+    return true;
+}
+
+/// Drops the oldest block or exact frame, unless that would take `kept` with it.
+static bool dropOldest(cpxHistory *history, cpxFrame kept) {
+    const cpxFrame compactEnd = cpxCompactOldestEnd(&history->compact);
+    if (compactEnd >= kept ||
+        (compactEnd < 0 && (!exactCount(history) || exactAt(history, 0).frame >= kept)))
+        return false;
+    if (!cpxCompactDropOldest(&history->compact)) dropOldestExact(history);
+    dropOldChanges(history);
+    return true;
+}
+
+static void fitBudget(cpxHistory *history) {
+    // One great frame, such as a level's loading, must not cost its buffers for ever.
+    cpxBytes *pending = &history->journal.pending;
+    if (pending->capacity > history->maxBytes / 16 && pending->capacity > 16384) freeBytes(pending);
+    const size_t size = history->frame.capacity;
+    if (size > history->maxBytes / 16 && size / 8 > history->frame.count + 4096)
+        freeScratch(history);
+    while (!fits(history, 0) && dropOldest(history, history->shown)) continue;
+    if (!fits(history, 0)) freeScratch(history);
+    while (cpxStoreBytes(history) > history->maxBytes && cpxPagesShrink(&history->pages)) continue;
+}
+
+void cpxStoreTidy(cpxHistory *history) {
+    if (history->isVerifying) return;
+    if (history->shown == lastFrame(history)) fitExactWindow(history, 0);
+    fitBudget(history);
+}
+
+static void dropAfter(cpxHistory *history, cpxFrame frame) {
+    if (lastFrame(history) <= frame) return;
+    const size_t count = exactThrough(history, frame);
+    if (count < exactCount(history))
+        cpxTapeDropFrom(&history->exactData, exactAt(history, count).offset);
+    cpxTapeDropFrom(&history->exactIndex, history->exactIndex.begin + count * sizeof(cpxExact));
+    cpxCompactDropAfter(&history->compact, frame);
+}
+
+void cpxStoreDropFuture(cpxHistory *history) {
+    dropAfter(history, history->shown);
+    cpxJournalDropFuture(&history->journal);
+}
+
+void cpxStoreClear(cpxHistory *history) {
+    dropAfter(history, -1);
+    cpxJournalDropFuture(&history->journal);
+    dropOldChanges(history);
+    cpxLedgerSetAnchored(&history->world->ledger, false);
+    history->shown = -1;
+}
+
+static size_t pagesWanted(const cpxHistory *history) {
+    return cpxTapeShortfall(&history->exactData, history->frame.count) +
+           cpxTapeShortfall(&history->exactIndex, sizeof(cpxExact)) +
+           cpxTapeShortfall(&history->journal.tape, history->journal.pending.count);
+}
+
+static bool reserve(cpxHistory *history) {
+    return cpxTapeReserve(&history->exactData, history->frame.count) &&
+           cpxTapeReserve(&history->exactIndex, sizeof(cpxExact)) &&
+           cpxTapeReserve(&history->journal.tape, history->journal.pending.count);
+}
+
+bool cpxStoreAppend(cpxHistory *history) {
+    const cpxFrame frame = history->world->frame;
+    // Recording over kept frames asks for its memory first, so that a failure leaves them be.
+    const bool overwrites = lastFrame(history) >= frame;
+    if (overwrites && fits(history, pagesWanted(history)) && !reserve(history)) return false;
+    cpxStoreDropFuture(history);
+    dropAfter(history, frame - 1);
+    bool hasRoom = fitExactWindow(history, history->frame.count);
+    while (hasRoom && !fits(history, pagesWanted(history)) && dropOldest(history, frame)) continue;
+    hasRoom = hasRoom && reserve(history);
+    if (hasRoom) {
+        const cpxExact exact = {frame, history->exactData.end, history->frame.count,
+                                cpSpaceGetCollisionSlop(history->world->space)};
+        cpxTapeAppend(&history->exactData, history->frame.items, history->frame.count);
+        cpxTapeAppend(&history->exactIndex, &exact, sizeof exact);
+        cpxJournalCommit(&history->journal);
+        cpxLedgerSetAnchored(&history->world->ledger, true);
+        history->shown = frame;
+        if (cpxStoreFirst(history) == frame) dropOldChanges(history);
+    } else if (lastFrame(history) < 0) {
+        cpxStoreClear(history);
+    }
+    fitBudget(history);
+    return hasRoom;
+}
+
+bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment) {
+    const size_t count = exactThrough(history, frame);
+    if (!count) {
+        *moment = (cpxMoment){NULL, &history->sketch};
+        return cpxCompactRead(&history->compact, frame) &&
+               cpxCodecSketch(&history->compact.reader, &history->sketch);
+    }
+    const bool succeeded = readExact(history, exactAt(history, count - 1), false, &history->frame);
+    *moment = (cpxMoment){history->frame.items, NULL};
+    return succeeded;
+}
+
+cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpxPose *pose) {
+    const size_t count = exactThrough(history, frame);
+    if (count ? !readExact(history, exactAt(history, count - 1), true, &history->outline)
+              : !cpxCompactRead(&history->compact, frame)) {
+        return CPX_ERROR_MEMORY;
+    }
+    const bool found = count ? cpxFrameFindPose(history->outline.items, id, pose)
+                             : cpxCodecFindPose(&history->compact.reader, id, pose);
+    return found ? CPX_OK : CPX_ERROR_RANGE;
+}
+
+void cpxStoreFree(cpxHistory *history) {
+    cpxStoreClear(history);
+    freeScratch(history);
+    cpxTapeFree(&history->exactData);
+    cpxTapeFree(&history->exactIndex);
+    cpxTapeFree(&history->compact.data);
+    cpxTapeFree(&history->compact.index);
+    cpxTapeFree(&history->journal.tape);
+    while (cpxPagesShrink(&history->pages)) continue;
+}

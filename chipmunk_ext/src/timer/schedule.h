@@ -1,0 +1,70 @@
+// Timers' state, and the schedule of those that are running.
+//
+// Time is an integer count of ticks, a million to a step. A repeat's times are all reckoned from
+// one origin, so rounding never adds up, and a waiting timer's state never changes.
+#ifndef CPX_SCHEDULE_H
+#define CPX_SCHEDULE_H
+
+#include "../base/map.h"
+#include "../base/sort.h"
+#include "../world/world.h"
+
+#include <chipmunk_ext/timer.h>
+
+typedef int64_t cpxTicks;
+enum { CPX_TICKS_PER_STEP = 1000000 };
+
+typedef enum cpxTimerKind { CPX_TIMER_ONCE, CPX_TIMER_REPEATING, CPX_TIMER_REUSABLE } cpxTimerKind;
+
+typedef struct cpxTimerState {
+    uint64_t id;
+    double seconds;
+    cpxTicks origin;
+    int64_t laps;   ///< Periods completed since the origin.
+    cpxTicks since; ///< When it last started, or last halted.
+    cpxTimerFunc func;
+    void *data;
+    uint32_t kind, isRunning;
+} cpxTimerState;
+
+typedef struct cpxTimerRecord {
+    cpxEntry entry;
+    cpxTimers *timers;
+    size_t slot; ///< In the heap, while it is running.
+    cpxTimerState state, image;
+} cpxTimerRecord;
+
+typedef struct cpxAppointment {
+    cpxTicks due;
+    cpxTimerRecord *record;
+} cpxAppointment;
+
+struct cpxTimers {
+    cpxWorld *world;
+    cpxMap byId;
+    CPX_ARRAY(cpxAppointment) heap;
+    /// Released records, kept so that a chain of timers allocates nothing.
+    CPX_ARRAY(cpxTimerRecord *) spares;
+    size_t recordCount;
+    cpxKeyedArray sorted; ///< Scratch.
+    cpxEntry counterEntry;
+    uint64_t lastId, lastIdImage;
+};
+
+static inline cpxTicks cpxTimersNow(const cpxTimers *timers) {
+    return timers->world->frame * CPX_TICKS_PER_STEP;
+}
+
+/// The length of `laps` of the timer's periods.
+cpxTicks cpxTimerSpan(const cpxTimerRecord *record, int64_t laps);
+
+/// A stopped timer with the next id, or NULL if memory ran out.
+cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state);
+void cpxTimersRemove(cpxTimerRecord *record);
+
+/// Replaces a timer's state, and reschedules it to match.
+void cpxTimerChange(cpxTimerRecord *record, cpxTimerState state);
+
+cpxTimerState cpxTimerStopped(cpxTimerState state);
+
+#endif

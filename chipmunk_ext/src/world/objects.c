@@ -1,0 +1,179 @@
+// The public calls that add, remove and destroy: their checks, made before anything is queued.
+#include "../base/error.h"
+#include "queue.h"
+
+typedef struct Request {
+    cpxWorld *world;
+    cpxObjectKind kind;
+    void *object;
+    const char *caller;
+} Request;
+
+static const char *nounOf(const Request *request) {
+    static const char *const nouns[] = {"", "body", "shape", "constraint"};
+    return nouns[request->kind];
+}
+
+static cpxStatus refuse(const Request *request, cpxStatus status, const char *reason) {
+    return cpxFail(status, request->caller, "the %s %s", nounOf(request), reason);
+}
+
+static bool isForeign(const cpxWorld *world, cpxObjectKind kind, const void *object) {
+    const cpSpace *space = cpxObjectSpace(kind, object);
+    if (space) return space != world->space;
+    return !cpxEngineFind(world->engine, object) && cpxObjectIsKept(kind, object);
+}
+
+static bool isDestroyed(const cpxTracked *tracked) {
+    return tracked->queued ? tracked->intent == CPX_PLACE_NONE : tracked->isDestroyed;
+}
+
+/// The checks that all three calls share. `*known` becomes the object's record, if it has one.
+static cpxStatus check(const Request *request, cpxTracked **known) {
+    cpxWorld *world = request->world;
+    if (cpxIsMissing(world, "world", request->caller) ||
+        cpxIsMissing(request->object, nounOf(request), request->caller))
+        return CPX_ERROR_ARGUMENT;
+    if (cpxWorldIsClosed(world, request->caller)) return CPX_ERROR_STATE;
+    if (isForeign(world, request->kind, request->object)) {
+        return refuse(request, CPX_ERROR_ARGUMENT,
+                      "belongs to another space or world; pass that one's world");
+    }
+    if (!cpxEngineAttach(world->engine)) return cpxFailMemory(request->caller);
+    *known = cpxEngineIdentify(world->engine, request->kind, request->object);
+    if (*known && (*known)->isPart)
+        return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
+    if (*known && isDestroyed(*known))
+        return refuse(
+            request, CPX_ERROR_STATE,
+            "has been destroyed already; drop the pointer, or use cpxWorldRemove* to keep it");
+    return CPX_OK;
+}
+
+static bool willBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
+    const cpxTracked *tracked = cpxEngineFind(world->engine, object);
+    if (tracked && tracked->queued) return tracked->intent == CPX_PLACE_IN_PLAY;
+    return cpxObjectSpace(kind, object) == world->space;
+}
+
+static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
+    const cpxWorld *world = request->world;
+    if (!body)
+        return refuse(request, CPX_ERROR_ARGUMENT,
+                      "has no body; give it one, such as cpSpaceGetStaticBody");
+    if (isForeign(world, CPX_OBJECT_BODY, body))
+        return refuse(request, CPX_ERROR_ARGUMENT,
+                      "is on a body of another space or world; add it there");
+    const cpxTracked *tracked = cpxEngineFind(world->engine, body);
+    if (tracked && isDestroyed(tracked))
+        return refuse(request, CPX_ERROR_STATE,
+                      "is on a body that has been destroyed; give it a live one");
+    if (tracked && tracked->isPart)
+        return refuse(
+            request, CPX_ERROR_ARGUMENT,
+            "is on a belt's part, which the belt moves and recycles; give it a body of its own");
+    if (request->kind == CPX_OBJECT_SHAPE && cpBodyGetType(body) != CP_BODY_TYPE_STATIC &&
+        !willBeInSpace(world, CPX_OBJECT_BODY, body)) {
+        return refuse(request, CPX_ERROR_STATE,
+                      "is on a body that is not in the space; add the body first");
+    }
+    return CPX_OK;
+}
+
+static cpxStatus checkAdd(const Request *request) {
+    if (willBeInSpace(request->world, request->kind, request->object))
+        return refuse(request, CPX_ERROR_STATE, "is in the space already; add it once");
+    if (cpxEngineIsCustom(request->world->engine, request->kind, request->object)) {
+        return refuse(request, CPX_ERROR_UNSUPPORTED,
+                      "is of a custom class, which cannot be recorded; use one of Chipmunk's own");
+    }
+    if (request->kind == CPX_OBJECT_BODY) return CPX_OK;
+    if (request->kind == CPX_OBJECT_SHAPE)
+        return checkBodyOf(request, cpShapeGetBody(request->object));
+    cpBody *a = cpConstraintGetBodyA(request->object), *b = cpConstraintGetBodyB(request->object);
+    if (a && a == b)
+        return refuse(request, CPX_ERROR_ARGUMENT, "joins a body to itself; give it two bodies");
+    const cpxStatus status = checkBodyOf(request, a);
+    return status == CPX_OK ? checkBodyOf(request, b) : status;
+}
+
+static void *add(Request request) {
+    cpxTracked *tracked = NULL;
+    if (check(&request, &tracked) != CPX_OK || checkAdd(&request) != CPX_OK) return NULL;
+    cpxWorld *world = request.world;
+    // In play but in no space: it left by cpSpaceRemove*, and its past is lost.
+    if (tracked && !tracked->queued && tracked->entry.place == CPX_PLACE_IN_PLAY) cpxLose(tracked);
+    const bool hasRoom =
+        CPX_RESERVE(world->queue, world->queue.count + 1) &&
+        (request.kind != CPX_OBJECT_SHAPE ||
+         cpxEngineTrack(world->engine, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
+    tracked = hasRoom ? cpxEngineTrack(world->engine, request.kind, request.object) : NULL;
+    if (!tracked) {
+        cpxFailMemory(request.caller);
+        return NULL;
+    }
+    tracked->isOwned = true;
+    if (!cpxObjectSpace(request.kind, request.object)) cpxEngineKeep(tracked);
+    cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
+    cpxWorldFlush(world);
+    return request.object;
+}
+
+static cpxStatus leave(Request request, cpxPlace place) {
+    cpxTracked *tracked = NULL;
+    const cpxStatus status = check(&request, &tracked);
+    if (status != CPX_OK) return status;
+    cpxWorld *world = request.world;
+    if (request.object == cpSpaceGetStaticBody(world->space)) {
+        return refuse(&request, CPX_ERROR_ARGUMENT,
+                      "is the space's own static body, which stays; take out its shapes instead");
+    }
+    if (place == CPX_PLACE_ASIDE && !willBeInSpace(world, request.kind, request.object)) {
+        return refuse(&request, CPX_ERROR_STATE,
+                      "is not in the space; add it first, or use cpxWorldDestroy* to be rid of it");
+    }
+    if (tracked && tracked->isOwned && cpxFuturePlace(tracked) == CPX_PLACE_NONE) {
+        return refuse(&request, CPX_ERROR_STATE,
+                      "does not exist at this frame, and the world will free it; drop the pointer");
+    }
+    tracked = cpxEngineTrack(world->engine, request.kind, request.object);
+    if (!tracked || !cpxQueueLeave(world, tracked, place)) return cpxFailMemory(request.caller);
+    cpxWorldFlush(world);
+    return CPX_OK;
+}
+
+cpBody *cpxWorldAddBody(cpxWorld *world, cpBody *body) {
+    return add((Request){world, CPX_OBJECT_BODY, body, __func__});
+}
+
+cpShape *cpxWorldAddShape(cpxWorld *world, cpShape *shape) {
+    return add((Request){world, CPX_OBJECT_SHAPE, shape, __func__});
+}
+
+cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *constraint) {
+    return add((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__});
+}
+
+cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body) {
+    return leave((Request){world, CPX_OBJECT_BODY, body, __func__}, CPX_PLACE_ASIDE);
+}
+
+cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape) {
+    return leave((Request){world, CPX_OBJECT_SHAPE, shape, __func__}, CPX_PLACE_ASIDE);
+}
+
+cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint) {
+    return leave((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__}, CPX_PLACE_ASIDE);
+}
+
+cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body) {
+    return leave((Request){world, CPX_OBJECT_BODY, body, __func__}, CPX_PLACE_NONE);
+}
+
+cpxStatus cpxWorldDestroyShape(cpxWorld *world, cpShape *shape) {
+    return leave((Request){world, CPX_OBJECT_SHAPE, shape, __func__}, CPX_PLACE_NONE);
+}
+
+cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *constraint) {
+    return leave((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__}, CPX_PLACE_NONE);
+}

@@ -1,0 +1,140 @@
+#include "queue.h"
+
+#include "parts.h"
+
+void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
+    CPX_APPEND(world->queue, (cpxCall){tracked, place});
+    cpxLedgerHold(&tracked->entry, CPX_PLACE_ASIDE);
+    tracked->queued++;
+    tracked->intent = (uint8_t)place;
+    if (place == CPX_PLACE_NONE) tracked->isOwned = true;
+}
+
+/// A body's attachments on their way out with it.
+typedef struct Escort {
+    cpxWorld *world;
+    cpxPlace place;
+    size_t count;
+    bool failed;
+} Escort;
+
+static void countAttachment(void *context, cpxObjectKind kind, void *object) {
+    Escort *escort = context;
+    escort->failed |= !cpxEngineTrack(escort->world->engine, kind, object);
+    escort->count++;
+}
+
+static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
+    (void)kind;
+    const Escort *escort = context;
+    cpxTracked *tracked = cpxEngineFind(escort->world->engine, object);
+    if (cpxFuturePlace(tracked) > escort->place)
+        cpxQueueCall(escort->world, tracked, escort->place);
+}
+
+static void eachEscorted(cpxTracked *tracked, cpxAttachmentFunc func, Escort *escort) {
+    if (tracked->kind != CPX_OBJECT_BODY) return;
+    cpxBodyEachAttachment(tracked->entry.object, func, escort);
+    if (escort->place == CPX_PLACE_NONE)
+        cpxEngineEachAside(escort->world->engine, tracked->entry.object, func, escort);
+}
+
+bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
+    Escort escort = {world, place, 0, false};
+    eachEscorted(tracked, countAttachment, &escort);
+    if (escort.failed || !CPX_RESERVE(world->queue, world->queue.count + escort.count + 1))
+        return false;
+    eachEscorted(tracked, queueAttachment, &escort);
+    cpxQueueCall(world, tracked, place);
+    return true;
+}
+
+static void takeAlong(void *context, cpxObjectKind kind, void *object) {
+    const Escort *escort = context;
+    cpxTracked *tracked = cpxEngineTakeOut(escort->world->engine, kind, object, escort->place);
+    if (tracked && escort->place == CPX_PLACE_NONE) tracked->isOwned = true;
+}
+
+static bool isGone(const cpxWorld *world, const cpBody *body) {
+    const cpxTracked *tracked = cpxEngineFind(world->engine, body);
+    return tracked && tracked->isDestroyed;
+}
+
+/// Something may have happened to the object, or to its bodies, while the call waited.
+static bool canAdd(const cpxWorld *world, const cpxTracked *tracked) {
+    void *object = tracked->entry.object;
+    if (cpxObjectSpace((cpxObjectKind)tracked->kind, object)) return false;
+    if (tracked->kind == CPX_OBJECT_SHAPE)
+        return cpShapeGetBody(object) && !isGone(world, cpShapeGetBody(object));
+    return tracked->kind == CPX_OBJECT_BODY || !(isGone(world, cpConstraintGetBodyA(object)) ||
+                                                 isGone(world, cpConstraintGetBodyB(object)));
+}
+
+static void run(cpxWorld *world, cpxCall call) {
+    cpxTracked *tracked = call.tracked;
+    if (!tracked->entry.object) return;
+    if (call.place == CPX_PLACE_IN_PLAY) {
+        if (canAdd(world, tracked)) cpxEngineAdd(tracked);
+        return;
+    }
+    if (tracked->isDestroyed) return;
+    // Whatever was attached to a body after its call was queued.
+    Escort escort = {world, call.place, 0, false};
+    eachEscorted(tracked, takeAlong, &escort);
+    cpxEngineRemove(tracked, call.place);
+}
+
+void cpxWorldFlush(cpxWorld *world) {
+    // A removal's separate callbacks may queue more, and add post-step callbacks that do the same.
+    while (world->queue.count && !world->isFlushing && !cpSpaceIsLocked(world->space)) {
+        cpxWorldEnterCallback(world);
+        cpxEngineAttach(world->engine);
+        world->isFlushing = true;
+        for (size_t i = 0; i < world->queue.count; i++) {
+            const cpxCall call = world->queue.items[i];
+            run(world, call);
+            call.tracked->queued--;
+            cpxLedgerDrop(&world->ledger, &call.tracked->entry, CPX_PLACE_ASIDE);
+        }
+        world->queue.count = 0;
+        world->isFlushing = false;
+        cpxEngineRunPostStepCallbacks(world->engine);
+        cpxWorldLeaveCallback(world);
+    }
+}
+
+static bool trackPart(cpxWorld *world, cpShape *shape) {
+    return cpxEngineTrack(world->engine, CPX_OBJECT_BODY, cpShapeGetBody(shape)) &&
+           cpxEngineTrack(world->engine, CPX_OBJECT_SHAPE, shape);
+}
+
+static void forgetPart(cpxWorld *world, const cpShape *shape) {
+    cpxTracked *records[] = {cpxEngineFind(world->engine, shape),
+                             cpxEngineFind(world->engine, cpShapeGetBody(shape))};
+    for (int i = 0; i < 2; i++) {
+        if (records[i]) cpxLose(records[i]);
+    }
+}
+
+bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cpShape *const *fresh,
+                       size_t freshCount) {
+    bool succeeded = CPX_RESERVE(world->queue, world->queue.count + 2 * (oldCount + freshCount));
+    for (size_t i = 0; succeeded && i < freshCount; i++) succeeded = trackPart(world, fresh[i]);
+    for (size_t i = 0; !succeeded && i < freshCount; i++) forgetPart(world, fresh[i]);
+    if (!succeeded) return false;
+    for (size_t i = 0; i < 2 * oldCount; i++) {
+        const cpShape *shape = old[i / 2];
+        cpxTracked *tracked =
+            cpxEngineFind(world->engine, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
+        if (tracked) cpxQueueCall(world, tracked, CPX_PLACE_NONE);
+    }
+    for (size_t i = 0; i < 2 * freshCount; i++) {
+        const cpShape *shape = fresh[i / 2];
+        cpxTracked *tracked =
+            cpxEngineFind(world->engine, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
+        tracked->isOwned = tracked->isPart = true;
+        cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
+    }
+    cpxWorldFlush(world);
+    return true;
+}

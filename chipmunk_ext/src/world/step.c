@@ -1,0 +1,91 @@
+// One fixed step, and the other way that a world changes frame: a restore.
+#include "../base/error.h"
+#include "../history/recorder.h"
+#include "world.h"
+
+static void runHook(cpxWorld *world, cpxStepHook hook) {
+    if (hook.func) hook.func(world, hook.data);
+}
+
+static void finishGameCode(cpxWorld *world) {
+    cpxEngineRunPostStepCallbacks(world->engine);
+    cpxWorldFlush(world);
+}
+
+static void runStep(cpxWorld *world, bool forDrawing) {
+    cpxEngine *engine = world->engine;
+    finishGameCode(world);
+    cpxEngineSettle(engine);
+    if (world->preStep.func || cpxTimersAreDue(world->timers)) cpxEngineRefreshShapes(engine);
+    runHook(world, world->preStep);
+    cpxTimersFire(world->timers);
+    cpxWorldFlush(world);
+    cpxBeltsStep(world->belts);
+    cpxEngineStep(engine, (cpFloat)world->dt, forDrawing);
+    finishGameCode(world);
+    runHook(world, world->postStep);
+    finishGameCode(world);
+    cpxEngineAttach(engine);
+    cpxEngineSettle(engine);
+    cpxEngineRefreshShapes(engine);
+}
+
+cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
+    if (cpSpaceGetCollisionPersistence(world->space) == 0) {
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "with a collision persistence of 0 Chipmunk discards contacts that it is "
+                       "solving; set it to 1 or more");
+    }
+    if (!cpxEngineAttach(world->engine)) return cpxFailMemory(caller);
+    if (world->history) cpxHistoryBeginStep(world->history);
+    cpxWorldEnterCallback(world);
+    world->frame++;
+    world->drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
+    world->isStepping = true;
+    runStep(world, forDrawing);
+    world->isStepping = false;
+
+    cpxStatus status = CPX_OK;
+    if (cpxEngineTakeStarved(world->engine)) {
+        status = cpxFailMemory(caller);
+    } else if (world->history) {
+        status = cpxHistoryEndStep(world->history, caller);
+    } else if (!cpxWorldCatchUp(world)) {
+        status = cpxFailMemory(caller);
+    }
+    cpxLedgerSweep(&world->ledger, &world->reporter);
+    cpxWorldLeaveCallback(world);
+    return status;
+}
+
+bool cpxWorldCatchUp(cpxWorld *world) {
+    cpxWorldEnterCallback(world);
+    finishGameCode(world);
+    cpxWorldLeaveCallback(world);
+    if (!cpxEngineCensus(world->engine)) return false;
+    if (cpxEngineForgetLost(world->engine)) {
+        if (world->history) cpxHistoryLoseFrames(world->history);
+        for (size_t i = 0; i < world->snapshots.count; i++)
+            cpxSnapshotLapse(world->snapshots.items[i]);
+    }
+    return !cpxEngineNeedsRecount(world->engine) || cpxEngineCensus(world->engine);
+}
+
+bool cpxWorldRestore(cpxWorld *world, cpxMoment moment, cpxFrame frame) {
+    if (!cpxEnginePrepareRestore(world->engine, moment)) {
+        cpxLedgerEndRestore(&world->ledger, NULL);
+        return false;
+    }
+    world->frame = frame;
+    world->drawing = CPX_DRAWING_STILL;
+    cpxEngineRestoreBodies(world->engine, moment);
+    cpxBeltsRestored(world->belts);
+    cpxEngineFinishRestore(world->engine, moment);
+    return true;
+}
+
+void cpxWorldReportRestore(cpxWorld *world) {
+    cpxWorldEnterCallback(world);
+    cpxLedgerEndRestore(&world->ledger, &world->reporter);
+    cpxWorldLeaveCallback(world);
+}
