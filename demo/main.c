@@ -1,0 +1,89 @@
+// cpx-demo: plays a scene in a window, or a set number of frames with or without one.
+#include "play/options.h"
+#include "view/draw.h"
+#include "window.h"
+
+#include <inttypes.h>
+
+static bool fail(const char *what, const char *why) {
+    (void)fprintf(stderr, "cpx-demo: %s: %s\n", what, why);
+    return false;
+}
+
+static bool show(Window *window, const Session *session) {
+    return windowShow(window, session) || fail("cannot draw", SDL_GetError());
+}
+
+static bool playFreely(Window *window, Session **session) {
+    uint64_t then = SDL_GetPerformanceCounter();
+    while (show(window, *session)) {
+        if (!windowPoll(window, session)) return true;
+        const uint64_t now = SDL_GetPerformanceCounter();
+        const double seconds = (double)(now - then) / (double)SDL_GetPerformanceFrequency();
+        then = now;
+        if (sessionUpdate(*session, seconds) != CPX_OK) return fail("cannot step", cpxGetError());
+    }
+    return false;
+}
+
+// One step for each picture and no input, so that the result is the same in a window and without.
+static bool playFrames(Window *window, Session *session, long count, cpxStatus (*step)(Session *)) {
+    for (long i = 0; i < count && !(window && SDL_QuitRequested()); i++) {
+        if (step(session) != CPX_OK) return fail("cannot step", cpxGetError());
+        if (window && !show(window, session)) return false;
+    }
+    return true;
+}
+
+static bool playScript(Window *window, Session *session, const Options *options) {
+    const long frames = options->frames == UNSET ? DEFAULT_FRAMES : options->frames;
+    const long rewind = SDL_min(options->rewind, frames);
+    if (!playFrames(window, session, frames, sessionStep)) return false;
+    if (!playFrames(window, session, rewind, sessionStepRewind)) return false;
+    cpxWorld *world = session->stage.world;
+    printf("%s: frame %" PRId64 ", hash %016" PRIx64 "\n", session->scene->name,
+           cpxWorldGetFrame(world), cpxWorldGetHash(world));
+    return true;
+}
+
+static bool takeScreenshot(const Window *window, const Session *session, const char *path) {
+    const bool shown = window && window->canvas.pixels;
+    Canvas canvas = {.pixels = NULL};
+    const bool drawn = drawPicture(&canvas, shown ? window->canvas.width : PICTURE_WIDTH,
+                                   shown ? window->canvas.height : PICTURE_HEIGHT, session);
+    const bool saved = drawn && savePicture(&canvas, path);
+    canvasFree(&canvas);
+    if (!saved) return fail("cannot save the picture", drawn ? SDL_GetError() : "out of memory");
+    printf("Saved %s\n", path);
+    return true;
+}
+
+static bool play(Window *window, const Options *options) {
+    Session *session = sessionNew(options->scene);
+    if (!session) return fail("cannot start", cpxGetError());
+    const bool scripted = !window || options->frames != UNSET || options->rewind != UNSET;
+    bool fine = scripted ? playScript(window, session, options) : playFreely(window, &session);
+    if (fine && options->screenshot) fine = takeScreenshot(window, session, options->screenshot);
+    sessionFree(session);
+    return fine;
+}
+
+int main(int count, char **arguments) {
+    Options options;
+    if (!parseOptions(&options, count - 1, (const char *const *)arguments + 1, stderr)) return 2;
+    if (options.help) printUsage(stdout);
+    if (options.list) printScenes(stdout);
+    if (options.help || options.list) return EXIT_SUCCESS;
+
+    Window window = {.handle = NULL};
+    if (!options.headless && !windowOpen(&window)) {
+        (void)fprintf(stderr, "cpx-demo: no display (%s), so running headless.\n", SDL_GetError());
+        options.headless = true;
+        if (!options.screenshot) options.screenshot = "cpx-demo.bmp";
+    }
+    textOpen();
+    const bool fine = play(options.headless ? NULL : &window, &options);
+    textClose();
+    windowClose(&window);
+    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,3 @@
+#include "catalog.h"
+
+const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene};

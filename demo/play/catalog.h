@@ -1,0 +1,11 @@
+// The list of scenes.
+#ifndef DEMO_CATALOG_H
+#define DEMO_CATALOG_H
+
+#include "../scenes/scene.h"
+
+enum { SCENE_COUNT = 4 };
+
+extern const Scene *const scenes[SCENE_COUNT];
+
+#endif

@@ -1,0 +1,63 @@
+#include "display.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void displayClear(Display *display) {
+    display->status[0] = display->badge[0] = '\0';
+    display->markCount = 0;
+}
+
+void showMark(Display *display, Mark mark) {
+    if (display->markCount < MAX_MARKS) display->marks[display->markCount++] = mark;
+}
+
+void showKey(Display *display, cpVect at, const char *key) {
+    showMark(display, (Mark){MARK_KEY, COLOR_TEXT, at, .text = key});
+}
+
+void showTimer(Display *display, cpVect at, const cpxWorld *world, cpxTimer timer,
+               const char *caption) {
+    const double progress = cpxTimerIsRunning(world, timer) ? cpxTimerGetProgress(world, timer) : 0;
+    showMark(display, (Mark){MARK_RING, COLOR_BLUE, at, .amount = progress, .text = caption});
+}
+
+void showChute(Display *display, cpVect at, const cpxWorld *world, cpxTimer timer) {
+    showMark(display, (Mark){MARK_CHUTE, COLOR_STEEL, .a = at});
+    showTimer(display, cpvadd(at, cpv(0, 4)), world, timer, NULL);
+}
+
+void showStatus(Display *display, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(display->status, sizeof display->status, format, values);
+    va_end(values);
+}
+
+void showBadge(Display *display, Color color, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(display->badge, sizeof display->badge, format, values);
+    va_end(values);
+    display->badgeColor = color;
+}
+
+// An address for each look, so that no shape has memory of its own to free.
+static char looks[FORM_COUNT * COLOR_COUNT];
+
+void setLook(cpShape *shape, Form form, Color color) {
+    cpShapeSetUserData(shape, &looks[form * COLOR_COUNT + color]);
+}
+
+static ptrdiff_t lookOf(const cpShape *shape) {
+    const char *look = cpShapeGetUserData(shape);
+    return look ? look - looks : 0;
+}
+
+Form formOf(const cpShape *shape) {
+    return (Form)(lookOf(shape) / COLOR_COUNT);
+}
+
+Color colorOf(const cpShape *shape) {
+    return (Color)(lookOf(shape) % COLOR_COUNT);
+}

@@ -1,0 +1,168 @@
+// A playground for the history: bodies that a rewind leaves alone, recording only while the hero
+// moves, trails read from the past, and proof that a replay is exact.
+#include "props.h"
+#include "witness.h"
+
+enum { WALK_SPEED = 260, JUMP_SPEED = 520, LINK_COUNT = 12, LINK_LENGTH = 30 };
+
+/// None of this changes with play, so none of it is rewound: settings outlast a rewind.
+typedef struct Playground {
+    const Stage *stage;
+    cpShape *hero;
+    cpxTimer release;
+    bool recordMovesOnly;
+    Witness witness;
+} Playground;
+
+static const cpVect hook = {800, 520};
+
+static void addTower(const Stage *stage, cpFloat x, int floors, Color color) {
+    for (int i = 0; i < floors; i++) {
+        const cpFloat y = 64 * i;
+        propBox(stage, cpv(x - 30, y + 25), 14, 50, COLOR_WOOD);
+        propBox(stage, cpv(x + 30, y + 25), 14, 50, COLOR_WOOD);
+        propBox(stage, cpv(x, y + 57), 96, 14, color);
+    }
+    propBox(stage, cpv(x, 64 * floors + 16), 32, 32, COLOR_AMBER);
+}
+
+static cpConstraint *pin(cpxWorld *world, cpBody *a, cpBody *b, cpVect at) {
+    cpConstraint *joint = cpPivotJointNew(a, b, at);
+    cpConstraintSetCollideBodies(joint, cpFalse);
+    return cpxWorldAddConstraint(world, joint);
+}
+
+static void letGo(cpxWorld *world, cpxTimer timer, void *latch) {
+    (void)timer;
+    cpxWorldDestroyConstraint(world, latch);
+}
+
+static void addWreckingBall(Playground *playground) {
+    const Stage *stage = playground->stage;
+    cpBody *ground = cpSpaceGetStaticBody(stage->space), *previous = ground;
+    const cpVect link = cpvmult(cpvforangle(195 * DEGREES), LINK_LENGTH);
+    cpVect end = hook;
+    for (int i = 0; i < LINK_COUNT; i++, end = cpvadd(end, link)) {
+        const cpVect middle = cpvadd(end, cpvmult(link, 0.5));
+        cpBody *body = cpShapeGetBody(propBox(stage, middle, LINK_LENGTH, 8, COLOR_DIM));
+        cpBodySetAngle(body, cpvtoangle(link));
+        cpBodySetMoment(body, 600); // Far more than its shape has, to keep the chain from whipping.
+        pin(stage->world, previous, body, end);
+        previous = body;
+    }
+    cpBody *ball = cpShapeGetBody(propBall(stage, cpvadd(end, link), LINK_LENGTH, COLOR_RED));
+    cpBodySetMass(ball, 8);
+    cpBodySetMoment(ball, cpMomentForCircle(8, 0, LINK_LENGTH, cpvzero));
+    pin(stage->world, previous, ball, end);
+    cpConstraint *latch = pin(stage->world, ground, ball, cpBodyGetPosition(ball));
+    playground->release = cpxTimerAfter(stage->world, 3, letGo, latch);
+}
+
+static void start(void *state, const Stage *stage) {
+    Playground *playground = state;
+    playground->stage = stage;
+    cpSpaceSetIterations(stage->space, 30);
+    cpSpaceSetSleepTimeThreshold(stage->space, 0.5);
+    cpxWorldSetPostStepFunc(stage->world, witnessStep, &playground->witness);
+
+    playground->hero = propBox(stage, cpv(120, 24), 36, 48, COLOR_HERO);
+    cpBodySetMass(cpShapeGetBody(playground->hero), 6);
+    cpBodySetMoment(cpShapeGetBody(playground->hero), INFINITY);
+    addTower(stage, 290, 4, COLOR_TEAL);
+    addTower(stage, 960, 6, COLOR_BLUE);
+    addWreckingBall(playground);
+}
+
+static void findFooting(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    bool *standing = data;
+    if (cpArbiterGetCount(arbiter) > 0 && cpArbiterGetNormal(arbiter).y < -0.7) *standing = true;
+}
+
+static void step(void *state, const Input *input) {
+    const Playground *playground = state;
+    cpBody *hero = cpShapeGetBody(playground->hero);
+    bool standing = false;
+    cpBodyEachArbiter(hero, findFooting, &standing);
+
+    const int heading = input->held[KEY_RIGHT] - input->held[KEY_LEFT];
+    cpVect velocity = cpBodyGetVelocity(hero);
+    if (heading) velocity.x = cpflerpconst(velocity.x, heading * WALK_SPEED, 45);
+    if (input->pressed[KEY_UP] && standing) velocity.y = JUMP_SPEED;
+    // Setting even the same velocity would keep the hero awake.
+    if (!cpveql(velocity, cpBodyGetVelocity(hero))) cpBodySetVelocity(hero, velocity);
+
+    const bool moving = heading || !standing || cpvlength(velocity) > 5;
+    cpxHistorySetRecording(playground->stage->history, moving || !playground->recordMovesOnly);
+}
+
+static void flipRegistration(cpxHistory *history, cpBody *body) {
+    if (!body) return;
+    if (cpxHistoryIsBodyRegistered(history, body)) {
+        cpxHistoryUnregisterBody(history, body);
+    } else {
+        cpxHistoryRegisterBody(history, body);
+    }
+}
+
+static void toggle(void *state, Key key, cpVect pointer) {
+    Playground *playground = state;
+    cpxHistory *history = playground->stage->history;
+    if (key == KEY_UNREGISTER_HERO) flipRegistration(history, cpShapeGetBody(playground->hero));
+    if (key == KEY_UNREGISTER_BODY) flipRegistration(history, bodyAt(playground->stage, pointer));
+    if (key == KEY_RECORD_MOVES) playground->recordMovesOnly = !playground->recordMovesOnly;
+}
+
+typedef struct Tracer {
+    const Stage *stage;
+    Display *display;
+} Tracer;
+
+static void showTrail(cpShape *shape, void *data) {
+    enum { LENGTH = 48, STRIDE = 3 };
+    const Tracer *tracer = data;
+    const cpBody *body = cpShapeGetBody(shape);
+    if (colorOf(shape) == COLOR_NONE || colorOf(shape) == COLOR_DIM) return;
+
+    const cpxFrame now = cpxWorldGetFrame(tracer->stage->world);
+    Mark trail = {MARK_TRAIL, colorOf(shape), .amount = 0};
+    for (cpxFrame frame = (now - LENGTH) / STRIDE * STRIDE; frame < now; frame += STRIDE) {
+        cpxPose pose;
+        if (cpxHistoryGetPose(tracer->stage->history, body, frame, &pose) != CPX_OK) continue;
+        trail.a = trail.b;
+        trail.b = pose.position;
+        if (trail.amount > 0 && !cpvnear(trail.a, trail.b, 1)) showMark(tracer->display, trail);
+        trail.amount = 1 - (double)(now - frame) / (LENGTH + STRIDE);
+    }
+}
+
+static void show(const void *state, Display *display) {
+    const Playground *playground = state;
+    const Stage *stage = playground->stage;
+    cpSpaceEachShape(stage->space, showTrail, &(Tracer){stage, display});
+    showMark(display, (Mark){MARK_POST, .a = hook, .b = cpv(hook.x, STAGE_HEIGHT)});
+    if (cpxTimerIsRunning(stage->world, playground->release))
+        showTimer(display, cpv(423, 480), stage->world, playground->release, "release");
+    showWitness(display, &playground->witness);
+
+    const cpBody *hero = cpShapeGetBody(playground->hero);
+    showStatus(display, "C  Hero %s     M  Recording %s",
+               cpxHistoryIsBodyRegistered(stage->history, hero) ? "rewinds" : "stays put",
+               playground->recordMovesOnly ? "moves only" : "always");
+}
+
+const Scene rewindScene = {
+    .name = "rewind",
+    .summary = "Topple a tower, choose what rewinds, and see the replay match",
+    .hints = {{"← →", "walk"},
+              {"↑", "jump"},
+              {"C", "unregister or register the hero"},
+              {"U", "the same for the body at the pointer"},
+              {"M", "record only while the hero moves"}},
+    .historyBytes = 64 * MIB,
+    .stateSize = sizeof(Playground),
+    .start = start,
+    .step = step,
+    .toggle = toggle,
+    .show = show,
+};

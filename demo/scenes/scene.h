@@ -1,0 +1,72 @@
+// What a scene is: a small game that is handed a world and input, and says what to show.
+#ifndef DEMO_SCENE_H
+#define DEMO_SCENE_H
+
+#include "display.h"
+
+#include <stdbool.h>
+
+/// The stage has its origin at the bottom left and y up, with a floor and walls round it.
+enum { STAGE_WIDTH = 1280, STAGE_HEIGHT = 600, STEPS_PER_SECOND = 60, MIB = 1 << 20 };
+
+typedef struct Stage {
+    cpSpace *space;
+    cpxWorld *world;
+    cpxHistory *history;
+    double stepSeconds; ///< What a step has lately cost in wall time, recording included.
+} Stage;
+
+typedef enum Key {
+    // These play the game, so a scene gets them inside a step.
+    KEY_LEFT,
+    KEY_RIGHT,
+    KEY_UP,
+    KEY_DOWN,
+    KEY_GRAB,
+    // These are a scene's settings, which stand outside time.
+    KEY_UNREGISTER_HERO,
+    KEY_UNREGISTER_BODY,
+    KEY_RECORD_MOVES,
+    // These are the same in every scene.
+    KEY_REWIND,
+    KEY_REWIND_SPEED,
+    KEY_PAUSE,
+    KEY_STEP_BACK,
+    KEY_STEP_FORWARD,
+    KEY_SLOW_MOTION,
+    KEY_RESTART,
+    KEY_MECHANISM,
+    KEY_HELP,
+    KEY_NONE
+} Key;
+
+enum { GAME_KEY_COUNT = KEY_GRAB + 1 };
+
+/// One step's input.
+typedef struct Input {
+    bool held[GAME_KEY_COUNT];
+    bool pressed[GAME_KEY_COUNT]; ///< True in exactly one step for each press.
+    cpVect pointer;
+} Input;
+
+/// A line of the help overlay.
+typedef struct Hint {
+    const char *keys, *action;
+} Hint;
+
+enum { MAX_HINTS = 6 };
+
+typedef struct Scene {
+    const char *name, *summary;
+    Hint hints[MAX_HINTS];
+    size_t historyBytes;
+    size_t stateSize; ///< The functions' `state` is this many bytes, zero at first.
+    void (*start)(void *state, const Stage *stage);
+    void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
+    void (*toggle)(void *state, Key key, cpVect pointer); ///< A setting's key. Optional.
+    void (*show)(const void *state, Display *display);
+} Scene;
+
+extern const Scene factoryScene, beltsScene, rewindScene, stressScene;
+
+#endif

@@ -1,0 +1,41 @@
+// The parts of the picture, and the palette that they share.
+#ifndef DEMO_DRAW_H
+#define DEMO_DRAW_H
+
+#include "../play/panel.h"
+#include "text.h"
+
+#define INK_BAR 0xFF10141DU
+#define INK_SKY 0xFF1B2232U
+#define INK_HORIZON 0xFF262F45U
+#define INK_CARD 0xFF2B354DU
+#define INK_RAISED 0xFF39455FU
+#define INK_RUBBER 0xFF0C0F16U
+
+extern const Ink inks[COLOR_COUNT];
+
+/// Paints the whole picture on a canvas of `width` by `height` pixels. False if memory ran out.
+bool drawPicture(Canvas *canvas, int width, int height, const Session *session);
+
+/// As a BMP file. False on failure; SDL_GetError says why.
+bool savePicture(const Canvas *canvas, const char *path);
+
+void drawBelts(Canvas *canvas, const Session *session);
+void drawMechanism(Canvas *canvas, const Session *session);
+void drawShapes(Canvas *canvas, const Session *session);
+void drawMarksBehind(Canvas *canvas, const Display *display);
+void drawMarksInFront(Canvas *canvas, const Display *display);
+void drawBars(Canvas *canvas, const Session *session, const Display *display);
+void drawHelp(Canvas *canvas, const Scene *scene);
+
+void drawKeyCap(Canvas *canvas, cpVect centre, const char *key);
+
+/// What a callback needs in order to paint.
+typedef struct Painter {
+    Canvas *canvas;
+    const Session *session;
+} Painter;
+
+void drawSegment(const Painter *painter, const cpShape *shape, Ink ink);
+
+#endif

@@ -1,0 +1,173 @@
+#include "window.h"
+
+#include "view/draw.h"
+
+#include <stdio.h>
+
+static const struct {
+    SDL_Keycode code;
+    Key key;
+} bindings[] = {
+    {SDLK_LEFT, KEY_LEFT},
+    {SDLK_RIGHT, KEY_RIGHT},
+    {SDLK_UP, KEY_UP},
+    {SDLK_SPACE, KEY_UP},
+    {SDLK_DOWN, KEY_DOWN},
+    {SDLK_c, KEY_UNREGISTER_HERO},
+    {SDLK_u, KEY_UNREGISTER_BODY},
+    {SDLK_m, KEY_RECORD_MOVES},
+    {SDLK_r, KEY_REWIND},
+    {SDLK_f, KEY_REWIND_SPEED},
+    {SDLK_p, KEY_PAUSE},
+    {SDLK_COMMA, KEY_STEP_BACK},
+    {SDLK_PERIOD, KEY_STEP_FORWARD},
+    {SDLK_s, KEY_SLOW_MOTION},
+    {SDLK_BACKSPACE, KEY_RESTART},
+    {SDLK_x, KEY_MECHANISM},
+    {SDLK_h, KEY_HELP},
+    {SDLK_F1, KEY_HELP},
+    {SDLK_SLASH, KEY_HELP},
+};
+
+// With no display SDL falls back on a driver whose windows nobody can see.
+static bool findDisplay(void) {
+    if (SDL_InitSubSystem(SDL_INIT_VIDEO) != 0) return false;
+    const char *driver = SDL_GetCurrentVideoDriver();
+    if (SDL_strcmp(driver, "offscreen") != 0 && SDL_strcmp(driver, "dummy") != 0) return true;
+    SDL_SetError("SDL has only its %s driver", driver);
+    return false;
+}
+
+bool windowOpen(Window *window) {
+    *window = (Window){.handle = NULL};
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    if (!findDisplay()) return false;
+    SDL_Rect room = {0, 0, PICTURE_WIDTH, PICTURE_HEIGHT};
+    SDL_GetDisplayUsableBounds(0, &room);
+    window->handle =
+        SDL_CreateWindow("chipmunk_ext", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                         SDL_min(room.w, PICTURE_WIDTH), SDL_min(room.h, PICTURE_HEIGHT),
+                         SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    if (!window->handle) return false;
+    SDL_SetWindowMinimumSize(window->handle, PICTURE_WIDTH / 2, PICTURE_HEIGHT / 2);
+    window->renderer = SDL_CreateRenderer(window->handle, -1, SDL_RENDERER_PRESENTVSYNC);
+    if (!window->renderer) window->renderer = SDL_CreateRenderer(window->handle, -1, 0);
+    SDL_StopTextInput();
+    return window->renderer != NULL;
+}
+
+void windowClose(Window *window) {
+    if (window->renderer) SDL_DestroyRenderer(window->renderer);
+    if (window->handle) SDL_DestroyWindow(window->handle);
+    canvasFree(&window->canvas);
+    SDL_Quit();
+}
+
+static void changeScene(Session **session, const Scene *scene) {
+    Session *next = sessionNew(scene);
+    if (!next) {
+        (void)fprintf(stderr, "cpx-demo: cannot start %s: %s\n", scene->name, cpxGetError());
+        return;
+    }
+    next->latch.pointer = (*session)->latch.pointer;
+    next->rewindSpeed = (*session)->rewindSpeed;
+    sessionFree(*session);
+    *session = next;
+}
+
+static Key keyFor(SDL_Keycode code) {
+    for (size_t i = 0; i < SDL_arraysize(bindings); i++)
+        if (bindings[i].code == code) return bindings[i].key;
+    return KEY_NONE;
+}
+
+static bool keyDown(Session **session, const SDL_KeyboardEvent *event) {
+    const Key key = keyFor(event->keysym.sym);
+    if (event->repeat && key != KEY_STEP_BACK && key != KEY_STEP_FORWARD) return true;
+    if (event->keysym.sym == SDLK_ESCAPE) {
+        if (!(*session)->help) return false;
+        sessionPress(*session, KEY_HELP);
+    }
+    // By position, since some layouts have the digits only with Shift.
+    const int digit = (int)event->keysym.scancode - SDL_SCANCODE_1;
+    if (digit >= 0 && digit < SCENE_COUNT) changeScene(session, scenes[digit]);
+    sessionPress(*session, key);
+    return true;
+}
+
+// Events come in the window's points, which on a dense display are several pixels each.
+static cpVect stagePoint(const Window *window, int x, int y) {
+    int width = 1;
+    SDL_GetWindowSize(window->handle, &width, NULL);
+    const cpFloat density = (cpFloat)window->canvas.width / width;
+    return canvasFromPixel(&window->canvas, cpvmult(cpv(x, y), density));
+}
+
+static void mouseButton(const Window *window, Session **session,
+                        const SDL_MouseButtonEvent *event) {
+    if (event->button != SDL_BUTTON_LEFT) return;
+    const cpVect point = stagePoint(window, event->x, event->y);
+    if (event->state == SDL_RELEASED) {
+        pointerUp(*session);
+    } else if (tabAt(point)) {
+        changeScene(session, tabAt(point));
+    } else {
+        pointerDown(*session, point);
+    }
+}
+
+bool windowPoll(Window *window, Session **session) {
+    SDL_Event event;
+    while (SDL_PollEvent(&event)) {
+        if (event.type == SDL_QUIT) return false;
+        if (event.type == SDL_KEYDOWN && !keyDown(session, &event.key)) return false;
+        if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym.sym));
+        if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP)
+            mouseButton(window, session, &event.button);
+        if (event.type == SDL_MOUSEMOTION)
+            pointerMove(*session, stagePoint(window, event.motion.x, event.motion.y));
+    }
+    return true;
+}
+
+// The frame is named only while it stands still: a title that changes every frame is costly.
+static void updateTitle(const Window *window, const Session *session) {
+    char state[48], title[128];
+    const long long frame = cpxWorldGetFrame(session->stage.world);
+    (void)snprintf(state, sizeof state, "paused at frame %lld", frame);
+    (void)snprintf(title, sizeof title, "chipmunk_ext: %s, %s", session->scene->name,
+                   session->rewinding ? "rewinding"
+                   : session->help    ? "help"
+                   : session->paused  ? state
+                                      : "playing");
+    if (SDL_strcmp(title, SDL_GetWindowTitle(window->handle)) != 0)
+        SDL_SetWindowTitle(window->handle, title);
+}
+
+// Where vsync does not hold the loop back, as in a hidden window, this keeps it from spinning.
+static void pace(Window *window) {
+    const uint64_t shortestFrame = 4, spent = SDL_GetTicks64() - window->shownAt;
+    if (spent < shortestFrame) SDL_Delay((uint32_t)(shortestFrame - spent));
+    window->shownAt = SDL_GetTicks64();
+}
+
+bool windowShow(Window *window, const Session *session) {
+    Canvas *canvas = &window->canvas;
+    int width = 0, height = 0;
+    if (SDL_GetRendererOutputSize(window->renderer, &width, &height) != 0) return false;
+    width = SDL_max(width, 1);
+    height = SDL_max(height, 1);
+    if (width != canvas->width || height != canvas->height) {
+        if (window->texture) SDL_DestroyTexture(window->texture);
+        window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
+                                            SDL_TEXTUREACCESS_STREAMING, width, height);
+    }
+    if (!window->texture) return false;
+    if (!drawPicture(canvas, width, height, session)) return SDL_OutOfMemory() == 0;
+    SDL_UpdateTexture(window->texture, NULL, canvas->pixels, width * 4);
+    SDL_RenderCopy(window->renderer, window->texture, NULL, NULL);
+    SDL_RenderPresent(window->renderer);
+    updateTitle(window, session);
+    pace(window);
+    return true;
+}
