@@ -9,7 +9,7 @@ struct cpxStateBlock {
     cpxEntry entry;
     cpxLedger *ledger;
     size_t size;
-    bool mayBeAddedAgain; ///< A restore went back to before it was added.
+    bool mayBeAddedAgain; ///< Some restore has gone back to before it was added.
 };
 
 static cpxLook look(const cpxEntry *entry) {
@@ -84,7 +84,6 @@ cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
             return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                            "the block overlaps one that was added already; remove that one first");
         }
-        other->mayBeAddedAgain = false;
         return CPX_OK;
     }
     cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
