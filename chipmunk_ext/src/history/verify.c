@@ -22,9 +22,9 @@ static void noteObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
 
 static void compareObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
     Comparer *comparer = (Comparer *)digest;
+    const size_t index = comparer->next++;
     if (comparer->found) return;
-    comparer->found = comparer->next == comparer->hashes.count ||
-                      comparer->hashes.items[comparer->next++] != hash;
+    comparer->found = index == comparer->hashes.count || comparer->hashes.items[index] != hash;
     if (comparer->found) comparer->object = object;
 }
 
@@ -45,6 +45,8 @@ static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const ch
     comparer.digest.add = compareObject;
     if (status == CPX_OK && !cpxWorldDigest(world, &comparer.digest))
         status = cpxFailMemory(caller);
+    // An extra object shifts the rest, so the first to differ is only its neighbour.
+    if (comparer.hashes.count > comparer.next) comparer.object = (cpxObject){0};
     cpxFree(comparer.hashes.items);
     if (status == CPX_OK) *mismatch = (cpxMismatch){world->frame, comparer.object};
     return status;
