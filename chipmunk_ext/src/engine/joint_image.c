@@ -42,8 +42,10 @@ static cpVect restingImpulse(const cpxTracked *tracked) {
     const cpxJointLayout *layout = tracked->as.joint.layout;
     const bool isAwake = tracked->entry.place == CPX_PLACE_IN_PLAY &&
                          tracked->as.joint.listedEpoch == tracked->engine->epoch;
+    // A value that no impulse has, so that falling asleep always changes the image.
+    if (isAwake) return cpv((cpFloat)INFINITY, 0);
     cpVect impulse = cpvzero;
-    if (layout && !isAwake)
+    if (layout)
         memcpy(&impulse, (const uint8_t *)tracked->entry.object + layout->impulse,
                layout->impulseSize);
     return impulse;
