@@ -59,7 +59,7 @@ void cpxOrderThreads(cpxEngine *engine) {
         cpBody *body = engine->stirred.items[i];
         const cpxTracked *tracked = cpxFind(engine, body);
         if (!tracked || !tracked->isStirred || !tracked->as.body.shapeCount) continue;
-        if (!cpxIsStatic(body)) stirStaticPartners(engine, body);
+        stirStaticPartners(engine, body);
         if (!orderList(&engine->arbiters, body)) engine->isStarved = true;
     }
     while (engine->stirred.count) {
