@@ -4,9 +4,9 @@
 enum { STYLES = 4, MINUTE = 3600 };
 static const cpFloat segmentLengths[STYLES] = {0, BELT_LENGTH, 50, 12};
 
-/// A minute on two segments; slats bring as many seams in a tenth of that.
+/// A minute on two segments. Slats bring more seams than that in a tenth of the time.
 static int stepsFor(int run) {
-    return run % STYLES < 2 ? MINUTE : MINUTE / 10;
+    return run % STYLES == 1 ? MINUTE : MINUTE / 10;
 }
 
 static Rig rigWithBelt(int run) {
@@ -133,6 +133,27 @@ LOOP_TEST(contactIsWithASegmentBeneathAndIsNeverReportedBroken, STYLES) {
         EXPECT(step > 200 || tally.begins == 1, "a riding crate changed segments");
     }
     EXPECT((tally.begins == 2) == (run == 0), "%d begins", tally.begins);
+    rigFree(rig);
+}
+
+static cpBool ignoreTheFirst(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space;
+    return ++*(int *)data > 1;
+}
+
+// As with a one-way platform, through which a character is halfway.
+TEST(ignoredContactStaysIgnoredAcrossSeams) {
+    const Rig rig = rigNew(0);
+    cpSpaceSetGravity(rig.space, cpvzero);
+    addLevelBelt(rig, 12, 0);
+    int begins = 0;
+    cpCollisionHandler *handler = cpSpaceAddDefaultCollisionHandler(rig.space);
+    handler->beginFunc = ignoreTheFirst;
+    handler->userData = &begins;
+    cpBody *crate = addCrate(rig, cpv(300, 15));
+    runSteps(rig, 120);
+    ck_assert_int_gt(begins, 2);
+    ck_assert(cpveql(cpBodyGetPosition(crate), cpv(300, 15)));
     rigFree(rig);
 }
 

@@ -49,6 +49,21 @@ LOOP_TEST(straightJointLeavesSpeedAlone, 3 * PHASES) {
     rigFree(rig);
 }
 
+// However long the runs and slight the bend, one of them has the ball at every moment.
+LOOP_TEST(jointOfLongRunsHasNoDeadSpot, 2) {
+    const cpVect points[] = {{-1e5, run ? 500 : -500}, {0, 0}, {1e5, 0}};
+    const Rig rig = rigNew(0);
+    addPathBelt(rig, 3, points, 5);
+    cpBody *ball = addBall(rig, cpv(-3, RIDE_HEIGHT - 0.02), 15);
+    cpBodySetMoment(ball, INFINITY);
+    for (int step = 0; step < 80; step++) {
+        runSteps(rig, 1);
+        EXPECT(beltContact(ball).count > 0, "nothing holds the ball in step %d", step);
+    }
+    EXPECT(cpBodyGetPosition(ball).x > 3, "the ball has not crossed the joint");
+    rigFree(rig);
+}
+
 LOOP_TEST(curveRunsSmoothly, 2 * PHASES) {
     enum { POINTS = 101 };
     cpVect points[POINTS];
@@ -211,6 +226,18 @@ LOOP_TEST(liftCarriesItsCargo, 8) {
     rigFree(rig);
 }
 
+TEST(liftDoesNotPushCargoThatHasTurnedKinematic) {
+    const Rig rig = rigNew(0);
+    cpxConveyor *belt = addBelt(rig, cpvzero, cpv(300, 0), 0);
+    cpBody *crate = addCrate(rig, cpv(100, RIDE_HEIGHT));
+    runSteps(rig, 10);
+    cpBodySetType(crate, CP_BODY_TYPE_KINEMATIC);
+    EXPECT_OK(cpxConveyorSetPose(belt, (cpxPose){{0, 5}, 0}));
+    runSteps(rig, 1);
+    EXPECT_BELOW(fabs(cpBodyGetPosition(crate).y - RIDE_HEIGHT), 0.01);
+    rigFree(rig);
+}
+
 LOOP_TEST(swingingDiverterCarriesItsCargo, 2 * PHASES) {
     const Rig rig = rigNew(0);
     cpxConveyor *belt = addBelt(rig, cpvzero, cpv(300, 0), BELT_SPEED);
@@ -228,5 +255,50 @@ LOOP_TEST(swingingDiverterCarriesItsCargo, 2 * PHASES) {
     }
     EXPECT(local.x > 220 && local.y < RIDE_HEIGHT + 3, "the crate is at %g, %g", local.x, local.y);
     EXPECT_BELOW(sink, 1);
+    rigFree(rig);
+}
+
+static cpFloat pick(uint64_t *random, cpFloat a, cpFloat b, cpFloat c, cpFloat d) {
+    const cpFloat choices[] = {a, b, c, d};
+    return choices[randomBelow(random, 4)];
+}
+
+static cpxConveyor *addOddBelt(Rig rig, uint64_t *random) {
+    cpVect points[6] = {{0, 0}};
+    cpFloat heading = 0;
+    for (int i = 1; i < 6; i++) {
+        heading += pick(random, 0, 1e-7, 0.3, 2.6) * (randomBelow(random, 2) ? 1 : -1);
+        points[i] =
+            cpvadd(points[i - 1], cpvmult(cpvforangle(heading), pick(random, 1e-3, 2, 50, 90)));
+    }
+    const int count = 2 + randomBelow(random, 5);
+    cpxConveyor *belt = cpxConveyorNewPath(rig.world, count, points, pick(random, 0, 1e-6, 5, 40));
+    EXPECT_OK(cpxConveyorSetSegmentLength(belt, pick(random, 0, 3, 50, 1e12)));
+    const cpFloat height = pick(random, 1e-300, 1, 20, 500);
+    EXPECT_OK(cpxConveyorSetCleats(belt, 3, height, pick(random, 0, 1e-6, 2, 30)));
+    return belt;
+}
+
+// Chipmunk aborts on a body that is not finite, so the cargo is a witness too.
+LOOP_TEST(oddBeltsStayFinite, 100) {
+    uint64_t random = (uint64_t)run;
+    const Rig rig = rigNew(0);
+    cpxConveyor *belt = addOddBelt(rig, &random);
+    for (int step = 0; step < 60; step++) {
+        if (step % 10 == 0) {
+            EXPECT_OK(cpxConveyorSetSpeed(belt, pick(&random, 0, -100, 50000, 1e12)));
+            const cpVect place = cpv(randomBetween(&random, -10, 90), 10);
+            cpShapeSetFriction(shapeOf(step % 20 ? addCrate(rig, place) : addBall(rig, place, 9)),
+                               1);
+        }
+        runSteps(rig, 1);
+        const Parts cleats = cleatsOf(belt);
+        for (int i = 0; i < cleats.count; i++) {
+            const cpVect tip = partEnd(cleats.shapes[i]);
+            const cpVect velocity =
+                cpBodyGetVelocityAtWorldPoint(cpShapeGetBody(cleats.shapes[i]), tip);
+            EXPECT(cpvlength(tip) < 1200 && isfinite(cpvlength(velocity)), "cleat %d is lost", i);
+        }
+    }
     rigFree(rig);
 }

@@ -97,8 +97,9 @@ CPX_EXPORT cpxStatus cpxConveyorEachSegment(cpxConveyor *belt, cpxConveyorShapeF
                                             void *data);
 CPX_EXPORT cpxStatus cpxConveyorEachCleat(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data);
 
-/// Visits each body that touched the belt in the last step or sleeps on it, once. `func` may remove
-/// bodies through the world. Begin and pre-solve handlers run too early to see the awake ones.
+/// Visits each dynamic body that touched the belt in the last step or sleeps on it, once. `func`
+/// may remove bodies through the world. Begin and pre-solve handlers run too early to see the awake
+/// ones.
 CPX_EXPORT cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data);
 
 /// Visits the world's belts, oldest first.

@@ -8,9 +8,6 @@
 /// The sine by which a normal may lean over a neighbouring run and still count.
 static const cpFloat allowedLean = 1e-3F;
 
-/// The share of a run, at either end, in which a contact is taken to be on the end itself.
-static const cpFloat endShare = 1e-4F;
-
 /// A run in the world.
 typedef struct Line {
     cpVect start, direction;
@@ -93,14 +90,15 @@ static void collideWithSlat(cpxTouch *touch, const cpxPart *segment) {
 }
 
 /// Whether a contact `distance` along the run is on an end that the next run covers.
-static bool isBuried(const cpxPart *segment, cpFloat distance, cpVect normal) {
+static bool isBuried(const cpxPart *segment, Line line, cpFloat distance, cpVect normal) {
     const cpxConveyor *belt = segment->belt;
     const cpxRun *run = segment->run;
-    if (distance < run->length * endShare && run > belt->path.runs) {
+    const double slack = cpxRoundingOf(fabs(line.start.x) + fabs(line.start.y) + 2 * line.length +
+                                       belt->path.radius);
+    if (distance < slack && run > belt->path.runs) {
         return -cpvdot(normal, runDirection(belt, run - 1)) > allowedLean;
     }
-    if (distance > run->length * (1 - endShare) &&
-        run < belt->path.runs + belt->path.runCount - 1) {
+    if (distance > line.length - slack && run < belt->path.runs + belt->path.runCount - 1) {
         return cpvdot(normal, runDirection(belt, run + 1)) > allowedLean;
     }
     return false;
@@ -114,7 +112,7 @@ static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment) {
     bool hasDropped = false;
     for (int i = cpArbiterGetCount(touch->arbiter) - 1; i >= 0; i--) {
         const cpFloat distance = cpvdot(cpvsub(cpxTouchGetPoint(touch, i), rim), line.direction);
-        if (!isBuried(segment, distance, normal)) continue;
+        if (!isBuried(segment, line, distance, normal)) continue;
         cpxTouchDrop(touch, i);
         hasDropped = true;
     }

@@ -2,7 +2,6 @@
 
 #include "../base/error.h"
 
-#include <float.h>
 #include <string.h>
 
 static const double sharpestTurn = 150 * CP_PI / 180;
@@ -19,10 +18,8 @@ bool cpxIsBadBeltAmount(double value, const char *name, const char *caller) {
     return cpxIsBadAmount(value, name, caller) || cpxIsBadBeltValue(value, name, caller);
 }
 
-/// How far rounding alone may have moved points like these.
 static double roundingNear(cpVect a, cpVect b) {
-    const double epsilon = sizeof(cpFloat) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON;
-    return 8 * epsilon * (cpvlength(a) + cpvlength(b));
+    return cpxRoundingOf(cpvlength(a) + cpvlength(b));
 }
 
 static bool isBadPoint(const cpVect *points, int index, const char *caller) {

@@ -3,6 +3,7 @@
 #define CPX_PATH_H
 
 #include <chipmunk_ext/conveyor.h>
+#include <float.h>
 #include <stdbool.h>
 
 typedef struct cpxRun {
@@ -34,6 +35,11 @@ cpxPath cpxPathMake(cpxRun *room, int count, const cpVect *points, cpFloat radiu
 
 static inline cpVect cpxRunPoint(const cpxRun *run, cpFloat distance) {
     return cpvadd(run->start, cpvmult(run->direction, distance));
+}
+
+/// How far a few roundings may move a coordinate of this size.
+static inline double cpxRoundingOf(double size) {
+    return 8 * (sizeof(cpFloat) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON) * size;
 }
 
 /// `distance` less whole periods: from 0 to `period`, however large it is.

@@ -49,6 +49,9 @@ void cpxPartPlace(cpShape *shape, const cpxPlacement *placement) {
     body->w = placement->spin;
     body->transform =
         cpTransformNew(rotation.x, rotation.y, -rotation.y, rotation.x, position.x, position.y);
+    // Only cargo that has gone to NaN leaves anything but a zero here, and it must not last.
+    if (!cpveql(body->v_bias, cpvzero)) body->v_bias = cpvzero;
+    if (body->w_bias != 0) body->w_bias = 0;
 
     cpSegmentShape *segment = (cpSegmentShape *)shape;
     segment->a = cpv(placement->from, 0);

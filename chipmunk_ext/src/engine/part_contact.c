@@ -78,6 +78,11 @@ static struct cpContact *nearestContact(const cpxTouch *touch, cpVect offset) {
 
 void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
     cpArbiter *arbiter = touch->arbiter;
+    if (former->state == CP_ARBITER_STATE_IGNORE) {
+        while (touch->arbiter) cpxTouchDrop(touch, 0);
+        cpArbiterIgnore(arbiter);
+        return;
+    }
     if (former->stamp + 1 != arbiter->stamp || former->count == 0) return;
 
     for (int i = 0; i < arbiter->count; i++) {
@@ -108,6 +113,7 @@ static void makeWay(cpBody *body, cpArbiter *arbiter, void *data) {
     if ((arbiter->a != jump->part && arbiter->b != jump->part) || arbiter->count == 0) return;
     const cpShape *other = arbiter->a == jump->part ? arbiter->b : arbiter->a;
     cpBody *cargo = other->body;
+    if (cpBodyGetType(cargo) != CP_BODY_TYPE_DYNAMIC) return;
     const cpVect normal = cpvmult(arbiter->n, outwardSign(arbiter, jump->part));
 
     // The least of the contacts' needs, so that none opens. The solver turns the cargo.

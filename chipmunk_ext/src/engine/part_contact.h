@@ -37,7 +37,7 @@ void cpxTouchDrop(cpxTouch *touch, int index);
 /// Makes the part's surface move at `velocity` relative to its body, along the normal too.
 void cpxTouchAddSurfaceVelocity(cpxTouch *touch, cpVect velocity);
 
-/// Carries on from the impulses that the same cargo had on another part in the last step.
+/// Carries on from the same cargo's contact with another part: its impulses, or its being ignored.
 void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former);
 
 /// The arbiter of two shapes that have begun to touch and not yet separated, or NULL.
