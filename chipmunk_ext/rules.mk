@@ -1,11 +1,62 @@
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+
+LIB_HEADERS := $(wildcard chipmunk_ext/include/chipmunk_ext/*.h)
 LIB_SOURCES := $(sort $(wildcard chipmunk_ext/src/*/*.c))
 LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+
+version_part = $(shell sed -n 's/^.define CPX_VERSION_$(1) //p' $(LIB_HEADERS))
+MAJOR := $(call version_part,MAJOR)
+VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
+
 STATIC_LIB := $(BUILD)/libchipmunk_ext.a
+SHARED_LIB := $(BUILD)/libchipmunk_ext.so.$(VERSION)
+SONAME := libchipmunk_ext.so.$(MAJOR)
 
-all: $(STATIC_LIB)
+all: $(STATIC_LIB) $(SHARED_LIB)
 
-$(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden
+$(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
 
 $(STATIC_LIB): $(LIB_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
+
+link_shared = ln -sf $(notdir $(SHARED_LIB)) "$(1)/$(SONAME)" && \
+              ln -sf $(SONAME) "$(1)/libchipmunk_ext.so"
+
+$(SHARED_LIB): $(LIB_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
+	$(call link_shared,$(BUILD))
+
+TO_LIB = $(DESTDIR)$(LIBDIR)
+TO_INCLUDE = $(DESTDIR)$(PREFIX)/include/chipmunk_ext
+TO_CMAKE = $(TO_LIB)/cmake/chipmunk_ext
+absolute = $(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1))
+
+# Fills in a template of package/ as CMake's configure_file does, and installs it in a directory.
+install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSION_MAJOR@|$(MAJOR)|' \
+                       -e 's|@CMAKE_INSTALL_FULL_INCLUDEDIR@|$(call absolute,$(PREFIX))/include|' \
+                       -e 's|@CMAKE_INSTALL_FULL_LIBDIR@|$(call absolute,$(LIBDIR))|' \
+                       -e 's|@CHIPMUNK_CFLAGS@|$(CHIPMUNK_CFLAGS)|' \
+                       -e 's|@CHIPMUNK_LIBS@|$(CHIPMUNK_LIBS)|' \
+                       chipmunk_ext/package/$(1).in > "$(2)/$(1)" && chmod 644 "$(2)/$(1)"
+
+# Until its cache is refreshed, Linux's loader sees no change in /usr/local/lib.
+refresh_loader = $(if $(DESTDIR),,@if [ "$$(id -u)" = 0 ]; then ldconfig || true; fi)
+
+.PHONY: install uninstall
+install: $(STATIC_LIB) $(SHARED_LIB)
+	install -d "$(TO_INCLUDE)" "$(TO_LIB)/pkgconfig" "$(TO_CMAKE)"
+	install -m 644 $(LIB_HEADERS) "$(TO_INCLUDE)"
+	install -m 644 $^ "$(TO_LIB)"
+	$(call link_shared,$(TO_LIB))
+	install -m 644 chipmunk_ext/package/*.cmake "$(TO_CMAKE)"
+	@$(call install_template,chipmunk_ext-config-version.cmake,$(TO_CMAKE))
+	@$(call install_template,chipmunk_ext.pc,$(TO_LIB)/pkgconfig)
+	$(refresh_loader)
+
+uninstall:
+	rm -rf "$(TO_INCLUDE)" "$(TO_CMAKE)"
+	rm -f $(foreach file,$(notdir $(STATIC_LIB) $(SHARED_LIB)) $(SONAME) libchipmunk_ext.so \
+	                     pkgconfig/chipmunk_ext.pc,"$(TO_LIB)/$(file)")
+	$(refresh_loader)

@@ -1,0 +1,59 @@
+# The library alone, for a game's build. The demo and the tests are the Makefile's.
+cmake_minimum_required(VERSION 3.18...3.25)
+
+file(STRINGS include/chipmunk_ext/types.h version REGEX "^#define CPX_VERSION_[A-Z]+ ")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+project(chipmunk_ext VERSION ${version} LANGUAGES C)
+
+include(package/locate-chipmunk.cmake)
+cpx_locate_chipmunk(chipmunk_links chipmunk_includes problem)
+if(problem)
+    message(FATAL_ERROR "${problem}")
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
+add_library(chipmunk_ext ${sources})
+add_library(chipmunk_ext::chipmunk_ext ALIAS chipmunk_ext)
+target_include_directories(chipmunk_ext PUBLIC include ${chipmunk_includes})
+target_link_libraries(chipmunk_ext PUBLIC ${chipmunk_links})
+set_target_properties(chipmunk_ext PROPERTIES
+    C_STANDARD 11
+    C_STANDARD_REQUIRED ON
+    C_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON
+    UNITY_BUILD OFF # Files reuse the names of their static functions.
+    DEFINE_SYMBOL CPX_BUILD_SHARED
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The library relies on infinities and exact rounding, whatever the game's own flags are.
+if(MSVC)
+    target_compile_options(chipmunk_ext PRIVATE /fp:precise)
+else()
+    target_compile_options(chipmunk_ext PRIVATE -ffp-contract=off -fno-fast-math)
+endif()
+
+# As part of a game, it adds nothing to the game's install but a shared library to run with.
+include(GNUInstallDirs)
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    if(BUILD_SHARED_LIBS)
+        install(TARGETS chipmunk_ext LIBRARY NAMELINK_SKIP)
+    endif()
+    return()
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CHIPMUNK_CFLAGS "-I\"${CHIPMUNK_INCLUDE_DIR}\"")
+set(CHIPMUNK_LIBS "\"${CHIPMUNK_LIBRARY}\"")
+configure_file(package/chipmunk_ext.pc.in chipmunk_ext.pc @ONLY)
+configure_file(package/chipmunk_ext-config-version.cmake.in chipmunk_ext-config-version.cmake @ONLY)
+
+install(TARGETS chipmunk_ext)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES package/chipmunk_ext-config.cmake package/locate-chipmunk.cmake
+              ${PROJECT_BINARY_DIR}/chipmunk_ext-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/chipmunk_ext)

@@ -1,0 +1,19 @@
+# Every C block of the README and the manual is a translation unit. One with a main is also run.
+SAMPLE_PAGES := $(wildcard README.md docs/*.md)
+SAMPLE_FLAGS := -Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
+                -Werror=int-conversion -Wno-unused-function -Wno-unused-parameter
+
+.PHONY: samples
+test: samples
+samples: $(SAMPLE_PAGES:%.md=$(BUILD)/samples/%/passed)
+
+$(BUILD)/samples/%/passed: %.md docs/samples.awk $(STATIC_LIB)
+	@rm -rf $(@D) && mkdir -p $(@D)
+	@set -e; for sample in $$(awk -v directory=$(@D) -f docs/samples.awk $<); do \
+	    echo "sample $$sample.c"; \
+	    $(COMPILE) $(SAMPLE_FLAGS) -c $$sample.c -o $$sample.o; \
+	    grep -q '^int main(' $$sample.c || continue; \
+	    $(LINK) $$sample.o $(STATIC_LIB) $(LIBS) -o $$sample; \
+	    $$sample > $$sample.txt || { cat $$sample.txt; echo "$$sample failed"; exit 1; }; \
+	done
+	@touch $@
