@@ -202,6 +202,20 @@ LOOP_TEST(noSpeedOpensAHoleOrAddsASegment, STYLES * 5) {
     rigFree(rig);
 }
 
+static void countShape(cpShape *shape, void *data) {
+    (void)shape;
+    ++*(int *)data;
+}
+
+TEST(queriesMissASegmentThatWaitsItsTurn) {
+    const Rig rig = rigNew(0);
+    cpxConveyor *belt = addLevelBelt(rig, 400, 0);
+    int found = 0;
+    cpSpaceBBQuery(rig.space, cpBBNew(-999, -99, 999, 99), CP_SHAPE_FILTER_ALL, countShape, &found);
+    ck_assert(countBodies(rig) == 3 && segmentsOf(belt).count == 2 && found == 2);
+    rigFree(rig);
+}
+
 TEST(twoSegmentsTakeTurns) {
     const Rig rig = rigNew(0);
     cpxConveyor *belt = addLevelBelt(rig, BELT_LENGTH, 0);

@@ -109,18 +109,10 @@ static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment) {
     const Line line = lineOf(segment);
     const cpVect normal = cpxTouchGetNormal(touch);
     const cpVect rim = cpvadd(line.start, cpvmult(normal, segment->belt->path.radius));
-    bool hasDropped = false;
     for (int i = cpArbiterGetCount(touch->arbiter) - 1; i >= 0; i--) {
         const cpFloat distance = cpvdot(cpvsub(cpxTouchGetPoint(touch, i), rim), line.direction);
-        if (!isBuried(segment, line, distance, normal)) continue;
-        cpxTouchDrop(touch, i);
-        hasDropped = true;
+        if (isBuried(segment, line, distance, normal)) cpxTouchDrop(touch, i);
     }
-    if (!hasDropped || !touch->arbiter) return;
-
-    // What is left is on the run's side, but its normal may have come from the end.
-    const cpVect side = cpvperp(line.direction);
-    cpxTouchSetNormal(touch, cpvdot(side, normal) < 0 ? cpvneg(side) : side);
 }
 
 // The body moves along its run, but the surface must move along the outline: the difference is

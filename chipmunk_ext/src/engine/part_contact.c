@@ -39,10 +39,6 @@ cpVect cpxTouchGetNormal(const cpxTouch *touch) {
     return cpvmult(touch->arbiter->n, outwardSign(touch->arbiter, touch->part));
 }
 
-void cpxTouchSetNormal(cpxTouch *touch, cpVect normal) {
-    touch->arbiter->n = cpvmult(normal, outwardSign(touch->arbiter, touch->part));
-}
-
 cpVect cpxTouchGetPoint(const cpxTouch *touch, int index) {
     return cpvadd(touch->part->body->p, contactOffset(touch->arbiter, index, touch->part));
 }

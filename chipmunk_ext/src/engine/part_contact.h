@@ -26,7 +26,6 @@ void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b);
 
 /// The contact normal, from the part to the cargo.
 cpVect cpxTouchGetNormal(const cpxTouch *touch);
-void cpxTouchSetNormal(cpxTouch *touch, cpVect normal);
 
 /// Where contact `index` is on the part's surface.
 cpVect cpxTouchGetPoint(const cpxTouch *touch, int index);
