@@ -32,6 +32,10 @@ CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *co
 /// Takes an object out of the space but keeps it alive, for a pool or an inventory. A body takes
 /// its shapes and constraints along; add each one again to bring it back. A belt's parts are
 /// refused.
+///
+/// One that the world owns goes on rewinding for as long as it is out. One that the game owns does
+/// so until no frame or snapshot has it in the space. It is then RELEASED: the game may free it, or
+/// keep it and add it again as a new object.
 CPX_EXPORT cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint);

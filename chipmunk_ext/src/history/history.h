@@ -32,8 +32,9 @@ struct cpxHistory {
     cpxTape exactData, exactIndex;
     cpxCompact compact;
     cpxJournal journal;
-    cpxFrame shown;     ///< The kept frame that the ledger's images show.
-    cpxFrame lostUntil; ///< Frames before this one were lost to a cpSpaceRemove*.
+    size_t keptAllowance; ///< The part of the budget set aside for the journal's kept bytes.
+    cpxFrame shown;       ///< The kept frame that the ledger's images show.
+    cpxFrame lostUntil;   ///< Frames before this one were lost to a cpSpaceRemove*.
 
     bool autoRegisters, hasUnregistered, hasRecorded;
     CPX_ARRAY(cpxCarried) carried;

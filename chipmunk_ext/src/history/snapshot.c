@@ -20,8 +20,7 @@ struct cpxSnapshot {
 
 void cpxSnapshotLapse(cpxSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
-        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry,
-                      snapshot->saved.items[i].place);
+        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry, CPX_PLACE_IN_PLAY);
     }
     cpxFree(snapshot->motion.items);
     cpxFree(snapshot->images.items);
@@ -42,7 +41,8 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         const Saved saved = {entry, offset, snapshot->images.count - offset,
                              (cpxPlace)entry->place};
         if (!CPX_PUSH(snapshot->saved, saved)) return CPX_ERROR_MEMORY;
-        cpxLedgerHold(entry, saved.place);
+        // As if in play, so that even the game's own removed objects wait for the snapshot.
+        cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
     }
     return cpxEngineCapture(world->engine, &snapshot->motion);
 }

@@ -58,7 +58,7 @@ static size_t workingBytes(const cpxHistory *history) {
 }
 
 size_t cpxStoreBytes(const cpxHistory *history) {
-    return workingBytes(history) + history->journal.keptBytes +
+    return workingBytes(history) + history->keptAllowance +
            history->pages.count * cpxPageCost(&history->pages);
 }
 
@@ -69,21 +69,25 @@ static bool fits(const cpxHistory *history, size_t morePages) {
                history->pages.spareCount * cost;
 }
 
+/// The allowance falls only in large steps, or pages would be freed and allocated again as
+/// destroyed things come and go.
+static void updateAllowance(cpxHistory *history) {
+    const size_t kept = history->journal.keptBytes;
+    if (kept > history->keptAllowance || kept <= history->keptAllowance / 2)
+        history->keptAllowance = kept;
+}
+
 static void freeBytes(cpxBytes *bytes) {
     cpxFree(bytes->items);
     *bytes = (cpxBytes){0};
 }
 
-static void freeCompactScratch(cpxHistory *history) {
+static void freeScratch(cpxHistory *history) {
     cpxCompactTrim(&history->compact);
     freeBytes(&history->outline);
     cpxFree(history->sketch.movers.items);
     cpxFree(history->sketch.pairings.items);
     history->sketch = (cpxSketch){0};
-}
-
-static void freeScratch(cpxHistory *history) {
-    freeCompactScratch(history);
     freeBytes(&history->frame);
     freeBytes(&history->journal.pending);
     freeBytes(&history->journal.image);
@@ -123,6 +127,12 @@ static bool keepsCompact(const cpxHistory *history) {
            (!count || history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
 }
 
+static void dropCompact(cpxHistory *history) {
+    cpxCompactDropAfter(&history->compact, -1);
+    cpxCompactTrim(&history->compact);
+    dropOldChanges(history);
+}
+
 static bool retireOldestExact(cpxHistory *history) {
     const cpxExact oldest = exactAt(history, 0);
     if (keepsCompact(history)) {
@@ -137,10 +147,8 @@ static bool retireOldestExact(cpxHistory *history) {
         }
         dropOldestExact(history);
     } else {
-        cpxCompactDropAfter(&history->compact, -1);
-        freeCompactScratch(history);
         dropOldestExact(history);
-        dropOldChanges(history);
+        dropCompact(history);
     }
     return true;
 }
@@ -173,6 +181,22 @@ static bool dropOldest(cpxHistory *history, cpxFrame kept) {
     return true;
 }
 
+static size_t pagesWanted(const cpxHistory *history) {
+    return cpxTapeShortfall(&history->exactData, history->frame.count) +
+           cpxTapeShortfall(&history->exactIndex, sizeof(cpxExact)) +
+           cpxTapeShortfall(&history->journal.tape, history->journal.pending.count);
+}
+
+static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
+    // The next step compacts a frame before it drops any, and must find a page for each of its
+    // tapes.
+    const size_t pages = (forNewFrame ? pagesWanted(history) : 0) + 2;
+    while (!fits(history, pages) && dropOldest(history, kept)) {
+        const size_t spare = history->keptAllowance - history->journal.keptBytes;
+        if (spare > history->maxBytes / 16) history->keptAllowance -= spare;
+    }
+}
+
 static void fitBudget(cpxHistory *history) {
     // One great frame, such as a level's loading, must not cost its buffers for ever.
     cpxBytes *pending = &history->journal.pending;
@@ -180,14 +204,18 @@ static void fitBudget(cpxHistory *history) {
     const size_t size = history->frame.capacity;
     if (size > history->maxBytes / 16 && size / 8 > history->frame.count + 4096)
         freeScratch(history);
-    while (!fits(history, 0) && dropOldest(history, history->shown)) continue;
+    updateAllowance(history);
+    makeRoom(history, history->shown, false);
     if (!fits(history, 0)) freeScratch(history);
     while (cpxStoreBytes(history) > history->maxBytes && cpxPagesShrink(&history->pages)) continue;
 }
 
 void cpxStoreTidy(cpxHistory *history) {
     if (history->isVerifying) return;
-    if (history->shown == lastFrame(history)) fitExactWindow(history, 0);
+    if (history->shown == lastFrame(history) && exactCount(history)) {
+        if (!keepsCompact(history)) dropCompact(history);
+        fitExactWindow(history, 0);
+    }
     fitBudget(history);
 }
 
@@ -213,12 +241,6 @@ void cpxStoreClear(cpxHistory *history) {
     history->shown = -1;
 }
 
-static size_t pagesWanted(const cpxHistory *history) {
-    return cpxTapeShortfall(&history->exactData, history->frame.count) +
-           cpxTapeShortfall(&history->exactIndex, sizeof(cpxExact)) +
-           cpxTapeShortfall(&history->journal.tape, history->journal.pending.count);
-}
-
 static bool reserve(cpxHistory *history) {
     return cpxTapeReserve(&history->exactData, history->frame.count) &&
            cpxTapeReserve(&history->exactIndex, sizeof(cpxExact)) &&
@@ -233,7 +255,7 @@ bool cpxStoreAppend(cpxHistory *history) {
     cpxStoreDropFuture(history);
     dropAfter(history, frame - 1);
     bool hasRoom = fitExactWindow(history, history->frame.count);
-    while (hasRoom && !fits(history, pagesWanted(history)) && dropOldest(history, frame)) continue;
+    if (hasRoom) makeRoom(history, frame, true);
     hasRoom = hasRoom && reserve(history);
     if (hasRoom) {
         const cpxExact exact = {frame, history->exactData.end, history->frame.count,
