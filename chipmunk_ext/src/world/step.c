@@ -14,7 +14,6 @@ static void finishGameCode(cpxWorld *world) {
 
 static void runStep(cpxWorld *world, bool forDrawing) {
     cpxEngine *engine = world->engine;
-    finishGameCode(world);
     cpxEngineSettle(engine);
     if (world->preStep.func || cpxTimersAreDue(world->timers)) cpxEngineRefreshShapes(engine);
     runHook(world, world->preStep);
@@ -39,6 +38,8 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     if (!cpxEngineAttach(world->engine)) return cpxFailMemory(caller);
     if (world->history) cpxHistoryBeginStep(world->history);
     cpxWorldEnterCallback(world);
+    // Outside the step, as it would be had a record come first.
+    finishGameCode(world);
     world->frame++;
     world->drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
     world->isStepping = true;
