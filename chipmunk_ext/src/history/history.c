@@ -75,7 +75,8 @@ void cpxHistoryBeginStep(cpxHistory *history) {
 }
 
 cpxStatus cpxHistoryEndStep(cpxHistory *history, const char *caller) {
-    return history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+    if (history->isRecording && !history->isVerifying) return record(history, caller);
+    return cpxWorldCatchUp(history->world) ? CPX_OK : cpxFailMemory(caller);
 }
 
 cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {
