@@ -28,7 +28,9 @@ static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
     (void)kind;
     const Escort *escort = context;
     cpxTracked *tracked = cpxEngineFind(escort->world->engine, object);
-    if (cpxFuturePlace(tracked) > escort->place)
+    // One of the game's whose removal is queued already will no longer be attached.
+    const cpxPlace future = cpxFuturePlace(tracked);
+    if (future > escort->place && (future == CPX_PLACE_IN_PLAY || tracked->isOwned))
         cpxQueueCall(escort->world, tracked, escort->place);
 }
 
