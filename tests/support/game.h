@@ -1,0 +1,121 @@
+// A seeded game that does at random whatever a game may do, from wherever it may do it. Every
+// callback stirs the random state, so one that comes out of order changes all later play.
+#ifndef TESTS_GAME_H
+#define TESTS_GAME_H
+
+#include "reading.h"
+#include "rig.h"
+
+enum {
+    GROUND,      ///< The actor that is the space's static body.
+    HAND,        ///< The actor that joints use but that is never added, like a mouse body.
+    FIRST_ACTOR, ///< The rest come and go.
+    ACTORS = 26,
+    PARTS = 3,
+    LINKS = 12,
+    CLOCKS = 6,
+    BELTS = 2,
+    TOUCHES = 512,
+    COLLISION_TYPES = 4,
+    MAX_ACTIONS = 40
+};
+
+typedef enum Outline { CIRCLE, SEGMENT, POLYGON, OUTLINE_COUNT } Outline;
+
+typedef struct Part {
+    cpShape *shape;
+    Outline outline;
+    bool pooled;
+} Part;
+
+/// A body's first part stays with it, so that a mass taken from its shapes is never 0.
+typedef struct Actor {
+    cpBody *body;
+    Part parts[PARTS];
+    bool pooled;
+} Actor;
+
+typedef struct Link {
+    cpConstraint *joint;
+    int a, b; ///< Actors.
+    bool pooled;
+} Link;
+
+/// The memory that rewinds.
+typedef struct GameState {
+    uint64_t random;
+    uint32_t serial;
+    int stepCount;
+    bool editedSinceStep; ///< The edits that come before the next step have been made.
+    bool mayHaveQueued;   ///< An add or a removal may be waiting in the world's queue.
+    bool hasTally;
+    Actor actors[ACTORS];
+    Link links[LINKS];
+    cpxTimer clocks[CLOCKS];
+    cpxConveyor *belts[BELTS];
+    uint64_t touches[TOUCHES]; ///< Pairs between begin and separate; 0 for a free place.
+} GameState;
+
+/// An object's user data, which lives from its creation until it is released.
+typedef struct Entry {
+    Label labels[2]; ///< The user data points to either.
+    cpxObject object;
+    bool plain; ///< It was added with cpSpaceAdd*.
+    bool handedOver;
+    struct Entry *next;
+} Entry;
+
+typedef struct Game {
+    Rig rig;
+    uint64_t seed;
+    GameState state;
+    uint64_t tally;       ///< A second block of state, added in the middle of play.
+    Label marks[TOUCHES]; ///< An arbiter's user data is the mark of its place in `touches`.
+
+    // The rest does not rewind, and does not affect play.
+    Entry *entries;
+    bool forgets;       ///< It sometimes frees a joint behind the world's back.
+    int forgottenCount; ///< Each one restarts the history.
+    bool seeking, closing;
+    int depth;  ///< Of actions within actions.
+    int midway; ///< While above 0, callbacks take no action.
+    int actionCounts[MAX_ACTIONS];
+} Game;
+
+/// The game has no history until the caller gives `rig` one.
+Game *gameNew(uint64_t seed, bool forgets);
+
+/// Fails unless every begin call had its separate and every object is released exactly once.
+void gameFree(Game *game);
+
+/// Makes the edits that come before the next step, unless they have been made.
+void gameEdit(Game *game);
+
+/// Those edits, then the step.
+void gameStep(Game *game);
+
+/// Stands for input: play goes another way from here on.
+void gameStir(Game *game, uint64_t word);
+
+Reading gameRead(Game *game);
+
+/// The name of an entry in `actionCounts`, or NULL past the last.
+const char *gameActionName(int index);
+
+enum { SEED_BATCHES = 10 };
+
+typedef struct Seeds {
+    uint64_t first, end;
+} Seeds;
+
+/// One batch of the RANDOM_GAME_COUNT seeds (default 40) from RANDOM_GAME_FIRST (default 0).
+Seeds gameSeeds(int batch);
+
+/// A failure message that names the seed and the frame.
+#define GAME_EXPECT(game, condition, format, ...)                      \
+    EXPECT(condition, "seed %d, frame %d: " format, (int)(game)->seed, \
+           (int)cpxWorldGetFrame((game)->rig.world), __VA_ARGS__)
+
+#define GAME_OK(game, call) GAME_EXPECT(game, (call) == CPX_OK, "%s: %s", #call, cpxGetError())
+
+#endif

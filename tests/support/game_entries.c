@@ -1,0 +1,100 @@
+// The random game's own account of every object it has made, kept apart from the world's.
+#include "game_actions.h"
+
+#include <stdlib.h>
+
+Entry *entryNew(Game *game, cpxObject object) {
+    Entry *entry = malloc(sizeof *entry);
+    EXPECT(entry, "out of memory");
+    const uint32_t number = 2 * ++game->state.serial;
+    *entry = (Entry){{{number}, {number + 1}}, object, .next = game->entries};
+    return game->entries = entry;
+}
+
+Entry *entryOf(cpDataPointer userData) {
+    Label *label = userData;
+    return (Entry *)(label - label->number % 2);
+}
+
+/// Compares addresses only, as the user data of an object released twice is freed memory.
+static Entry **findEntry(Game *game, const void *userData) {
+    Entry **link = &game->entries;
+    while (*link && userData != &(*link)->labels[0] && userData != &(*link)->labels[1])
+        link = &(*link)->next;
+    return link;
+}
+
+static cpSpace *spaceOf(cpxObject object) {
+    if (object.body) return cpBodyGetSpace(object.body);
+    if (object.shape) return cpShapeGetSpace(object.shape);
+    return object.constraint ? cpConstraintGetSpace(object.constraint) : NULL;
+}
+
+void entryFreeWithObject(Game *game, Entry *entry) {
+    *findEntry(game, entry) = entry->next;
+    if (!entry->handedOver) {
+        cpConstraintFree(entry->object.constraint);
+        cpShapeFree(entry->object.shape);
+        cpBodyFree(entry->object.body);
+    }
+    free(entry);
+}
+
+static bool isInPlay(const GameState *state, cpxObject object) {
+    bool found = false;
+    for (int i = 0; i < ACTORS; i++) {
+        found |= object.body && object.body == state->actors[i].body;
+        for (int j = 0; j < PARTS; j++)
+            found |= object.shape && object.shape == state->actors[i].parts[j].shape;
+    }
+    for (int i = 0; i < LINKS; i++)
+        found |= object.constraint && object.constraint == state->links[i].joint;
+    for (int i = 0; i < BELTS; i++) found |= object.conveyor && object.conveyor == state->belts[i];
+    return found;
+}
+
+void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
+    (void)world;
+    Game *game = data;
+    Entry *entry = *findEntry(game, object.userData);
+    GAME_EXPECT(game, entry, "event %d is for an object of kind %d that is released or unknown",
+                event, object.kind);
+    const cpxObject made = entry->object;
+    GAME_EXPECT(game,
+                object.kind == made.kind && object.body == made.body &&
+                    object.shape == made.shape && object.constraint == made.constraint &&
+                    object.conveyor == made.conveyor,
+                "event %d has the user data of another object", event);
+    if (event == CPX_OBJECT_RELEASED) {
+        GAME_EXPECT(game, game->closing || !isInPlay(&game->state, object),
+                    "an object of kind %d was released while in play", object.kind);
+        // One that is the game's and still in the space is freed once the world has gone.
+        if (entry->handedOver || !spaceOf(object)) entryFreeWithObject(game, entry);
+    } else if (!object.conveyor) {
+        GAME_EXPECT(game, (event == CPX_OBJECT_RETURNED) == (spaceOf(object) != NULL),
+                    "event %d is the wrong way round for an object of kind %d", event, object.kind);
+    }
+}
+
+static void freeEntriesOfKind(Game *game, cpxObjectKind kind) {
+    for (Entry *entry = game->entries, *next; entry; entry = next) {
+        next = entry->next;
+        const cpxObject object = entry->object;
+        if (object.kind != kind) continue;
+        if (spaceOf(object)) {
+            if (object.constraint) cpSpaceRemoveConstraint(game->rig.space, object.constraint);
+            if (object.shape) cpSpaceRemoveShape(game->rig.space, object.shape);
+            if (object.body) cpSpaceRemoveBody(game->rig.space, object.body);
+        }
+        entryFreeWithObject(game, entry);
+    }
+}
+
+void freeRemainingEntries(Game *game) {
+    for (const Entry *entry = game->entries; entry; entry = entry->next)
+        EXPECT(!entry->handedOver, "seed %d: an object of kind %d was never released",
+               (int)game->seed, entry->object.kind);
+    freeEntriesOfKind(game, CPX_OBJECT_CONSTRAINT);
+    freeEntriesOfKind(game, CPX_OBJECT_SHAPE);
+    freeEntriesOfKind(game, CPX_OBJECT_BODY);
+}
