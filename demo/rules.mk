@@ -11,10 +11,23 @@ $(call demo_objects,demo/*.c demo/view/*.c): OBJECT_FLAGS = $(DEMO_SDL_FLAGS)
 $(DEMO): $(call demo_objects,demo/main.c demo/window.c) $(DEMO_COMMON) $(STATIC_LIB)
 	$(LINK) $^ $(DEMO_LIBS) -o $@
 
-.PHONY: demo
+$(BUILD)/cpx-film: $(call demo_objects,demo/film.c) $(DEMO_COMMON) $(STATIC_LIB)
+	$(LINK) $^ $(DEMO_LIBS) -o $@
+
+.PHONY: demo gif
 all: $(DEMO)
 demo: $(DEMO)
 	$(DEMO)
+
+# One palette and no dither, so that a picture costs only the pixels that changed.
+gif: $(BUILD)/cpx-film
+	rm -rf $(BUILD)/film && mkdir $(BUILD)/film
+	$< $(BUILD)/film
+	cd $(BUILD)/film && convert *1.bmp -append +dither -colors 56 \
+	    -unique-colors palette.png
+	cd $(BUILD)/film && mogrify -format gif +dither -remap palette.png *.bmp
+	gifsicle -O3 --delay 5 --loopcount $(BUILD)/film/*.gif -o docs/images/demo.gif
+	test $$(wc -c < docs/images/demo.gif) -lt 1000000
 
 # These come after the library on the suite's link line, so it is named again.
 $(BUILD)/cpx-tests: $(DEMO_PLAY)

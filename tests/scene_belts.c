@@ -27,7 +27,7 @@ static int segmentsOf(const Session *session, int exhibit) {
     return count;
 }
 
-static const cpBB middle = {130, 120, 330, 150};
+static const cpBB middle = {100, 120, 215, 150};
 
 TEST(everyExhibitDeliversAndNothingPilesUp) {
     Session *session = openScene(&beltsScene);
@@ -35,7 +35,7 @@ TEST(everyExhibitDeliversAndNothingPilesUp) {
     for (int frame = 0; frame < 30 * STEPS_PER_SECOND; frame++) {
         playSteps(session, 1);
         for (int i = 0; i < EXHIBIT_COUNT; i++) {
-            delivered[i] |= cargoOn(session, i, cpBBNew(320, 0, 406, 70))->count > 0;
+            delivered[i] |= cargoOn(session, i, cpBBNew(220, 0, 406, 70))->count > 0;
             EXPECT(cargoOn(session, i, cpBBNew(0, 0, 200, 50))->count == 0, "%d spills cargo", i);
         }
     }

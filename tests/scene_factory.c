@@ -3,18 +3,23 @@
 
 enum { SHIFT_FRAMES = 62 * STEPS_PER_SECOND };
 
-// Returns false if a shift went by with no badge.
-static bool playUntilBadge(Session *session, bool sorting) {
-    for (int i = 0; i < SHIFT_FRAMES && !shown(session)->badge[0]; i++) {
+static bool hasVerdict(const Session *session) {
+    const Display *display = shown(session);
+    return display->badge[0] && display->badgeColor != COLOR_BLUE;
+}
+
+// Returns false if a shift went by with no verdict.
+static bool playToVerdict(Session *session, bool sorting) {
+    for (int i = 0; i < SHIFT_FRAMES && !hasVerdict(session); i++) {
         if (sorting) sortParcels(session);
         playSteps(session, 1);
     }
-    return shown(session)->badge[0];
+    return hasVerdict(session);
 }
 
 TEST(aScriptedPlayerWins) {
     Session *session = openScene(&factoryScene);
-    EXPECT(playUntilBadge(session, true), "no verdict: %s", shown(session)->status);
+    EXPECT(playToVerdict(session, true), "no verdict: %s", shown(session)->status);
     EXPECT_WORDS(shown(session)->badge, "You win");
     ck_assert_str_eq(shown(session)->status, "Wave 3 of 3  ·  Sorted 18 of 18  ·  Missed 0");
     ck_assert_str_eq(cpxGetError(), "");
@@ -23,14 +28,14 @@ TEST(aScriptedPlayerWins) {
 
 TEST(aMistakeIsRewoundAndTheGameStillWon) {
     Session *session = openScene(&factoryScene);
-    EXPECT(playUntilBadge(session, false), "an idle player missed nothing");
+    EXPECT(playToVerdict(session, false), "an idle player missed nothing");
     EXPECT_WORDS(shown(session)->badge, "astray");
     EXPECT_WORDS(shown(session)->status, "Missed 1");
 
     playRewind(session, 5 * STEPS_PER_SECOND);
-    ck_assert_str_eq(shown(session)->badge, "");
+    ck_assert(!hasVerdict(session));
     EXPECT_WORDS(shown(session)->status, "Missed 0");
-    playUntilBadge(session, true);
+    playToVerdict(session, true);
     EXPECT_WORDS(shown(session)->badge, "You win");
     sessionFree(session);
 }
@@ -59,7 +64,7 @@ TEST(wavesAndTheirCountdownRewind) {
     EXPECT_WORDS(display->status, "Wave 1");
     double countdown = 0;
     for (int i = 0; i < display->markCount; i++)
-        if (display->marks[i].kind == MARK_RING && display->marks[i].text)
+        if (display->marks[i].kind == MARK_RING && display->marks[i].a.y > 500)
             countdown = display->marks[i].amount;
     ck_assert_double_eq_tol(countdown, 0.5, 1e-6);
     sessionFree(session);

@@ -61,7 +61,7 @@ LOOP_TEST(anUnregisteredBodyStaysPut, 2) {
     tapKey(session, key);
     playRewind(session, 25);
     EXPECT(cpveql(placeOf(hero), there), "the hero was rewound");
-    EXPECT_WORDS(shown(session)->status, "stays put");
+    ck_assert(!cpxHistoryIsBodyRegistered(session->stage.history, cpShapeGetBody(hero)));
     tapKey(session, key);
     playRewind(session, 5);
     ck_assert_double_eq_tol(placeOf(hero).x, 120, 0.1);

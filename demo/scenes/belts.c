@@ -13,13 +13,13 @@ static const struct {
 } plans[EXHIBIT_COUNT] = {
     [RAMP] = {"A ramp: one belt along a path",
               4,
-              {{45, 90}, {130, 90}, {290, 148}, {345, 148}},
-              {70, 160}},
-    [QUEUE] = {"A queue behind a timed gate", 2, {{45, 110}, {345, 110}}, {70, 180}},
-    [LEAPFROG] = {"Two segments that leapfrog", 2, {{45, 110}, {345, 110}}, {70, 180}},
-    [SLATS] = {"Slats: many short segments", 2, {{45, 110}, {345, 110}}, {70, 180}},
+              {{55, 90}, {130, 90}, {290, 148}, {343, 148}},
+              {75, 160}},
+    [QUEUE] = {"A queue behind a timed gate", 2, {{55, 110}, {343, 110}}, {75, 180}},
+    [LEAPFROG] = {"Two segments that leapfrog", 2, {{55, 110}, {215, 110}}, {75, 180}},
+    [SLATS] = {"Slats: many short segments", 2, {{55, 110}, {343, 110}}, {75, 180}},
     [CLEATS] = {"Cleats lift what would roll", 2, {{60, 82}, {310, 205}}, {150, 215}},
-    [SLIPPERY] = {"Ice slips: only friction carries", 2, {{45, 110}, {345, 110}}, {70, 180}},
+    [SLIPPERY] = {"Ice slips: only friction carries", 2, {{55, 110}, {343, 110}}, {75, 180}},
 };
 
 typedef struct Exhibit {
@@ -68,9 +68,6 @@ static void addExhibit(Exhibit *exhibit, const Stage *stage, int kind) {
     exhibit->belt = cpxConveyorNewPath(stage->world, plans[kind].pointCount, plans[kind].path, 10);
     cpxConveyorSetPose(exhibit->belt, (cpxPose){corner, 0});
     exhibit->feed = cpxTimerEvery(stage->world, 1.2, feed, exhibit);
-
-    const cpVect edge = cpv(corner.x + CARD_WIDTH + MARGIN / 2.0, corner.y);
-    propWall(stage, edge, cpvadd(edge, cpv(0, CARD_HEIGHT)), MARGIN / 2.0, COLOR_NONE);
 }
 
 static void flipGate(cpxWorld *world, cpxTimer timer, void *data) {
@@ -81,13 +78,13 @@ static void flipGate(cpxWorld *world, cpxTimer timer, void *data) {
 }
 
 static cpVect gatePlace(const Gallery *gallery) {
-    return cpvadd(gallery->exhibits[QUEUE].corner, cpv(305, gallery->gateOpen ? 195 : 150));
+    return cpvadd(gallery->exhibits[QUEUE].corner, cpv(305, gallery->gateOpen ? 188 : 148));
 }
 
 static void addGate(Gallery *gallery, cpxWorld *world) {
     gallery->gate = cpxWorldAddBody(world, cpBodyNewKinematic());
     cpBodySetPosition(gallery->gate, gatePlace(gallery));
-    cpShape *bar = cpSegmentShapeNew(gallery->gate, cpv(0, -22), cpv(0, 22), 5);
+    cpShape *bar = cpSegmentShapeNew(gallery->gate, cpv(0, -20), cpv(0, 26), 5);
     setLook(cpxWorldAddShape(world, bar), FORM_BAR, COLOR_AMBER);
     gallery->gateTimer = cpxTimerNew(world, 8, flipGate, gallery);
     cpxTimerStart(world, gallery->gateTimer);
@@ -106,12 +103,16 @@ static void start(void *state, const Stage *stage) {
     cpxWorldAddState(stage->world, gallery, sizeof *gallery);
 
     for (int i = 0; i < EXHIBIT_COUNT; i++) addExhibit(&gallery->exhibits[i], stage, i);
-    cpxConveyorSetSegmentLength(gallery->exhibits[LEAPFROG].belt, 300);
-    cpxConveyorSetSegmentLength(gallery->exhibits[SLATS].belt, 50);
+    cpxConveyorSetSegmentLength(gallery->exhibits[LEAPFROG].belt, 160);
+    cpxConveyorSetSegmentLength(gallery->exhibits[SLATS].belt, 48);
     cpxConveyorSetCleats(gallery->exhibits[CLEATS].belt, 8, 20, 3);
     applySettings(gallery);
     addGate(gallery, stage->world);
 
+    for (int column = 0; column <= 3; column++) {
+        const cpFloat x = MARGIN / 2.0 + column * (CARD_WIDTH + MARGIN);
+        propWall(stage, cpv(x, 0), cpv(x, STAGE_HEIGHT), MARGIN / 2.0 + 1, COLOR_NONE);
+    }
     for (int row = 0; row < 2; row++) {
         const cpFloat top = MARGIN + row * (CARD_HEIGHT + MARGIN) + 4;
         propSensor(stage, cpBBNew(0, top - MARGIN, STAGE_WIDTH, top), TYPE_DRAIN, COLOR_NONE);
@@ -143,7 +144,7 @@ static void show(const void *state, Display *display) {
                  (Mark){MARK_CARD, .a = exhibit->corner, .b = opposite, .text = plans[i].title});
         showChute(display, exhibit->chute, world, exhibit->feed);
     }
-    const cpVect motor = cpvadd(gallery->exhibits[QUEUE].corner, cpv(305, 215));
+    const cpVect motor = cpvadd(gallery->exhibits[QUEUE].corner, cpv(305, 197));
     showChute(display, motor, world, gallery->gateTimer);
     showStatus(display, "Speed %d  ← →     Friction %.1f  ↓ ↑     Mechanism  X", gallery->speed,
                gallery->frictionTenths / 10.0);

@@ -12,14 +12,24 @@ void showMark(Display *display, Mark mark) {
     if (display->markCount < MAX_MARKS) display->marks[display->markCount++] = mark;
 }
 
-void showKey(Display *display, cpVect at, const char *key) {
+static void showCaption(Display *display, cpVect at, const char *text) {
+    if (text) showMark(display, (Mark){MARK_LABEL, COLOR_DIM, cpv(at.x + 24, at.y), .text = text});
+}
+
+void showPost(Display *display, cpVect at, cpFloat y, cpFloat radius) {
+    showMark(display, (Mark){MARK_POST, .a = at, .b = cpv(at.x, y), .amount = radius});
+}
+
+void showKey(Display *display, cpVect at, const char *key, const char *caption) {
     showMark(display, (Mark){MARK_KEY, COLOR_TEXT, at, .text = key});
+    showCaption(display, at, caption);
 }
 
 void showTimer(Display *display, cpVect at, const cpxWorld *world, cpxTimer timer,
                const char *caption) {
     const double progress = cpxTimerIsRunning(world, timer) ? cpxTimerGetProgress(world, timer) : 0;
-    showMark(display, (Mark){MARK_RING, COLOR_BLUE, at, .amount = progress, .text = caption});
+    showMark(display, (Mark){MARK_RING, COLOR_BLUE, at, .amount = progress});
+    showCaption(display, at, caption);
 }
 
 void showChute(Display *display, cpVect at, const cpxWorld *world, cpxTimer timer) {

@@ -23,11 +23,12 @@ typedef enum Color {
 
 typedef enum MarkKind {
     MARK_CARD,  ///< A backdrop from `a` to `b`, with a foot that hides what falls behind it.
-    MARK_POST,  ///< A support from `a` to `b`.
+    MARK_POST,  ///< A support from `a` to `b`; `amount` is its radius.
     MARK_TRAIL, ///< A line from `a` to `b`; `amount` is its opacity.
     MARK_CHUTE, ///< A machine that hides what is made at `a`.
     MARK_RING,  ///< `amount` is a timer's progress.
-    MARK_KEY    ///< A key cap.
+    MARK_KEY,   ///< A key cap.
+    MARK_LABEL  ///< Text that starts at `a`.
 } MarkKind;
 
 enum { MAX_MARKS = 2048, MAX_LINE = 96, CARD_FOOT = 44 };
@@ -50,11 +51,14 @@ typedef struct Display {
 
 void displayClear(Display *display);
 
-/// Marks past MAX_MARKS are dropped.
+/// Marks past MAX_MARKS are dropped. Below, a caption may be NULL.
 void showMark(Display *display, Mark mark);
-void showKey(Display *display, cpVect at, const char *key);
 
-/// A progress ring, empty unless the timer is running. `caption` may be NULL.
+/// A support behind everything, from `at` straight up or down to the height `y`.
+void showPost(Display *display, cpVect at, cpFloat y, cpFloat radius);
+void showKey(Display *display, cpVect at, const char *key, const char *caption);
+
+/// A progress ring, empty unless the timer is running.
 void showTimer(Display *display, cpVect at, const cpxWorld *world, cpxTimer timer,
                const char *caption);
 

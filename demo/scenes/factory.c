@@ -124,20 +124,23 @@ static void step(void *state, const Input *input) {
     cpxConveyorSetPose(factory->diverter, pose);
 }
 
-static void showMachine(Display *display, cpVect at, const char *key) {
-    showMark(display, (Mark){MARK_POST, .a = at, .b = cpv(at.x, at.y - 52)});
-    showKey(display, cpv(at.x, at.y - 52), key);
+static void showMachinery(const Factory *factory, Display *display) {
+    const cpxWorld *world = factory->stage->world;
+    const cpVect legs[] = {{60, 235}, {160, 235}, {300, 236}, {440, 373}, {722, 215}, {1018, 215}};
+    for (int i = 0; i < 6; i++) showPost(display, legs[i], 0, 5);
+    const cpVect hangers[] = {{620, 430}, {795, 430}, pivot};
+    for (int i = 0; i < 3; i++) showPost(display, hangers[i], STAGE_HEIGHT, 3);
+    showPost(display, cpv(chute.x, chute.y + 20), STAGE_HEIGHT, 20);
+    showChute(display, chute, world, factory->nextParcel);
+    showTimer(display, cpv(chute.x, 540), world, factory->nextWave, "next wave");
+    showKey(display, cpv(960, 415), "↑", "swing");
+    showKey(display, cpv(722, 172), "←", "reverse");
+    showKey(display, cpv(1018, 172), "→", "reverse");
 }
 
 static void show(const void *state, Display *display) {
     const Factory *factory = state;
-    const cpxWorld *world = factory->stage->world;
-    showChute(display, chute, world, factory->nextParcel);
-    showTimer(display, cpv(70, 540), world, factory->nextWave, "next wave");
-    showMachine(display, pivot, "↑");
-    showMachine(display, cpv(722, 215), "←");
-    showMachine(display, cpv(1018, 215), "→");
-
+    showMachinery(factory, display);
     showStatus(display, "Wave %d of %d  ·  Sorted %d of %d  ·  Missed %d",
                factory->wave < 0 ? 1 : factory->wave + 1, WAVE_COUNT, factory->sorted, PARCEL_COUNT,
                factory->missed);
@@ -145,6 +148,8 @@ static void show(const void *state, Display *display) {
         showBadge(display, COLOR_RED, "A parcel went astray. Hold R to take it back");
     } else if (factory->sorted >= PARCEL_COUNT) {
         showBadge(display, COLOR_GREEN, "You win: every parcel is in its bin");
+    } else if (factory->wave <= 0 && factory->sorted == 0) {
+        showBadge(display, COLOR_BLUE, "Send each parcel to the bin of its colour");
     }
 }
 

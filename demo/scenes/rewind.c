@@ -86,13 +86,12 @@ static void step(void *state, const Input *input) {
     cpBodyEachArbiter(hero, findFooting, &standing);
 
     const int heading = input->held[KEY_RIGHT] - input->held[KEY_LEFT];
-    cpVect velocity = cpBodyGetVelocity(hero);
-    if (heading) velocity.x = cpflerpconst(velocity.x, heading * WALK_SPEED, 45);
-    if (input->pressed[KEY_UP] && standing) velocity.y = JUMP_SPEED;
-    // Setting even the same velocity would keep the hero awake.
-    if (!cpveql(velocity, cpBodyGetVelocity(hero))) cpBodySetVelocity(hero, velocity);
+    const cpVect velocity = cpBodyGetVelocity(hero);
+    const cpFloat push = cpfclamp(40 * (heading * WALK_SPEED - velocity.x), -4000, 4000);
+    if (heading) cpBodySetForce(hero, cpv(push * cpBodyGetMass(hero), 0));
+    if (input->pressed[KEY_UP] && standing) cpBodySetVelocity(hero, cpv(velocity.x, JUMP_SPEED));
 
-    const bool moving = heading || !standing || cpvlength(velocity) > 5;
+    const bool moving = heading || !standing || cpvlength(cpBodyGetVelocity(hero)) > 5;
     cpxHistorySetRecording(playground->stage->history, moving || !playground->recordMovesOnly);
 }
 
@@ -140,15 +139,18 @@ static void show(const void *state, Display *display) {
     const Playground *playground = state;
     const Stage *stage = playground->stage;
     cpSpaceEachShape(stage->space, showTrail, &(Tracer){stage, display});
-    showMark(display, (Mark){MARK_POST, .a = hook, .b = cpv(hook.x, STAGE_HEIGHT)});
-    if (cpxTimerIsRunning(stage->world, playground->release))
-        showTimer(display, cpv(423, 480), stage->world, playground->release, "release");
+    showPost(display, hook, STAGE_HEIGHT, 9);
     showWitness(display, &playground->witness);
+    if (cpxTimerIsRunning(stage->world, playground->release))
+        showTimer(display, cpv(423, 482), stage->world, playground->release, "release");
 
     const cpBody *hero = cpShapeGetBody(playground->hero);
-    showStatus(display, "C  Hero %s     M  Recording %s",
-               cpxHistoryIsBodyRegistered(stage->history, hero) ? "rewinds" : "stays put",
-               playground->recordMovesOnly ? "moves only" : "always");
+    const bool registered = cpxHistoryIsBodyRegistered(stage->history, hero);
+    showKey(display, cpv(34, 566), "C", registered ? "unregister the hero" : "register the hero");
+    showKey(display, cpv(34, 528), "U", "the same for the body at the pointer");
+    showKey(display, cpv(34, 490), "M",
+            playground->recordMovesOnly ? "record always" : "record only while moving");
+    showStatus(display, "Walk  ← →     Jump  ↑");
 }
 
 const Scene rewindScene = {

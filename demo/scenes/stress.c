@@ -33,6 +33,7 @@ static void start(void *state, const Stage *stage) {
     stress->stage = stage;
     cpxWorldAddState(stage->world, stress, sizeof *stress);
     cpSpaceSetCollisionSlop(stage->space, 0.5);
+    cpxHistorySetExactFrames(stage->history, STEPS_PER_SECOND); // The rest are far smaller.
 
     for (int i = 0; i < BELT_COUNT; i++) {
         const cpFloat left = i % 2 ? GAP : 14, y = TOP - i * DROP;
@@ -60,7 +61,7 @@ static void show(const void *state, Display *display) {
     const Stage *stage = stress->stage;
     const cpxFrame frames =
         cpxHistoryGetLastFrame(stage->history) - cpxHistoryGetFirstFrame(stage->history);
-    showTimer(display, cpv(1215, 565), stage->world, stress->shift, "pace");
+    showTimer(display, cpv(1110, 565), stage->world, stress->shift, "change of pace");
     showStatus(display, "%d bodies  ·  Step %.1f ms  ·  History %.0f s in %zu MiB", BODY_COUNT,
                stage->stepSeconds * 1000, (double)frames / STEPS_PER_SECOND,
                cpxHistoryGetBytes(stage->history) / MIB);
@@ -69,7 +70,7 @@ static void show(const void *state, Display *display) {
 const Scene stressScene = {
     .name = "stress",
     .summary = "2,000 bodies on belts, with the cost of stepping and recording them",
-    .historyBytes = (size_t)256 * MIB,
+    .historyBytes = 128 * MIB,
     .stateSize = sizeof(Stress),
     .start = start,
     .step = step,

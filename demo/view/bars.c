@@ -10,7 +10,7 @@ static void drawTabs(Canvas *canvas, const Session *session) {
         char label[32];
         (void)snprintf(label, sizeof label, "%d  %s", i + 1, scenes[i]->name);
         if (current || cpBBContainsVect(area, session->latch.pointer))
-            paintArea(canvas, area, 8, current ? INK_RAISED : INK_HORIZON);
+            paintArea(canvas, area, 8, current ? INK_RAISED : INK_BUTTON);
         paintText(canvas, cpBBCenter(area), ALIGN_CENTRE, 17,
                   inks[current ? COLOR_TEXT : COLOR_DIM], label);
     }
@@ -65,7 +65,7 @@ static void drawIcon(Canvas *canvas, const Session *session, Key key, cpVect at,
 static void drawButton(Canvas *canvas, const Session *session, const Button *button) {
     const bool lit = isLit(session, button->key);
     const bool hovered = cpBBContainsVect(button->area, session->latch.pointer);
-    const Ink plain = hovered ? INK_RAISED : INK_HORIZON;
+    const Ink plain = hovered ? INK_RAISED : INK_BUTTON;
     paintArea(canvas, button->area, 8, lit ? inks[COLOR_VIOLET] : plain);
     drawIcon(canvas, session, button->key, cpBBCenter(button->area),
              lit ? INK_BAR : inks[COLOR_TEXT]);
@@ -95,7 +95,7 @@ static void drawTimeline(Canvas *canvas, const Session *session) {
     const cpVect start = cpv(timelineArea.l, y), end = cpv(timelineX(session, last), y);
     const cpVect seam = cpv(timelineX(session, exact), y), knob = cpv(timelineX(session, now), y);
 
-    paintLine(canvas, start, cpv(timelineArea.r, y), 5, INK_HORIZON);
+    paintLine(canvas, start, cpv(timelineArea.r, y), 5, INK_BUTTON);
     if (exact > first) paintLine(canvas, start, seam, 5, inks[COLOR_VIOLET]);
     paintLine(canvas, seam, end, 5, inks[COLOR_TEAL]);
     if (now < last) paintLine(canvas, knob, end, 5.5, inkFade(INK_BAR, 0.55));

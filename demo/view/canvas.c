@@ -94,17 +94,14 @@ static void fillSpan(uint32_t *row, int from, int to, Ink ink) {
     }
 }
 
-void paintGradient(Canvas *canvas, Ink top, Ink bottom) {
+void paintAll(Canvas *canvas, Ink ink) {
     const PixelBox box = canvas->clip;
-    for (int y = box.top; y < box.bottom; y++) {
-        const Ink ink = inkMix(top, bottom, (double)(y - box.top) / (box.bottom - box.top));
-        fillSpan(rowAt(canvas, y), box.left, box.right, ink);
-    }
+    for (int y = box.top; y < box.bottom; y++) fillSpan(rowAt(canvas, y), box.left, box.right, ink);
 }
 
 void paintVideoTape(Canvas *canvas, Ink tint) {
     const PixelBox box = canvas->clip;
-    const int line = (int)cpfmax(1, round(2 * canvas->scale)), fringe = 2 * line;
+    const int line = (int)cpfmax(1, round(2 * canvas->scale)), fringe = line;
     for (int y = box.top; y < box.bottom; y++) {
         uint32_t *row = rowAt(canvas, y);
         const uint32_t weight = weightOf(inkFade(tint, y / line % 2 ? 1 : 0.75));

@@ -37,7 +37,7 @@ Ink inkFade(Ink ink, double opacity);
 Ink inkMix(Ink from, Ink to, double amount);
 
 /// These two cover everything inside the clip.
-void paintGradient(Canvas *canvas, Ink top, Ink bottom);
+void paintAll(Canvas *canvas, Ink ink);
 void paintVideoTape(Canvas *canvas, Ink tint);
 
 /// A box with round corners, turned by `angle` about its centre.

@@ -5,7 +5,8 @@ static const Hint everywhere[] = {
     {"R", "hold to rewind"},
     {"F", "change the rewind speed"},
     {"P", "pause"},
-    {",  .", "one frame back, one forward"},
+    {"Comma", "one frame back"},
+    {"Period", "one frame forward"},
     {"S", "slow motion"},
     {"Backspace", "restart from a snapshot"},
     {"X", "show the belts' mechanism"},
@@ -17,7 +18,7 @@ static const Hint mouse[] = {{"Drag", "a body, or along the timeline"}};
 
 // Returns where the next line goes.
 static cpVect drawHints(Canvas *canvas, cpVect at, const Hint *hints, size_t count) {
-    for (size_t i = 0; i < count && hints[i].keys; i++, at.y -= 38) {
+    for (size_t i = 0; i < count && hints[i].keys; i++, at.y -= 36) {
         drawKeyCap(canvas, at, hints[i].keys);
         paintText(canvas, cpv(at.x + 68, at.y), ALIGN_LEFT, 17, inks[COLOR_TEXT], hints[i].action);
     }
@@ -30,6 +31,6 @@ void drawHelp(Canvas *canvas, const Scene *scene) {
     paintArea(canvas, cpBBNew(160, 50, 1120, 550), 18, INK_CARD);
     paintText(canvas, cpv(middle, 508), ALIGN_CENTRE, 28, inks[COLOR_TEXT], scene->name);
     paintText(canvas, cpv(middle, 468), ALIGN_CENTRE, 18, inks[COLOR_DIM], scene->summary);
-    drawHints(canvas, drawHints(canvas, cpv(240, 405), scene->hints, MAX_HINTS), mouse, 1);
-    drawHints(canvas, cpv(740, 405), everywhere, sizeof everywhere / sizeof *everywhere);
+    drawHints(canvas, drawHints(canvas, cpv(240, 416), scene->hints, MAX_HINTS), mouse, 1);
+    drawHints(canvas, cpv(740, 416), everywhere, sizeof everywhere / sizeof *everywhere);
 }

@@ -24,19 +24,16 @@ static void drawRing(Canvas *canvas, const Mark *ring) {
     paintDisc(canvas, ring->a, 16, INK_BAR);
     paintRing(canvas, ring->a, 10.5, 4, 1, INK_RAISED);
     paintRing(canvas, ring->a, 10.5, 4, ring->amount, inks[ring->color]);
-    if (ring->text)
-        paintText(canvas, cpv(ring->a.x + 25, ring->a.y), ALIGN_LEFT, 16, inks[COLOR_DIM],
-                  ring->text);
 }
 
 void drawMarksBehind(Canvas *canvas, const Display *display) {
     for (const Mark *mark = display->marks; mark < display->marks + display->markCount; mark++) {
         const cpVect a = mark->a, b = mark->b;
         if (mark->kind == MARK_CARD) paintArea(canvas, cpBBNew(a.x, a.y, b.x, b.y), 10, INK_CARD);
-        if (mark->kind == MARK_POST) paintLine(canvas, a, b, 4, INK_RAISED);
+        if (mark->kind == MARK_POST) paintLine(canvas, a, b, mark->amount, INK_CARD);
         if (mark->kind == MARK_TRAIL)
             paintLine(canvas, a, b, 0.5 + 1.5 * mark->amount,
-                      inkMix(INK_HORIZON, inks[mark->color], 0.7 * mark->amount));
+                      inkMix(INK_WALL, inks[mark->color], 0.7 * mark->amount));
     }
 }
 
@@ -46,5 +43,7 @@ void drawMarksInFront(Canvas *canvas, const Display *display) {
         if (mark->kind == MARK_CHUTE) drawChute(canvas, mark->a);
         if (mark->kind == MARK_RING) drawRing(canvas, mark);
         if (mark->kind == MARK_KEY) drawKeyCap(canvas, mark->a, mark->text);
+        if (mark->kind == MARK_LABEL)
+            paintText(canvas, mark->a, ALIGN_LEFT, 16, inks[COLOR_DIM], mark->text);
     }
 }

@@ -20,10 +20,10 @@ static void drawBackdrop(Canvas *canvas) {
                          {STAGE_WIDTH, 0, INFINITY, STAGE_HEIGHT}};
     for (int i = 0; i < 4; i++) {
         canvasClip(canvas, bars[i]);
-        paintGradient(canvas, INK_BAR, INK_BAR);
+        paintAll(canvas, INK_BAR);
     }
     canvasClip(canvas, stageArea);
-    paintGradient(canvas, INK_SKY, INK_HORIZON);
+    paintAll(canvas, INK_WALL);
     for (int x = 40; x < STAGE_WIDTH; x += 40)
         for (int y = 40; y < STAGE_HEIGHT; y += 40)
             paintDisc(canvas, cpv(x, y), 1.2, inkFade(inks[COLOR_STEEL], 0.3));

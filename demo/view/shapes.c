@@ -24,6 +24,16 @@ static void drawFace(Canvas *canvas, cpVect at, cpVect velocity) {
         paintBox(canvas, cpvadd(gaze, cpv(7 * side, 8)), cpv(5, 10), 0, 2.5, INK_BAR);
 }
 
+// A little longer than its shape, to reach round the pin that it shares with the next.
+static void drawLink(Canvas *canvas, cpVect at, cpVect size, cpFloat angle) {
+    const cpVect reach = cpvmult(cpvforangle(angle), size.x / 2);
+    paintLine(canvas, cpvsub(at, reach), cpvadd(at, reach), size.y / 2, inks[COLOR_STEEL]);
+    for (int end = -1; end <= 1; end += 2) {
+        paintDisc(canvas, cpvadd(at, cpvmult(reach, end)), 0.7 * size.y, inks[COLOR_DIM]);
+        paintDisc(canvas, cpvadd(at, cpvmult(reach, end)), 0.25 * size.y, INK_BAR);
+    }
+}
+
 /// Every polygon in the scenes is a box, and a circle is a box that is all corner.
 typedef struct Outline {
     cpVect centre, size;
@@ -55,7 +65,11 @@ static void drawSolid(const Painter *painter, const cpShape *shape) {
     if (!cpxHistoryIsBodyRegistered(stage->history, body))
         for (int glow = 3; glow <= 9; glow += 3)
             paintBox(canvas, at, cpvadd(outline.size, cpv(2 * glow, 2 * glow)), pose.angle,
-                     outline.corner + glow, inkFade(inks[COLOR_GREEN], 1.0 - glow / 10.0));
+                     outline.corner + glow, inkFade(inks[COLOR_GREEN], 1.3 - glow / 8.0));
+    if (color == COLOR_DIM) {
+        drawLink(canvas, at, outline.size, pose.angle);
+        return;
+    }
     if (least < 12) {
         paintBox(canvas, at, cpvsub(outline.size, cpv(1, 1)), pose.angle, 2, ink);
         return;
@@ -85,8 +99,8 @@ void drawSegment(const Painter *painter, const cpShape *shape, Ink ink) {
 static void drawSensor(Canvas *canvas, const cpShape *shape) {
     const cpBB area = cpShapeGetBB(shape);
     const Ink ink = inks[colorOf(shape)];
-    paintArea(canvas, area, 0, inkMix(INK_HORIZON, ink, 0.16));
-    drawSign(canvas, colorOf(shape), cpBBCenter(area), 34, 0, inkMix(INK_HORIZON, ink, 0.5));
+    paintArea(canvas, area, 0, inkMix(INK_WALL, ink, 0.16));
+    drawSign(canvas, colorOf(shape), cpBBCenter(area), 34, 0, inkMix(INK_WALL, ink, 0.5));
 }
 
 static void drawIfSensor(cpShape *shape, void *data) {

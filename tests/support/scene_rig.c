@@ -76,33 +76,3 @@ cpxConveyor *beltAt(const Session *session, int index) {
     EXPECT(search.found, "there is no belt %d", index);
     return search.found;
 }
-
-// The colour of the parcel in `area` that is furthest down the line.
-static Color nextParcel(const Session *session, cpBB area) {
-    const Seen *parcels = cargoIn(session, area);
-    const cpShape *next = NULL;
-    for (int i = 0; i < parcels->count; i++) {
-        const cpVect at = placeOf(parcels->shapes[i]);
-        if (!next || at.y - at.x / 10 < placeOf(next).y - placeOf(next).x / 10)
-            next = parcels->shapes[i];
-    }
-    return next ? colorOf(next) : COLOR_NONE;
-}
-
-void sortParcels(Session *session) {
-    static const struct {
-        int belt;
-        Key key;
-        cpBB area;
-        Color left, right; ///< The colours that must go each way.
-    } machines[] = {
-        {3, KEY_UP, {720, 310, 1000, 500}, COLOR_RED, COLOR_TEAL},
-        {4, KEY_LEFT, {600, 225, 870, 310}, COLOR_RED, COLOR_AMBER},
-        {5, KEY_RIGHT, {870, 225, 1140, 310}, COLOR_AMBER, COLOR_TEAL},
-    };
-    for (int i = 0; i < 3; i++) {
-        const bool runsLeft = cpxConveyorGetSpeed(beltAt(session, machines[i].belt)) < 0;
-        const Color wrong = runsLeft ? machines[i].right : machines[i].left;
-        if (nextParcel(session, machines[i].area) == wrong) tapKey(session, machines[i].key);
-    }
-}

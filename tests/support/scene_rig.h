@@ -3,6 +3,7 @@
 #define TESTS_SCENE_RIG_H
 
 #include "../../demo/play/panel.h"
+#include "../../demo/play/player.h"
 #include "rig.h"
 
 enum { MAX_SEEN = 2048 };
@@ -34,8 +35,5 @@ cpVect placeOf(const cpShape *shape);
 
 /// The scene's belts in the order it built them.
 cpxConveyor *beltAt(const Session *session, int index);
-
-/// Presses the keys that the factory's parcels need now, going only by what is on the screen.
-void sortParcels(Session *session);
 
 #endif
