@@ -1,0 +1,149 @@
+#!/usr/bin/env bash
+# Plays the demo with real key and mouse events, and checks the window's title and pixels.
+# Every check waits for its condition, so a slow machine only makes the run longer.
+#
+# Usage: play.sh DEMO DIRECTORY, on an X display of its own. Screenshots go to DIRECTORY.
+set -euo pipefail
+
+demo=$(realpath "$1")
+mkdir -p "$2"
+cd "$2"
+rm -f ./*.bmp ./*.png
+export SDL_VIDEODRIVER=x11
+window='' game=''
+trap '[ -z "$game" ] || kill "$game" 2>/dev/null || true' EXIT
+
+fail() {
+    echo "window-test failed: $1. The title was '$(title)'; see $PWD." >&2
+    [ ! -s errors.txt ] || cat errors.txt >&2
+    exit 1
+}
+
+# expect WHAT COMMAND...: retries the command until it succeeds.
+expect() {
+    local what=$1 deadline=$((SECONDS + 60))
+    shift
+    until "$@"; do
+        [ $SECONDS -lt $deadline ] || fail "$what"
+        sleep 0.1
+    done
+    echo "ok: $what"
+}
+
+title() { xdotool getwindowname "$window" 2>/dev/null || true; }
+titled() { [[ $(title) == "chipmunk_ext: "$1 ]]; }
+frame() { title | grep -o '[0-9]*$'; }
+find_window() { window=$(xdotool search --onlyvisible --name '^chipmunk_ext: ' 2>/dev/null); }
+has_quit() { ! kill -0 "$game" 2>/dev/null; }
+
+key() { xdotool key "$@"; }
+point() { xdotool mousemove --window "$window" "$1" "$2"; }
+click() { point "$1" "$2" && xdotool click 1; }
+shoot() { import -silent -window "$window" "$1"; }
+
+# shows X Y TEST: whether that pixel passes a test of its r, g and b, which are from 0 to 1.
+shows() { shoot last.png && [ "$(convert last.png -crop "1x1+$1+$2" -format "%[fx:$3]" info:)" = 1 ]; }
+hero='r > 0.95 && g > 0.9 && b > 0.8 && b < 0.9'
+
+stage_digest() { convert "$1" -crop 1280x600+0+48 -depth 8 rgb:- | cksum; }
+
+# Whether the stage is, pixel for pixel, what a run with no window draws after that many frames.
+matches_frame() {
+    [ -e "frame-$1.bmp" ] || "$demo" --headless --frames "$1" --screenshot "frame-$1.bmp" >/dev/null
+    shoot last.png && [ "$(stage_digest last.png)" = "$(stage_digest "frame-$1.bmp")" ]
+}
+
+pause() { key p && expect 'P pauses' titled '*, paused at frame *' >/dev/null; }
+resume() { key p && expect 'P resumes' titled '*, playing' >/dev/null; }
+plays_past() { resume && sleep 1 && pause && [ "$(frame)" -gt "$1" ]; }
+
+rewinds_to_start() {
+    xdotool keydown r
+    expect 'R rewinds' titled 'factory, rewinding' >/dev/null
+    sleep 1
+    xdotool keyup r
+    expect 'letting go of R ends the rewind' titled '*, paused at frame *' >/dev/null
+    [ "$(frame)" = 0 ]
+}
+
+check_time_controls() {
+    pause
+    expect 'P pauses and resumes' plays_past 10
+    key BackSpace
+    expect 'Backspace restarts' titled 'factory, paused at frame 0'
+    key period period period period comma
+    expect 'single steps go both ways' titled 'factory, paused at frame 3'
+    expect 'the game plays on' plays_past 330
+    shoot before.png
+    matches_frame 0 && fail 'nothing moved'
+
+    xdotool keydown r
+    expect 'a rewind tints the stage' shows 1220 220 'b > 0.3 && b > 1.8 * g'
+    shoot during.png
+    xdotool keyup r
+    expect 'a rewind reaches the start' rewinds_to_start
+    expect 'the rewound picture is the first one' matches_frame 0
+
+    # While the history is short, the timeline's 724 pixels from x = 428 are 1,200 frames.
+    point 428 676 && xdotool mousedown 1 && point 500 676 && point 609 660 && xdotool mouseup 1
+    expect 'dragging the timeline seeks' titled 'factory, paused at frame [1-9]??'
+    expect 'the sought picture is right' sought_picture_matches
+    shoot after.png
+}
+
+sought_picture_matches() { [ "$(frame)" -ge 300 ] && matches_frame "$(frame)"; }
+
+check_hero() {
+    key 3
+    expect '3 opens the rewind scene' titled 'rewind, playing'
+    expect 'the hero is at the start' shows 120 635 "$hero"
+    point 120 630 && xdotool mousedown 1 && point 140 400 && point 150 200
+    expect 'the mouse lifts the hero' shows 137 205 "$hero"
+    xdotool mouseup 1 keydown Left
+    expect 'the arrow key walks the hero to the wall' shows 6 635 "$hero"
+    xdotool keyup Left
+    shoot hero.png
+}
+
+check_resizing() {
+    # The picture is now 960 by 540, 130 pixels down.
+    xdotool windowsize "$window" 960 800
+    expect 'the picture is fitted to a new size' shows 5 606 "$hero"
+    click 142 148
+    expect 'a click on a tab opens its scene' titled 'belts, playing'
+    shoot resized.png
+    key 4
+    expect '4 opens the stress scene' titled 'stress, playing'
+    key h
+    expect 'H opens the help' titled 'stress, help'
+    shoot help.png
+    key Escape
+    expect 'Esc closes the help' titled 'stress, playing'
+}
+
+check_scripted_runs() {
+    local flags=(--scene belts --frames 40 --rewind 15) shown unseen
+    shown=$("$demo" "${flags[@]}" | grep '^belts: frame 25, hash ')
+    unseen=$(env -u DISPLAY -u WAYLAND_DISPLAY -u SDL_VIDEODRIVER -u XDG_RUNTIME_DIR \
+        "$demo" "${flags[@]}" 2>&1)
+    [[ $unseen == *"$shown"* ]] || fail 'a window changes the result'
+    [[ $unseen == *'no display'* && -s cpx-demo.bmp ]] || fail 'no display goes unmentioned'
+    unseen=$(CPX_DEMO_FONT=missing.ttf "$demo" --headless --frames 1 2>&1)
+    [[ $unseen == *'no font'* ]] || fail 'a missing font goes unmentioned'
+    echo 'ok: scripted runs agree, and say what they lack'
+}
+
+"$demo" >output.txt 2>errors.txt &
+game=$!
+expect 'a window opens' find_window
+xdotool windowfocus --sync "$window"
+expect 'the factory plays' titled 'factory, playing'
+check_time_controls
+check_hero
+check_resizing
+key Escape
+expect 'Esc quits' has_quit
+wait "$game" || fail "the demo exited with status $?"
+game=''
+! grep '^cpx-demo:' errors.txt || fail 'the demo complained'
+check_scripted_runs
