@@ -1,0 +1,22 @@
+# `make bench` runs every benchmark, and `make bench ONLY=pile` one of them.
+BENCH_EXAMPLES := $(firstword $(shell dpkg -L libchipmunk-dev 2>/dev/null | grep '/examples/Bench\.c$$'))
+BENCH_EXAMPLES := $(wildcard $(BENCH_EXAMPLES))
+BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/bench/*.c))
+
+ifneq ($(BENCH_EXAMPLES),)
+BENCH_OBJECTS += $(BUILD)/obj/tests/bench/chipmunk_scenes.o
+$(BUILD)/obj/tests/bench/examples.o: OBJECT_FLAGS = -DHAVE_EXAMPLES -isystem $(dir $(BENCH_EXAMPLES))
+$(BUILD)/obj/tests/bench/chipmunk_scenes.o: $(BENCH_EXAMPLES)
+	@mkdir -p $(@D)
+	$(CC) $(CHIPMUNK_CFLAGS) $(CFLAGS) -w -c $< -o $@
+endif
+
+$(BUILD)/cpx-bench: $(BENCH_OBJECTS) $(STATIC_LIB)
+	$(LINK) $^ $(LIBS) -o $@
+
+.PHONY: bench
+bench: $(BUILD)/cpx-bench
+	$(BUILD)/cpx-bench $(ONLY)
+
+# Built with the tests so that it cannot rot, but never run by them.
+test: $(BUILD)/cpx-bench
