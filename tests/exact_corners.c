@@ -32,18 +32,6 @@ LOOP_TEST(aQueuedRemovalRunsBeforeTheStepWithOrWithoutARecord, 2) {
     rigFree(rig);
 }
 
-TEST(aPlainRemovalRestartsTheHistoryInAGapToo) {
-    const Rig rig = rigNew(MEBIBYTE);
-    cpBody *body = cpSpaceAddBody(rig.space, cpBodyNew(1, 1));
-    runSteps(rig, 5);
-    EXPECT_OK(cpxHistorySetRecording(rig.history, false));
-    cpSpaceRemoveBody(rig.space, body);
-    cpBodyFree(body);
-    runSteps(rig, 1);
-    ck_assert_int_eq(cpxHistoryGetFirstFrame(rig.history), -1);
-    rigFree(rig);
-}
-
 TEST(everyReplayMayAddABlockAgain) {
     const Rig rig = rigNew(MEBIBYTE);
     int block = 0;

@@ -11,6 +11,7 @@ typedef struct Trial {
     Reading expected[FRAMES + 1][2]; ///< After the step, and after the edits that follow it.
     cpxSnapshot *snapshots[SNAPSHOTS];
     int forgottenAtSnapshot[SNAPSHOTS];
+    int forgottenAtRecord;
     long seeks;
 } Trial;
 
@@ -50,8 +51,11 @@ static void watchForCallbacks(Game *game) {
 static void seek(Trial *trial, cpxFrame frame) {
     Game *game = trial->game;
     watchForCallbacks(game);
-    GAME_OK(game, cpxHistorySeek(game->rig.history, frame));
+    const cpxStatus status = cpxHistorySeek(game->rig.history, frame);
     game->seeking = false;
+    // Until it records or seeks, the history allows that a joint's Destroy call may still come.
+    if (status == CPX_ERROR_RANGE && trial->forgottenAtRecord != game->forgottenCount) return;
+    GAME_OK(game, status);
     GAME_EXPECT(game, frameOf(trial) <= frame, "a seek to %d overshot", (int)frame);
     expectSame(trial, "after a seek");
     trial->seeks++;
@@ -173,6 +177,8 @@ static void playSeed(uint64_t seed, Trial *trial) {
     for (int turn = 0; frameOf(trial) < FRAMES; turn++) {
         if (turn < 4 * FRAMES) meddle(trial);
         gameStep(trial->game);
+        if (cpxHistoryIsRecording(trial->game->rig.history))
+            trial->forgottenAtRecord = trial->game->forgottenCount;
         expectSame(trial, "after a step");
     }
     gameFree(trial->game);

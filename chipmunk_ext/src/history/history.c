@@ -75,8 +75,7 @@ void cpxHistoryBeginStep(cpxHistory *history) {
 }
 
 cpxStatus cpxHistoryEndStep(cpxHistory *history, const char *caller) {
-    if (history->isRecording && !history->isVerifying) return record(history, caller);
-    return cpxWorldCatchUp(history->world) ? CPX_OK : cpxFailMemory(caller);
+    return history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
 }
 
 cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {
