@@ -86,3 +86,23 @@ TEST(aJointThatSleptSlackHasNoImpulseAfterASeek) {
     ck_assert(cpConstraintGetImpulse(stage->state.joint) == 0);
     stageFree(stage);
 }
+
+static void setUpStack(Stage *stage) {
+    cpSpaceSetSleepTimeThreshold(stage->rig.space, 0.1);
+    addFloor(stage->rig);
+    for (int i = 0; i < 3; i++)
+        stage->state.bodies[i] = addCrate(stage->rig, cpv(0, 14.9 + 29.9 * i));
+    stage->state.bodies[3] = addCrate(stage->rig, cpv(200, 900));
+}
+
+/// Of the stack, this changes only the body at the head of its group.
+static void joinGroup(Stage *stage, cpxFrame frame) {
+    if (frame == 30) cpBodySleepWithGroup(stage->state.bodies[3], stage->state.bodies[0]);
+}
+
+TEST(aSleepersContactsKeepTheirOrderWhenItsNeighbourIsRestored) {
+    Stage *stage = stageNew((Script){setUpStack, joinGroup, .length = 32});
+    expectReplaysFromEveryFrame(stage);
+    stageSeek(stage, 29);
+    stageFree(stage);
+}

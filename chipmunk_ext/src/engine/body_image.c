@@ -246,6 +246,9 @@ void cpxRestoreSleepingArbiters(cpxEngine *engine, const cpxTarget *target) {
         memcpy(arbiter->contacts, image->contacts,
                (size_t)arbiter->count * sizeof *arbiter->contacts);
         cpxThread(arbiter);
+        // The other body's list is out of order now, and it may not be among the targets.
+        cpxStir(cpxFind(engine, arbiter->body_a == target->entry->object ? arbiter->body_b
+                                                                         : arbiter->body_a));
     }
 }
 

@@ -75,7 +75,8 @@ bool cpxEnginePrepareRestore(cpxEngine *engine, cpxMoment moment) {
         cpxCacheReserve(engine->space, header.pairs + engine->contactBlocks.all.count,
                         engine->sleepingArbiters) &&
         CPX_RESERVE(engine->phase.warm, header.warmStarts) &&
-        CPX_RESERVE(engine->stirred, engine->stirred.count + 2 * engine->ledger->targets.count) &&
+        CPX_RESERVE(engine->stirred, engine->stirred.count + 2 * engine->ledger->targets.count +
+                                         engine->contactBlocks.all.count) &&
         CPX_RESERVE(engine->arbiters, 2 * (header.pairs + engine->contactBlocks.all.count)) &&
         reserveContacts(engine, header.contacts);
     if (isPrepared) return true;
