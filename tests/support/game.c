@@ -127,6 +127,7 @@ Game *gameNew(uint64_t seed, bool forgets) {
     cpSpaceSetIdleSpeedThreshold(game->rig.space, 30);
     game->state.actors[GROUND].body = cpSpaceGetStaticBody(game->rig.space);
     game->state.actors[HAND].body = cpBodyNewKinematic();
+    game->state.actors[SCENERY].body = cpBodyNewStatic();
     addHandlers(game);
     GAME_OK(game, cpxWorldAddState(game->rig.world, &game->state, sizeof game->state));
     GAME_OK(game, cpxWorldSetPreStepFunc(game->rig.world, preStep, game));
@@ -141,7 +142,10 @@ Game *gameNew(uint64_t seed, bool forgets) {
 /// Takes away all that can touch the walls.
 static void expectEveryTouchToEnd(Game *game) {
     for (int i = FIRST_ACTOR; i < ACTORS; i++) clearActor(game, i);
-    for (int i = 0; i < PARTS; i++) clearPart(game, &game->state.actors[GROUND].parts[i]);
+    for (int i = 0; i < PARTS; i++) {
+        clearPart(game, &game->state.actors[GROUND].parts[i]);
+        clearPart(game, &game->state.actors[SCENERY].parts[i]);
+    }
     for (int i = 0; i < BELTS; i++)
         if (game->state.belts[i]) GAME_OK(game, cpxConveyorDestroy(game->state.belts[i]));
     GAME_OK(game, cpxWorldStep(game->rig.world));
@@ -163,6 +167,7 @@ void gameFree(Game *game) {
     game->rig.world = NULL;
     freeRemainingEntries(game);
     if (!handOver) cpBodyFree(hand);
+    cpBodyFree(game->state.actors[SCENERY].body);
     cpSpaceFree(game->rig.space);
     free(game);
 }

@@ -9,6 +9,7 @@
 enum {
     GROUND,      ///< The actor that is the space's static body.
     HAND,        ///< The actor that joints use but that is never added, like a mouse body.
+    SCENERY,     ///< A static body that has shapes but is never added.
     FIRST_ACTOR, ///< The rest come and go.
     ACTORS = 26,
     PARTS = 3,
@@ -28,7 +29,8 @@ typedef struct Part {
     bool pooled;
 } Part;
 
-/// A body's first part stays with it, so that a mass taken from its shapes is never 0.
+/// A body's first part, if it has one, stays with it, so that a mass taken from its shapes is never
+/// 0.
 typedef struct Actor {
     cpBody *body;
     Part parts[PARTS];

@@ -21,12 +21,15 @@ static bool mayEdit(const cpBody *body, Place place) {
 /// An actor that is in the space, with its first part, or NULL.
 static Actor *rollActor(Game *game, Place place) {
     Actor *actor = &game->state.actors[FIRST_ACTOR + roll(game, ACTORS - FIRST_ACTOR)];
-    const bool present = actor->body && !actor->pooled && cpShapeGetSpace(actor->parts[0].shape);
+    const cpShape *first = actor->parts[0].shape;
+    const bool present = actor->body && !actor->pooled && cpBodyGetSpace(actor->body) &&
+                         (!first || cpShapeGetSpace(first));
     return present && mayEdit(actor->body, place) ? actor : NULL;
 }
 
 static Part *rollPart(Game *game, Place place) {
-    Actor *actor = roll(game, 6) ? rollActor(game, place) : &game->state.actors[GROUND];
+    Actor *actor = roll(game, 6) ? rollActor(game, place)
+                                 : &game->state.actors[roll(game, 2) ? GROUND : SCENERY];
     if (!actor) return NULL;
     Part *part = &actor->parts[roll(game, 2) ? 0 : roll(game, PARTS)];
     return part->shape && !part->pooled && cpShapeGetSpace(part->shape) ? part : NULL;
@@ -39,7 +42,9 @@ static void wakeAround(cpBody *body) {
 }
 
 static cpVect rollCentre(Game *game, const cpBody *body) {
-    return body == game->state.actors[GROUND].body ? rollPlace(game) : rollVect(game, 8);
+    const Actor *actors = game->state.actors;
+    return body == actors[GROUND].body || body == actors[SCENERY].body ? rollPlace(game)
+                                                                       : rollVect(game, 8);
 }
 
 static cpVect rollHalfLength(Game *game) {
@@ -112,7 +117,7 @@ bool placeBody(Game *game, Place place) {
 bool editMass(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     if (!actor || !isDynamic(actor->body)) return false;
-    const int how = roll(game, 5);
+    const int how = roll(game, actor->parts[0].shape ? 5 : 3);
     if (how == 0) cpBodySetMass(actor->body, rollBetween(game, 0.5, 5));
     if (how == 1) cpBodySetMoment(actor->body, rollBetween(game, 80, 900));
     if (how == 2) cpBodySetCenterOfGravity(actor->body, rollVect(game, 6));

@@ -84,7 +84,7 @@ bool spawnActor(Game *game, Place place) {
     if (type != 0) cpBodySetVelocity(body, rollVect(game, 60));
     const bool plain = rollPlain(game, place);
     addBody(game, body, plain);
-    makePart(game, body, &actor->parts[0], plain);
+    if (roll(game, 8)) makePart(game, body, &actor->parts[0], plain);
     actor->body = body;
     return true;
 }
@@ -171,7 +171,7 @@ bool unpoolActor(Game *game, Place place) {
     if (!actor->pooled) return false;
     actor->pooled = actor->parts[0].pooled = false;
     addBody(game, actor->body, false);
-    addShape(game, actor->parts[0].shape, false);
+    if (actor->parts[0].shape) addShape(game, actor->parts[0].shape, false);
     return true;
 }
 
