@@ -1,0 +1,72 @@
+#!/bin/sh
+# Builds and runs programs outside the checkout, in each way that a game can take the library. The
+# git URL and the tarball hold the last commit, not the working tree.
+# Usage, from the top of the checkout: consumers.sh TARBALL
+set -eu
+checkout=$PWD
+tarball=$(realpath "$1")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r tests/packaging/game "$work"
+
+fail() {
+    echo "packaging: $*" >&2
+    exit 1
+}
+
+quietly() {
+    "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && fail "failed: $*"; }
+}
+
+needs() {
+    readelf -d "$1" | grep NEEDED | grep -qF "[$2"
+}
+
+# The README's program against the install in $1, with pkg-config's flags alone.
+run_readme() (
+    program=$(awk -v directory="$work" -f docs/samples.awk README.md | sed 's/$/.c/' |
+        xargs grep -l '^int main(' | head -n 1)
+    cd "$work"
+    flags=$(PKG_CONFIG_PATH="$1/lib/pkgconfig" pkg-config --cflags --libs chipmunk_ext)
+    # shellcheck disable=SC2086
+    quietly cc "$program" $flags -o shared && quietly cc -static "$program" $flags -o static
+    needs shared libchipmunk_ext.so.1] || fail "the program does not need the library by soname"
+    LD_LIBRARY_PATH="$1/lib" ./shared >shared.txt && ./static >static.txt ||
+        fail "the README's program failed"
+    cmp shared.txt static.txt || fail "the static and shared libraries give different results"
+)
+
+# Configures, builds and runs the C++ game in $work/$1, with the other arguments as CMake's.
+run_game() {
+    build=$work/$1
+    echo "packaging: a C++ game, by $1"
+    shift
+    quietly cmake -S "$work/game" -B "$build" "$@"
+    quietly cmake --build "$build"
+    quietly "$build/game"
+}
+
+echo "packaging: make install into DESTDIR, and the README's program against it"
+quietly "$MAKE" install DESTDIR="$work/staging area" PREFIX="$work/prefix"
+[ ! -e "$work/prefix" ] || fail "make install wrote outside DESTDIR"
+cp -a "$work/staging area$work/prefix" "$work/prefix"
+run_readme "$work/prefix"
+quietly "$MAKE" uninstall DESTDIR="$work/staging area" PREFIX="$work/prefix"
+! find "$work/staging area" -name '*chipmunk*' | grep . || fail "make uninstall left those"
+
+mv "$work/prefix" "$work/moved"
+run_game make-install -DCMAKE_PREFIX_PATH="$work/moved"
+! cmake -S "$work/game" -B "$work/too-new" -DCMAKE_PREFIX_PATH="$work/moved" -DWANTED=2 \
+    >/dev/null 2>&1 || fail "find_package took this version for the next major one"
+
+quietly cmake -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
+    -DCMAKE_INSTALL_PREFIX="$work/cmake"
+quietly cmake --build "$work/library" --target install
+run_game cmake-install -DCMAKE_PREFIX_PATH="$work/cmake"
+
+run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)"
+run_game tarball -DFETCH="URL;$tarball" -DBUILD_SHARED_LIBS=ON
+needs "$work/tarball/game" libchipmunk_ext.so.1] || fail "BUILD_SHARED_LIBS was ignored"
+
+run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DCMAKE_C_FLAGS=-ffast-math
+! needs "$work/subdirectory/game" libchipmunk.so || fail "the game's own Chipmunk was not used"
