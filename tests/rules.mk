@@ -11,9 +11,16 @@ $(COUNTED_MEMORY): chipmunk_ext/src/base/memory.c
 	$(COMPILE) -include tests/support/allocator.h -Dcpcalloc=countedCalloc \
 	    -Dcprealloc=countedRealloc -c $< -o $@
 
+# Likewise its check of Chipmunk, built to call the stand-ins in compatible.c.
+FAKED_CHECK := $(BUILD)/obj/chipmunk_ext/src/engine/compatible-faked.o
+$(FAKED_CHECK): chipmunk_ext/src/engine/compatible.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(LIB_FLAGS) -c $< -o $@ \
+	    $(foreach name,MomentForBox BodyGetType ShapeSetCollisionType SpaceStep,-Dcp$(name)=fake$(name))
+
 $(filter $(BUILD)/obj/tests/%,$(TEST_OBJECTS)): OBJECT_FLAGS = $(shell pkg-config --cflags check)
 
-$(TEST_RUNNER): $(TEST_OBJECTS) $(COUNTED_MEMORY) $(STATIC_LIB)
+$(TEST_RUNNER): $(TEST_OBJECTS) $(COUNTED_MEMORY) $(FAKED_CHECK) $(STATIC_LIB)
 	$(LINK) $^ $(LIBS) $(shell pkg-config --libs check) -o $@
 
 .PHONY: test suite

@@ -90,7 +90,8 @@ typedef struct cpxMismatch {
 /// Rolls back `count` exact frames, replays them through the step functions and compares each with
 /// the recording, then seeks back to where it began. A difference is CPX_ERROR_STATE, and both the
 /// message and `mismatch` (which may be NULL) name it. The usual cause is game state that was not
-/// given to cpxWorldAddState, or input applied outside the step functions.
+/// given to cpxWorldAddState, or input applied outside the step functions. After
+/// CPX_ERROR_MEMORY the world may be left at an earlier kept frame: seek back once there is memory.
 CPX_EXPORT cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch);
 
 #ifdef __cplusplus

@@ -151,5 +151,5 @@ void cpxEngineFinishRestore(cpxEngine *engine, cpxMoment moment) {
     cpxOrderThreads(engine);
     // The frame may have been recorded between steps, with a settle still to come.
     engine->unsettled = 3;
-    engine->isQuiet = false;
+    engine->isQuiet = engine->isStarved = false;
 }
