@@ -31,6 +31,13 @@ cat chipmunk_ext/include/chipmunk_ext/*.h | marked CPX_EXPORT >"$work/declared"
 nm -D --defined-only --format=just-symbols "$2" | sort | diff "$work/declared" - ||
     fail "the exports (>) differ from the headers (<)"
 
+echo "packaging: the fault tests call every public function"
+for suite in tests/arguments.c tests/faults_callbacks.c; do
+    grep -oh 'cpx[A-Za-z]*' "$suite" | sort -u >"$work/called"
+    ! comm -23 "$work/declared" "$work/called" | grep -vx 'cpxGetError\|cpxGetVersion' ||
+        fail "$suite leaves those out"
+done
+
 echo "packaging: the static library defines only cpx names"
 ! nm --defined-only --extern-only --format=just-symbols "$1" | grep -v '^cpx' ||
     fail "those names could clash with a game's; make them static or start them with cpx"

@@ -5,6 +5,20 @@
 #include "../base/error.h"
 #include "cache.h"
 
+#if CP_VERSION_MAJOR != 7
+#error "chipmunk_ext knows the structs of Chipmunk 7 only: compile it with that version's headers"
+#endif
+
+static const char *linkedVersion(void) {
+#ifdef _MSC_VER
+    // MSVC cannot import a variable that Chipmunk's header marks for export. The layout check
+    // still catches another version's DLL.
+    return "7";
+#else
+    return cpVersionString;
+#endif
+}
+
 static bool hasSameFloats(void) {
     return cpMomentForBox(3, 1, 3) > 2.4F && cpMomentForBox(3, 1, 3) < 2.6F;
 }
@@ -61,9 +75,10 @@ static bool objectsMatch(Probe probe) {
            probe.space->staticBody == &probe.space->_staticBody && probe.space->stamp == 1 &&
            probe.space->shapeIDCounter == 2 && cpxIsStatic(probe.space->staticBody) &&
            body->m == 2 && body->userData == probe.space && body->constraintList == probe.joint &&
-           circle->shape.type == 13 && circle->r == 5 && segment->shape.hashid == 1 &&
-           segment->r == 1 && poly->r == 7 && poly->count == 4 && poly->planes == poly->_planes &&
-           probe.joint->b == body && ((const cpPinJoint *)probe.joint)->dist == 11;
+           circle->shape.type == 13 && circle->shape.filter.group == CP_NO_GROUP &&
+           circle->r == 5 && segment->shape.hashid == 1 && segment->r == 1 && poly->r == 7 &&
+           poly->count == 4 && poly->planes == poly->_planes && probe.joint->b == body &&
+           ((const cpPinJoint *)probe.joint)->dist == 11;
 }
 
 static bool arbitersMatch(Probe probe) {
@@ -83,10 +98,10 @@ static bool arbitersMatch(Probe probe) {
 }
 
 cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller) {
-    if (strtol(cpVersionString, NULL, 10) != CP_VERSION_MAJOR || CP_VERSION_MAJOR != 7) {
+    if (strtol(linkedVersion(), NULL, 10) != CP_VERSION_MAJOR) {
         return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
                        "Chipmunk's version is %.20s; build and link against Chipmunk 7",
-                       cpVersionString);
+                       linkedVersion());
     }
     if (!hasSameFloats()) {
         return cpxFail(CPX_ERROR_UNSUPPORTED, caller,

@@ -1,0 +1,13 @@
+# `make fuzz` runs libFuzzer under sanitizers. Its corpus and whatever it finds stay in $(BUILD)/fuzz.
+FUZZ_OPTIONS ?= -max_total_time=600
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c) tests/support/allocator.c)
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+
+$(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(BUILD)/obj/tests/counted_memory.o $(STATIC_LIB)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+
+.PHONY: fuzz
+fuzz:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/cpx-fuzz
+	@mkdir -p $(BUILD)/fuzz/corpus
+	cd $(BUILD)/fuzz && ./cpx-fuzz -max_len=600 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) corpus
