@@ -106,3 +106,22 @@ TEST(aSleepersContactsKeepTheirOrderWhenItsNeighbourIsRestored) {
     stageSeek(stage, 29);
     stageFree(stage);
 }
+
+static void setUpCrate(Stage *stage) {
+    addFloor(stage->rig);
+    stage->state.bodies[0] = addCrate(stage->rig, cpv(0, 14.9));
+}
+
+/// The contact ends for one step and comes back with its old impulses, unless they have expired.
+static void hopAndShortenPersistence(Stage *stage, cpxFrame frame) {
+    if (frame == 10) cpBodySetPosition(stage->state.bodies[0], cpv(0, 20));
+    if (frame != 11) return;
+    cpSpaceSetCollisionPersistence(stage->rig.space, 1);
+    cpBodySetPosition(stage->state.bodies[0], cpv(0, 14.9));
+}
+
+TEST(aChangeOfCollisionPersistenceReplays) {
+    Stage *stage = stageNew((Script){setUpCrate, hopAndShortenPersistence, .length = 15});
+    expectReplaysFromEveryFrame(stage);
+    stageFree(stage);
+}

@@ -151,5 +151,6 @@ void cpxEngineFinishRestore(cpxEngine *engine, cpxMoment moment) {
     cpxOrderThreads(engine);
     // The frame may have been recorded between steps, with a settle still to come.
     engine->unsettled = 3;
+    engine->persistence = 0; // Unknown, so the next step checks.
     engine->isQuiet = engine->isStarved = false;
 }

@@ -89,20 +89,32 @@ static bool isIdle(const cpArbiter *arbiter, const void *context) {
     return !cpxIsActive(arbiter);
 }
 
-/// An idle arbiter's contacts are in a ring that is recycled after the collision persistence.
-/// Between resting bodies it outlives that, and would read the ring's later contents on waking.
-static void dropStaleContacts(cpxEngine *engine) {
-    cpSpace *space = engine->space;
-    cpxKeyedArray *idle = &engine->arbiters;
-    idle->count = 0;
-    if (!cpxCacheGather(space, isIdle, NULL, idle)) engine->isStarved = true;
+static const cpxKeyedArray *gatherIdle(cpxEngine *engine) {
+    engine->arbiters.count = 0;
+    if (!cpxCacheGather(engine->space, isIdle, NULL, &engine->arbiters)) engine->isStarved = true;
+    return &engine->arbiters;
+}
+
+/// An idle arbiter's contacts are in a ring that is recycled after the collision persistence, and
+/// so sooner than it expects if that is shortened.
+static void dropExpiredContacts(cpxEngine *engine) {
+    const cpSpace *space = engine->space;
+    const cpxKeyedArray *idle = gatherIdle(engine);
     for (size_t i = 0; i < idle->count; i++) {
         cpArbiter *arbiter = idle->items[i].as.item;
-        const bool isDormant = cpxIsDormant(arbiter);
-        if (isDormant || space->stamp - arbiter->stamp >= space->collisionPersistence)
-            arbiter->count = 0;
-        if (isDormant && arbiter->state == CP_ARBITER_STATE_CACHED &&
-            !cpxCacheDiscard(space, arbiter))
+        if (space->stamp - arbiter->stamp >= space->collisionPersistence) arbiter->count = 0;
+    }
+}
+
+/// Between resting bodies it outlives the persistence, and would read the ring's later contents on
+/// waking.
+static void dropDormantContacts(cpxEngine *engine) {
+    const cpxKeyedArray *idle = gatherIdle(engine);
+    for (size_t i = 0; i < idle->count; i++) {
+        cpArbiter *arbiter = idle->items[i].as.item;
+        if (!cpxIsDormant(arbiter)) continue;
+        arbiter->count = 0;
+        if (arbiter->state == CP_ARBITER_STATE_CACHED && !cpxCacheDiscard(engine->space, arbiter))
             engine->isStarved = true;
     }
 }
@@ -111,7 +123,7 @@ void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
     cpSpace *space = engine->space;
     const bool isCounted = cpxEngineCensus(engine);
     if (!isCounted) engine->isStarved = true;
-    if (engine->persistence != space->collisionPersistence) dropStaleContacts(engine);
+    if (engine->persistence != space->collisionPersistence) dropExpiredContacts(engine);
     engine->persistence = space->collisionPersistence;
     engine->strides.count = 0;
     if (forDrawing && isCounted) noteStrides(engine, dt);
@@ -145,6 +157,6 @@ void cpxEngineSettle(cpxEngine *engine) {
             cpxReindexBody(engine, body);
     }
     cpxOrderThreads(engine);
-    dropStaleContacts(engine);
+    dropDormantContacts(engine);
     engine->unsettled--;
 }
