@@ -7,6 +7,7 @@ DEMO_SDL_FLAGS = $(shell pkg-config --cflags sdl2 SDL2_ttf)
 DEMO_LIBS = $(LIBS) $(shell pkg-config --libs sdl2 SDL2_ttf)
 
 $(call demo_objects,demo/*.c demo/view/*.c): OBJECT_FLAGS = $(DEMO_SDL_FLAGS)
+$(call demo_objects,demo/view/canvas.c): OBJECT_FLAGS = -ftree-vectorize -fno-math-errno
 
 $(DEMO): $(call demo_objects,demo/main.c demo/window.c) $(DEMO_COMMON) $(STATIC_LIB)
 	$(LINK) $^ $(DEMO_LIBS) -o $@

@@ -1,7 +1,7 @@
 // The factory scene: a game that can be won, lost and taken back.
 #include "support/scene_rig.h"
 
-enum { SHIFT_FRAMES = 62 * STEPS_PER_SECOND };
+enum { SHIFT_FRAMES = 3816 };
 
 static bool hasVerdict(const Session *session) {
     const Display *display = shown(session);
@@ -17,11 +17,19 @@ static bool playToVerdict(Session *session, bool sorting) {
     return hasVerdict(session);
 }
 
-TEST(aScriptedPlayerWins) {
+TEST(aScriptedPlayerWinsEveryTime) {
     Session *session = openScene(&factoryScene);
     EXPECT(playToVerdict(session, true), "no verdict: %s", shown(session)->status);
     EXPECT_WORDS(shown(session)->badge, "You win");
     ck_assert_str_eq(shown(session)->status, "Wave 3 of 3  ·  Sorted 18 of 18  ·  Missed 0");
+    // Later shifts bring other orders of colours, and none may be unfair.
+    for (int shift = 2; shift <= 15; shift++) {
+        while (frameOf(session) < shift * SHIFT_FRAMES) {
+            sortParcels(session);
+            playSteps(session, 1);
+        }
+        EXPECT_WORDS(shown(session)->badge, "You win");
+    }
     ck_assert_str_eq(cpxGetError(), "");
     sessionFree(session);
 }
@@ -45,10 +53,8 @@ TEST(parcelsComeInTimedWaves) {
                                         2040, 2148, 2256, 2364, 2472, 2580, 2688, 2796, 3876};
     Session *session = openScene(&factoryScene);
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++) {
-        const cpBB chute = cpBBNew(60, 299.9, 80, 310);
         playSteps(session, 5);
-        while (cargoIn(session, chute)->count == 0 && frameOf(session) <= expected[i])
-            playSteps(session, 1);
+        while (!parcelJustCame(session) && frameOf(session) <= expected[i]) playSteps(session, 1);
         ck_assert_int_eq(frameOf(session), expected[i]);
     }
     EXPECT_WORDS(shown(session)->status, "Wave 1 of 3  ·  Sorted 0 of 18  ·  Missed 0");

@@ -45,7 +45,7 @@ static size_t playMinute(Session *session, uint64_t *random) {
         if (frameOf(session) % 16 == 0 && heapInUse() > peak) peak = heapInUse();
         if (frameOf(session) <= newest) continue;
         newest = frameOf(session);
-        spawned += cargoIn(session, cpBBNew(60, 299.9, 80, 310))->count > 0;
+        spawned += parcelJustCame(session);
     }
     EXPECT(spawned >= 14, "only %d parcels came in the minute to frame %ld", spawned, (long)end);
     return peak;
@@ -73,6 +73,7 @@ TEST(memoryStaysFlat) {
     if (setting)
         printf("Peak heap in each quarter of %ld minutes: %zu, %zu, %zu and %zu bytes\n", minutes,
                peaks[0], peaks[1], peaks[2], peaks[3]);
+    EXPECT(peaks[1] > scene.historyBytes / 2, "this allocator does not report its heap");
     EXPECT(peaks[3] <= peaks[1] + peaks[1] / 100, "the heap grew from %zu to %zu bytes", peaks[1],
            peaks[3]);
     sessionFree(session);

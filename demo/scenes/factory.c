@@ -11,7 +11,7 @@ static const struct {
     double rest;  ///< From the last parcel to the next wave.
 } waves[WAVE_COUNT] = {{4, 3.0, 6}, {6, 2.4, 6}, {8, 1.8, 18}};
 
-static const cpVect chute = {70, 300}, pivot = {870, 345};
+static const cpVect chute = {82, 300}, pivot = {870, 345};
 
 /// All of this rewinds, the timer handles included.
 typedef struct Factory {
@@ -85,15 +85,23 @@ static void addBins(Factory *factory) {
     handler->userData = factory;
 }
 
+// A cleat passes every 0.6 s, which divides every delay, so each parcel lands between two of them.
+static void addLift(const Stage *stage, cpVect foot, cpVect head) {
+    const int cleats = 16;
+    cpxConveyor *lift = propBelt(stage, foot, head, 0);
+    const cpFloat outline = 2 * (cpvdist(foot, head) + CP_PI * cpxConveyorGetRadius(lift));
+    cpxConveyorSetSpeed(lift, outline / cleats / 0.6);
+    cpxConveyorSetCleats(lift, cleats, 24, 3);
+    cpxConveyorSetFriction(lift, 0.5);
+}
+
 static void start(void *state, const Stage *stage) {
     Factory *factory = state;
     *factory = (Factory){stage, .random = 11, .wave = -1};
     cpxWorldAddState(stage->world, factory, sizeof *factory);
 
     propBelt(stage, cpv(35, 235), cpv(185, 235), 110);
-    cpxConveyor *lift = propBelt(stage, cpv(130, 70), cpv(560, 490), 130);
-    cpxConveyorSetCleats(lift, 14, 24, 3);
-    cpxConveyorSetFriction(lift, 0.5);
+    addLift(stage, cpv(130, 70), cpv(560, 490));
     propBelt(stage, cpv(590, 430), cpv(825, 430), 110);
 
     factory->diverter = propBelt(stage, cpv(-85, 0), cpv(85, 0), -130);
@@ -159,7 +167,7 @@ const Scene factoryScene = {
     .hints = {{"↑", "swing the diverter"},
               {"←", "reverse the left belt"},
               {"→", "reverse the right belt"}},
-    .historyBytes = 16 * MIB,
+    .historyBytes = 4 * MIB,
     .stateSize = sizeof(Factory),
     .start = start,
     .step = step,

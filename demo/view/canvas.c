@@ -101,15 +101,13 @@ void paintAll(Canvas *canvas, Ink ink) {
 
 void paintVideoTape(Canvas *canvas, Ink tint) {
     const PixelBox box = canvas->clip;
-    const int line = (int)cpfmax(1, round(2 * canvas->scale)), fringe = line;
+    const int line = (int)cpfmax(1, round(2 * canvas->scale));
     for (int y = box.top; y < box.bottom; y++) {
         uint32_t *row = rowAt(canvas, y);
-        const uint32_t weight = weightOf(inkFade(tint, y / line % 2 ? 1 : 0.75));
-        for (int x = box.left; x < box.right; x++) {
-            // Blue lags behind the other colours, as on a worn tape.
-            const uint32_t blue = row[x + fringe < box.right ? x + fringe : x] & 0xFF;
-            row[x] = blend((row[x] & 0xFFFF00) | blue, tint, weight);
-        }
+        // Blue lags behind the other colours, as on a worn tape.
+        for (int x = box.left; x < box.right - line; x++)
+            row[x] = (row[x] & 0xFFFFFF00) | (row[x + line] & 0xFF);
+        fillSpan(row, box.left, box.right, inkFade(tint, y / line % 2 ? 1 : 0.75));
     }
 }
 
@@ -118,7 +116,7 @@ typedef struct Span {
 } Span;
 
 // Narrows `span` to where offset + slope * x is within `half` of zero.
-static Span narrow(Span span, cpFloat offset, cpFloat slope, cpFloat half) {
+static inline Span narrow(Span span, cpFloat offset, cpFloat slope, cpFloat half) {
     if (half < 0) return (Span){0, 0};
     if (cpfabs(slope) < 1e-9) return cpfabs(offset) <= half ? span : (Span){0, 0};
     const cpFloat middle = -offset / slope, reach = half / cpfabs(slope);
@@ -126,7 +124,7 @@ static Span narrow(Span span, cpFloat offset, cpFloat slope, cpFloat half) {
 }
 
 // Where the row `y` from its centre crosses a box that is turned by `turn`.
-static Span cross(cpFloat y, cpVect turn, cpVect half, cpFloat margin) {
+static inline Span cross(cpFloat y, cpVect turn, cpVect half, cpFloat margin) {
     const Span along = narrow((Span){-INFINITY, INFINITY}, y * turn.y, turn.x, half.x + margin);
     return narrow(along, y * turn.x, -turn.y, half.y + margin);
 }

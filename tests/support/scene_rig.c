@@ -76,3 +76,7 @@ cpxConveyor *beltAt(const Session *session, int index) {
     EXPECT(search.found, "there is no belt %d", index);
     return search.found;
 }
+
+bool parcelJustCame(const Session *session) {
+    return cargoIn(session, cpBBNew(70, 299.9, 90, 310))->count > 0;
+}

@@ -36,4 +36,7 @@ cpVect placeOf(const cpShape *shape);
 /// The scene's belts in the order it built them.
 cpxConveyor *beltAt(const Session *session, int index);
 
+/// Whether the factory's last step made a parcel.
+bool parcelJustCame(const Session *session);
+
 #endif
