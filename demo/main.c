@@ -26,9 +26,13 @@ static bool playFreely(Window *window, Session **session) {
     return false;
 }
 
+static bool quitRequested(void) {
+    return SDL_QuitRequested() || SDL_GetKeyboardState(NULL)[SDL_SCANCODE_ESCAPE];
+}
+
 // One step for each picture and no input, so that the result is the same in a window and without.
 static bool playFrames(Window *window, Session *session, long count, cpxStatus (*step)(Session *)) {
-    for (long i = 0; i < count && !(window && SDL_QuitRequested()); i++) {
+    for (long i = 0; i < count && !(window && quitRequested()); i++) {
         if (step(session) != CPX_OK) return fail("cannot step", cpxGetError());
         if (window && !show(window, session)) return false;
     }
@@ -78,6 +82,7 @@ int main(int count, char **arguments) {
     Window window = {.handle = NULL};
     if (!options.headless && !windowOpen(&window)) {
         (void)fprintf(stderr, "cpx-demo: no display (%s), so running headless.\n", SDL_GetError());
+        windowClose(&window); // SDL would otherwise keep Ctrl-C to itself.
         options.headless = true;
         if (!options.screenshot) options.screenshot = "cpx-demo.bmp";
     }

@@ -60,6 +60,7 @@ void windowClose(Window *window) {
     if (window->renderer) SDL_DestroyRenderer(window->renderer);
     if (window->handle) SDL_DestroyWindow(window->handle);
     canvasFree(&window->canvas);
+    *window = (Window){.handle = NULL};
     SDL_Quit();
 }
 
