@@ -36,21 +36,46 @@ static inline bool cpxBytesAppendPadded(cpxBytes *bytes, const void *source, siz
     ((at) = (uint8_t *)memcpy(at, &(variable), sizeof(variable)) + sizeof(variable))
 #define CPX_GET(at, variable) (memcpy(&(variable), at, sizeof(variable)), (at) += sizeof(variable))
 
-/// Equality of bits, which unlike == holds for NaN and tells the zeros apart. `size` is a multiple
-/// of 4. It has no early exit, so that a constant size compiles to a few vector instructions.
-static inline bool cpxSameBits(const void *a, const void *b, size_t size) {
-    uint64_t difference = 0;
-    size_t at = 0;
-    for (; at + 8 <= size; at += 8) {
-        uint64_t x, y;
-        memcpy(&x, (const uint8_t *)a + at, 8);
-        memcpy(&y, (const uint8_t *)b + at, 8);
+#ifdef __GNUC__
+typedef uint64_t cpxLanes __attribute__((vector_size(16)));
+#define CPX_UNROLLED _Pragma("GCC unroll 16")
+#define CPX_PREFETCH(address) __builtin_prefetch(address, 0, 0)
+#else
+typedef uint64_t cpxLanes;
+#define CPX_UNROLLED
+#define CPX_PREFETCH(address) ((void)(address))
+#endif
+
+/// 0 if the bits are equal. Unlike ==, that holds for NaN and tells the zeros apart. Nothing exits
+/// early, so a constant size compiles to a few instructions and several results can be joined by |.
+/// `size` is a multiple of 4.
+static inline uint64_t cpxDiffer(const void *a, const void *b, size_t size) {
+    const uint8_t *left = a, *right = b;
+    // A short value is often still in registers, and a vector load of it would stall.
+    const size_t inLanes = size < 48 ? 0 : size - size % sizeof(cpxLanes);
+    cpxLanes lanes = {0};
+    CPX_UNROLLED
+    for (size_t at = 0; at < inLanes; at += sizeof lanes) {
+        cpxLanes x, y;
+        memcpy(&x, left + at, sizeof x);
+        memcpy(&y, right + at, sizeof y);
+        lanes |= x ^ y;
+    }
+    uint64_t words[2] = {0, 0};
+    memcpy(words, &lanes, sizeof lanes);
+    uint64_t difference = words[0] | words[1];
+    CPX_UNROLLED
+    for (size_t at = inLanes; at < size; at += 8) {
+        uint64_t x = 0, y = 0;
+        memcpy(&x, left + at, size - at < 8 ? 4 : 8);
+        memcpy(&y, right + at, size - at < 8 ? 4 : 8);
         difference |= x ^ y;
     }
-    return !difference && !memcmp((const uint8_t *)a + at, (const uint8_t *)b + at, size - at);
+    return difference;
 }
 
-#define CPX_SAME(a, b) cpxSameBits(&(a), &(b), sizeof(a))
+/// Compares as many bytes as the first has.
+#define CPX_DIFFER(a, b) cpxDiffer(&(a), &(b), sizeof(a))
 
 static inline uint8_t *cpxPutVarint(uint8_t *out, uint64_t value) {
     for (; value >= 0x80; value >>= 7) *out++ = (uint8_t)(value | 0x80);

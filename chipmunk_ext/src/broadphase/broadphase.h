@@ -48,6 +48,7 @@ typedef struct cpxBroadphase {
     cpxKeyedArray members[CPX_SIDE_COUNT]; ///< Id and proxy.
     bool isSorted[CPX_SIDE_COUNT];
     bool isLoose;      ///< Awake bounds may have left their fat boxes.
+    unsigned turn;     ///< Which boxes are next to be tightened.
     cpFloat lookAhead; ///< Seconds of travel that a fat box allows for.
 
     cpxKeyedArray candidates, fresh, spare; ///< Pair key and two proxies, the lower id first.
@@ -76,6 +77,9 @@ void cpxBroadphaseUpdate(cpxBroadphase *phase, uint32_t proxy);
 
 /// Brings the awake tree up to date after `bounds` were written directly and `isLoose` set.
 void cpxBroadphaseFit(cpxBroadphase *phase);
+
+/// Shrinks a few of the fat boxes that were made for shapes which have since slowed down.
+void cpxBroadphaseTighten(cpxBroadphase *phase);
 
 void cpxBroadphaseSortMembers(cpxBroadphase *phase, cpxSide side);
 

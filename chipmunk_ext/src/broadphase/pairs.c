@@ -141,6 +141,7 @@ static void reportByBruteForce(Reporter *reporter) {
 bool cpxBroadphaseCollide(cpxBroadphase *phase, cpxPairFunc func, void *context) {
     Reporter reporter = {phase, func, context, 0, false};
     cpxBroadphaseFit(phase);
+    cpxBroadphaseTighten(phase);
     phase->nextWarm.count = 0;
     const bool hasCandidates = updateCandidates(phase);
     if (hasCandidates) {

@@ -29,8 +29,8 @@ static bool holds(cpxBox box, cpBB bounds) {
 /// Generous, because a needless candidate costs far less than a move in the tree.
 static cpBB fattened(const cpxBroadphase *phase, const cpShape *shape, cpBB bounds) {
     const cpFloat width = bounds.r - bounds.l, height = bounds.t - bounds.b;
-    const cpFloat margin = cpfmin(width, height) / 4 + cpfmax(width, height) / 64;
-    const cpFloat farthest = 16 * margin;
+    const cpFloat margin = cpfmin(width, height) / 8 + cpfmax(width, height) / 64;
+    const cpFloat farthest = 32 * margin;
     const cpVect velocity = cpBodyGetVelocity(cpShapeGetBody(shape));
     const cpFloat x = cpfclamp(velocity.x * phase->lookAhead, -farthest, farthest);
     const cpFloat y = cpfclamp(velocity.y * phase->lookAhead, -farthest, farthest);
@@ -129,6 +129,19 @@ void cpxBroadphaseFit(cpxBroadphase *phase) {
     for (size_t i = 0; i < awake->count; i++) {
         const uint32_t index = awake->items[i].as.index[0];
         if (!holds(phase->proxies.items[index].fat, phase->bounds.items[index]))
+            reseat(phase, index);
+    }
+}
+
+void cpxBroadphaseTighten(cpxBroadphase *phase) {
+    enum { STEPS_A_ROUND = 32 };
+    const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
+    for (size_t i = phase->turn++ % STEPS_A_ROUND; i < awake->count; i += STEPS_A_ROUND) {
+        const uint32_t index = awake->items[i].as.index[0];
+        const cpxBox has = phase->proxies.items[index].fat;
+        const cpBB needs =
+            fattened(phase, phase->proxies.items[index].shape, phase->bounds.items[index]);
+        if (cpBBArea(cpBBNew(has.left, has.bottom, has.right, has.top)) > 1.2F * cpBBArea(needs))
             reseat(phase, index);
     }
 }

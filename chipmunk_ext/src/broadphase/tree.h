@@ -25,7 +25,8 @@ typedef struct cpxTree {
     size_t leafCount;
 } cpxTree;
 
-static inline bool cpxBoxesMeet(cpxBox a, cpxBox b) {
+/// 0 or 1, so that several tests can be joined without a branch.
+static inline int cpxBoxesMeet(cpxBox a, cpxBox b) {
     return (a.left <= b.right) & (b.left <= a.right) & (a.bottom <= b.top) & (b.bottom <= a.top);
 }
 

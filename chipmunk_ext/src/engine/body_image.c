@@ -131,15 +131,14 @@ static cpxLook lookClosely(const cpxEntry *entry) {
     Still image;
     makeImage(tracked, &image);
     const size_t size = headSize((Mode)image.head.mode);
-    if (entry->size < size || !cpxSameBits(&image, entry->image, size)) return CPX_LOOK_CHANGED;
+    if (entry->size < size || memcmp(&image, entry->image, size) != 0) return CPX_LOOK_CHANGED;
     size_t index = 0;
     for (cpArbiter *arbiter = body->arbiterList; index < image.head.arbiterCount;
          arbiter = cpArbiterNext(arbiter, body)) {
         if (!ownsAsleep(body, arbiter)) continue;
         SleepingArbiter sleeping;
         makeArbiterImage(arbiter, &sleeping);
-        if (!cpxSameBits(&sleeping, arbiterImage(entry->image, index++), sizeof sleeping))
-            return CPX_LOOK_CHANGED;
+        if (CPX_DIFFER(sleeping, *arbiterImage(entry->image, index++))) return CPX_LOOK_CHANGED;
     }
     return image.root && !tracked->isExpected ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
 }
@@ -149,9 +148,8 @@ static cpxLook look(const cpxEntry *entry) {
     const Head *head = entry->image;
     if (head->mode != MODE_MOVING || body->m == (cpFloat)INFINITY || body->sleeping.root)
         return lookClosely(entry);
-    const bool isSame = cpxSameBits(head->properties, body, PROPERTY_BYTES) &
-                        (head->userData == body->userData) & (head->shapes == body->shapeList) &
-                        (head->joints == body->constraintList);
+    const bool isSame = !CPX_DIFFER(head->properties, *body) && head->userData == body->userData &&
+                        head->shapes == body->shapeList && head->joints == body->constraintList;
     return isSame ? CPX_LOOK_SAME : CPX_LOOK_CHANGED;
 }
 
@@ -232,7 +230,7 @@ static void load(const cpxTarget *target) {
     // The level's static body changes with every shape added to it, which need not reindex the
     // rest.
     const cpxPose now = cpxPoseOf(body);
-    tracked->hasMoved = !wasStatic || !cpxIsStatic(body) || !CPX_SAME(pose, now);
+    tracked->hasMoved = !wasStatic || !cpxIsStatic(body) || CPX_DIFFER(pose, now);
 }
 
 void cpxRestoreSleepingArbiters(cpxEngine *engine, const cpxTarget *target) {

@@ -42,16 +42,21 @@ static inline const cpBody *cpxSleepOwner(const cpArbiter *arbiter) {
     return cpxIsStatic(arbiter->body_a) ? arbiter->body_b : arbiter->body_a;
 }
 
-/// Chipmunk's inverse effective mass along `axis`.
-static inline cpFloat cpxContactMass(const cpArbiter *arbiter, const struct cpContact *contact,
-                                     cpVect axis) {
-    return 1 / (k_scalar_body(arbiter->body_a, contact->r1, axis) +
-                k_scalar_body(arbiter->body_b, contact->r2, axis));
+/// The effective masses along the normal and the tangent, as Chipmunk's solver prepares them.
+static inline cpVect cpxContactMasses(const cpArbiter *arbiter, const struct cpContact *contact) {
+    const cpVect axes[2] = {arbiter->n, cpvperp(arbiter->n)};
+    cpFloat masses[2];
+    for (int i = 0; i < 2; i++) {
+        masses[i] = 1 / (k_scalar_body(arbiter->body_a, contact->r1, axes[i]) +
+                         k_scalar_body(arbiter->body_b, contact->r2, axes[i]));
+    }
+    return cpv(masses[0], masses[1]);
 }
 
 static inline void cpxSetContactMasses(const cpArbiter *arbiter, struct cpContact *contact) {
-    contact->nMass = cpxContactMass(arbiter, contact, arbiter->n);
-    contact->tMass = cpxContactMass(arbiter, contact, cpvperp(arbiter->n));
+    const cpVect masses = cpxContactMasses(arbiter, contact);
+    contact->nMass = masses.x;
+    contact->tMass = masses.y;
 }
 
 typedef bool (*cpxArbiterTest)(const cpArbiter *arbiter, const void *context);

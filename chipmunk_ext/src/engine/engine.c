@@ -47,6 +47,7 @@ void cpxEngineFree(cpxEngine *engine) {
                             engine->drowsy.items,
                             engine->arbiters.items,
                             engine->endings.items,
+                            engine->heads.items,
                             engine->contactBlocks.all.items,
                             engine->planeBlocks.all.items,
                             engine->strides.items};

@@ -1,20 +1,31 @@
 // The layout of a frame. Each record starts with flags that say which of its rarer fields follow.
 //
-//   header | bodies | pair heads | pair details | joint impulses | warm starts
+//   pair details | joint impulses | warm starts | bodies | pair heads | footer
 //
-// The first three are the outline, which is all that compaction reads.
+// The last three are the outline, which is all that compaction reads.
 #ifndef CPX_FORMAT_H
 #define CPX_FORMAT_H
 
 #include "cache.h"
 
-typedef struct cpxFrameHeader {
+typedef struct cpxFooter {
     uint32_t bodies, pairs, contacts, warmStarts;
-    uint32_t headsAt, detailsAt;
-} cpxFrameHeader;
+    uint32_t headsAt; ///< In the outline.
+    uint32_t outlineSize;
+} cpxFooter;
 
-_Static_assert(sizeof(cpxFrameHeader) == CPX_FRAME_HEADER_BYTES,
-               "the history reads this much first");
+_Static_assert(sizeof(cpxFooter) == CPX_FOOTER_BYTES, "the history reads this much first");
+
+static inline cpxFooter cpxFooterOf(const cpxBytes *frame) {
+    cpxFooter footer;
+    memcpy(&footer, frame->items + frame->count - sizeof footer, sizeof footer);
+    return footer;
+}
+
+/// `frame` may be the outline alone.
+static inline const uint8_t *cpxOutlineOf(const cpxBytes *frame) {
+    return frame->items + frame->count - cpxFooterOf(frame).outlineSize;
+}
 
 /// A body: entry id, flags, centre of gravity, angle, velocity, spin, and then each of these.
 enum {
@@ -39,7 +50,7 @@ enum {
     CPX_PAIR_HANDLERS = 1 << 11, ///< Not those of the pair before.
     CPX_PAIR_HASHES = 1 << 12,
     CPX_PAIR_MASSES = 1 << 13, ///< Not those that the bodies and points give.
-    CPX_PAIR_ROUND = 1 << 14,  ///< Two circles, whose normal and points follow from their centres.
+    CPX_PAIR_ROUND = 1 << 14,  ///< Two circles, whose points follow from the normal.
     CPX_PAIR_HEAD_MAX_BYTES = 12 + 2 + sizeof(cpDataPointer),
     CPX_PAIR_MAX_BYTES = sizeof(cpArbiter) + CP_MAX_CONTACTS_PER_ARBITER * sizeof(struct cpContact)
 };
@@ -102,20 +113,20 @@ static inline const uint8_t *cpxGetMotion(const uint8_t *in, cpBody *body) {
     return in;
 }
 
-/// The normal and contact points of two circles, from their cached centres. The writer checks that
-/// these are Chipmunk's to the last bit before it relies on them.
-static inline void cpxRoundContact(const cpArbiter *arbiter, cpVect *normal, cpVect points[2]) {
+/// The contact points of two circles, from the normal. The writer checks that these are Chipmunk's
+/// to the last bit before it relies on them.
+static inline void cpxRoundPoints(const cpArbiter *arbiter, cpVect points[2]) {
     const cpCircleShape *a = (const cpCircleShape *)arbiter->a,
                         *b = (const cpCircleShape *)arbiter->b;
-    const cpVect between = cpvsub(b->tc, a->tc);
-    *normal = cpvmult(between, 1 / cpvlength(between));
-    points[0] = cpvsub(cpvadd(a->tc, cpvmult(*normal, a->r)), arbiter->body_a->p);
-    points[1] = cpvsub(cpvadd(b->tc, cpvmult(*normal, -b->r)), arbiter->body_b->p);
+    const cpVect centreA = cpTransformPoint(arbiter->body_a->transform, a->c),
+                 centreB = cpTransformPoint(arbiter->body_b->transform, b->c);
+    points[0] = cpvsub(cpvadd(centreA, cpvmult(arbiter->n, a->r)), arbiter->body_a->p);
+    points[1] = cpvsub(cpvadd(centreB, cpvmult(arbiter->n, -b->r)), arbiter->body_b->p);
 }
 
 // read.c
-void cpxReadBodies(cpxEngine *engine, const uint8_t *frame);
-void cpxReadContacts(cpxEngine *engine, const uint8_t *frame);
+void cpxReadBodies(cpxEngine *engine, const cpxBytes *frame);
+void cpxReadContacts(cpxEngine *engine, const cpxBytes *frame);
 
 // sketch.c
 void cpxSketchBodies(cpxEngine *engine, const cpxSketch *sketch);

@@ -38,15 +38,15 @@ typedef struct cpxSketch {
     cpxPairings pairings;
 } cpxSketch;
 
-/// How many leading bytes of a frame cpxFrameSketch and cpxFrameFindPose read, given this many.
-enum { CPX_FRAME_HEADER_BYTES = 24 };
-size_t cpxFrameOutlineSize(const uint8_t *frame);
+/// A frame ends with its outline, and that with a footer which gives the outline's size.
+enum { CPX_FOOTER_BYTES = 24 };
+size_t cpxFrameOutlineSize(const cpxBytes *footer);
 
 /// False if memory ran out.
-bool cpxFrameSketch(const uint8_t *frame, cpFloat dt, cpxSketch *sketch);
+bool cpxFrameSketch(const cpxBytes *outline, cpFloat dt, cpxSketch *sketch);
 
 /// False if the body with that entry id was not moving.
-bool cpxFrameFindPose(const uint8_t *frame, uint32_t id, cpxPose *pose);
+bool cpxFrameFindPose(const cpxBytes *outline, uint32_t id, cpxPose *pose);
 
 /// The pose in the first bytes of the image of a body that was in the space but not moving.
 enum { CPX_POSE_IMAGE_BYTES = 320 };
@@ -54,7 +54,7 @@ cpxPose cpxImagePose(const void *image);
 
 /// What to restore beside the ledger's targets: an exact frame, or else a sketch.
 typedef struct cpxMoment {
-    const uint8_t *frame;
+    const cpxBytes *frame;
     const cpxSketch *sketch;
 } cpxMoment;
 

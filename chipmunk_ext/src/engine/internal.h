@@ -87,6 +87,7 @@ struct cpxEngine {
 
     // Contacts.
     cpxKeyedArray arbiters; ///< Scratch.
+    cpxBytes heads;         ///< Scratch.
     CPX_ARRAY(cpxEnding) endings;
     cpCollisionHandler standIn;
     int unsettled; ///< How many more settles must look for idle arbiters between resting bodies.

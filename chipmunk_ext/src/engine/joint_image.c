@@ -63,7 +63,7 @@ static cpxLook look(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpVect impulse = restingImpulse(tracked);
     const uint8_t *image = entry->image;
-    if (!cpxSameBits(&impulse, image, IMPULSE_BYTES)) return CPX_LOOK_CHANGED;
+    if (CPX_DIFFER(impulse, *image)) return CPX_LOOK_CHANGED;
     if (memcmp((const uint8_t *)entry->object + SETTINGS_AT, image + IMPULSE_BYTES,
                settingsSize(tracked->as.joint.layout)) != 0)
         return CPX_LOOK_CHANGED;

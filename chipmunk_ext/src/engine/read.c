@@ -1,18 +1,17 @@
 // Reading an exact frame back into the space.
 #include "format.h"
 
-void cpxReadBodies(cpxEngine *engine, const uint8_t *frame) {
-    cpxFrameHeader header;
-    CPX_GET(frame, header);
-    for (uint32_t i = 0; i < header.bodies; i++) {
+void cpxReadBodies(cpxEngine *engine, const cpxBytes *frame) {
+    const uint8_t *in = cpxOutlineOf(frame);
+    for (uint32_t left = cpxFooterOf(frame).bodies; left > 0; left--) {
         uint32_t id;
-        CPX_GET(frame, id);
-        frame = cpxGetMotion(frame, engine->ledger->entries.items[id]->object);
+        CPX_GET(in, id);
+        in = cpxGetMotion(in, engine->ledger->entries.items[id]->object);
     }
 }
 
 static const uint8_t *getContacts(const uint8_t *in, cpArbiter *arbiter, unsigned flags) {
-    if (!(flags & CPX_PAIR_ROUND)) CPX_GET(in, arbiter->n);
+    CPX_GET(in, arbiter->n);
     for (int i = 0; i < arbiter->count; i++) {
         struct cpContact *contact = &arbiter->contacts[i];
         CPX_GET(in, contact->jnAcc);
@@ -22,7 +21,7 @@ static const uint8_t *getContacts(const uint8_t *in, cpArbiter *arbiter, unsigne
         if (!(flags & CPX_PAIR_ACTIVE)) continue;
         cpVect points[2];
         if (flags & CPX_PAIR_ROUND) {
-            cpxRoundContact(arbiter, &arbiter->n, points);
+            cpxRoundPoints(arbiter, points);
         } else {
             CPX_GET(in, points);
         }
@@ -38,13 +37,12 @@ static const uint8_t *getContacts(const uint8_t *in, cpArbiter *arbiter, unsigne
     return in;
 }
 
-static const uint8_t *readPairs(cpxEngine *engine, const uint8_t *frame,
-                                const cpxFrameHeader *header) {
-    const uint8_t *heads = frame + header->headsAt, *in = frame + header->detailsAt;
+static const uint8_t *readPairs(cpxEngine *engine, const cpxBytes *frame, const cpxFooter *footer) {
+    const uint8_t *heads = cpxOutlineOf(frame) + footer->headsAt, *in = frame->items;
     struct cpContact *contacts = engine->contacts;
     cpxPairHead head = {0, 0, NULL};
     cpxHandlers handlers = {NULL, NULL, NULL};
-    for (uint32_t i = 0; i < header->pairs; i++) {
+    for (uint32_t i = 0; i < footer->pairs; i++) {
         heads = cpxGetPairHead(heads, &head);
         const unsigned flags = head.flags;
         cpArbiter *arbiter = cpxArbiterFor(engine, head.key, flags & CPX_PAIR_FLIPPED);
@@ -71,10 +69,9 @@ static const uint8_t *readPairs(cpxEngine *engine, const uint8_t *frame,
     return in;
 }
 
-void cpxReadContacts(cpxEngine *engine, const uint8_t *frame) {
-    cpxFrameHeader header;
-    memcpy(&header, frame, sizeof header);
-    const uint8_t *in = readPairs(engine, frame, &header);
+void cpxReadContacts(cpxEngine *engine, const cpxBytes *frame) {
+    const cpxFooter footer = cpxFooterOf(frame);
+    const uint8_t *in = readPairs(engine, frame, &footer);
     const cpArray *joints = engine->space->constraints;
     for (int i = 0; i < joints->num; i++) {
         const cpxJointLayout *layout = cpxFind(engine, joints->arr[i])->as.joint.layout;
@@ -82,7 +79,7 @@ void cpxReadContacts(cpxEngine *engine, const uint8_t *frame) {
         in += layout->impulseSize;
     }
     cpxWarmStart start = {0, 0};
-    for (uint32_t i = 0; i < header.warmStarts; i++) {
+    for (uint32_t i = 0; i < footer.warmStarts; i++) {
         in = cpxGetKey(in, &start.key);
         CPX_GET(in, start.id);
         CPX_APPEND(engine->phase.warm, start);

@@ -62,23 +62,23 @@ static void swapContacts(cpxEngine *engine) {
 }
 
 bool cpxEnginePrepareRestore(cpxEngine *engine, cpxMoment moment) {
-    cpxFrameHeader header = {0};
+    cpxFooter footer = {0};
     if (moment.frame) {
-        memcpy(&header, moment.frame, sizeof header);
+        footer = cpxFooterOf(moment.frame);
     } else {
-        header.pairs = (uint32_t)moment.sketch->pairings.count;
-        header.contacts = header.pairs * CP_MAX_CONTACTS_PER_ARBITER;
+        footer.pairs = (uint32_t)moment.sketch->pairings.count;
+        footer.contacts = footer.pairs * CP_MAX_CONTACTS_PER_ARBITER;
     }
     engine->sleepingArbiters = 0;
     const bool isPrepared =
         cpxLedgerPrepare(engine->ledger) &&
-        cpxCacheReserve(engine->space, header.pairs + engine->contactBlocks.all.count,
+        cpxCacheReserve(engine->space, footer.pairs + engine->contactBlocks.all.count,
                         engine->sleepingArbiters) &&
-        CPX_RESERVE(engine->phase.warm, header.warmStarts) &&
+        CPX_RESERVE(engine->phase.warm, footer.warmStarts) &&
         CPX_RESERVE(engine->stirred, engine->stirred.count + 2 * engine->ledger->targets.count +
                                          engine->contactBlocks.all.count) &&
-        CPX_RESERVE(engine->arbiters, 2 * (header.pairs + engine->contactBlocks.all.count)) &&
-        reserveContacts(engine, header.contacts);
+        CPX_RESERVE(engine->arbiters, 2 * (footer.pairs + engine->contactBlocks.all.count)) &&
+        reserveContacts(engine, footer.contacts);
     if (isPrepared) return true;
     clearBlocks(&engine->contactBlocks);
     clearBlocks(&engine->planeBlocks);

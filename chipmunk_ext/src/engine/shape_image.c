@@ -85,22 +85,22 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
             cpxBytesAppendPadded(images, poly->planes + poly->count, planeBytes(poly->count)));
 }
 
-static bool isSameGeometry(const cpShape *shape, const Image *image) {
+static uint64_t geometryDiffers(const cpShape *shape, const Image *image) {
     if (shape->klass->type == CP_CIRCLE_SHAPE) {
         const cpCircleShape *circle = (const cpCircleShape *)shape;
-        return CPX_SAME(circle->c, image->as.circle.centre) &
-               CPX_SAME(circle->r, image->as.circle.radius);
+        return CPX_DIFFER(circle->c, image->as.circle.centre) |
+               CPX_DIFFER(circle->r, image->as.circle.radius);
     }
     if (shape->klass->type == CP_SEGMENT_SHAPE) {
         const cpSegmentShape *segment = (const cpSegmentShape *)shape;
-        return cpxSameBits(&segment->a, image->as.segment.axis, AXIS_BYTES) &
-               cpxSameBits(&segment->r, image->as.segment.ends, ENDS_BYTES);
+        return CPX_DIFFER(image->as.segment.axis, segment->a) |
+               CPX_DIFFER(image->as.segment.ends, segment->r);
     }
     const cpPolyShape *poly = (const cpPolyShape *)shape;
-    return CPX_SAME(poly->r, image->as.poly.radius) &&
-           (cpFloat)poly->count == image->as.poly.count &&
+    return CPX_DIFFER(poly->r, image->as.poly.radius) ||
+           (cpFloat)poly->count != image->as.poly.count ||
            memcmp(poly->planes + poly->count, (const uint8_t *)image + PLANES_AT,
-                  planeBytes(poly->count)) == 0;
+                  planeBytes(poly->count)) != 0;
 }
 
 /// Nothing announces an edit to a static shape, so each is looked at in every recorded frame.
@@ -108,17 +108,17 @@ static cpxLook look(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpShape *shape = entry->object;
     const Image *image = entry->image;
-    bool isSame = false;
-    if (tracked->isPart | tracked->isCustom) {
-        isSame =
-            cpxSameBits(&shape->sensor, image->common.surface, FILTER_AT) &&
-            cpxSameBits(&shape->next, image->common.surface + LINKS_AT, SURFACE_BYTES - LINKS_AT);
+    uint64_t difference = 0;
+    if (tracked->isPart || tracked->isCustom) {
+        difference =
+            cpxDiffer(&shape->sensor, image->common.surface, FILTER_AT) |
+            cpxDiffer(&shape->next, image->common.surface + LINKS_AT, SURFACE_BYTES - LINKS_AT);
     } else {
-        isSame = cpxSameBits(&shape->body, image->common.mass, MASS_BYTES) &
-                 cpxSameBits(&shape->sensor, image->common.surface, SURFACE_BYTES) &
-                 isSameGeometry(shape, image);
+        difference = CPX_DIFFER(image->common.mass, shape->body) |
+                     CPX_DIFFER(image->common.surface, shape->sensor) |
+                     geometryDiffers(shape, image);
     }
-    return !isSame ? CPX_LOOK_CHANGED : tracked->isAsleep ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
+    return difference ? CPX_LOOK_CHANGED : tracked->isAsleep ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
 }
 
 /// The number of vertices, if the polygon needs a new block on the heap for them, or 0.

@@ -1,10 +1,8 @@
 // Sketches: taking the outline of an exact frame, and rebuilding a space from one.
 #include "format.h"
 
-size_t cpxFrameOutlineSize(const uint8_t *frame) {
-    cpxFrameHeader header;
-    memcpy(&header, frame, sizeof header);
-    return header.detailsAt;
+size_t cpxFrameOutlineSize(const cpxBytes *footer) {
+    return cpxFooterOf(footer).outlineSize;
 }
 
 /// The same sums as Chipmunk's, so that `next` is usually the next frame's pose to the last bit.
@@ -12,29 +10,29 @@ static cpxPose nextPose(const cpBody *body, cpFloat dt) {
     const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
     const cpFloat turn = (body->w + body->w_bias) * dt;
     const cpVect origin = {body->transform.tx, body->transform.ty};
-    if (CPX_SAME(origin, body->p)) return (cpxPose){centre, body->a + turn};
+    if (!CPX_DIFFER(origin, body->p)) return (cpxPose){centre, body->a + turn};
     return (cpxPose){cpvadd(centre, cpvrotate(cpvsub(origin, body->p), cpvforangle(turn))),
                      body->a + turn};
 }
 
-bool cpxFrameSketch(const uint8_t *frame, cpFloat dt, cpxSketch *sketch) {
-    cpxFrameHeader header;
-    CPX_GET(frame, header);
-    if (!CPX_RESERVE(sketch->movers, header.bodies) || !CPX_RESERVE(sketch->pairings, header.pairs))
+bool cpxFrameSketch(const cpxBytes *outline, cpFloat dt, cpxSketch *sketch) {
+    const cpxFooter footer = cpxFooterOf(outline);
+    const uint8_t *in = cpxOutlineOf(outline);
+    if (!CPX_RESERVE(sketch->movers, footer.bodies) || !CPX_RESERVE(sketch->pairings, footer.pairs))
         return false;
-    sketch->movers.count = header.bodies;
-    for (uint32_t i = 0; i < header.bodies; i++) {
+    sketch->movers.count = footer.bodies;
+    for (uint32_t i = 0; i < footer.bodies; i++) {
         cpxMover *mover = &sketch->movers.items[i];
         cpBody body;
-        CPX_GET(frame, mover->id);
-        frame = cpxGetMotion(frame, &body);
+        CPX_GET(in, mover->id);
+        in = cpxGetMotion(in, &body);
         mover->pose = (cpxPose){{body.transform.tx, body.transform.ty}, body.a};
         mover->next = nextPose(&body, dt);
     }
     size_t count = 0;
     cpxPairHead head = {0, 0, NULL};
-    for (uint32_t i = 0; i < header.pairs; i++) {
-        frame = cpxGetPairHead(frame, &head);
+    for (uint32_t i = 0; i < footer.pairs; i++) {
+        in = cpxGetPairHead(in, &head);
         const unsigned state = head.flags & CPX_PAIR_STATE;
         const cpxPairingKind kind =
             head.flags & CPX_PAIR_ACTIVE ? CPX_PAIRING_SOLID : CPX_PAIRING_PASSING;
@@ -46,14 +44,14 @@ bool cpxFrameSketch(const uint8_t *frame, cpFloat dt, cpxSketch *sketch) {
     return true;
 }
 
-bool cpxFrameFindPose(const uint8_t *frame, uint32_t id, cpxPose *pose) {
-    cpxFrameHeader header;
-    CPX_GET(frame, header);
-    for (uint32_t i = 0; i < header.bodies; i++) {
+bool cpxFrameFindPose(const cpxBytes *outline, uint32_t id, cpxPose *pose) {
+    const cpxFooter footer = cpxFooterOf(outline);
+    const uint8_t *in = cpxOutlineOf(outline);
+    for (uint32_t i = 0; i < footer.bodies; i++) {
         uint32_t found;
         cpBody body;
-        CPX_GET(frame, found);
-        frame = cpxGetMotion(frame, &body);
+        CPX_GET(in, found);
+        in = cpxGetMotion(in, &body);
         if (found != id) continue;
         *pose = cpxPoseOf(&body);
         return true;

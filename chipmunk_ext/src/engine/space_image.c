@@ -27,7 +27,7 @@ static bool saveSettings(const cpxEntry *entry, cpxBytes *images) {
 static cpxLook lookAtSettings(const cpxEntry *entry) {
     Settings image;
     makeSettings(entry->object, &image);
-    return cpxSameBits(&image, entry->image, sizeof image) ? CPX_LOOK_SAME : CPX_LOOK_CHANGED;
+    return cpxDiffer(&image, entry->image, sizeof image) ? CPX_LOOK_CHANGED : CPX_LOOK_SAME;
 }
 
 static void loadSettings(const cpxTarget *target) {

@@ -13,24 +13,24 @@ static uint8_t *putBody(uint8_t *out, uint32_t id, const cpBody *body) {
     CPX_PUT(out, body->a);
     CPX_PUT(out, body->v);
     CPX_PUT(out, body->w);
-    if (!CPX_SAME(rotation, unturned)) {
+    if (CPX_DIFFER(rotation, unturned)) {
         flags |= CPX_BODY_TURNED;
         CPX_PUT(out, rotation);
     }
-    if (!CPX_SAME(origin, body->p)) {
+    if (CPX_DIFFER(origin, body->p)) {
         flags |= CPX_BODY_OFFSET;
         CPX_PUT(out, origin);
     }
-    if (!(CPX_SAME(body->v_bias, zeros) & CPX_SAME(body->w_bias, zeros))) {
+    if (CPX_DIFFER(body->v_bias, zeros) | CPX_DIFFER(body->w_bias, zeros)) {
         flags |= CPX_BODY_BIASED;
         CPX_PUT(out, body->v_bias);
         CPX_PUT(out, body->w_bias);
     }
-    if (!CPX_SAME(body->sleeping.idleTime, zeros)) {
+    if (CPX_DIFFER(body->sleeping.idleTime, zeros)) {
         flags |= CPX_BODY_IDLE;
         CPX_PUT(out, body->sleeping.idleTime);
     }
-    if (!(CPX_SAME(body->f, zeros) & CPX_SAME(body->t, zeros))) {
+    if (CPX_DIFFER(body->f, zeros) | CPX_DIFFER(body->t, zeros)) {
         flags |= CPX_BODY_PUSHED;
         CPX_PUT(out, body->f);
         CPX_PUT(out, body->t);
@@ -39,7 +39,7 @@ static uint8_t *putBody(uint8_t *out, uint32_t id, const cpBody *body) {
     return out;
 }
 
-static bool writeBodies(const cpxEngine *engine, cpxBytes *frame, cpxFrameHeader *header) {
+static bool writeBodies(const cpxEngine *engine, cpxBytes *frame, cpxFooter *footer) {
     const cpxRoster *awake = &engine->rosters[CPX_LIST_AWAKE];
     for (size_t i = 0; i < awake->records.count; i++) {
         const cpxTracked *tracked = awake->records.items[i];
@@ -47,110 +47,118 @@ static bool writeBodies(const cpxEngine *engine, cpxBytes *frame, cpxFrameHeader
         uint8_t *out = cpxBytesRoom(frame, CPX_BODY_MAX_BYTES);
         if (!out) return false;
         cpxBytesKeep(frame, putBody(out, tracked->entry.id, awake->objects.items[i]));
-        header->bodies++;
+        footer->bodies++;
     }
     return true;
 }
 
-/// A restore takes the centres from the bodies, so the shapes' caches must agree with those.
-static bool isCentred(const cpShape *shape) {
-    const cpCircleShape *circle = (const cpCircleShape *)shape;
-    const cpVect centre = cpTransformPoint(shape->body->transform, circle->c);
-    return CPX_SAME(centre, circle->tc) && shape->body->space;
-}
-
+/// Whether a restore would find these very points again. It cannot put back a body that is in no
+/// space.
 static bool isRound(const cpArbiter *arbiter) {
-    if (arbiter->b->klass->type != CP_CIRCLE_SHAPE || arbiter->count != 1) return false;
-    cpVect normal, points[2];
-    cpxRoundContact(arbiter, &normal, points);
-    return CPX_SAME(normal, arbiter->n) & CPX_SAME(points, arbiter->contacts->r1) &
-           isCentred(arbiter->a) & isCentred(arbiter->b);
+    if (arbiter->b->klass->type != CP_CIRCLE_SHAPE || !arbiter->body_a->space ||
+        !arbiter->body_b->space)
+        return false;
+    cpVect points[2];
+    cpxRoundPoints(arbiter, points);
+    return !(CPX_DIFFER(points[0], arbiter->contacts->r1) |
+             CPX_DIFFER(points[1], arbiter->contacts->r2));
 }
 
-static unsigned contactFlags(const cpArbiter *arbiter, bool isActive) {
-    unsigned flags = 0;
+static unsigned contactFlags(const cpArbiter *arbiter) {
+    const bool isActive = cpxIsActive(arbiter);
+    uint64_t hashes = 0, masses = 0;
     for (int i = 0; i < arbiter->count; i++) {
         const struct cpContact *contact = &arbiter->contacts[i];
-        flags |= contact->hash ? CPX_PAIR_HASHES : 0U;
+        hashes |= contact->hash;
         if (!isActive) continue;
-        const bool isDerived =
-            (contact->nMass == cpxContactMass(arbiter, contact, arbiter->n)) &
-            (contact->tMass == cpxContactMass(arbiter, contact, cpvperp(arbiter->n)));
-        flags |= isDerived ? 0U : CPX_PAIR_MASSES;
+        const cpVect derived = cpxContactMasses(arbiter, contact);
+        masses |= CPX_DIFFER(derived.x, contact->nMass) | CPX_DIFFER(derived.y, contact->tMass);
     }
-    return isActive ? flags | CPX_PAIR_ACTIVE | (isRound(arbiter) ? CPX_PAIR_ROUND : 0U) : flags;
+    const unsigned flags = (hashes ? CPX_PAIR_HASHES : 0U) | (masses ? CPX_PAIR_MASSES : 0U);
+    if (!isActive) return flags;
+    return flags | CPX_PAIR_ACTIVE |
+           (arbiter->count == 1 && isRound(arbiter) ? CPX_PAIR_ROUND : 0U);
 }
 
-static uint16_t pairFlags(const cpSpace *space, const cpArbiter *arbiter,
-                          const cpxHandlers *previous) {
-    const cpVect material = {arbiter->a->e * arbiter->b->e, arbiter->a->u * arbiter->b->u};
+/// What a pair's record is written against.
+typedef struct Context {
+    cpTimestamp stamp;
+    const cpArbiter *previous;
+} Context;
+
+static uint16_t pairFlags(const cpArbiter *arbiter, Context context) {
+    const cpFloat elasticity = arbiter->a->e * arbiter->b->e,
+                  friction = arbiter->a->u * arbiter->b->u;
+    const uint64_t material = CPX_DIFFER(elasticity, arbiter->e) |
+                              CPX_DIFFER(friction, arbiter->u) |
+                              CPX_DIFFER(arbiter->surface_vr, zeros);
+    const uint64_t handlers =
+        cpxDiffer(&context.previous->handler, &arbiter->handler, sizeof(cpxHandlers));
     unsigned flags = (unsigned)arbiter->state | (unsigned)arbiter->count << CPX_PAIR_COUNT_SHIFT;
     flags |= (uint32_t)arbiter->a->hashid > (uint32_t)arbiter->b->hashid ? CPX_PAIR_FLIPPED : 0U;
-    flags |= arbiter->swapped ? CPX_PAIR_SWAPPED : 0U;
-    flags |= arbiter->data ? CPX_PAIR_DATA : 0U;
-    flags |= arbiter->stamp != space->stamp ? CPX_PAIR_AGED : 0U;
-    flags |= CPX_SAME(material, arbiter->e) & CPX_SAME(arbiter->surface_vr, zeros)
-                 ? 0U
-                 : CPX_PAIR_MATERIAL;
-    flags |= CPX_SAME(*previous, arbiter->handler) ? 0U : CPX_PAIR_HANDLERS;
-    return (uint16_t)(flags | contactFlags(arbiter, cpxIsActive(arbiter)));
+    if (material | handlers | arbiter->swapped | (uintptr_t)arbiter->data |
+        (arbiter->stamp ^ context.stamp)) {
+        flags |= arbiter->swapped ? CPX_PAIR_SWAPPED : 0U;
+        flags |= arbiter->data ? CPX_PAIR_DATA : 0U;
+        flags |= arbiter->stamp != context.stamp ? CPX_PAIR_AGED : 0U;
+        flags |= (material ? CPX_PAIR_MATERIAL : 0U) | (handlers ? CPX_PAIR_HANDLERS : 0U);
+    }
+    return (uint16_t)(flags | contactFlags(arbiter));
 }
 
-static uint8_t *putPairDetails(uint8_t *out, const cpSpace *space, const cpArbiter *arbiter,
-                               unsigned flags) {
-    if (flags & CPX_PAIR_AGED) {
-        const cpTimestamp age = space->stamp - arbiter->stamp;
-        CPX_PUT(out, age);
+static uint8_t *putPairDetails(uint8_t *out, const cpArbiter *arbiter, unsigned flags,
+                               cpTimestamp age) {
+    if (flags & (CPX_PAIR_AGED | CPX_PAIR_MATERIAL | CPX_PAIR_HANDLERS)) {
+        if (flags & CPX_PAIR_AGED) CPX_PUT(out, age);
+        if (flags & CPX_PAIR_MATERIAL)
+            CPX_PUT(out, arbiter->e), CPX_PUT(out, arbiter->u), CPX_PUT(out, arbiter->surface_vr);
+        if (flags & CPX_PAIR_HANDLERS)
+            CPX_PUT(out, arbiter->handler), CPX_PUT(out, arbiter->handlerA),
+                CPX_PUT(out, arbiter->handlerB);
     }
-    if (flags & CPX_PAIR_MATERIAL)
-        CPX_PUT(out, arbiter->e), CPX_PUT(out, arbiter->u), CPX_PUT(out, arbiter->surface_vr);
-    if (flags & CPX_PAIR_HANDLERS)
-        CPX_PUT(out, arbiter->handler), CPX_PUT(out, arbiter->handlerA),
-            CPX_PUT(out, arbiter->handlerB);
-    if (!(flags & CPX_PAIR_ROUND)) CPX_PUT(out, arbiter->n);
-    for (int i = 0; i < arbiter->count; i++) {
-        const struct cpContact *contact = &arbiter->contacts[i];
-        CPX_PUT(out, contact->jnAcc);
-        CPX_PUT(out, contact->jtAcc);
-        if (flags & CPX_PAIR_HASHES) CPX_PUT(out, contact->hash);
-        if ((flags & (CPX_PAIR_ACTIVE | CPX_PAIR_ROUND)) == CPX_PAIR_ACTIVE)
-            CPX_PUT(out, contact->r1), CPX_PUT(out, contact->r2);
+    // The kinds of pair come in no order, so optional fields are always written and then kept or
+    // not, which needs no branch.
+    const bool hasPoints = (flags & (CPX_PAIR_ACTIVE | CPX_PAIR_ROUND)) == CPX_PAIR_ACTIVE;
+    const size_t pointsSize = hasPoints ? 2 * sizeof(cpVect) : 0;
+    const size_t hashSize = flags & CPX_PAIR_HASHES ? sizeof(cpHashValue) : 0;
+    const struct cpContact *contact = arbiter->contacts;
+    int count = arbiter->count;
+    CPX_PUT(out, arbiter->n);
+    for (; count > 0; count--, contact++) {
+        out = (uint8_t *)memcpy(out, &contact->jnAcc, 2 * sizeof(cpFloat)) + 2 * sizeof(cpFloat);
+        out = (uint8_t *)memcpy(out, &contact->hash, sizeof contact->hash) + hashSize;
+        out = (uint8_t *)memcpy(out, contact, 2 * sizeof(cpVect)) + pointsSize;
         if (flags & CPX_PAIR_MASSES) CPX_PUT(out, contact->nMass), CPX_PUT(out, contact->tMass);
     }
     return out;
 }
 
-static bool writePairs(cpxEngine *engine, cpxBytes *frame, cpxFrameHeader *header) {
-    const cpxKeyedArray *pairs = &engine->arbiters;
-    // Heads and details are written in one pass, so the heads' size must be known first.
-    size_t headAt = header->headsAt = (uint32_t)frame->count, headBytes = 0;
-    uint64_t previousKey = 0;
-    for (size_t i = 0; i < pairs->count; i++) {
-        uint8_t key[CPX_PAIR_HEAD_MAX_BYTES];
-        headBytes +=
-            (size_t)(cpxPutKey(key, pairs->items[i].key, previousKey) - key) + sizeof(uint16_t);
-        headBytes += ((const cpArbiter *)pairs->items[i].as.item)->data ? sizeof(cpDataPointer) : 0;
-        previousKey = pairs->items[i].key;
-    }
-    frame->count += headBytes;
-    header->detailsAt = (uint32_t)frame->count;
-    header->pairs = (uint32_t)pairs->count;
-    cpxHandlers handlers = {NULL, NULL, NULL};
-    previousKey = 0;
-    for (size_t i = 0; i < pairs->count; i++) {
-        const cpArbiter *arbiter = pairs->items[i].as.item;
+/// Heads go to a buffer of their own, and join the outline once their size is known.
+static bool writePairs(cpxEngine *engine, cpxBytes *frame, cpxFooter *footer) {
+    static const cpArbiter none;
+    const cpxKeyed *pairs = engine->arbiters.items;
+    const size_t count = engine->arbiters.count;
+    engine->heads.count = 0;
+    uint8_t *head = cpxBytesRoom(&engine->heads, count * CPX_PAIR_HEAD_MAX_BYTES);
+    if (!head) return false;
+    Context context = {engine->space->stamp, &none};
+    uint32_t contacts = 0;
+    for (size_t i = 0; i < count; i++) {
+        const cpArbiter *arbiter = pairs[i].as.item;
         uint8_t *details = cpxBytesRoom(frame, CPX_PAIR_MAX_BYTES);
         if (!details) return false;
-        const uint16_t flags = pairFlags(engine->space, arbiter, &handlers);
-        uint8_t *head = cpxPutKey(frame->items + headAt, pairs->items[i].key, previousKey);
+        const uint16_t flags = pairFlags(arbiter, context);
+        contacts += (uint32_t)arbiter->count;
+        head = cpxPutKey(head, pairs[i].key, i ? pairs[i - 1].key : 0);
         CPX_PUT(head, flags);
-        if (arbiter->data) CPX_PUT(head, arbiter->data);
-        headAt = (size_t)(head - frame->items);
-        cpxBytesKeep(frame, putPairDetails(details, engine->space, arbiter, flags));
-        handlers = (cpxHandlers){arbiter->handler, arbiter->handlerA, arbiter->handlerB};
-        previousKey = pairs->items[i].key;
-        header->contacts += (uint32_t)arbiter->count;
+        if (flags & CPX_PAIR_DATA) CPX_PUT(head, arbiter->data);
+        cpxBytesKeep(frame,
+                     putPairDetails(details, arbiter, flags, context.stamp - arbiter->stamp));
+        context.previous = arbiter;
     }
+    cpxBytesKeep(&engine->heads, head);
+    footer->pairs = (uint32_t)count;
+    footer->contacts = contacts;
     return true;
 }
 
@@ -179,15 +187,26 @@ static bool writeWarmStarts(const cpxWarmStarts *warm, cpxBytes *frame) {
     return true;
 }
 
+static bool writeOutline(const cpxEngine *engine, cpxBytes *frame, cpxFooter *footer) {
+    const size_t start = frame->count;
+    if (!writeBodies(engine, frame, footer)) return false;
+    footer->headsAt = (uint32_t)(frame->count - start);
+    uint8_t *out = cpxBytesRoom(frame, engine->heads.count + sizeof *footer);
+    if (!out) return false;
+    out = (uint8_t *)memcpy(out, engine->heads.items, engine->heads.count) + engine->heads.count;
+    footer->outlineSize = (uint32_t)(frame->count + engine->heads.count + sizeof *footer - start);
+    CPX_PUT(out, *footer);
+    cpxBytesKeep(frame, out);
+    return true;
+}
+
 cpxStatus cpxEngineCapture(cpxEngine *engine, cpxBytes *frame) {
     if (engine->customCount) return CPX_ERROR_UNSUPPORTED;
-    cpxFrameHeader header = {.warmStarts = (uint32_t)engine->phase.warm.count};
-    frame->count = sizeof header;
-    if (!writeBodies(engine, frame, &header) || !cpxCacheGatherAll(engine) ||
-        !writePairs(engine, frame, &header) || !writeImpulses(engine, frame) ||
-        !writeWarmStarts(&engine->phase.warm, frame)) {
-        return CPX_ERROR_MEMORY;
-    }
-    memcpy(frame->items, &header, sizeof header);
-    return CPX_OK;
+    cpxFooter footer = {.warmStarts = (uint32_t)engine->phase.warm.count};
+    frame->count = 0;
+    const bool succeeded = cpxCacheGatherAll(engine) && writePairs(engine, frame, &footer) &&
+                           writeImpulses(engine, frame) &&
+                           writeWarmStarts(&engine->phase.warm, frame) &&
+                           writeOutline(engine, frame, &footer);
+    return succeeded ? CPX_OK : CPX_ERROR_MEMORY;
 }

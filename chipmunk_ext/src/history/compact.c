@@ -63,7 +63,7 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxSketch *sket
     cpxBlock block =
         compact->openFrames ? blockAt(compact, blockCount(compact) - 1) : (cpxBlock){0};
     const bool continues = compact->openFrames && compact->openFrames < BLOCK_FRAMES &&
-                           CPX_SAME(block.tolerance, tolerance) &&
+                           !CPX_DIFFER(block.tolerance, tolerance) &&
                            compact->data.end - block.offset < compact->blockBytes;
     const int frames = continues ? compact->openFrames + 1 : 1;
     if (!continues) {

@@ -90,7 +90,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     }
     if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
     aim(snapshot, &world->ledger);
-    if (!cpxWorldRestore(world, (cpxMoment){snapshot->motion.items, NULL}, snapshot->frame))
+    if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
     world->replayEnd = 0;
     if (world->history) {

@@ -107,14 +107,16 @@ static void dropOldChanges(cpxHistory *history) {
 
 static bool readExact(const cpxHistory *history, cpxExact exact, bool outlineOnly,
                       cpxBytes *bytes) {
+    const uint64_t end = exact.offset + exact.size;
     size_t size = (size_t)exact.size;
     if (outlineOnly) {
-        uint8_t header[CPX_FRAME_HEADER_BYTES];
-        cpxTapeRead(&history->exactData, exact.offset, header, sizeof header);
-        size = cpxFrameOutlineSize(header);
+        uint8_t footer[CPX_FOOTER_BYTES];
+        cpxTapeRead(&history->exactData, end - sizeof footer, footer, sizeof footer);
+        size = cpxFrameOutlineSize(&(cpxBytes){footer, sizeof footer, sizeof footer});
     }
     if (!CPX_RESERVE(*bytes, size)) return false;
-    cpxTapeRead(&history->exactData, exact.offset, bytes->items, size);
+    cpxTapeRead(&history->exactData, end - size, bytes->items, size);
+    bytes->count = size;
     return true;
 }
 
@@ -140,8 +142,7 @@ static bool retireOldestExact(cpxHistory *history) {
         cpxTolerance tolerance = history->tolerance;
         if (tolerance.distance < 0) tolerance.distance = fmax(oldest.slop / 2, leastDistance);
         if (!readExact(history, oldest, true, &history->outline) ||
-            !cpxFrameSketch(history->outline.items, (cpFloat)history->world->dt,
-                            &history->sketch) ||
+            !cpxFrameSketch(&history->outline, (cpFloat)history->world->dt, &history->sketch) ||
             !cpxCompactAppend(&history->compact, oldest.frame, &history->sketch, tolerance)) {
             return false;
         }
@@ -281,7 +282,7 @@ bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment) {
                cpxCodecSketch(&history->compact.reader, &history->sketch);
     }
     const bool succeeded = readExact(history, exactAt(history, count - 1), false, &history->frame);
-    *moment = (cpxMoment){history->frame.items, NULL};
+    *moment = (cpxMoment){&history->frame, NULL};
     return succeeded;
 }
 
@@ -291,7 +292,7 @@ cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpx
               : !cpxCompactRead(&history->compact, frame)) {
         return CPX_ERROR_MEMORY;
     }
-    const bool found = count ? cpxFrameFindPose(history->outline.items, id, pose)
+    const bool found = count ? cpxFrameFindPose(&history->outline, id, pose)
                              : cpxCodecFindPose(&history->compact.reader, id, pose);
     return found ? CPX_OK : CPX_ERROR_RANGE;
 }
