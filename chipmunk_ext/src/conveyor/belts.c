@@ -9,7 +9,7 @@ cpxBelts *cpxBeltsNew(cpxWorld *world) {
     cpxBelts *belts = cpxAllocate(1, sizeof *belts);
     if (!belts) return NULL;
     belts->world = world;
-    cpxEngineSetPartHooks(world->engine, (cpxPartHooks){.pair = cpxCollideWithBelt});
+    cpxEngineSetPartCollider(world->engine, cpxCollideWithBelt);
     return belts;
 }
 

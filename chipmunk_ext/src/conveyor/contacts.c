@@ -123,8 +123,7 @@ static void followOutline(cpxTouch *touch, const cpxPart *segment) {
     cpxTouchAddSurfaceVelocity(touch, cpvmult(difference, segment->belt->state.applied.speed));
 }
 
-cpCollisionID cpxCollideWithBelt(void *owner, const cpxPairCall *call) {
-    (void)owner;
+cpCollisionID cpxCollideWithBelt(const cpxPairCall *call) {
     const cpxPart *a = cpxFindPart(call->a), *b = cpxFindPart(call->b);
     const cpxPart *part = a ? a : b;
     cpxTouch touch = {call, a ? call->a : call->b, a ? call->b : call->a, call->id, NULL};

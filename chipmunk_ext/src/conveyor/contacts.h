@@ -5,6 +5,6 @@
 #include "../engine/hooks.h"
 
 /// Stands in for Chipmunk's narrow phase on a pair with a belt's part in it.
-cpCollisionID cpxCollideWithBelt(void *owner, const cpxPairCall *call);
+cpCollisionID cpxCollideWithBelt(const cpxPairCall *call);
 
 #endif

@@ -10,18 +10,15 @@ typedef struct cpxEngine cpxEngine;
 typedef struct cpxPairCall {
     cpShape *a, *b; ///< `a` has the lower shape id; pairs come in rising order of the two ids.
     cpCollisionID id;
-    cpSpatialIndexQueryFunc
-        collide; ///< collide(a, b, id, space) makes the arbiter, runs begin and pre-solve.
+    /// collide(a, b, id, space) makes the arbiter, and runs begin and pre-solve.
+    cpSpatialIndexQueryFunc collide;
     cpSpace *space;
 } cpxPairCall;
 
-typedef struct cpxPartHooks {
-    /// Stands in for `collide` on each pair with a part in it, and returns the pair's next id.
-    cpCollisionID (*pair)(void *owner, const cpxPairCall *call);
-    void *owner;
-} cpxPartHooks;
+/// Stands in for `collide` on each pair with a part in it, and returns the pair's next id.
+typedef cpCollisionID (*cpxPartCollider)(const cpxPairCall *call);
 
-void cpxEngineSetPartHooks(cpxEngine *engine, cpxPartHooks hooks);
+void cpxEngineSetPartCollider(cpxEngine *engine, cpxPartCollider collider);
 
 /// The cached arbiter of two shapes, or NULL. Those of sleeping bodies are not cached.
 cpArbiter *cpxEngineFindArbiter(const cpSpace *space, const cpShape *a, const cpShape *b);

@@ -62,7 +62,7 @@ struct cpxEngine {
     cpxLedger *ledger;
     cpFloat dt;
     cpxShapeClasses shapeClasses;
-    cpxPartHooks partHooks;
+    cpxPartCollider partCollider;
     cpxBroadphase phase;
     bool isAttached, isSolving, isStarved;
 

@@ -6,8 +6,8 @@ typedef struct Collider {
     cpSpatialIndexQueryFunc collide;
 } Collider;
 
-void cpxEngineSetPartHooks(cpxEngine *engine, cpxPartHooks hooks) {
-    engine->partHooks = hooks;
+void cpxEngineSetPartCollider(cpxEngine *engine, cpxPartCollider collider) {
+    engine->partCollider = collider;
 }
 
 bool cpxEngineIsBusy(const cpxEngine *engine) {
@@ -24,10 +24,9 @@ static cpCollisionID collidePair(void *context, const cpxProxy *a, const cpxProx
                                  cpCollisionID id) {
     const Collider *collider = context;
     const cpxEngine *engine = collider->engine;
-    if (!(a->isPart | b->isPart) || !engine->partHooks.pair)
-        return collider->collide(a->shape, b->shape, id, engine->space);
+    if (!a->isPart && !b->isPart) return collider->collide(a->shape, b->shape, id, engine->space);
     const cpxPairCall call = {a->shape, b->shape, id, collider->collide, engine->space};
-    return engine->partHooks.pair(engine->partHooks.owner, &call);
+    return engine->partCollider(&call);
 }
 
 static void skipConstraint(cpConstraint *constraint, void *data) {
