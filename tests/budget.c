@@ -5,8 +5,8 @@
 static void addJuggledBalls(Rig rig, int count) {
     cpShapeSetElasticity(addFloor(rig), 1);
     for (int i = 0; i < count; i++)
-        cpShapeSetElasticity(shapeOf(addBall(rig, cpv(25 * (i / 2), 40 + 50 * (i % 2) + i), 10)),
-                             0.99);
+        cpShapeSetElasticity(
+            shapeOf(addBall(rig, cpv(12.5 * (i - i % 2), 40 + 50 * (i % 2) + i), 10)), 0.99);
 }
 
 LOOP_TEST(theBudgetHoldsAtEverySize, 12) {

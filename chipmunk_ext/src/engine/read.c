@@ -60,7 +60,7 @@ static const uint8_t *readPairs(cpxEngine *engine, const cpxBytes *frame, const 
         arbiter->handler = handlers.pair;
         arbiter->handlerA = handlers.a;
         arbiter->handlerB = handlers.b;
-        arbiter->count = flags >> CPX_PAIR_COUNT_SHIFT & 3;
+        arbiter->count = (int)(flags >> CPX_PAIR_COUNT_SHIFT & 3);
         arbiter->contacts = contacts;
         contacts += arbiter->count;
         in = getContacts(in, arbiter, flags);

@@ -35,7 +35,7 @@ enum { PLANES_AT = (offsetof(Image, as) + 2 * sizeof(cpFloat) + 7) / 8 * 8 };
 
 /// CP_NUM_SHAPES if its geometry is not recorded.
 static cpShapeType typeOf(const cpxTracked *tracked) {
-    return tracked->isPart | tracked->isCustom
+    return tracked->isPart || tracked->isCustom
                ? CP_NUM_SHAPES
                : ((const cpShape *)tracked->entry.object)->klass->type;
 }

@@ -29,6 +29,13 @@ static void runStep(cpxWorld *world, bool forDrawing) {
     cpxEngineRefreshShapes(engine);
 }
 
+/// With no history there is nothing to record, but what left the space must still be forgotten.
+static cpxStatus recordStep(cpxWorld *world, const char *caller) {
+    if (cpxEngineTakeStarved(world->engine)) return cpxFailMemory(caller);
+    if (world->history) return cpxHistoryEndStep(world->history, caller);
+    return cpxWorldCatchUp(world) ? CPX_OK : cpxFailMemory(caller);
+}
+
 cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
     if (cpSpaceGetCollisionPersistence(world->space) == 0) {
         return cpxFail(CPX_ERROR_STATE, caller,
@@ -46,14 +53,7 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     runStep(world, forDrawing);
     world->isStepping = false;
 
-    cpxStatus status = CPX_OK;
-    if (cpxEngineTakeStarved(world->engine)) {
-        status = cpxFailMemory(caller);
-    } else if (world->history) {
-        status = cpxHistoryEndStep(world->history, caller);
-    } else if (!cpxWorldCatchUp(world)) {
-        status = cpxFailMemory(caller);
-    }
+    const cpxStatus status = recordStep(world, caller);
     cpxLedgerSweep(&world->ledger, &world->reporter);
     cpxWorldLeaveCallback(world);
     return status;
