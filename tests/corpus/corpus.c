@@ -1,5 +1,5 @@
 // Each of Chipmunk's 40 scenes is played once with no history, then again with seeks to every
-// frame. CORPUS_FRAMES sets the length of a run.
+// frame. CORPUS_FRAMES asks for longer runs.
 #include "../support/reading.h"
 #include "../support/rig.h"
 #include "port.h"
