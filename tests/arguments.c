@@ -2,14 +2,14 @@
 // as an untouched twin, now and later. The packaging checks see that no function is left out.
 #include "support/yard.h"
 
-#define BAD(call, words) REFUSED(call == CPX_ERROR_ARGUMENT, words)
+#define BAD(call, words) REFUSED((call) == CPX_ERROR_ARGUMENT, words)
 #define NO(call) BAD(call, "is NULL")
 
 static const double notFinite[] = {NAN, INFINITY, -INFINITY};
 static const double notAmounts[] = {NAN, INFINITY, -INFINITY, -1, -1e-30};
 
-#define FOR_EACH(value, values) \
-    for (const double *value = values; value < values + sizeof values / sizeof *values; value++)
+#define FOR_EACH_BAD(values) \
+    for (const double *bad = (values); bad < (values) + sizeof(values) / sizeof(double); bad++)
 
 static void expectSame(Yard *a, Yard *b) {
 #define SAME(getter, member) EXPECT(getter(a->member) == getter(b->member), #getter " changed")
@@ -89,7 +89,7 @@ MISUSE(badWorldSettings) {
     REFUSED(!cpxWorldNew(NULL, DT), "space is NULL");
     REFUSED(!cpxWorldNew(spare, 0), "dt is 0");
     REFUSED(!cpxWorldNew(yard->rig.space, DT), "has a world already");
-    FOR_EACH(bad, notAmounts) {
+    FOR_EACH_BAD(notAmounts) {
         REFUSED(!cpxWorldNew(spare, *bad), "dt is");
         BAD(cpxWorldAdvance(world, *bad), "seconds is");
         BAD(cpxWorldSetTimeScale(world, *bad), "scale is");
@@ -217,7 +217,7 @@ MISUSE(badHistorySettings) {
     BAD(cpxHistorySetExactFrames(history, 0), "count is 0");
     BAD(cpxHistorySetExactFrames(history, INT64_MIN), "count is");
     BAD(cpxHistoryStartRewind(history, 0), "speed is 0");
-    FOR_EACH(bad, notAmounts) {
+    FOR_EACH_BAD(notAmounts) {
         BAD(cpxHistorySetTolerance(history, *bad, 0), "distance is");
         BAD(cpxHistorySetTolerance(history, 0, *bad), "angle is");
         BAD(cpxHistoryStartRewind(history, *bad), "speed is");
@@ -249,7 +249,7 @@ MISUSE(framesThatAreNotKept) {
     REFUSED(!Make(NULL, 1, countTick, NULL).id, "world is NULL"); \
     REFUSED(!Make(world, 1, NULL, NULL).id, "func is NULL");      \
     REFUSED(!Make(world, 1e300, countTick, NULL).id, "at most");  \
-    FOR_EACH(bad, notAmounts) REFUSED(!Make(world, *bad, countTick, NULL).id, "seconds is")
+    FOR_EACH_BAD(notAmounts) REFUSED(!Make(world, *bad, countTick, NULL).id, "seconds is")
 
 static void misuseTimer(cpxWorld *world, cpxTimer timer, const char *words) {
     BAD(cpxTimerStart(world, timer), words);
@@ -270,7 +270,7 @@ MISUSE(badTimers) {
     MISUSE_TIMER_MAKER(cpxTimerNew);
     REFUSED(!cpxTimerEvery(world, 0, countTick, NULL).id, "at least");
     BAD(cpxTimerSetDuration(world, yard->timer, DT / 2000), "at least");
-    FOR_EACH(bad, notAmounts) BAD(cpxTimerSetDuration(world, yard->timer, *bad), "seconds is");
+    FOR_EACH_BAD(notAmounts) BAD(cpxTimerSetDuration(world, yard->timer, *bad), "seconds is");
     REFUSED(cpxTimerStart(world, yard->timer) == CPX_ERROR_STATE, "running already");
     misuseTimer(NULL, yard->timer, "world is NULL");
     misuseTimer(world, (cpxTimer){0}, "never was a timer");
@@ -326,19 +326,19 @@ MISUSE(badBeltPaths) {
     REFUSED(!cpxConveyorNewPath(world, 1, back, 1), "count is 1");
     REFUSED(!cpxConveyorNewPath(world, CPX_CONVEYOR_MAX_POINTS + 1, back, 1), "count is");
     REFUSED(!cpxConveyorNewPath(world, 3, back, 1), "back");
-    FOR_EACH(bad, notAmounts) REFUSED(!cpxConveyorNew(world, a, b, *bad), "radius is");
-    FOR_EACH(bad, notFinite) REFUSED(!cpxConveyorNew(world, a, cpv(1, *bad), 1), "finite");
+    FOR_EACH_BAD(notAmounts) REFUSED(!cpxConveyorNew(world, a, b, *bad), "radius is");
+    FOR_EACH_BAD(notFinite) REFUSED(!cpxConveyorNew(world, a, cpv(1, *bad), 1), "finite");
 }
 
 MISUSE(badBeltSettings) {
     cpxConveyor *belt = yard->belt;
-    FOR_EACH(bad, notFinite) {
+    FOR_EACH_BAD(notFinite) {
         BAD(cpxConveyorSetSpeed(belt, *bad), "speed is");
         BAD(cpxConveyorSetPose(belt, ((cpxPose){{*bad, 1}, 1})), "x is");
         BAD(cpxConveyorSetPose(belt, ((cpxPose){{1, *bad}, 1})), "y is");
         BAD(cpxConveyorSetPose(belt, ((cpxPose){{1, 1}, *bad})), "angle is");
     }
-    FOR_EACH(bad, notAmounts) {
+    FOR_EACH_BAD(notAmounts) {
         BAD(cpxConveyorSetFriction(belt, *bad), "friction is");
         BAD(cpxConveyorSetElasticity(belt, *bad), "elasticity is");
         BAD(cpxConveyorSetSegmentLength(belt, *bad), "length is");

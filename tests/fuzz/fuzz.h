@@ -46,6 +46,8 @@ void require(bool holds, const char *what);
 
 /// The world's hash, whatever allocations are due to fail.
 uint64_t peekHash(void);
+
+/// Lets `after` more of the library's allocations through, then fails `count`.
 void planFamine(long after, long count);
 
 void beginCall(void);
@@ -53,7 +55,7 @@ bool endCall(bool succeeded, const char *call);
 
 /// True if the call succeeded. If not, it must have set the message and left the world as it was.
 #define TRY(succeeded) (beginCall(), endCall(succeeded, #succeeded))
-#define CALL(call) TRY(call == CPX_OK)
+#define CALL(call) TRY((call) == CPX_OK)
 
 typedef enum Hook { HOOK_STEP, HOOK_TIMER, HOOK_CONTACT, HOOK_VISIT, HOOK_OBJECT, HOOKS } Hook;
 

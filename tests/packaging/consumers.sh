@@ -29,10 +29,12 @@ run_readme() (
     cd "$work"
     flags=$(PKG_CONFIG_PATH="$1/lib/pkgconfig" pkg-config --cflags --libs chipmunk_ext)
     # shellcheck disable=SC2086
-    quietly cc "$program" $flags -o shared && quietly cc -static "$program" $flags -o static
+    quietly cc "$program" $flags -o shared
+    # shellcheck disable=SC2086
+    quietly cc -static "$program" $flags -o static
     needs shared libchipmunk_ext.so.1] || fail "the program does not need the library by soname"
-    LD_LIBRARY_PATH="$1/lib" ./shared >shared.txt && ./static >static.txt ||
-        fail "the README's program failed"
+    LD_LIBRARY_PATH="$1/lib" ./shared >shared.txt || fail "the README's program failed, shared"
+    ./static >static.txt || fail "the README's program failed, static"
     cmp shared.txt static.txt || fail "the static and shared libraries give different results"
 )
 

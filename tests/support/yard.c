@@ -25,7 +25,7 @@ void yardInit(Yard *yard) {
 }
 
 static bool isFrom(const char *call) {
-    call += strspn(call, "!");
+    call += strspn(call, "!(");
     const size_t length = strcspn(call, "(");
     return strncmp(cpxGetError(), call, length) == 0 && cpxGetError()[length] == ':';
 }
