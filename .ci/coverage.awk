@@ -1,8 +1,7 @@
-# Sums `gcov --stdout` by file. A line counts once, however many objects it was compiled into.
+# Sums `gcov --stdout` by file. A line counts once, however many copies of it were compiled.
 BEGIN { FS = ":" }
 $3 == "Source" && $2 + 0 == 0 { file = $4 }
 file ~ /^chipmunk_ext\// && $2 + 0 > 0 && $1 ~ /[0-9#]/ {
-    sub(/[^\/]+\/\.\.\//, "", file)
     ran[file ":" $2 + 0] += $1 + 0
 }
 END {

@@ -1,7 +1,9 @@
 # `make fuzz` runs libFuzzer under sanitizers. Its corpus and whatever it finds stay in $(BUILD)/fuzz.
 FUZZ_OPTIONS ?= -max_total_time=600
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c) tests/support/allocator.c)
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+# Tracing comparisons is slow, and of no help with an input that is only small choices.
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+               -fno-sanitize-coverage=trace-cmp
 
 $(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(BUILD)/obj/tests/counted_memory.o $(STATIC_LIB)
 	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
