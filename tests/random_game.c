@@ -43,14 +43,9 @@ static void expectSame(const Trial *trial, const char *when) {
     GAME_EXPECT(game, !difference, "%s, the twin differs in %s", when, difference);
 }
 
-/// A seek first carries out any removal that a query left queued, with its separate callbacks.
-static void watchForCallbacks(Game *game) {
-    game->seeking = !(game->state.editedSinceStep && game->state.mayHaveQueued);
-}
-
 static void seek(Trial *trial, cpxFrame frame) {
     Game *game = trial->game;
-    watchForCallbacks(game);
+    game->seeking = true;
     const cpxStatus status = cpxHistorySeek(game->rig.history, frame);
     game->seeking = false;
     // Until it records or seeks, the history allows that a joint's Destroy call may still come.
@@ -62,7 +57,7 @@ static void seek(Trial *trial, cpxFrame frame) {
 }
 
 static cpxStatus restore(Trial *trial, cpxSnapshot *snapshot) {
-    watchForCallbacks(trial->game);
+    trial->game->seeking = true;
     const cpxStatus status = cpxSnapshotRestore(snapshot);
     trial->game->seeking = false;
     expectSame(trial, "after a snapshot restore");

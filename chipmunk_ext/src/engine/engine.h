@@ -48,6 +48,9 @@ void cpxEngineRefreshShapes(cpxEngine *engine);
 void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing);
 void cpxEngineRunPostStepCallbacks(cpxEngine *engine);
 
+/// While muted, removing a shape calls no separate callback.
+void cpxEngineMute(cpxEngine *engine, bool muted);
+
 /// True, once, if the engine has run out of memory where it could not say so.
 bool cpxEngineTakeStarved(cpxEngine *engine);
 

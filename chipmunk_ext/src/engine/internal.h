@@ -64,7 +64,7 @@ struct cpxEngine {
     cpxShapeClasses shapeClasses;
     cpxPartCollider partCollider;
     cpxBroadphase phase;
-    bool isAttached, isSolving, isStarved;
+    bool isAttached, isSolving, isMuted, isStarved;
 
     // The registry.
     cpxMap records;    ///< By address.

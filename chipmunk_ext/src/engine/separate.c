@@ -71,6 +71,10 @@ void cpxSeparateDisarm(cpxEngine *engine) {
     engine->endings.count = 0;
 }
 
+void cpxEngineMute(cpxEngine *engine, bool muted) {
+    engine->isMuted = muted;
+}
+
 static bool isTouching(const cpArbiter *arbiter, const void *shape) {
     return (arbiter->a == shape || arbiter->b == shape) &&
            arbiter->state != CP_ARBITER_STATE_CACHED;
@@ -95,7 +99,7 @@ void cpxSeparateShape(cpxEngine *engine, cpShape *shape) {
     for (size_t i = 0; i < touching->count; i++) {
         cpArbiter *arbiter = touching->items[i].as.item;
         arbiter->state = CP_ARBITER_STATE_INVALIDATED;
-        callSeparate(arbiter, space);
+        if (!engine->isMuted) callSeparate(arbiter, space);
         arbiter->state = CP_ARBITER_STATE_CACHED;
         cpxUnthread(arbiter);
     }

@@ -70,7 +70,7 @@ cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpx
 
 // seek.c
 
-/// Goes to a kept frame, after cpxWorldCatchUp.
+/// Goes to a kept frame, after cpxWorldCatchUpQuietly.
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller);
 
 // registration.c

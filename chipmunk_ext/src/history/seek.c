@@ -50,7 +50,7 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     // Checked first, so that a refusal leaves the queue alone, and again, as frames may then be
     // lost.
     if (resolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
-    if (!cpxWorldCatchUp(world)) return cpxFailMemory(__func__);
+    if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     const cpxFrame kept = resolve(history, frame, __func__), from = world->frame;
     if (kept < 0) return CPX_ERROR_RANGE;
     const cpxStatus status = cpxHistoryGoTo(history, kept, __func__);
@@ -83,7 +83,8 @@ double cpxHistoryRewindSpeed(const cpxHistory *history) {
 
 cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller) {
     cpxWorld *world = history->world;
-    if (count && !cpxWorldCatchUp(world)) return cpxFailMemory(caller);
+    const bool moves = count && history->shown >= 0 && world->frame > cpxStoreFirst(history);
+    if (moves && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
     const cpxFrame first = cpxStoreFirst(history);
     cpxFrame frame = world->frame;
     for (; count > 0 && first >= 0 && frame > first; count--)

@@ -82,7 +82,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (CPX_MISSING(snapshot)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = snapshot->world;
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (!snapshot->hasLapsed && !cpxWorldCatchUp(world)) return cpxFailMemory(__func__);
+    if (!snapshot->hasLapsed && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "the snapshot lapsed when an object left by cpSpaceRemove* alone; use "

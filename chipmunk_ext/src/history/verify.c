@@ -29,7 +29,7 @@ static void compareObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
 }
 
 static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
-    if (!cpxWorldCatchUp(history->world)) return cpxFailMemory(caller);
+    if (!cpxWorldCatchUpQuietly(history->world)) return cpxFailMemory(caller);
     if (cpxStoreFloor(history, frame) == frame) return cpxHistoryGoTo(history, frame, caller);
     return cpxFail(CPX_ERROR_RANGE, caller,
                    "the history restarted when an object left by cpSpaceRemove* alone; use "

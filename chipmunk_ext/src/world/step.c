@@ -72,6 +72,13 @@ bool cpxWorldCatchUp(cpxWorld *world) {
     return !cpxEngineNeedsRecount(world->engine) || cpxEngineCensus(world->engine);
 }
 
+bool cpxWorldCatchUpQuietly(cpxWorld *world) {
+    cpxEngineMute(world->engine, true);
+    const bool succeeded = cpxWorldCatchUp(world);
+    cpxEngineMute(world->engine, false);
+    return succeeded;
+}
+
 bool cpxWorldRestore(cpxWorld *world, cpxMoment moment, cpxFrame frame) {
     if (!cpxEnginePrepareRestore(world->engine, moment)) {
         cpxLedgerEndRestore(&world->ledger, NULL);

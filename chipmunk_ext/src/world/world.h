@@ -76,6 +76,9 @@ void cpxWorldFlush(cpxWorld *world);
 /// the space behind the world's back, the history restarts and the snapshots lapse.
 bool cpxWorldCatchUp(cpxWorld *world);
 
+/// The same before a restore, which will undo the queued removals: they call no separate callback.
+bool cpxWorldCatchUpQuietly(cpxWorld *world);
+
 /// Restores the ledger's targets and `moment`, as `frame`. False if memory ran out, and nothing has
 /// changed. If true, cpxWorldReportRestore must follow.
 bool cpxWorldRestore(cpxWorld *world, cpxMoment moment, cpxFrame frame);
