@@ -27,12 +27,12 @@ void benchExamples(void) {
     double logSum = 0;
     for (int i = 0; i < bench_count; i++) {
         const char *name = strrchr(bench_list[i].name, ' ') + 1;
-        if (getenv("SCENE") && strcmp(getenv("SCENE"), name) != 0) continue;
+
         logSum +=
             log(reportSteps(name, 1.6, extended(newScene(i), BUDGET), stock(newScene(i)), STEPS));
     }
-    if (!getenv("SCENE"))
-        report("geometric mean, recording over stock", exp(logSum / bench_count), 1.08, "");
+
+    report("geometric mean, recording over stock", exp(logSum / bench_count), 1.08, "");
 }
 
 #else

@@ -39,11 +39,9 @@ static inline bool cpxBytesAppendPadded(cpxBytes *bytes, const void *source, siz
 #ifdef __GNUC__
 typedef uint64_t cpxLanes __attribute__((vector_size(16)));
 #define CPX_UNROLLED _Pragma("GCC unroll 16")
-#define CPX_PREFETCH(address) __builtin_prefetch(address, 0, 0)
 #else
 typedef uint64_t cpxLanes;
 #define CPX_UNROLLED
-#define CPX_PREFETCH(address) ((void)(address))
 #endif
 
 /// 0 if the bits are equal. Unlike ==, that holds for NaN and tells the zeros apart. Nothing exits

@@ -85,25 +85,9 @@ static cpxLook look(const cpxEntry *entry) {
                                                                  : CPX_LOOK_CHANGED;
 }
 
-/// Looking at thousands of entries is all waiting for memory, unless it is asked for ahead.
-static void prefetchAfter(const cpxEntries *watched, size_t index) {
-    enum { FEWEST = 2048, AHEAD = 8, LINE = 64, LINES = 5 };
-    if (watched->count < FEWEST || index + 2 * AHEAD >= watched->count) return;
-    CPX_PREFETCH(watched->items[index + 2 * AHEAD]);
-    const cpxEntry *entry = watched->items[index + AHEAD];
-    CPX_UNROLLED
-    for (uintptr_t offset = 0; offset < LINES * LINE; offset += LINE) {
-        CPX_PREFETCH(
-            (const void *)((uintptr_t)entry->object + offset)); // NOLINT(performance-no-int-to-ptr)
-        CPX_PREFETCH(
-            (const void *)((uintptr_t)entry + LINE + offset)); // NOLINT(performance-no-int-to-ptr)
-    }
-}
-
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
     while (*cursor < ledger->watched.count) {
         cpxEntry *entry = ledger->watched.items[*cursor];
-        prefetchAfter(&ledger->watched, *cursor);
         const cpxLook result = look(entry);
         if (result == CPX_LOOK_SETTLED) {
             unwatch(ledger, entry);
