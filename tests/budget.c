@@ -132,3 +132,14 @@ TEST(destroyedObjectsCountAgainstTheBudget) {
     ck_assert_int_lt(SPAWNS - released, MEBIBYTE / 4 / LEAST_BYTES_A_CRATE);
     rigFree(rig);
 }
+
+TEST(aBurstOfBodiesDoesNotCostTheCompactFrames) {
+    const Rig rig = rigNew(MEBIBYTE);
+    addJuggledBalls(rig, 4);
+    runSteps(rig, 2000);
+    for (int i = 0; i < 320; i++) addCrate(rig, cpv(-4980 + 31 * i, 14.95));
+    runSteps(rig, 20);
+    ck_assert_int_eq(cpxHistoryGetFirstFrame(rig.history), 1);
+    ck_assert_uint_le(cpxHistoryGetBytes(rig.history), MEBIBYTE);
+    rigFree(rig);
+}

@@ -172,3 +172,33 @@ LOOP_TEST(aSettledPyramidBarelyMoves, 8) {
     ck_assert_double_lt(farthest, 1);
     rigFree(rig);
 }
+
+static void expectGroundContact(cpBody *body, cpArbiter *arbiter, void *count) {
+    (void)body;
+    EXPECT(cpArbiterGetCount(arbiter) > 0 && fabs(cpArbiterGetDepth(arbiter, 0)) < 0.2,
+           "no true contact");
+    EXPECT(cpArbiterGetNormal(arbiter).y < -0.99, "the floor's normal is off");
+    ++*(int *)count;
+}
+
+TEST(aContactThatRoundingPartsIsStillListedWithItsPoint) {
+    enum { THINGS = 20 };
+    const Rig rig = newCompactRig();
+    addFloor(rig);
+    cpBody *things[THINGS];
+    for (int i = 0; i < THINGS; i++) {
+        const cpVect place = {300 + 50 * i, 14.999 - 0.002 * i};
+        things[i] = i % 2 ? addCrate(rig, place) : addBall(rig, place, 15);
+    }
+    cpSpaceSetGravity(rig.space, cpvzero);
+    cpxHistorySetTolerance(rig.history, 0.11, 0.005);
+    runSteps(rig, 5);
+    EXPECT_OK(cpxHistorySeek(rig.history, 3));
+    int count = 0, parted = 0;
+    for (int i = 0; i < THINGS; i++) {
+        cpBodyEachArbiter(things[i], expectGroundContact, &count);
+        parted += cpBodyGetPosition(things[i]).y > 15;
+    }
+    ck_assert(count == THINGS && parted > 0);
+    rigFree(rig);
+}

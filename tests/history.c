@@ -171,3 +171,35 @@ TEST(posesAreReadWithoutTouchingTheWorld) {
     }
     rigFree(rig);
 }
+
+TEST(aGapThatIsStillOpenCanBeSoughtInto) {
+    const Rig rig = rigNew(MEBIBYTE);
+    runSteps(rig, 10);
+    cpxHistorySetRecording(rig.history, cpFalse);
+    runSteps(rig, 10);
+    ck_assert_int_eq(cpxHistorySeek(rig.history, 21), CPX_ERROR_RANGE);
+    EXPECT_OK(cpxHistorySeek(rig.history, 15));
+    ck_assert_int_eq(cpxWorldGetFrame(rig.world), 10);
+    rigFree(rig);
+}
+
+static void countArbiter(cpBody *body, cpArbiter *arbiter, void *count) {
+    (void)body, (void)arbiter;
+    ++*(int *)count;
+}
+
+TEST(anUnregisteredBodyInTheAirStandsOnNothing) {
+    const Rig rig = rigNew(MEBIBYTE);
+    addFloor(rig);
+    cpBody *player = addCrate(rig, cpv(0, 15));
+    cpxHistoryUnregisterBody(rig.history, player);
+    runSteps(rig, 30);
+    int standing = 0, flying = 0;
+    cpBodyEachArbiter(player, countArbiter, &standing);
+    cpBodySetVelocity(player, cpv(0, 500));
+    runSteps(rig, 30);
+    EXPECT_OK(cpxHistorySeek(rig.history, 20));
+    cpBodyEachArbiter(player, countArbiter, &flying);
+    ck_assert(standing == 1 && flying == 0);
+    rigFree(rig);
+}

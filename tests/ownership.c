@@ -321,3 +321,22 @@ TEST(freeingTheWorldTakesOutWhatWasAttachedToItsOwn) {
     cpConstraintFree(pin);
     cpBodyFree(games);
 }
+
+TEST(aStaticBodyThatWasNeverAddedRewindsWithItsShapes) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *door = cpBodyNewStatic();
+    const cpShape *panel = cpxWorldAddShape(rig.world, cpBoxShapeNew(door, 100, 10, 0));
+    runSteps(rig, 5);
+    cpBodySetPosition(door, cpv(500, 0));
+    cpSpaceReindexShapesForBody(rig.space, door);
+    runSteps(rig, 5);
+    for (int i = 0; i < 2; i++) {
+        EXPECT_OK(cpxHistorySeek(rig.history, 5 + i));
+        ck_assert_double_eq(cpBodyGetPosition(door).x, 500 * i);
+        ck_assert_ptr_eq(
+            cpSpacePointQueryNearest(rig.space, cpv(500 * i, 0), 0, CP_SHAPE_FILTER_ALL, NULL),
+            panel);
+    }
+    EXPECT_OK(cpxWorldDestroyBody(rig.world, door));
+    rigFree(rig);
+}

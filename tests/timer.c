@@ -254,3 +254,18 @@ TEST(aReplayHandsOutTheSameHandles) {
     ck_assert_mem_eq(first.handles, links.handles, sizeof links.handles);
     rigFree(rig);
 }
+
+static void quicken(cpxWorld *world, void *timer) {
+    EXPECT_OK(cpxTimerSetDuration(world, *(cpxTimer *)timer,
+                                  0.125 - 1e-9 * (double)cpxWorldGetFrame(world)));
+}
+
+LOOP_TEST(aDurationSetInEveryStepNeitherStallsNorDrifts, 2) {
+    const Rig rig = rigNew(0);
+    Firings firings = {0};
+    cpxTimer timer = cpxTimerEvery(rig.world, 1, record, &firings);
+    (run ? cpxWorldSetPostStepFunc : cpxWorldSetPreStepFunc)(rig.world, quicken, &timer);
+    runSteps(rig, 3600);
+    ck_assert_int_eq(firings.count, 480);
+    rigFree(rig);
+}

@@ -151,7 +151,9 @@ TEST(drawPosesAreSmoothForwardsAndBackwards) {
         const double now = cpxWorldGetDrawFrame(rig.world);
         EXPECT(fabs(pose.position.x - now) < 1e-9 && fabs(pose.angle - now / 100) < 1e-9,
                "off the line at %d", i);
-        if (i < 120 || i > 124)
+        // On turning, the picture waits for the frames to come back to it: at most two steps.
+        if (i >= 120) EXPECT(now <= before, "forwards at %d", i);
+        if (i < 120 || i > 126)
             EXPECT(fabs(now - before - (i < 120 ? 0.3 : -0.3)) < 1e-9, "a jerk at %d", i);
     }
     EXPECT_OK(cpxHistorySeek(rig.history, 20));
@@ -245,5 +247,50 @@ TEST(aPersistenceOfZeroIsRefused) {
     cpSpaceSetCollisionPersistence(rig.space, 0);
     EXPECT_REFUSAL(cpxWorldStep(rig.world), CPX_ERROR_STATE, "persistence");
     ck_assert_int_eq(cpxWorldGetFrame(rig.world), 0);
+    rigFree(rig);
+}
+
+TEST(aRewindNeverDrawsForwardsNorShakesWhatItLeaves) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *body = addRunner(rig), *immune = addRunner(rig);
+    cpBodySetPosition(immune, cpv(0, 99));
+    cpxHistoryUnregisterBody(rig.history, immune);
+    for (int i = 0; i < 50; i++) EXPECT_OK(cpxWorldAdvance(rig.world, 0.41 * DT));
+    cpxHistoryStartRewind(rig.history, 0.1);
+    cpFloat last = cpxWorldGetDrawPose(rig.world, body).position.x;
+    for (int i = 0; i < 60; i++) {
+        EXPECT_OK(cpxWorldAdvance(rig.world, DT));
+        const cpFloat x = cpxWorldGetDrawPose(rig.world, body).position.x;
+        EXPECT(x <= last + 1e-9 && x >= last - 0.1 - 1e-9, "went from %g to %g", last, x);
+        EXPECT(i < 6 ||
+                   cpxWorldGetDrawPose(rig.world, immune).position.x == cpBodyGetPosition(immune).x,
+               "it shook");
+        last = x;
+    }
+    ck_assert_double_lt(last, 15);
+    rigFree(rig);
+}
+
+static void raiseLift(cpxWorld *world, void *belt) {
+    cpxConveyorSetPose(belt, (cpxPose){{0, 5 * (cpFloat)cpxWorldGetFrame(world)}, 0});
+}
+
+static void keepBody(cpxConveyor *belt, cpShape *segment, void *body) {
+    (void)belt;
+    *(cpBody **)body = cpShapeGetBody(segment);
+}
+
+TEST(aLiftIsDrawnBetweenFrames) {
+    const Rig rig = rigNew(0);
+    cpxConveyor *lift = cpxConveyorNew(rig.world, cpv(-99, 0), cpv(99, 0), 10);
+    cpBody *segment = NULL;
+    cpxConveyorEachSegment(lift, keepBody, &segment);
+    cpxWorldSetPreStepFunc(rig.world, raiseLift, lift);
+    runSteps(rig, 2);
+    for (int i = 0; i < 30; i++) {
+        EXPECT_OK(cpxWorldAdvance(rig.world, 0.4 * DT));
+        ck_assert_double_eq_tol(cpxWorldGetDrawPose(rig.world, segment).position.y,
+                                5 * cpxWorldGetDrawFrame(rig.world), 1e-9);
+    }
     rigFree(rig);
 }

@@ -86,8 +86,11 @@ void benchPile(void) {
 
 void benchPileHour(void) {
     const Subject subject = extended(newPile(PILE), 8 * BUDGET), baseline = stock(newPile(PILE));
+    // As in a real game, its memory changes in every step.
+    long ticks = 0;
+    require(cpxWorldAddState(subject.world, &ticks, sizeof ticks) == CPX_OK);
     Timing steps = {0}, jumps = {0};
-    for (int i = 0; i < HOUR; i++) timeStep(&steps, subject);
+    for (; ticks < HOUR; ticks++) timeStep(&steps, subject);
     require(cpxHistoryGetFirstFrame(subject.history) == 1);
     step(baseline, SETTLING);
     const double unit = meanOf(timeStock(baseline));

@@ -22,8 +22,9 @@ extern "C" {
 /// set-up.
 ///
 /// `maxBytes` bounds the history's heap, which grows on demand and includes the destroyed objects
-/// it keeps alive. Exact frames take at most half, and the oldest frames go first. The newest frame
-/// is always kept, even if that alone overruns the budget.
+/// it keeps alive. Exact frames take at most half, unless the budget is under 16 of them and so too
+/// small to start compacting. The oldest frames go first. The newest is always kept, even if that
+/// alone overruns the budget.
 CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
 
 /// Ends the recording early. NULL is ignored. Inside a callback it only sets the error message.

@@ -44,8 +44,8 @@ CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *con
 /// along. It accepts an object that is out of the space: removed, taken out by cpSpaceRemove* since
 /// the last recorded frame, or never added. Until RELEASED, a second call is a harmless error.
 ///
-/// A body that joints use but that was never added, like a mouse body, is not recorded. It must
-/// outlive the world or go through cpxWorldDestroyBody.
+/// A body that joints use but that was never added, like a mouse body, is not recorded; one with
+/// shapes in the space is. Either must outlive the world or go through cpxWorldDestroyBody.
 CPX_EXPORT cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldDestroyShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *constraint);

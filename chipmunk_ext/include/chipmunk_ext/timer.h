@@ -40,7 +40,7 @@ CPX_EXPORT cpxStatus cpxTimerStop(cpxWorld *world, cpxTimer timer);
 /// Ends it for good; the handle expires.
 CPX_EXPORT cpxStatus cpxTimerCancel(cpxWorld *world, cpxTimer timer);
 
-/// Keeps the elapsed time. A running timer that is then overdue fires once, in the next step.
+/// Keeps the elapsed time. A running timer that is then overdue fires once, when timers next do.
 CPX_EXPORT cpxStatus cpxTimerSetDuration(cpxWorld *world, cpxTimer timer, double seconds);
 CPX_EXPORT double cpxTimerGetDuration(const cpxWorld *world, cpxTimer timer);
 

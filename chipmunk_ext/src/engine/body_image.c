@@ -2,7 +2,8 @@
 // not in the frames, and a sleeper's image ends with the arbiters that it took out of the cache.
 #include "cache.h"
 
-typedef enum Mode { MODE_MOVING, MODE_STILL, MODE_PART, MODE_STATIC_PART, MODE_ROGUE } Mode;
+/// A rogue is recorded as still if it has shapes in the space, and otherwise only for its lists.
+typedef enum Mode { MODE_MOVING, MODE_STILL, MODE_PART, MODE_STATIC_PART, MODE_LISTS } Mode;
 
 enum {
     PROPERTY_BYTES = CPX_SPAN(cpBody, velocity_func, p),
@@ -16,7 +17,7 @@ typedef struct Head {
     cpConstraint *joints;
     cpVect velocity; ///< With `spin`, a kinematic body's, which compact frames must have exactly.
     cpFloat spin;
-    uint32_t mode;
+    uint16_t mode, isRogue;
     uint32_t arbiterCount;
 } Head;
 
@@ -35,7 +36,7 @@ typedef struct SleepingArbiter {
 
 static Mode modeOf(const cpxTracked *tracked) {
     const cpBody *body = tracked->entry.object;
-    if (tracked->isRogue) return MODE_ROGUE;
+    if (tracked->isRogue && !body->shapeList) return MODE_LISTS;
     if (tracked->isPart) return cpxIsStatic(body) ? MODE_STATIC_PART : MODE_PART;
     return cpxIsResting(body) || tracked->entry.place != CPX_PLACE_IN_PLAY ? MODE_STILL
                                                                            : MODE_MOVING;
@@ -54,10 +55,11 @@ static void makeImage(const cpxTracked *tracked, Still *image) {
     cpBody *body = tracked->entry.object;
     memset(image, 0, sizeof *image);
     Head *head = &image->head;
-    head->mode = modeOf(tracked);
+    head->mode = (uint16_t)modeOf(tracked);
+    head->isRogue = tracked->isRogue;
     head->shapes = body->shapeList;
     head->joints = body->constraintList;
-    if (head->mode == MODE_ROGUE) return;
+    if (head->mode == MODE_LISTS) return;
     memcpy(head->properties, body, PROPERTY_BYTES);
     head->userData = body->userData;
     if (head->mode == MODE_MOVING && body->m == (cpFloat)INFINITY) {
@@ -205,12 +207,12 @@ static void load(const cpxTarget *target) {
     const Head *head = target->place == CPX_PLACE_NONE ? NULL : target->image;
     const cpxPose pose = cpxPoseOf(body);
     const bool wasStatic = cpxIsStatic(body), wasRogue = tracked->isRogue;
-    tracked->isRogue = head ? head->mode == MODE_ROGUE : wasRogue;
+    tracked->isRogue = head ? head->isRogue != 0 : wasRogue;
     body->space = cpxRestorePlace(target);
     body->shapeList = head ? head->shapes : NULL;
     body->constraintList = head ? head->joints : NULL;
     tracked->as.body.jointCount = 0;
-    if (head && head->mode != MODE_ROGUE) {
+    if (head && head->mode != MODE_LISTS) {
         memcpy(body, head->properties, PROPERTY_BYTES);
         body->userData = head->userData;
         loadMotion(body, head);

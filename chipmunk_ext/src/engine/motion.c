@@ -1,5 +1,5 @@
 // Poses: reading them, setting them without waking anything, and drawing between frames.
-#include "internal.h"
+#include "cache.h"
 
 cpxPose cpxPoseOf(const cpBody *body) {
     return (cpxPose){{body->transform.tx, body->transform.ty}, body->a};
@@ -19,17 +19,24 @@ static cpxPose poseAbout(const cpBody *body, cpVect centre, cpFloat angle) {
     return (cpxPose){cpvsub(centre, cpvrotate(body->cog, cpvforangle(angle))), angle};
 }
 
+static const cpxStride *strideOf(const cpxEngine *engine, const cpxTracked *tracked) {
+    if (tracked->as.body.stride >= engine->strides.count) return NULL;
+    const cpxStride *stride = &engine->strides.items[tracked->as.body.stride];
+    return stride->body == tracked->entry.object ? stride : NULL;
+}
+
 cpxPose cpxEnginePoseBefore(const cpxEngine *engine, const cpBody *body, cpFloat share) {
     const cpxTracked *tracked = cpxFind(engine, body);
-    if (!tracked || tracked->as.body.stride >= engine->strides.count || share == 0)
-        return cpxPoseOf(body);
-    const cpxStride *stride = &engine->strides.items[tracked->as.body.stride];
-    if (stride->body != body) return cpxPoseOf(body);
+    const cpxStride *stride = tracked && share != 0 ? strideOf(engine, tracked) : NULL;
+    if (!stride) return cpxPoseOf(body);
     // A move far from the one that its velocity promised was a teleport.
     const cpVect move = cpvsub(body->p, stride->position);
     const cpFloat turn = body->a - stride->angle;
     const bool slid = cpvdistsq(move, stride->move) <= cpvlengthsq(stride->move);
     const bool turned = cpfabs(turn - stride->turn) <= cpfabs(stride->turn);
+    // A belt's segments wrap round, and a belt that changes places its parts ahead of the step.
+    if (tracked->isPart && (!slid || cpveql(move, cpvzero)))
+        return cpxEnginePoseAfter(body, -share * engine->dt);
     return poseAbout(body, slid ? cpvsub(body->p, cpvmult(move, share)) : body->p,
                      turned ? body->a - turn * share : body->a);
 }
@@ -44,6 +51,22 @@ cpxCarried cpxBodyCarry(cpBody *body) {
     return (cpxCarried){body, cpxPoseOf(body), body->v, body->w};
 }
 
+/// The pairs stay cached, so that each still separates or goes on touching in the next step.
+static void dropContacts(cpArray *active, cpBody *body) {
+    if (!body->arbiterList) return;
+    while (body->arbiterList) {
+        cpArbiter *arbiter = body->arbiterList;
+        cpxUnthread(arbiter);
+        arbiter->count = 0;
+        arbiter->state = CP_ARBITER_STATE_NORMAL;
+    }
+    int kept = 0;
+    for (int i = 0; i < active->num; i++) {
+        if (cpxIsActive(active->arr[i])) active->arr[kept++] = active->arr[i];
+    }
+    active->num = kept;
+}
+
 void cpxEnginePutBack(cpxEngine *engine, const cpxCarried *carried) {
     cpBody *body = carried->body;
     const cpxPose pose = cpxPoseOf(body);
@@ -55,6 +78,7 @@ void cpxEnginePutBack(cpxEngine *engine, const cpxCarried *carried) {
     } else {
         cpBodyActivate(body);
     }
+    if (hasMoved) dropContacts(engine->space->arbiters, body);
     cpxSetPose(body, carried->pose);
     body->v = carried->velocity;
     body->w = carried->spin;

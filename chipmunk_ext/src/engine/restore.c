@@ -113,7 +113,7 @@ static void restoreShapes(cpxEngine *engine) {
         cpxLinkShape(tracked, cpxIsResting(shape->body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE);
     }
     for (size_t i = 0; i < count; i++) {
-        cpxTracked *tracked = targetInPlay(engine, i, CPX_OBJECT_BODY);
+        const cpxTracked *tracked = cpxAsTracked(engine->ledger->targets.items[i].entry);
         if (tracked && tracked->hasMoved) cpxReindexBody(engine, tracked->entry.object);
     }
     const cpArray *statics = engine->space->staticBodies;

@@ -80,15 +80,37 @@ void cpxSketchBodies(cpxEngine *engine, const cpxSketch *sketch) {
     }
 }
 
-/// Finds the contacts again, with no impulses. Poses are rounded, so there may be none.
-static void findContacts(cpArbiter *arbiter, bool keepPoints) {
-    const bool overlaps = cpBBIntersects(arbiter->a->bb, arbiter->b->bb);
-    const cpContactPointSet set =
-        overlaps ? cpShapesCollide(arbiter->a, arbiter->b) : (cpContactPointSet){0};
-    arbiter->n = set.count
-                     ? set.normal
-                     : cpvnormalize(cpvsub(cpBBCenter(arbiter->b->bb), cpBBCenter(arbiter->a->bb)));
-    arbiter->count = keepPoints ? set.count : 0;
+static cpFloat *radiusOf(cpShape *shape) {
+    if (shape->klass->type == CP_CIRCLE_SHAPE) return &((cpCircleShape *)shape)->r;
+    return shape->klass->type == CP_SEGMENT_SHAPE ? &((cpSegmentShape *)shape)->r
+                                                  : &((cpPolyShape *)shape)->r;
+}
+
+/// Rounding may have parted two shapes that touched, so `a` is swollen until they meet again.
+static cpContactPointSet collideLoosely(cpShape *a, const cpShape *b, cpFloat slop) {
+    enum { TRIES = 8 };
+    cpContactPointSet set = {0};
+    cpFloat *radius = radiusOf(a), swelling = 0;
+    const cpFloat trueRadius = *radius;
+    for (int i = 0; i < TRIES && !set.count; i++) {
+        swelling = i ? cpfmax(4 * swelling, cpfmax(slop, 1e-4F)) : 0;
+        *radius = trueRadius + swelling;
+        const cpBB reach = {a->bb.l - swelling, a->bb.b - swelling, a->bb.r + swelling,
+                            a->bb.t + swelling};
+        if (cpBBIntersects(reach, b->bb)) set = cpShapesCollide(a, b);
+    }
+    *radius = trueRadius;
+    for (int i = 0; i < set.count; i++)
+        set.points[i].pointA = cpvsub(set.points[i].pointA, cpvmult(set.normal, swelling));
+    return set;
+}
+
+/// Finds a pair's normal again and, if it is solid, its contacts, with no impulses.
+static void findContacts(cpxEngine *engine, cpArbiter *arbiter, bool isSolid) {
+    cpShape *a = cpxMapGet(&engine->shapesById, (uint32_t)arbiter->a->hashid);
+    const cpContactPointSet set = collideLoosely(a, arbiter->b, engine->space->collisionSlop);
+    arbiter->n = set.normal;
+    arbiter->count = isSolid ? set.count : 0;
     for (int i = 0; i < arbiter->count; i++) {
         struct cpContact *contact = &arbiter->contacts[i];
         *contact = (struct cpContact){.r1 = cpvsub(set.points[i].pointA, arbiter->body_a->p),
@@ -109,8 +131,9 @@ void cpxSketchContacts(cpxEngine *engine, const cpxSketch *sketch) {
         arbiter->data = pairing->data;
         arbiter->contacts = engine->contacts + i * CP_MAX_CONTACTS_PER_ARBITER;
         cpxArbiterFindHandlers(engine->space, arbiter);
-        findContacts(arbiter, pairing->kind == CPX_PAIRING_SOLID);
-        cpxArbiterEnter(engine->space, arbiter, pairing->kind == CPX_PAIRING_SOLID);
+        findContacts(engine, arbiter, pairing->kind == CPX_PAIRING_SOLID);
+        // Games count on every arbiter in a body's list having a contact.
+        cpxArbiterEnter(engine->space, arbiter, arbiter->count > 0);
     }
     const cpArray *joints = engine->space->constraints;
     for (int i = 0; i < joints->num; i++) {

@@ -27,7 +27,9 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
 /// The kept frame that stands for `frame`; or -1, with the message set.
 static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
     const cpxFrame first = cpxStoreFirst(history), last = cpxStoreFloor(history, INT64_MAX);
-    if (first >= 0 && frame >= first && frame <= last) return cpxStoreFloor(history, frame);
+    // The present may be in a gap that has not closed yet.
+    if (first >= 0 && frame >= first && (frame <= last || frame <= history->world->frame))
+        return cpxStoreFloor(history, frame);
     if (frame >= 0 && frame < history->lostUntil && (first < 0 || frame < first)) {
         cpxFail(CPX_ERROR_RANGE, caller,
                 "frame %.0f is gone: the history restarted when an object left by cpSpaceRemove* "

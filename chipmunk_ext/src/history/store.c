@@ -125,8 +125,8 @@ static bool keepsCompact(const cpxHistory *history) {
     enum { FRAMES_OF_ROOM = 16 };
     const bool isWanted = history->tolerance.distance != 0 && history->tolerance.angle != 0;
     const size_t count = exactCount(history);
-    return isWanted &&
-           (!count || history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
+    return isWanted && (!count || cpxCompactFirst(&history->compact) >= 0 ||
+                        history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
 }
 
 static void dropCompact(cpxHistory *history) {

@@ -152,12 +152,17 @@ void cpxTimersFree(cpxTimers *timers) {
     cpxFree(timers);
 }
 
-bool cpxTimersAreDue(const cpxTimers *timers) {
+static bool isDue(const cpxTimers *timers) {
     return timers->heap.count && timers->heap.items[0].due <= cpxTimersNow(timers) + 1;
 }
 
+bool cpxTimersBeginStep(cpxTimers *timers) {
+    timers->isStepOpen = true;
+    return isDue(timers);
+}
+
 void cpxTimersFire(cpxTimers *timers) {
-    while (cpxTimersAreDue(timers)) {
+    while (isDue(timers)) {
         cpxTimerRecord *record = timers->heap.items[0].record;
         cpxTimerState state = record->state;
         state.laps++;
@@ -169,6 +174,7 @@ void cpxTimersFire(cpxTimers *timers) {
         }
         state.func(timers->world, (cpxTimer){state.id}, state.data);
     }
+    timers->isStepOpen = false;
 }
 
 static uint64_t hashTimer(const cpxTimerState *state) {

@@ -46,6 +46,7 @@ struct cpxTimers {
     /// Released records, kept so that a chain of timers allocates nothing.
     CPX_ARRAY(cpxTimerRecord *) spares;
     size_t recordCount;
+    bool isStepOpen;      ///< The frame has risen, and its timers have not all fired.
     cpxKeyedArray sorted; ///< Scratch.
     cpxEntry counterEntry;
     uint64_t lastId, lastIdImage;

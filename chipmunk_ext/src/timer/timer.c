@@ -130,10 +130,9 @@ cpxStatus cpxTimerSetDuration(cpxWorld *world, cpxTimer timer, double seconds) {
     record->state.seconds = state.seconds = seconds;
     const cpxTicks period = cpxTimerSpan(record, 1);
     // A repeat must not make up for periods that were never its own.
-    if (state.origin + period <= now + 1) {
-        state.origin = now - period;
-        state.since = now;
-    }
+    const bool isStepOpen = state.isRunning && record->timers->isStepOpen;
+    const cpxTicks earliest = isStepOpen ? now - CPX_TICKS_PER_STEP + 2 : now;
+    if (state.origin + period < earliest) state.origin = now - period;
     cpxTimerChange(record, state);
     return CPX_OK;
 }

@@ -14,7 +14,8 @@ cpxTimers *cpxTimersNew(cpxWorld *world);
 /// Runs after the ledger has released every entry. NULL is ignored.
 void cpxTimersFree(cpxTimers *timers);
 
-bool cpxTimersAreDue(const cpxTimers *timers);
+/// Says that the frame has risen. True if a timer is due.
+bool cpxTimersBeginStep(cpxTimers *timers);
 void cpxTimersFire(cpxTimers *timers);
 
 /// False if memory ran out.

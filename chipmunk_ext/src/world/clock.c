@@ -3,6 +3,8 @@
 #include "../history/recorder.h"
 #include "world.h"
 
+#include <chipmunk_ext/history.h>
+
 /// So that rounding cannot leave a sum of fractions just short of the step that it makes.
 #define SLACK 1e-9
 
@@ -31,8 +33,10 @@ cpxStatus cpxWorldStep(cpxWorld *world) {
 }
 
 static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
+    const double shown = cpxWorldGetDrawFrame(world);
     const int64_t frames =
         takeSteps(&world->leftover, steps * rewindSpeed(world), mostFramesBack(world));
+    world->turnedAt = shown;
     const cpxStatus status = cpxHistoryPlayBack(world->history, frames, caller);
     if (rewindSpeed(world) == 0) {
         world->drawing = CPX_DRAWING_STILL;
@@ -81,7 +85,10 @@ int cpxWorldGetMaxSteps(const cpxWorld *world) {
 
 /// The share of the last step that is still to be shown.
 static double unshown(const cpxWorld *world) {
-    return world->drawing == CPX_DRAWING_STILL ? 0 : 1 - fmax(world->leftover, 0);
+    if (world->drawing == CPX_DRAWING_STILL) return 0;
+    const double share = 1 - fmax(world->leftover, 0),
+                 room = world->turnedAt - (double)world->frame;
+    return world->drawing == CPX_DRAWING_FORWARDS ? fmax(share, -room) : fmin(share, room);
 }
 
 double cpxWorldGetDrawFrame(const cpxWorld *world) {
@@ -98,7 +105,9 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
     }
     // Chipmunk moves a body by the velocity that it ended the last step with, so going backwards
     // the frame just left need not be kept, and no teleport can come into it.
-    if (world->drawing == CPX_DRAWING_BACKWARDS)
-        return cpxEnginePoseAfter(body, (cpFloat)(unshown(world) * world->dt));
+    if (world->drawing == CPX_DRAWING_BACKWARDS) {
+        const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
+        return cpxEnginePoseAfter(body, rewinds ? (cpFloat)(unshown(world) * world->dt) : 0);
+    }
     return cpxEnginePoseBefore(world->engine, body, (cpFloat)unshown(world));
 }

@@ -15,7 +15,7 @@ static void finishGameCode(cpxWorld *world) {
 static void runStep(cpxWorld *world, bool forDrawing) {
     cpxEngine *engine = world->engine;
     cpxEngineSettle(engine);
-    if (world->preStep.func || cpxTimersAreDue(world->timers)) cpxEngineRefreshShapes(engine);
+    if (cpxTimersBeginStep(world->timers) || world->preStep.func) cpxEngineRefreshShapes(engine);
     runHook(world, world->preStep);
     cpxTimersFire(world->timers);
     cpxWorldFlush(world);
@@ -49,6 +49,7 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     finishGameCode(world);
     world->frame++;
     world->drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
+    world->turnedAt = INFINITY;
     world->isStepping = true;
     runStep(world, forDrawing);
     world->isStepping = false;

@@ -53,6 +53,7 @@ struct cpxWorld {
         rewindLeftover; ///< In steps: of cpxWorldAdvance, and of cpxWorldStep rewinding.
     int maxSteps;
     cpxDrawing drawing;
+    double turnedAt; ///< While rewinding, the moment last drawn: the picture never goes past it.
 };
 
 /// True, with the message set, if `world` is NULL or being freed: nothing may be created in it.
