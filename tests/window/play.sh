@@ -71,8 +71,10 @@ check_time_controls() {
     expect 'P pauses and resumes' plays_past 10
     key BackSpace
     expect 'Backspace restarts' titled 'factory, paused at frame 0'
-    key period period period period comma
-    expect 'single steps go both ways' titled 'factory, paused at frame 3'
+    key period period period period
+    expect 'single steps go forward' titled 'factory, paused at frame 4'
+    key comma
+    expect 'a single step goes back' titled 'factory, paused at frame 3'
     expect 'the game plays on' plays_past 330
     shoot before.png
     matches_frame 0 && fail 'nothing moved'
