@@ -12,6 +12,8 @@ enum { POOL_SIZE = 12, SNAPSHOTS = 3, MOST_FRAMES = 400 };
 
 typedef struct Game {
     const uint8_t *input, *inputEnd;
+    uint64_t random;
+    long choicesLeft;
     cpSpace *space;
     cpxWorld *world;
     cpxHistory *history;
@@ -24,6 +26,7 @@ typedef struct Game {
 
     int depth;          ///< Of callbacks.
     unsigned liveHooks; ///< A bit for each kind of callback that makes moves.
+    long reactions;
     int stepsLeft;
     bool isVerifying, isClosing;
     bool hasUnregistered; ///< Seeks are no longer exact.
@@ -33,7 +36,8 @@ typedef struct Game {
 
 extern Game game;
 
-/// From 0 to `limit` - 1, and 0 once the input has run out.
+/// From 0 to `limit` - 1. The fuzzer's inputs are short and repetitive, and most faults take a long
+/// and varied game, so when the input runs out it seeds a generator that goes on for a while.
 int choose(int limit);
 
 /// Mostly from 0 to `most`, and now and then a value that no call should accept.

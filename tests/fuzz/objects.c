@@ -70,6 +70,8 @@ static void placeObject(void) {
 }
 
 static void changeType(cpBody *body) {
+    // Chipmunk leaves a sleeping body in its group when its type changes, and aborts later.
+    cpBodyActivate(body);
     cpBodySetType(body, (cpBodyType)choose(3));
     if (cpBodyGetType(body) != CP_BODY_TYPE_DYNAMIC) return;
     cpBodySetMass(body, 1);

@@ -5,14 +5,21 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 3 };
+enum { MOST_DEPTH = 3, EXTRA_CHOICES = 1000 };
 
 Game game;
 static long famineStart, famineLength;
 static uint64_t hashBefore;
+static long reactionsBefore[MOST_DEPTH + 1];
 
 int choose(int limit) {
-    return game.input < game.inputEnd ? *game.input++ % limit : 0;
+    game.choicesLeft--;
+    if (game.input < game.inputEnd) {
+        game.random = game.random * 31 + *game.input;
+        return *game.input++ % limit;
+    }
+    game.random = game.random * 6364136223846793005U + 1;
+    return game.choicesLeft > 0 ? (int)(game.random >> 56) % limit : 0;
 }
 
 double chooseAmount(double most) {
@@ -52,11 +59,13 @@ uint64_t peekHash(void) {
 
 void beginCall(void) {
     if (game.depth == 0) hashBefore = peekHash();
+    reactionsBefore[game.depth] = game.reactions;
     cpxWorldGetSpace(NULL);
 }
 
 bool endCall(bool succeeded, const char *call) {
-    if (succeeded) return true;
+    // The moves of a callback may have changed both the message and the world.
+    if (succeeded || game.reactions != reactionsBefore[game.depth]) return succeeded;
     const char *message = cpxGetError();
     require(!strstr(message, "cpxWorldGetSpace"), "a refusal sets the message");
     // Steps that went short have happened, and what needs a true ledger runs the queue first.
@@ -75,6 +84,7 @@ static void move(void) {
 void react(Hook hook) {
     if (!(game.liveHooks >> hook & 1) || game.depth == MOST_DEPTH || choose(4) != 1) return;
     game.wasDisturbed |= hook == HOOK_OBJECT;
+    game.reactions++;
     game.depth++;
     move();
     game.depth--;
@@ -152,8 +162,9 @@ static void end(void) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     game = (Game){.input = data, .inputEnd = data + size, .stepsLeft = 2 * MOST_FRAMES};
+    game.choicesLeft = (long)size + EXTRA_CHOICES;
     begin();
-    while (game.input < game.inputEnd && game.stepsLeft > 0) move();
+    while (game.choicesLeft > 0 && game.stepsLeft > 0) move();
     end();
     return 0;
 }

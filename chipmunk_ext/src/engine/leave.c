@@ -33,6 +33,17 @@ static void loseInPlay(cpxEngine *engine, bool presentToo) {
     }
 }
 
+/// A shape that the game added directly, when there was no memory to note it, is in no index.
+static void indexLeftovers(cpBody *body, void *data) {
+    const cpSpace *space = data;
+    cpSpatialIndex *index = cpxIsResting(body) ? space->staticShapes : space->dynamicShapes;
+    CP_BODY_FOREACH_SHAPE(body, shape) {
+        if (!cpSpatialIndexContains(space->staticShapes, shape, shape->hashid) &&
+            !cpSpatialIndexContains(space->dynamicShapes, shape, shape->hashid))
+            cpSpatialIndexInsert(index, shape, shape->hashid);
+    }
+}
+
 void cpxEngineLeaveSpace(cpxEngine *engine) {
     cpSpace *space = engine->space;
     // Post-step callbacks may free objects, so they wait until none is in use here.
@@ -51,6 +62,8 @@ void cpxEngineLeaveSpace(cpxEngine *engine) {
         cpxEngineRemove(tracked, CPX_PLACE_NONE);
     }
     cpxDetachIndex(engine);
+    indexLeftovers(space->staticBody, space);
+    cpSpaceEachBody(space, indexLeftovers, space);
     loseInPlay(engine, true);
     space->skipPostStep = cpFalse;
     cpxEngineRunPostStepCallbacks(engine);

@@ -9,6 +9,12 @@ static void callSeparate(cpArbiter *arbiter, cpSpace *space) {
     arbiter->handler->separateFunc(arbiter, space, arbiter->handler->userData);
 }
 
+/// A step refuses a collision persistence of 0, but a callback may set it once the step has begun.
+/// Chipmunk's walk would then discard the arbiters that it is about to solve.
+static void keepFreshArbiters(cpSpace *space) {
+    if (space->collisionPersistence == 0) space->collisionPersistence = 1;
+}
+
 static void separateAll(cpArbiter *first, cpSpace *space, cpDataPointer data) {
     cpxEngine *engine = data;
     const size_t count = engine->endings.count;
@@ -34,6 +40,7 @@ static void separateAll(cpArbiter *first, cpSpace *space, cpDataPointer data) {
         callSeparate(arbiter, space);
         arbiter->state = CP_ARBITER_STATE_CACHED;
     }
+    keepFreshArbiters(space);
 }
 
 void cpxSeparateInit(cpxEngine *engine) {
@@ -46,7 +53,8 @@ static bool isStale(const cpArbiter *arbiter, const void *context) {
 }
 
 void cpxSeparateArm(cpxEngine *engine) {
-    const cpSpace *space = engine->space;
+    cpSpace *space = engine->space;
+    keepFreshArbiters(space);
     cpxKeyedArray *stale = &engine->arbiters;
     stale->count = 0;
     if (!cpxHasHandlers(space) || space->cachedArbiters->entries == (unsigned)space->arbiters->num)

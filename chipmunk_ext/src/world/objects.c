@@ -72,8 +72,12 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
         return refuse(
             request, CPX_ERROR_ARGUMENT,
             "is on a belt's part, which the belt moves and recycles; give it a body of its own");
-    if (request->kind == CPX_OBJECT_SHAPE && cpBodyGetType(body) != CP_BODY_TYPE_STATIC &&
-        !willBeInSpace(world, CPX_OBJECT_BODY, body)) {
+    // Chipmunk aborts when it puts a joint's dynamic body to sleep and that is not in the space.
+    const bool needsSpace = request->kind == CPX_OBJECT_SHAPE
+                                ? cpBodyGetType(body) != CP_BODY_TYPE_STATIC
+                                : cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC && tracked &&
+                                      (tracked->wasAdded || tracked->isOwned);
+    if (needsSpace && !willBeInSpace(world, CPX_OBJECT_BODY, body)) {
         return refuse(request, CPX_ERROR_STATE,
                       "is on a body that is not in the space; add the body first");
     }
