@@ -17,7 +17,19 @@ static size_t heapInUse(void) {
 }
 #else
 #include <malloc.h>
+
+// glibc counts the freed blocks in its thread cache as in use. A full cache always counts the same.
+static void fillThreadCache(void) {
+    enum { BLOCKS_OF_A_SIZE = 7, SMALLEST = 24, LARGEST = 1032, SIZE_STEP = 16 };
+    for (size_t size = SMALLEST; size <= LARGEST; size += SIZE_STEP) {
+        void *volatile blocks[BLOCKS_OF_A_SIZE];
+        for (int i = 0; i < BLOCKS_OF_A_SIZE; i++) blocks[i] = malloc(size);
+        for (int i = 0; i < BLOCKS_OF_A_SIZE; i++) free(blocks[i]);
+    }
+}
+
 static size_t heapInUse(void) {
+    fillThreadCache();
     const struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
