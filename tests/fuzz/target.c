@@ -68,9 +68,10 @@ bool endCall(bool succeeded, const char *call) {
     if (succeeded || game.reactions != reactionsBefore[game.depth]) return succeeded;
     const char *message = cpxGetError();
     require(!strstr(message, "cpxWorldGetSpace"), "a refusal sets the message");
-    // Steps that went short have happened, and what needs a true ledger runs the queue first.
+    // A step that went short has happened. A seek or a check first catches up with the space, and
+    // may be refused because of what it then finds.
     const bool mayChange = strstr(message, "out of memory") || strstr(message, "cpSpaceRemove") ||
-                           strstr(call, "Verify");
+                           strstr(message, "is empty") || strstr(call, "Verify");
     if (game.depth == 0 && !mayChange) require(peekHash() == hashBefore, call);
     return false;
 }
