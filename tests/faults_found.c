@@ -56,3 +56,21 @@ LOOP_TEST(aPersistenceOfZeroSetInsideAStepBecomesOne, 2) {
     expectExactReplay(rig, 10);
     rigFree(rig);
 }
+
+TEST(aShapelessBodyThatFallsAsleepWithoutMemoryIsStillKnown) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpSpaceSetGravity(rig.space, cpvzero);
+    cpSpaceSetSleepTimeThreshold(rig.space, 2.5 * DT);
+    cpBody *sleeper = cpxWorldAddBody(rig.world, cpBodyNew(1, 1));
+    runSteps(rig, 2);
+    cpBody *stranger = cpSpaceAddBody(rig.space, cpBodyNewKinematic());
+    failAllocations(0, 1000);
+    ck_assert_int_eq(cpxWorldStep(rig.world), CPX_ERROR_MEMORY);
+    failAllocations(0, 0);
+    ck_assert(cpBodyIsSleeping(sleeper));
+    runSteps(rig, 1);
+    EXPECT_OK(cpxHistorySeek(rig.history, 1));
+    ck_assert(!cpBodyIsSleeping(sleeper));
+    rigFree(rig);
+    cpBodyFree(stranger);
+}
