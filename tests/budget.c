@@ -118,18 +118,23 @@ static void countReleases(cpxWorld *world, cpxObjectEvent event, cpxObject objec
     *(int *)count += event == CPX_OBJECT_RELEASED && object.kind == CPX_OBJECT_BODY;
 }
 
-TEST(destroyedObjectsCountAgainstTheBudget) {
-    enum { SPAWNS = 3000, LEAST_BYTES_A_CRATE = 1000 };
+LOOP_TEST(destroyedObjectsCountAgainstTheBudget, 2) {
+    enum { SPAWNS = 3000 };
+    // A sleeper's record also holds its motion and its contacts.
+    const size_t leastBytesACrate = run ? 3000 : 1000;
     const Rig rig = rigNew(MEBIBYTE / 4);
     int released = 0;
+    addFloor(rig);
+    if (run) cpSpaceSetSleepTimeThreshold(rig.space, DT / 2);
     cpxWorldSetObjectFunc(rig.world, countReleases, &released);
     for (int i = 0; i < SPAWNS; i++) {
-        cpBody *crate = addCrate(rig, cpvzero);
+        cpBody *crate = addCrate(rig, cpv(0, 14.95));
         runSteps(rig, 1);
+        EXPECT(cpBodyIsSleeping(crate) == run, "it did not sleep as meant");
         EXPECT_OK(cpxWorldDestroyBody(rig.world, crate));
     }
     ck_assert_int_gt(SPAWNS - released, 20);
-    ck_assert_int_lt(SPAWNS - released, MEBIBYTE / 4 / LEAST_BYTES_A_CRATE);
+    ck_assert_int_lt(SPAWNS - released, MEBIBYTE / 4 / leastBytesACrate);
     rigFree(rig);
 }
 

@@ -340,3 +340,44 @@ TEST(aStaticBodyThatWasNeverAddedRewindsWithItsShapes) {
     EXPECT_OK(cpxWorldDestroyBody(rig.world, door));
     rigFree(rig);
 }
+
+TEST(aShapeInRecycledMemoryIsNotTakenForAnotherWorlds) {
+    const Rig rig = rigNew(0);
+    enum { ROOM = 512 };
+    for (int i = 0; i < 10; i++) {
+        cpShape *shape =
+            (cpShape *)cpCircleShapeInit(malloc(ROOM), cpSpaceGetStaticBody(rig.space), 5, cpvzero);
+        EXPECT(cpxWorldAddShape(rig.world, shape), "%s", cpxGetError());
+        EXPECT_OK(cpxWorldDestroyShape(rig.world, shape));
+        runSteps(rig, 1);
+    }
+    rigFree(rig);
+}
+
+static void freeWhatIsTheGames(cpxWorld *world, cpxObjectEvent event, cpxObject object,
+                               void *order) {
+    (void)world;
+    if (event != CPX_OBJECT_RELEASED) return;
+    ((char *)order)[strlen(order)] = (object.isGameOwned ? "-BSC" : "-bsc")[object.kind];
+    if (!object.isGameOwned) return;
+    cpBodyFree(object.body);
+    cpConstraintFree(object.constraint);
+}
+
+TEST(releasedSaysWhoFreesAndKeepsBodiesForLast) {
+    const Rig rig = rigNew(0);
+    char order[16] = "";
+    cpxWorldSetObjectFunc(rig.world, freeWhatIsTheGames, order);
+    cpBody *ground = cpSpaceGetStaticBody(rig.space), *doomed = addCrate(rig, cpvzero);
+    cpBody *pooled = cpSpaceAddBody(rig.space, cpBodyNew(1, 1));
+    cpxWorldAddShape(rig.world, cpCircleShapeNew(pooled, 5, cpvzero));
+    cpSpaceAddConstraint(rig.space, cpPinJointNew(ground, doomed, cpv(9, 0), cpvzero));
+    cpSpaceAddConstraint(rig.space, cpPinJointNew(ground, pooled, cpv(9, 0), cpvzero));
+    EXPECT_OK(cpxWorldDestroyBody(rig.world, doomed));
+    runSteps(rig, 1);
+    ck_assert(strcmp(order, "csb") == 0 || strcmp(order, "scb") == 0);
+    EXPECT_OK(cpxWorldRemoveBody(rig.world, pooled));
+    runSteps(rig, 5);
+    rigFree(rig);
+    ck_assert_str_eq(order + 3, "CsB");
+}

@@ -35,14 +35,16 @@ CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *co
 ///
 /// One that the world owns goes on rewinding for as long as it is out. One that the game owns does
 /// so until no frame or snapshot has it in the space. It is then RELEASED: the game may free it, or
-/// keep it and add it again as a new object.
+/// keep it and add it again as a new object. A body that has had a removed shape or constraint
+/// of the world's waits for cpxWorldDestroyBody or cpxWorldFree instead.
 CPX_EXPORT cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint);
 
 /// Takes the place of a cpSpaceRemove* and free pair. A body takes its shapes and constraints
-/// along. It accepts an object that is out of the space: removed, taken out by cpSpaceRemove* since
-/// the last recorded frame, or never added. Until RELEASED, a second call is a harmless error.
+/// along, and they become the world's too. It accepts an object that is out of the space: removed,
+/// taken out by cpSpaceRemove* since the last recorded frame, or never added. Until RELEASED, a
+/// second call is a harmless error.
 ///
 /// A body that joints use but that was never added, like a mouse body, is not recorded; one with
 /// shapes in the space is. Either must outlive the world or go through cpxWorldDestroyBody.
@@ -67,7 +69,8 @@ typedef struct cpxObject {
     cpConstraint *constraint;
     cpxConveyor *conveyor;
     cpxTimer timer;
-    void *userData; ///< The object's user data, or the timer's `data`.
+    void *userData;     ///< The object's user data, or the timer's `data`.
+    cpBool isGameOwned; ///< In an event: the world will not free the object, so the game must.
 } cpxObject;
 
 typedef enum cpxObjectEvent {
@@ -76,8 +79,8 @@ typedef enum cpxObjectEvent {
     CPX_OBJECT_LEFT,
     /// A seek or restore brought one back.
     CPX_OBJECT_RETURNED,
-    /// Nothing can bring the object or timer back: free its user data, and the object too if it is
-    /// the game's. It comes at the end of a step or in cpxWorldFree, for constraints and shapes
+    /// Nothing can bring the object or timer back: free its user data, and the object too if
+    /// `isGameOwned`. It comes at the end of a step or in cpxWorldFree, for constraints and shapes
     /// before their bodies. When depends on the history, so it must not affect play.
     CPX_OBJECT_RELEASED
 } cpxObjectEvent;

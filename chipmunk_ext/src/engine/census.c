@@ -27,7 +27,7 @@ static bool seeRogue(cpxEngine *engine, cpBody *body) {
     cpxTracked *tracked = cpxTrackRogue(engine, body);
     if (!tracked) return false;
     if (!tracked->isRogue) return true;
-    tracked->wasRogue = true;
+    tracked->isPinned = true;
     see(engine, tracked);
     return true;
 }

@@ -16,6 +16,11 @@ static cpxSide sideOf(const cpSpatialIndex *index) {
     return ((const Index *)index)->side;
 }
 
+/// A restore needs no more: the broadphase never shrinks, and once held the frame's shapes.
+bool cpxReserveShapes(cpxEngine *engine, size_t count) {
+    return cpxBroadphaseReserve(&engine->phase, count) && cpxMapReserve(&engine->shapesById, count);
+}
+
 void cpxLinkShape(cpxTracked *shape, cpxSide side) {
     cpxEngine *engine = shape->engine;
     cpShape *object = shape->entry.object;
@@ -53,7 +58,8 @@ void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side) {
         cpxLose(known);
     cpxTracked *body = shape->body == engine->pretender ? cpxFind(engine, shape->body)
                                                         : cpxTrackRogue(engine, shape->body);
-    cpxTracked *tracked = body ? cpxEngineTrack(engine, CPX_OBJECT_SHAPE, shape) : NULL;
+    const bool hasRoom = body && cpxReserveShapes(engine, engine->shapesById.count + 1);
+    cpxTracked *tracked = hasRoom ? cpxEngineTrack(engine, CPX_OBJECT_SHAPE, shape) : NULL;
     if (!tracked) {
         engine->isStarved = engine->needsFullCensus = true;
         return;

@@ -67,9 +67,11 @@ struct cpxEngine {
     bool isAttached, isSolving, isMuted, isStarved;
 
     // The registry.
-    cpxMap records;    ///< By address.
-    cpxMap shapesById; ///< Those in the broadphase.
-    size_t shapeRecords, missingCount, customCount, asideCount;
+    cpxMap records;                ///< By address.
+    cpxMap shapesById;             ///< Those in the broadphase.
+    CPX_ARRAY(cpxTracked *) aside; ///< The removed shapes and joints.
+    size_t freshShapes;            ///< Not yet added; the broadphase keeps room for them.
+    size_t missingCount, customCount;
     cpxRegistration registration;
     bool lostHistory;
     const cpBody *pretender; ///< A rogue that claims to be in the space while a shape is added.
@@ -126,7 +128,7 @@ cpArray *cpxSpaceList(const cpSpace *space, cpxList list);
 cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller);
 
 // tags.c
-typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY = 0xC5, CPX_TAG_KEPT = 0xC6 } cpxTag;
+typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY, CPX_TAG_KEPT } cpxTag;
 void cpxSetTag(cpxObjectKind kind, void *object, cpxTag tag);
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
 
@@ -149,6 +151,7 @@ void cpxTrackedRelease(cpxEntry *entry);
 
 // index.c
 bool cpxSpaceHasWorld(const cpSpace *space);
+bool cpxReserveShapes(cpxEngine *engine, size_t count);
 void cpxLinkShape(cpxTracked *shape, cpxSide side);
 void cpxUnlinkShape(cpxTracked *shape);
 void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side);

@@ -48,7 +48,26 @@ static void removeObject(cpxEngine *engine, cpxObjectKind kind, void *object) {
     if (kind == CPX_OBJECT_CONSTRAINT) cpSpaceRemoveConstraint(engine->space, object);
 }
 
+static void bodiesOf(const cpxTracked *attachment, const cpBody *bodies[2]) {
+    const cpShape *shape = attachment->entry.object;
+    const cpConstraint *joint = attachment->entry.object;
+    bodies[0] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->a;
+    bodies[1] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->b;
+}
+
+/// The world keeps its own removed attachments, so the game must not be told to free their bodies.
+static void pinBodies(const cpxTracked *attachment) {
+    const cpBody *bodies[2];
+    bodiesOf(attachment, bodies);
+    for (int i = 0; i < 2; i++) {
+        cpxTracked *body = cpxFind(attachment->engine, bodies[i]);
+        if (body) body->isPinned = true;
+    }
+}
+
 void cpxEngineRemove(cpxTracked *tracked, cpxPlace place) {
+    if (place == CPX_PLACE_ASIDE && tracked->isOwned && tracked->kind != CPX_OBJECT_BODY)
+        pinBodies(tracked);
     removeObject(tracked->engine, (cpxObjectKind)tracked->kind, tracked->entry.object);
     tracked->isRogue = false;
     cpxSetPlace(tracked, place);
@@ -79,16 +98,13 @@ void cpxBodyEachAttachment(cpBody *body, cpxAttachmentFunc func, void *context) 
 
 void cpxEngineEachAside(cpxEngine *engine, const cpBody *body, cpxAttachmentFunc func,
                         void *context) {
-    // Whatever is aside may be edited at any time, so it is always among the watched.
-    const cpxEntries *watched = &engine->ledger->watched;
-    for (size_t i = 0; engine->asideCount && i < watched->count; i++) {
-        cpxEntry *entry = watched->items[i];
-        const cpxTracked *tracked = entry->place == CPX_PLACE_ASIDE ? cpxAsTracked(entry) : NULL;
-        if (!tracked || !tracked->isOwned || tracked->kind == CPX_OBJECT_BODY) continue;
-        const cpConstraint *joint = entry->object;
-        const bool isAttached = tracked->kind == CPX_OBJECT_SHAPE
-                                    ? cpShapeGetBody(entry->object) == body
-                                    : joint->a == body || joint->b == body;
-        if (isAttached) func(context, (cpxObjectKind)tracked->kind, entry->object);
+    // Backwards, since `func` may take the one that it is given off the list.
+    for (size_t i = engine->aside.count; i-- > 0;) {
+        const cpxTracked *tracked = engine->aside.items[i];
+        if (!tracked->isOwned) continue;
+        const cpBody *bodies[2];
+        bodiesOf(tracked, bodies);
+        if (bodies[0] == body || bodies[1] == body)
+            func(context, (cpxObjectKind)tracked->kind, tracked->entry.object);
     }
 }

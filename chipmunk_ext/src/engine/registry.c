@@ -41,19 +41,30 @@ void cpxSetMissing(cpxTracked *tracked, bool missing) {
     if (missing) cpxSetExpected(tracked, false);
 }
 
-static void countPlace(const cpxTracked *tracked, size_t change) {
-    const cpxPlace place = (cpxPlace)tracked->entry.place;
-    if (place == CPX_PLACE_IN_PLAY && tracked->isCustom) tracked->engine->customCount += change;
-    if (place == CPX_PLACE_ASIDE && tracked->kind != CPX_OBJECT_BODY)
-        tracked->engine->asideCount += change;
+static void enterPlace(cpxTracked *tracked) {
+    cpxEngine *engine = tracked->engine;
+    engine->customCount += tracked->entry.place == CPX_PLACE_IN_PLAY && tracked->isCustom;
+    if (tracked->entry.place != CPX_PLACE_ASIDE || tracked->kind == CPX_OBJECT_BODY) return;
+    tracked->asideSlot = (uint32_t)engine->aside.count;
+    CPX_APPEND(engine->aside, tracked);
+}
+
+static void leavePlace(const cpxTracked *tracked) {
+    cpxEngine *engine = tracked->engine;
+    engine->customCount -= tracked->entry.place == CPX_PLACE_IN_PLAY && tracked->isCustom;
+    if (tracked->entry.place != CPX_PLACE_ASIDE || tracked->kind == CPX_OBJECT_BODY) return;
+    cpxTracked *last = engine->aside.items[--engine->aside.count];
+    last->asideSlot = tracked->asideSlot;
+    engine->aside.items[last->asideSlot] = last;
 }
 
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place) {
     cpxEngine *engine = tracked->engine;
-    countPlace(tracked, (size_t)-1);
+    leavePlace(tracked);
     cpxLedgerPlace(engine->ledger, &tracked->entry, place);
-    countPlace(tracked, 1);
+    enterPlace(tracked);
     if (place == CPX_PLACE_IN_PLAY) {
+        engine->freshShapes -= tracked->kind == CPX_OBJECT_SHAPE && !tracked->wasAdded;
         tracked->wasAdded = true;
         tracked->isRogue = false;
     }
@@ -139,10 +150,8 @@ static cpxTracked *newRecord(cpxEngine *engine, cpxObjectKind kind, void *object
         klass = &cpxShapeEntry;
         imageSize = cpxShapeImageSize(engine, object);
         objectSize = sizeof(cpPolyShape) + imageSize;
-        const size_t shapes = engine->shapeRecords + 1;
-        if (!cpxBroadphaseReserve(&engine->phase, shapes) ||
-            !cpxMapReserve(&engine->shapesById, shapes))
-            return NULL;
+        const size_t shapes = engine->shapesById.count + engine->freshShapes + 1;
+        if (!cpxReserveShapes(engine, shapes)) return NULL;
     } else {
         klass = &cpxJointEntry;
         layout = cpxJointLayoutOf(object);
@@ -153,14 +162,15 @@ static cpxTracked *newRecord(cpxEngine *engine, cpxObjectKind kind, void *object
     cpxTracked *tracked = cpxAllocate(1, headSize + imageSize);
     const size_t weight =
         headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 2 * sizeof(cpxMapSlot);
-    if (!tracked || !cpxMapReserve(&engine->records, engine->records.count + 1) ||
+    const size_t count = engine->records.count + 1;
+    if (!tracked || !cpxMapReserve(&engine->records, count) || !CPX_RESERVE(engine->aside, count) ||
         !cpxLedgerAdd(engine->ledger, &tracked->entry, klass, object, (uint8_t *)tracked + headSize,
                       imageSize, weight)) {
         cpxFree(tracked);
         return NULL;
     }
     cpxMapPut(&engine->records, (uintptr_t)object, tracked);
-    engine->shapeRecords += kind == CPX_OBJECT_SHAPE;
+    engine->freshShapes += kind == CPX_OBJECT_SHAPE;
     tracked->engine = engine;
     tracked->kind = (uint8_t)kind;
     tracked->registration = (uint8_t)engine->registration;
@@ -210,15 +220,17 @@ cpxObject cpxDescribeObject(cpxObjectKind kind, void *object) {
 
 cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const bool isGames = !tracked->isOwned && !tracked->wasAdded;
-    if (!entry->object || tracked->isPart || isGames) return (cpxObject){0};
-    return cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
+    const bool isStranger = !tracked->isOwned && !tracked->wasAdded;
+    if (!entry->object || tracked->isPart || isStranger) return (cpxObject){0};
+    cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
+    object.isGameOwned = !tracked->isOwned;
+    return object;
 }
 
 bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     return entry->object && !tracked->isOwned && !tracked->queued && !tracked->isRogue &&
-           !tracked->wasRogue;
+           !tracked->isPinned;
 }
 
 void cpxTrackedGiveUp(cpxEntry *entry) {
@@ -235,11 +247,13 @@ void cpxTrackedRelease(cpxEntry *entry) {
     cpxTracked *tracked = (cpxTracked *)entry;
     void *object = entry->object;
     if (object) {
+        // malloc may hand the block to the game's next object, and Chipmunk's Init keeps padding.
+        cpxSetTag((cpxObjectKind)tracked->kind, object, CPX_TAG_NONE);
         unmap(tracked);
         if (tracked->kind == CPX_OBJECT_BODY) cpBodyFree(object);
         if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
         if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);
     }
-    tracked->engine->shapeRecords -= tracked->kind == CPX_OBJECT_SHAPE;
+    tracked->engine->freshShapes -= tracked->kind == CPX_OBJECT_SHAPE && !tracked->wasAdded;
     cpxFree(tracked);
 }

@@ -1,19 +1,23 @@
 // Tags: marks that the engine leaves inside Chipmunk's objects.
 //
 // When a game removes and frees an object directly, malloc may hand the same address to the next
-// one, and only a shape's removal is announced. A tag tells the two apart, since a new object is
-// all zeros where the tag goes. It also shows that an object in no space is being kept by some
-// world.
+// one, and only a shape's removal is announced. A tag tells the two apart, since a new object has
+// none. It also shows that an object in no space is being kept by some world.
 //
-// A shape's or a joint's tag is a padding byte. A body has no padding, so its tag is the sign of a
-// zero in its bias velocity, which has no setter and where the sign cannot change a result. A step
-// clears that, but only a body with no shapes needs it, and the engine tags those again.
+// A shape's or a joint's tag is in three bytes of padding. A body has no padding, so its tag is the
+// sign of a zero in its bias velocity, which has no setter and where the sign cannot change a
+// result. A step clears that, but only a body with no shapes needs it, and the engine tags those
+// again.
 #include "internal.h"
 
 #define SHAPE_TAG (offsetof(cpShape, sensor) + sizeof(cpBool))
 #define JOINT_TAG (offsetof(cpConstraint, collideBodies) + sizeof(cpBool))
 
-_Static_assert(SHAPE_TAG < offsetof(cpShape, e) && JOINT_TAG < offsetof(cpConstraint, preSolve),
+enum { TAG_BYTES = 3 };
+static const uint8_t marks[][TAG_BYTES] = {{0, 0, 0}, {0xC5, 0x91, 0x3A}, {0xC6, 0x91, 0x3A}};
+
+_Static_assert(SHAPE_TAG + TAG_BYTES <= offsetof(cpShape, e) &&
+                   JOINT_TAG + TAG_BYTES <= offsetof(cpConstraint, preSolve),
                "chipmunk_ext needs Chipmunk's default one-byte cpBool");
 
 static bool isMinusZero(cpFloat value) {
@@ -40,13 +44,17 @@ void cpxSetTag(cpxObjectKind kind, void *object, cpxTag tag) {
     if (kind == CPX_OBJECT_BODY) {
         setBodyTag(object, tag);
     } else {
-        ((uint8_t *)object)[kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG] = (uint8_t)tag;
+        memcpy((uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG), marks[tag],
+               TAG_BYTES);
     }
 }
 
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object) {
     if (kind == CPX_OBJECT_BODY) return getBodyTag(object);
-    return (cpxTag)((const uint8_t *)object)[kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG];
+    const uint8_t *mark =
+        (const uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG);
+    if (memcmp(mark, marks[CPX_TAG_IN_PLAY], TAG_BYTES) == 0) return CPX_TAG_IN_PLAY;
+    return memcmp(mark, marks[CPX_TAG_KEPT], TAG_BYTES) == 0 ? CPX_TAG_KEPT : CPX_TAG_NONE;
 }
 
 bool cpxObjectIsKept(cpxObjectKind kind, const void *object) {

@@ -14,6 +14,7 @@ typedef struct cpxTracked {
     cpxEntry entry;
     cpxEngine *engine;
     uint32_t epoch; ///< The last census that saw it.
+    uint32_t asideSlot;
     union {
         struct {
             uint32_t shapeCount; ///< Of its shapes in the broadphase.
@@ -33,7 +34,8 @@ typedef struct cpxTracked {
     uint8_t kind, intent, registration;
     bool isOwned : 1, isPart : 1, isDestroyed : 1, isCustom : 1;
     bool wasAdded : 1; ///< It has been in the space, so the game hears when it is released.
-    bool isRogue : 1, wasRogue : 1;
+    bool isRogue : 1;
+    bool isPinned : 1;   ///< Frames or removed objects need this body even out of the space.
     bool isExpected : 1; ///< Each census must see it. Sleepers and shapes are exempt.
     bool isMissing : 1;  ///< It left the space behind the world's back, and may have been freed.
     bool isIndexed : 1, isAsleep : 1; ///< For a shape.

@@ -59,6 +59,9 @@ bool cpxStoreAppend(cpxHistory *history);
 void cpxStoreDropFuture(cpxHistory *history);
 void cpxStoreClear(cpxHistory *history);
 
+/// Drops old frames and scratch memory until the budget holds.
+void cpxStoreFitBudget(cpxHistory *history);
+
 /// Compacts and drops frames to suit the settings and the budget, as far as it safely can now.
 void cpxStoreTidy(cpxHistory *history);
 

@@ -1,7 +1,8 @@
 // A record is short enough to read onto the stack, so a frame with many changes takes several:
 //
 //   record:  size (2 bytes), frame (varint), changes, size again
-//   change:  entry id (varint), places (old | new << 2 | RESIZED), [old ^ new size], words, 0
+//   change:  entry id (varint), places (old | new << 2 | RESIZED), [old ^ new size], [weight],
+//            words, 0
 //   word:    1 + words skipped (varint), a mask of the bytes that differ, those bytes
 #include "journal.h"
 
@@ -21,6 +22,7 @@ typedef struct Change {
     cpxEntry *entry;
     cpxPlace before, after; ///< Equal if it stayed where it was.
     uint32_t resize;
+    size_t weight; ///< If it was destroyed: the heap that keeping it takes.
 } Change;
 
 static Record openRecord(const uint8_t *bytes) {
@@ -39,11 +41,17 @@ static Record readRecord(const cpxTape *tape, uint64_t offset, bool backwards, u
     return openRecord(buffer);
 }
 
+static bool isDeath(Change change) {
+    return change.before != CPX_PLACE_NONE && change.after == CPX_PLACE_NONE;
+}
+
 static Change takeChange(const cpxLedger *ledger, Record *record) {
     cpxEntry *entry = ledger->entries.items[cpxGetVarint(&record->next)];
     const unsigned places = *record->next++;
-    const uint32_t resize = places & RESIZED ? (uint32_t)cpxGetVarint(&record->next) : 0;
-    return (Change){entry, (cpxPlace)(places & 3), (cpxPlace)(places >> 2 & 3), resize};
+    Change change = {entry, (cpxPlace)(places & 3), (cpxPlace)(places >> 2 & 3), 0, 0};
+    if (places & RESIZED) change.resize = (uint32_t)cpxGetVarint(&record->next);
+    if (isDeath(change)) change.weight = (size_t)cpxGetVarint(&record->next);
+    return change;
 }
 
 /// Applies a change's words to the first `size` bytes of an image.
@@ -72,13 +80,12 @@ static cpxEntry *apply(Record *record, Change change) {
 static void account(cpxJournal *journal, Change change, bool holding) {
     if (change.before == change.after) return;
     const cpxPlace highest = change.before > change.after ? change.before : change.after;
-    const size_t weight = change.after == CPX_PLACE_NONE ? change.entry->weight : 0;
     if (holding) {
         cpxLedgerHold(change.entry, highest);
-        journal->keptBytes += weight;
+        journal->keptBytes += change.weight;
     } else {
         cpxLedgerDrop(journal->ledger, change.entry, highest);
-        journal->keptBytes -= weight;
+        journal->keptBytes -= change.weight;
     }
 }
 
@@ -114,7 +121,8 @@ static uint8_t *beginChange(Writer *writer, Change change) {
     writer->isOpen = true;
     at = cpxPutVarint(at, change.entry->id);
     *at++ = (uint8_t)(change.before | change.after << 2 | (change.resize ? RESIZED : 0U));
-    return change.resize ? cpxPutVarint(at, change.resize) : at;
+    if (change.resize) at = cpxPutVarint(at, change.resize);
+    return isDeath(change) ? cpxPutVarint(at, change.weight) : at;
 }
 
 static void endChange(Writer *writer, uint8_t *at) {
@@ -145,8 +153,8 @@ static uint64_t wordOf(const void *image, size_t size, size_t offset) {
 /// A destroyed thing's image is left as it was, which costs nothing.
 static bool putChange(Writer *writer, cpxEntry *entry, const void *image, size_t size) {
     const Change head = {entry, (cpxPlace)entry->imagePlace, (cpxPlace)entry->place,
-                         entry->size ^ (uint32_t)size};
-    const Change rest = {entry, CPX_PLACE_NONE, CPX_PLACE_NONE, 0};
+                         entry->size ^ (uint32_t)size, cpxLedgerWeight(entry)};
+    const Change rest = {entry, CPX_PLACE_NONE, CPX_PLACE_NONE, 0, 0};
     uint8_t *at = NULL;
     if ((head.before != head.after || head.resize) && (at = beginChange(writer, head)) == NULL)
         return false;

@@ -20,6 +20,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
     }
     history->shown = frame;
     cpxRegistrationPutBack(history);
+    cpxStoreFitBudget(history);
     cpxWorldReportRestore(world);
     return CPX_OK;
 }

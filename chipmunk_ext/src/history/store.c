@@ -198,7 +198,8 @@ static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
     }
 }
 
-static void fitBudget(cpxHistory *history) {
+void cpxStoreFitBudget(cpxHistory *history) {
+    if (history->isVerifying) return;
     // One great frame, such as a level's loading, must not cost its buffers for ever.
     cpxBytes *pending = &history->journal.pending;
     if (pending->capacity > history->maxBytes / 16 && pending->capacity > 16384) freeBytes(pending);
@@ -217,7 +218,7 @@ void cpxStoreTidy(cpxHistory *history) {
         if (!keepsCompact(history)) dropCompact(history);
         fitExactWindow(history, 0);
     }
-    fitBudget(history);
+    cpxStoreFitBudget(history);
 }
 
 static void dropAfter(cpxHistory *history, cpxFrame frame) {
@@ -270,7 +271,7 @@ bool cpxStoreAppend(cpxHistory *history) {
     } else if (lastFrame(history) < 0) {
         cpxStoreClear(history);
     }
-    fitBudget(history);
+    cpxStoreFitBudget(history);
     return hasRoom;
 }
 

@@ -79,7 +79,7 @@ struct cpxEntry {
     uint32_t watchSlot; ///< 1 + its index in `watched`, or 0.
     uint32_t holds;     ///< Recorded changes of place, snapshots and queued calls that refer to it.
     uint32_t playHolds; ///< Those of them that can bring it into play.
-    uint32_t weight;    ///< The bytes that it costs to keep once destroyed.
+    uint32_t weight;    ///< Its heap, less an image that has outgrown its first home.
     cpxFrame changed;   ///< No frame after this one recorded a change to it.
 };
 
@@ -130,6 +130,12 @@ cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor);
 
 /// Appends the entry's present image.
 bool cpxLedgerSave(const cpxEntry *entry, cpxBytes *images);
+
+/// The heap that it takes to keep a destroyed entry.
+static inline size_t cpxLedgerWeight(const cpxEntry *entry) {
+    return entry->weight +
+           (entry->ownsImage ? (size_t)entry->capacity + CPX_ALLOCATION_OVERHEAD : 0);
+}
 
 /// Makes room for an image of `size` bytes.
 bool cpxLedgerReserveImage(cpxEntry *entry, size_t size);

@@ -84,8 +84,15 @@ static cpxObject describe(const cpxEntry *entry) {
 }
 
 static void release(cpxEntry *entry) {
+    enum { FEW_SPARES = 128 };
     cpxTimerRecord *record = (cpxTimerRecord *)entry;
-    CPX_APPEND(record->timers->spares, record);
+    cpxTimers *timers = record->timers;
+    if (timers->spares.count < FEW_SPARES + timers->recordCount / 4) {
+        CPX_APPEND(timers->spares, record);
+    } else {
+        timers->recordCount--;
+        cpxFree(record);
+    }
 }
 
 static void releaseCounter(cpxEntry *entry) {

@@ -103,8 +103,8 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "the body is in another space; ask its own world");
         return (cpxPose){cpvzero, 0};
     }
-    // Chipmunk moves a body by the velocity that it ended the last step with, so going backwards
-    // the frame just left need not be kept, and no teleport can come into it.
+    // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
+    // backwards the frame just left need not be kept, and no teleport can come into it.
     if (world->drawing == CPX_DRAWING_BACKWARDS) {
         const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
         return cpxEnginePoseAfter(body, rewinds ? (cpFloat)(unshown(world) * world->dt) : 0);
