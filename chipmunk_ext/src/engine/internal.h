@@ -164,6 +164,7 @@ void cpxCollide(cpxEngine *engine, cpSpatialIndexQueryFunc collide);
 // images of bodies, shapes, joints and the space
 extern const cpxEntryClass cpxBodyEntry, cpxShapeEntry, cpxJointEntry;
 size_t cpxBodyImageSize(const cpBody *body);
+size_t cpxShapeHeapSize(const cpxEngine *engine, const cpShape *shape);
 size_t cpxShapeImageSize(const cpxEngine *engine, const cpShape *shape);
 void cpxRestoreSleepingArbiters(cpxEngine *engine, const cpxTarget *target);
 size_t cpxJointImageSize(const cpxJointLayout *layout);

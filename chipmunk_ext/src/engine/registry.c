@@ -149,7 +149,7 @@ static cpxTracked *newRecord(cpxEngine *engine, cpxObjectKind kind, void *object
     } else if (kind == CPX_OBJECT_SHAPE) {
         klass = &cpxShapeEntry;
         imageSize = cpxShapeImageSize(engine, object);
-        objectSize = sizeof(cpPolyShape) + imageSize;
+        objectSize = cpxShapeHeapSize(engine, object);
         const size_t shapes = engine->shapesById.count + engine->freshShapes + 1;
         if (!cpxReserveShapes(engine, shapes)) return NULL;
     } else {
@@ -161,7 +161,7 @@ static cpxTracked *newRecord(cpxEngine *engine, cpxObjectKind kind, void *object
     const size_t headSize = cpxPadded(sizeof(cpxTracked));
     cpxTracked *tracked = cpxAllocate(1, headSize + imageSize);
     const size_t weight =
-        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 2 * sizeof(cpxMapSlot);
+        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 4 * sizeof(cpxMapSlot);
     const size_t count = engine->records.count + 1;
     if (!tracked || !cpxMapReserve(&engine->records, count) || !CPX_RESERVE(engine->aside, count) ||
         !cpxLedgerAdd(engine->ledger, &tracked->entry, klass, object, (uint8_t *)tracked + headSize,

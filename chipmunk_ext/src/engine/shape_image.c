@@ -51,9 +51,20 @@ static size_t planeBytes(int count) {
     return (size_t)count * sizeof(struct cpSplittingPlane);
 }
 
+static cpShapeType classOf(const cpxEngine *engine, const cpShape *shape) {
+    return cpxEngineIsCustom(engine, CPX_OBJECT_SHAPE, shape) ? CP_NUM_SHAPES : shape->klass->type;
+}
+
+size_t cpxShapeHeapSize(const cpxEngine *engine, const cpShape *shape) {
+    const size_t sizes[] = {sizeof(cpCircleShape), sizeof(cpSegmentShape), sizeof(cpPolyShape),
+                            sizeof(cpShape)};
+    const cpShapeType type = classOf(engine, shape);
+    const int count = type == CP_POLY_SHAPE ? ((const cpPolyShape *)shape)->count : 0;
+    return sizes[type] + (count > CP_POLY_SHAPE_INLINE_ALLOC ? 2 * planeBytes(count) : 0);
+}
+
 size_t cpxShapeImageSize(const cpxEngine *engine, const cpShape *shape) {
-    const cpShapeType type =
-        cpxEngineIsCustom(engine, CPX_OBJECT_SHAPE, shape) ? CP_NUM_SHAPES : shape->klass->type;
+    const cpShapeType type = classOf(engine, shape);
     return cpxPadded(fixedSize(type)) +
            (type == CP_POLY_SHAPE ? planeBytes(((const cpPolyShape *)shape)->count) : 0);
 }

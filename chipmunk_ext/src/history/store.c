@@ -193,8 +193,9 @@ static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
     // tapes.
     const size_t pages = (forNewFrame ? pagesWanted(history) : 0) + 2;
     while (!fits(history, pages) && dropOldest(history, kept)) {
-        const size_t spare = history->keptAllowance - history->journal.keptBytes;
-        if (spare > history->maxBytes / 16) history->keptAllowance -= spare;
+        // Where destroyed things are most of the budget, it is they that dropping frames frees.
+        const size_t most = history->journal.keptBytes + history->maxBytes / 16;
+        if (history->keptAllowance > most) history->keptAllowance = most;
     }
 }
 

@@ -28,7 +28,8 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
     }
     *entry = (cpxEntry){.klass = klass, .object = object, .image = image};
     entry->size = entry->capacity = (uint32_t)size;
-    entry->weight = (uint32_t)(weight + CPX_ALLOCATION_OVERHEAD + 5 * sizeof entry);
+    // With its share of the lists, which may be half as large again as they need to be.
+    entry->weight = (uint32_t)(weight + CPX_ALLOCATION_OVERHEAD + 8 * sizeof entry);
     entry->id = ledger->freeIds.count ? ledger->freeIds.items[--ledger->freeIds.count]
                                       : (uint32_t)ledger->entries.count++;
     ledger->entries.items[entry->id] = entry;
