@@ -74,3 +74,24 @@ TEST(aShapelessBodyThatFallsAsleepWithoutMemoryIsStillKnown) {
     rigFree(rig);
     cpBodyFree(stranger);
 }
+
+static void switchIndexAndStarve(cpxWorld *world, void *data) {
+    (void)data;
+    cpSpaceUseSpatialHash(cpxWorldGetSpace(world), 30, 100);
+    failAllocations(0, 1000);
+}
+
+// Whether the solver wipes a static body's tag depends on which way its contacts turn it.
+LOOP_TEST(aStoppedBeltIsStillKnownAfterAStepOnChipmunksOwnIndex, 2) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpxConveyorNew(rig.world, cpv(0, -10), cpv(run ? 99 : -99, -10), 10);
+    addCrate(rig, cpv(run ? 50 : -50, 5));
+    runSteps(rig, 2);
+    const uint64_t hash = cpxWorldGetHash(rig.world);
+    EXPECT_OK(cpxWorldSetPreStepFunc(rig.world, switchIndexAndStarve, NULL));
+    ck_assert_int_eq(cpxWorldStep(rig.world), CPX_ERROR_MEMORY);
+    failAllocations(0, 0);
+    EXPECT_OK(cpxHistorySeek(rig.history, 2));
+    ck_assert_uint_eq(cpxWorldGetHash(rig.world), hash);
+    rigFree(rig);
+}

@@ -118,15 +118,9 @@ static void dropDormantContacts(cpxEngine *engine) {
     }
 }
 
-/// Without a census there is no list of the bare ones, and some may just have fallen asleep.
-static void retagAllBodies(const cpSpace *space) {
-    for (int i = 0; i < space->dynamicBodies->num; i++)
-        cpxSetTag(CPX_OBJECT_BODY, space->dynamicBodies->arr[i], CPX_TAG_IN_PLAY);
-    for (int i = 0; i < space->sleepingComponents->num; i++) {
-        CP_BODY_FOREACH_COMPONENT((cpBody *)space->sleepingComponents->arr[i], body) {
-            if (!body->shapeList) cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
-        }
-    }
+static void retag(cpBody *body, void *data) {
+    (void)data;
+    cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
 }
 
 void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
@@ -141,6 +135,11 @@ void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
     engine->isSolving = true;
     space->skipPostStep = cpTrue;
     cpSpaceStep(space, dt);
+    if (!isCounted) {
+        // There is no list of the bare bodies, and without the broadphase no shape vouches for any.
+        cpSpaceEachBody(space, retag, NULL);
+        retag(space->staticBody, NULL);
+    }
     space->skipPostStep = cpFalse;
     engine->isSolving = false;
 
@@ -148,7 +147,6 @@ void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
     prepareSleepingContacts(engine);
     for (size_t i = 0; isCounted && i < engine->bare.count; i++)
         cpxSetTag(CPX_OBJECT_BODY, engine->bare.items[i], CPX_TAG_IN_PLAY);
-    if (!isCounted) retagAllBodies(space);
 }
 
 void cpxEngineRunPostStepCallbacks(cpxEngine *engine) {
