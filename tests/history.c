@@ -203,3 +203,30 @@ TEST(anUnregisteredBodyInTheAirStandsOnNothing) {
     ck_assert(standing == 1 && flying == 0);
     rigFree(rig);
 }
+
+static void countSeparation(cpArbiter *arbiter, cpSpace *space, cpDataPointer count) {
+    (void)arbiter, (void)space;
+    ++*(int *)count;
+}
+
+static void destroyShape(cpShape *shape, void *world) {
+    EXPECT_OK(cpxWorldDestroyShape(world, shape));
+}
+
+TEST(aSeekCallsNothingForARemovalThatWasStillQueued) {
+    const Rig rig = rigNew(MEBIBYTE);
+    int separations = 0;
+    cpCollisionHandler *handler = cpSpaceAddDefaultCollisionHandler(rig.space);
+    handler->separateFunc = countSeparation;
+    handler->userData = &separations;
+    addFloor(rig);
+    cpBody *crate = addCrate(rig, cpv(0, 14.95));
+    runSteps(rig, 5);
+    for (int seeks = 1; seeks >= 0; seeks--) {
+        cpSpaceBBQuery(rig.space, cpBBNew(0, 20, 1, 21), CP_SHAPE_FILTER_ALL, destroyShape,
+                       rig.world);
+        EXPECT_OK(seeks ? cpxHistorySeek(rig.history, 4) : cpxHistoryRecord(rig.history));
+        ck_assert(separations == !seeks && !shapeOf(crate) == !seeks);
+    }
+    rigFree(rig);
+}
