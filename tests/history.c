@@ -230,3 +230,28 @@ TEST(aSeekCallsNothingForARemovalThatWasStillQueued) {
     }
     rigFree(rig);
 }
+
+TEST(editsToManyStaticShapesAreAllRecorded) {
+    enum { TILES = 12, FRAMES = 200 };
+    const Rig rig = rigNew(MEBIBYTE);
+    cpShape *tiles[TILES];
+    static cpFloat frictions[FRAMES + 1][TILES];
+    uint64_t seed = 4;
+    for (int i = 0; i < TILES; i++)
+        tiles[i] = cpxWorldAddShape(rig.world,
+                                    cpBoxShapeNew(cpSpaceGetStaticBody(rig.space), 1 + i, 1, 0));
+    for (int frame = 1; frame <= FRAMES; frame++) {
+        cpShapeSetFriction(tiles[randomBelow(&seed, TILES)], randomBelow(&seed, 3));
+        for (int i = 0; i < TILES; i++) frictions[frame][i] = cpShapeGetFriction(tiles[i]);
+        runSteps(rig, 1);
+    }
+    for (int round = 0, frame = FRAMES; round < 300; round++) {
+        if (round % 3 == 0) frame = 1 + randomBelow(&seed, FRAMES);
+        cpShapeSetFriction(tiles[randomBelow(&seed, TILES)], 9);
+        EXPECT_OK(cpxHistorySeek(rig.history, frame));
+        for (int i = 0; i < TILES; i++)
+            EXPECT(cpShapeGetFriction(tiles[i]) == frictions[frame][i], "tile %d at frame %d", i,
+                   frame);
+    }
+    rigFree(rig);
+}

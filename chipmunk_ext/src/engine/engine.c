@@ -42,11 +42,11 @@ void cpxEngineFree(cpxEngine *engine) {
         cpxFree(engine->rosters[list].objects.items);
         cpxFree(engine->rosters[list].records.items);
     }
-    void *const arrays[] = {engine->aside.items,           engine->bare.items,
-                            engine->stirred.items,         engine->drowsy.items,
-                            engine->arbiters.items,        engine->endings.items,
-                            engine->heads.items,           engine->contactBlocks.all.items,
-                            engine->planeBlocks.all.items, engine->strides.items};
+    void *const arrays[] = {
+        engine->statics.items,         engine->aside.items,  engine->bare.items,
+        engine->stirred.items,         engine->drowsy.items, engine->arbiters.items,
+        engine->endings.items,         engine->heads.items,  engine->contactBlocks.all.items,
+        engine->planeBlocks.all.items, engine->strides.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxFree(engine);
 }

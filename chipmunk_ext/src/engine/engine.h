@@ -34,6 +34,9 @@ bool cpxEngineCensus(cpxEngine *engine);
 /// or a snapshot had one of them, and so can no longer be restored.
 bool cpxEngineForgetLost(cpxEngine *engine);
 
+/// Tells the ledger which static shapes were edited. Comes before asking it what has changed.
+void cpxEngineCheckStatics(cpxEngine *engine);
+
 /// Whether forgetting something has called for another census.
 bool cpxEngineNeedsRecount(const cpxEngine *engine);
 

@@ -29,7 +29,7 @@ void cpxLinkShape(cpxTracked *shape, cpxSide side) {
         cpxBroadphaseInsert(&engine->phase, object, shape->as.shape.id, side, shape->isPart);
     cpxMapPut(&engine->shapesById, shape->as.shape.id, object);
     shape->isIndexed = true;
-    shape->isAsleep = side == CPX_SIDE_RESTING && !cpxIsStatic(object->body);
+    shape->isResting = side == CPX_SIDE_RESTING;
     cpxTracked *body = cpxFind(engine, object->body);
     if (body) body->as.body.shapeCount++;
     cpxLedgerTouch(engine->ledger, &shape->entry);
@@ -40,7 +40,8 @@ void cpxUnlinkShape(cpxTracked *shape) {
     cpxEngine *engine = shape->engine;
     cpxBroadphaseRemove(&engine->phase, shape->as.shape.proxy);
     cpxMapRemove(&engine->shapesById, shape->as.shape.id);
-    shape->isIndexed = shape->isAsleep = false;
+    cpxWithdrawStatic(shape);
+    shape->isIndexed = shape->isResting = false;
     engine->isQuiet = false;
     cpxTracked *body = cpxFind(engine, ((cpShape *)shape->entry.object)->body);
     if (!body || !body->as.body.shapeCount || --body->as.body.shapeCount) return;
@@ -89,7 +90,6 @@ void cpxReindexBody(cpxEngine *engine, cpBody *body) {
         if (!tracked || !tracked->isIndexed) continue;
         cpShapeCacheBB(shape);
         if (engine->phase.proxies.items[tracked->as.shape.proxy].side == side) {
-            tracked->isAsleep = body->sleeping.root != NULL;
             cpxLedgerTouch(engine->ledger, &tracked->entry);
             cpxBroadphaseUpdate(&engine->phase, tracked->as.shape.proxy);
         } else {

@@ -75,6 +75,8 @@ struct cpxEngine {
     cpxRegistration registration;
     bool lostHistory;
     const cpBody *pretender; ///< A rogue that claims to be in the space while a shape is added.
+    cpxBytes statics;
+    size_t withdrawnBytes;
     cpxEntry settings, lists[CPX_LIST_COUNT];
 
     // The census.
@@ -157,6 +159,9 @@ void cpxUnlinkShape(cpxTracked *shape);
 void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side);
 void cpxDetachIndex(cpxEngine *engine);
 void cpxReindexBody(cpxEngine *engine, cpBody *body);
+
+// statics.c
+void cpxWithdrawStatic(cpxTracked *shape);
 
 // step.c
 void cpxCollide(cpxEngine *engine, cpSpatialIndexQueryFunc collide);

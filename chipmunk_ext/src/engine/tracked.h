@@ -23,6 +23,8 @@ typedef struct cpxTracked {
         } body;
         struct {
             uint32_t proxy, id;
+            bool isFiled;
+            size_t file; ///< Its offset in the engine's `statics`.
         } shape;
         struct {
             const cpxJointLayout *layout; ///< NULL for a custom class.
@@ -38,7 +40,7 @@ typedef struct cpxTracked {
     bool isPinned : 1;   ///< Frames or removed objects need this body even out of the space.
     bool isExpected : 1; ///< Each census must see it. Sleepers and shapes are exempt.
     bool isMissing : 1;  ///< It left the space behind the world's back, and may have been freed.
-    bool isIndexed : 1, isAsleep : 1; ///< For a shape.
+    bool isIndexed : 1, isResting : 1; ///< For a shape.
     bool isStirred : 1,
         hasMoved : 1; ///< For a body: in the engine's `stirred`; put back by a restore.
 } cpxTracked;

@@ -53,6 +53,7 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
                        "the frame was not recorded: the space has a shape or constraint of a "
                        "custom class; use Chipmunk's own classes");
     }
+    cpxEngineCheckStatics(world->engine);
     cpxJournal *journal = &history->journal;
     if (status != CPX_OK ||
         !(history->shown < 0 ? cpxJournalBaseline(journal)

@@ -9,6 +9,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
         !cpxLedgerBeginRestore(ledger))
         return cpxFailMemory(caller);
     // What differs between here and there: the edits not yet recorded, and the journal's changes.
+    cpxEngineCheckStatics(world->engine);
     size_t cursor = 0;
     for (cpxEntry *entry = NULL; (entry = cpxLedgerNextChanged(ledger, &cursor)) != NULL;)
         cpxLedgerAim(ledger, entry, NULL, 0, CPX_PLACE_NONE);
