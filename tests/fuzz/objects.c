@@ -70,7 +70,9 @@ static void placeObject(void) {
 }
 
 static void changeType(cpBody *body) {
-    // Chipmunk leaves a sleeping body in its group when its type changes, and aborts later.
+    // A change of type wakes neither the body nor what sleeps on it, and Chipmunk then aborts or
+    // leaks their contacts.
+    if (cpBodyGetType(body) == CP_BODY_TYPE_STATIC) cpBodyActivateStatic(body, NULL);
     cpBodyActivate(body);
     cpBodySetType(body, (cpBodyType)choose(3));
     if (cpBodyGetType(body) != CP_BODY_TYPE_DYNAMIC) return;
