@@ -1,4 +1,5 @@
 // Seeking, recording, rewinding and reading the past.
+#include "support/allocator.h"
 #include "support/rig.h"
 
 TEST(aPileReplaysExactly) {
@@ -253,5 +254,22 @@ TEST(editsToManyStaticShapesAreAllRecorded) {
             EXPECT(cpShapeGetFriction(tiles[i]) == frictions[frame][i], "tile %d at frame %d", i,
                    frame);
     }
+    rigFree(rig);
+}
+
+static void failOnRelease(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *count) {
+    (void)event, (void)object;
+    *(int *)count += cpxTimerCancel(world, (cpxTimer){0}) != CPX_OK;
+}
+
+TEST(aStepThatCannotBeRecordedKeepsItsOwnMessage) {
+    const Rig rig = rigNew(MEBIBYTE);
+    int failures = 0;
+    cpxWorldSetObjectFunc(rig.world, failOnRelease, &failures);
+    EXPECT_OK(cpxWorldDestroyBody(rig.world, addCrate(rig, cpvzero)));
+    failAllocations(0, 1000);
+    EXPECT_REFUSAL(cpxWorldStep(rig.world), CPX_ERROR_MEMORY, "cpxWorldStep: out of memory");
+    failAllocations(0, 0);
+    ck_assert(failures == 2 && cpxWorldGetFrame(rig.world) == 1);
     rigFree(rig);
 }

@@ -146,7 +146,7 @@ static void replaceInPlace(Rig rig, int kind, cpBody *bare, cpShape *shape, cpCo
         cpBody *other = cpConstraintGetBodyA(joint);
         cpSpaceRemoveConstraint(rig.space, joint);
         // Every constraint is longer than this, which covers the padding that Init leaves alone.
-        memset(joint, 0, 12 * sizeof(void *));
+        memset(joint, 0, 96);
         cpSpaceAddConstraint(rig.space, (cpConstraint *)cpPinJointInit((cpPinJoint *)joint, other,
                                                                        ground, cpvzero, cpvzero));
     }

@@ -69,7 +69,8 @@ void addWalls(Game *game) {
 static void makePart(Game *game, cpBody *body, Part *part, bool plain) {
     const Outline outline = (Outline)roll(game, OUTLINE_COUNT);
     *part = (Part){labelShape(game, rollShape(game, body, outline)), outline, false};
-    addShape(game, part->shape, plain);
+    // Chipmunk after 7.0.3 aborts on a plain add to a body that is in no space.
+    addShape(game, part->shape, plain && cpBodyGetSpace(cpShapeGetBody(part->shape)));
 }
 
 bool spawnActor(Game *game, Place place) {

@@ -9,10 +9,10 @@
 #define THREAD_LOCAL _Thread_local
 #endif
 
-static THREAD_LOCAL char message[512];
+static THREAD_LOCAL cpxMessage message;
 
 const char *cpxGetError(void) {
-    return message;
+    return message.text;
 }
 
 int cpxGetVersion(void) {
@@ -20,10 +20,10 @@ int cpxGetVersion(void) {
 }
 
 cpxStatus cpxFail(cpxStatus status, const char *caller, const char *format, ...) {
-    const size_t used = (size_t)snprintf(message, sizeof message, "%s: ", caller);
+    const size_t used = (size_t)snprintf(message.text, sizeof message.text, "%s: ", caller);
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message + used, sizeof message - used, format, arguments);
+    (void)vsnprintf(message.text + used, sizeof message.text - used, format, arguments);
     va_end(arguments);
     return status;
 }
@@ -31,6 +31,14 @@ cpxStatus cpxFail(cpxStatus status, const char *caller, const char *format, ...)
 cpxStatus cpxFailMemory(const char *caller) {
     return cpxFail(CPX_ERROR_MEMORY, caller,
                    "out of memory; free some, or give the history a smaller budget");
+}
+
+void cpxSaveMessage(cpxMessage *saved) {
+    *saved = message;
+}
+
+void cpxRestoreMessage(const cpxMessage *saved) {
+    message = *saved;
 }
 
 bool cpxIsBadAmount(double value, const char *name, const char *caller) {

@@ -16,6 +16,13 @@ cpxStatus cpxFail(cpxStatus status, const char *caller, const char *format, ...)
 
 cpxStatus cpxFailMemory(const char *caller);
 
+typedef struct cpxMessage {
+    char text[512];
+} cpxMessage;
+
+void cpxSaveMessage(cpxMessage *saved);
+void cpxRestoreMessage(const cpxMessage *saved);
+
 /// True, with the message set, if the argument called `name` is NULL.
 static inline bool cpxIsMissing(const void *argument, const char *name, const char *caller) {
     if (argument) return false;

@@ -6,9 +6,11 @@
 //   pairings that ended | pairings that began
 #include "codec.h"
 
-/// Past this many grid points from 0 a double's own steps approach the grid's, so values are kept
-/// as their bits instead: exactly, infinities and NaN included.
-#define GRID_REACH 0x1p40
+/// Past this many grid points from 0 a cpFloat's own steps approach the grid's, so values are kept
+/// as their bits instead: exactly, infinities and NaN included. Within it, the margin is room for
+/// rounding.
+#define GRID_REACH (CP_USE_DOUBLES ? 0x1p40 : 0x1p19)
+#define GRID_MARGIN (CP_USE_DOUBLES ? 0.999 : 0.9)
 #define SIGN_BIT ((uint64_t)1 << 63)
 
 static uint64_t bitsOf(double value) {
@@ -46,10 +48,9 @@ static cpxPose poseOf(const cpxCodec *codec, const cpxTrack *track, uint64_t mov
 }
 
 void cpxCodecReset(cpxCodec *codec, cpxTolerance tolerance) {
-    // The corner of a square cell is its farthest point. The rest is room for rounding.
-    const double margin = 0.999;
-    codec->grid[0] = codec->grid[1] = fmax(tolerance.distance * sqrt(2) * margin, 1e-200);
-    codec->grid[2] = fmax(tolerance.angle * 2 * margin, 1e-200);
+    // The corner of a square cell is its farthest point.
+    codec->grid[0] = codec->grid[1] = fmax(tolerance.distance * sqrt(2) * GRID_MARGIN, 1e-200);
+    codec->grid[2] = fmax(tolerance.angle * 2 * GRID_MARGIN, 1e-200);
     codec->models = (cpxModels){0};
     codec->tracks.count = codec->pairings.count = 0;
 }

@@ -40,7 +40,7 @@ void cpxHistoryFree(cpxHistory *history) {
 }
 
 void cpxHistoryLoseFrames(cpxHistory *history) {
-    history->lostUntil = cpxStoreFloor(history, INT64_MAX) + 1;
+    if (history->shown >= 0) history->lostUntil = cpxStoreFloor(history, INT64_MAX) + 1;
     cpxStoreClear(history);
 }
 

@@ -55,7 +55,11 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     world->isStepping = false;
 
     const cpxStatus status = recordStep(world, caller);
+    // A call that fails in the game's object function must not hide the step's own message.
+    cpxMessage message;
+    if (status != CPX_OK) cpxSaveMessage(&message);
     cpxLedgerSweep(&world->ledger, &world->reporter);
+    if (status != CPX_OK) cpxRestoreMessage(&message);
     cpxWorldLeaveCallback(world);
     return status;
 }
