@@ -3,43 +3,67 @@
 
 enum { PILE = 1000, SETTLING = 300, HOUR = 216000 };
 
-static void reportTiming(const char *name, Timing timing, double stockStep, double target) {
-    char note[64];
-    (void)snprintf(note, sizeof note, "worst %.2f", timing.worst / stockStep);
-    report(name, meanOf(timing) / stockStep, target, note);
-}
+/// A pile with a history, and the stock pile whose step is the unit of every figure.
+typedef struct Trial {
+    Subject subject, baseline;
+    uint64_t seed;
+    cpxFrame first, last; ///< The frames to seek among.
+    long ticks;           ///< Game memory.
+} Trial;
 
-static void timeStep(Timing *timing, Subject subject) {
+/// Does one thing, and returns the time at which the part to be timed began.
+typedef double (*Action)(Trial *trial);
+
+static double stepOnce(Trial *trial) {
     const double start = now();
-    step(subject, 1);
-    addTime(timing, start);
+    trial->ticks++;
+    step(trial->subject, 1);
+    return start;
 }
 
-static void timeSeek(Timing *timing, Subject subject, cpxFrame frame) {
+static double stepStock(Trial *trial) {
     const double start = now();
-    require(cpxHistorySeek(subject.history, frame) == CPX_OK);
-    addTime(timing, start);
+    step(trial->baseline, 1);
+    return start;
 }
 
-/// Stock steps of a settled pile, the unit of everything here.
-static Timing timeStock(Subject baseline) {
-    Timing steps = {0};
-    step(baseline, 5);
-    for (int i = 0; i < 300; i++) timeStep(&steps, baseline);
-    return steps;
+static double recordOnce(Trial *trial) {
+    cpxHistorySetRecording(trial->subject.history, cpFalse);
+    step(trial->subject, 1);
+    cpxHistorySetRecording(trial->subject.history, cpTrue);
+    const double start = now();
+    require(cpxHistoryRecord(trial->subject.history) == CPX_OK);
+    return start;
 }
 
-static Timing timeRecords(Subject subject) {
-    Timing records = {0};
-    cpxHistorySetRecording(subject.history, cpFalse);
-    for (int i = 0; i < 1000; i++) {
-        step(subject, 1);
-        const double start = now();
-        require(cpxHistoryRecord(subject.history) == CPX_OK);
-        addTime(&records, start);
+static double seekOnce(Trial *trial) {
+    const double frame = randomBetween(&trial->seed, (double)trial->first, (double)trial->last + 1);
+    const double start = now();
+    require(cpxHistorySeek(trial->subject.history, (cpxFrame)frame) == CPX_OK);
+    return start;
+}
+
+/// Prints the action's mean and worst time in stock steps, and returns the worst.
+static double timeAction(const char *name, double target, Trial *trial, Action action, int count) {
+    enum { TURN = 20 };
+    Timing actions = {0}, steps = {0};
+    for (int done = 0; done < count; done += TURN) {
+        for (int i = 0; i < TURN; i++) addTime(&actions, action(trial));
+        step(trial->baseline, 1);
+        for (int i = 0; i < TURN / 4; i++) addTime(&steps, stepStock(trial));
     }
-    cpxHistorySetRecording(subject.history, cpTrue);
-    return records;
+    const double unit = meanOf(steps);
+    char note[64];
+    (void)snprintf(note, sizeof note, "worst %.2f, of %.0f us", actions.worst / unit, unit * 1e6);
+    report(name, meanOf(actions) / unit, target, note);
+    return actions.worst / unit;
+}
+
+static Trial newTrial(size_t budget) {
+    const Trial trial = {extended(newPile(PILE), budget), stock(newPile(PILE)), 1, 0, 0, 0};
+    step(trial.subject, SETTLING);
+    step(trial.baseline, SETTLING);
+    return trial;
 }
 
 static double bytesPerBody(void) {
@@ -54,55 +78,41 @@ static double bytesPerBody(void) {
 }
 
 void benchPile(void) {
-    const Subject subject = extended(newPile(PILE), BUDGET), baseline = stock(newPile(PILE));
-    step(baseline, SETTLING);
-    cpxHistorySetExactFrames(subject.history, 60);
-    cpxHistorySetTolerance(subject.history, 0, 0);
-    step(subject, SETTLING);
-    const Timing records = timeRecords(subject), stockSteps = timeStock(baseline);
-    const double unit = meanOf(stockSteps);
-    printf("  in stock steps of %.0f us, whose own worst was %.2f\n", unit * 1e6,
-           stockSteps.worst / unit);
-    reportTiming("recording a frame", records, unit, 0.12);
-    cpxHistorySetTolerance(subject.history, 0.05, 0.005);
-    reportTiming("recording a frame and compacting another", timeRecords(subject), unit, 0);
-    Timing steps = {0}, seeks = {0}, rewinds[2] = {{0, 0, 0}, {0, 0, 0}};
-    for (int i = 0; i < 1000; i++) timeStep(&steps, subject);
-    reportTiming("a whole step, with both", steps, unit, 0);
-    const cpxFrame last = cpxHistoryGetLastFrame(subject.history);
-    uint64_t seed = 1;
-    for (int i = 0; i < 1000; i++)
-        timeSeek(&seeks, subject, last - (cpxFrame)randomBetween(&seed, 0, 60));
-    reportTiming("a seek to an exact frame", seeks, unit, 0.2);
-    require(cpxHistorySeek(subject.history, last) == CPX_OK &&
-            cpxHistoryStartRewind(subject.history, 1) == CPX_OK);
-    for (int i = 1; i < 660; i++) timeStep(&rewinds[i >= 60], subject);
-    reportTiming("a rewound frame, exact", rewinds[0], unit, 0);
-    reportTiming("a rewound frame, compact", rewinds[1], unit, 0);
-    freeSubject(subject);
-    freeSubject(baseline);
+    enum { EXACT = 100 };
+    Trial trial = newTrial(BUDGET);
+    cpxHistory *history = trial.subject.history;
+    cpxHistorySetExactFrames(history, EXACT + 1);
+    cpxHistorySetTolerance(history, 0, 0);
+    timeAction("a stock step", 0, &trial, stepStock, 1000);
+    timeAction("recording a frame", 0.12, &trial, recordOnce, 1000);
+    cpxHistorySetTolerance(history, 0.05, 0.005);
+    timeAction("recording a frame and compacting another", 0, &trial, recordOnce, 1000);
+    timeAction("a whole step, with both", 0, &trial, stepOnce, 1000);
+    trial.first = cpxHistoryGetFirstExactFrame(history);
+    trial.last = cpxHistoryGetLastFrame(history);
+    timeAction("a seek to an exact frame", 0.2, &trial, seekOnce, 1000);
+    require(cpxHistorySeek(history, trial.last) == CPX_OK &&
+            cpxHistoryStartRewind(history, 1) == CPX_OK);
+    timeAction("a rewound frame, exact", 0, &trial, stepOnce, EXACT);
+    timeAction("a rewound frame, compact", 0, &trial, stepOnce, 600);
+    freeSubject(trial.subject);
+    freeSubject(trial.baseline);
     report("bytes a body in an exact frame", bytesPerBody(), 300, "");
 }
 
 void benchPileHour(void) {
-    const Subject subject = extended(newPile(PILE), 8 * BUDGET), baseline = stock(newPile(PILE));
+    Trial trial = newTrial(8 * BUDGET);
+    const cpxHistory *history = trial.subject.history;
     // As in a real game, its memory changes in every step.
-    long ticks = 0;
-    require(cpxWorldAddState(subject.world, &ticks, sizeof ticks) == CPX_OK);
-    Timing steps = {0}, jumps = {0};
-    for (; ticks < HOUR; ticks++) timeStep(&steps, subject);
-    require(cpxHistoryGetFirstFrame(subject.history) == 1);
-    step(baseline, SETTLING);
-    const double unit = meanOf(timeStock(baseline));
-    uint64_t seed = 1;
-    for (int i = 0; i < 1000; i++)
-        timeSeek(&jumps, subject, (cpxFrame)randomBetween(&seed, 1, HOUR));
-    reportTiming("a step, over the whole hour", steps, unit, 0);
-    reportTiming("a jump to any frame", jumps, unit, 0);
-    report("the worst jump", jumps.worst / unit, 10, "");
-    report("MiB for the hour", (double)cpxHistoryGetBytes(subject.history) / (1 << 20), 0, "");
-    freeSubject(subject);
-    freeSubject(baseline);
+    require(cpxWorldAddState(trial.subject.world, &trial.ticks, sizeof trial.ticks) == CPX_OK);
+    while (trial.ticks < HOUR) stepOnce(&trial);
+    trial.first = cpxHistoryGetFirstFrame(history);
+    trial.last = cpxHistoryGetLastFrame(history);
+    report("first frame kept", (double)trial.first, 1, "");
+    report("MiB for the hour", (double)cpxHistoryGetBytes(history) / (1 << 20), 0, "");
+    report("the worst jump", timeAction("a jump to any frame", 0, &trial, seekOnce, 1000), 10, "");
+    freeSubject(trial.subject);
+    freeSubject(trial.baseline);
 }
 
 static cpBool countBegin(cpArbiter *arbiter, cpSpace *space, cpDataPointer count) {

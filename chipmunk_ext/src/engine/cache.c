@@ -25,9 +25,9 @@ static inline bool gatherOne(cpArbiter *arbiter, cpxArbiterTest test, const void
            cpxKeyedPush(found, (cpxKeyed){cpxArbiterKey(arbiter), {arbiter}});
 }
 
-/// The bins' buffers are quicker to scan than the table's chains, unless the table is tiny.
+/// The bins' buffers are quicker to scan than the table's chains, unless they are mostly empty.
 static bool scansBuffers(const cpHashSet *set) {
-    return set->size > BINS_PER_BUFFER / 4;
+    return set->entries > (unsigned)set->buffers->num * BINS_PER_BUFFER / 6;
 }
 
 bool cpxCacheGather(const cpSpace *space, cpxArbiterTest test, const void *context,
@@ -129,7 +129,7 @@ void cpxCacheClear(cpSpace *space) {
     }
     space->arbiters->num = 0;
     if (!set->entries) return;
-    for (int buffer = set->buffers->num; scansBuffers(set) && buffer-- > 0;) {
+    for (int buffer = scansBuffers(set) ? set->buffers->num : 0; buffer-- > 0;) {
         cpxBin *bins = set->buffers->arr[buffer];
         for (size_t i = BINS_PER_BUFFER; i-- > 0;) {
             if (bins[i].element) releaseBin(space, &bins[i]);

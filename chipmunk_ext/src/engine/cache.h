@@ -96,6 +96,10 @@ void cpxUnthread(cpArbiter *arbiter);
 /// Puts the stirred bodies' lists in their standard order, and forgets that they were stirred.
 void cpxOrderThreads(cpxEngine *engine);
 
+// settle.c
+void cpxPrepareSleepingContacts(const cpxEngine *engine);
+void cpxDropExpiredContacts(cpxEngine *engine);
+
 // separate.c
 void cpxSeparateInit(cpxEngine *engine);
 

@@ -136,11 +136,9 @@ static bool seeList(cpxEngine *engine, cpxList list, bool full) {
 
 static bool seeStirredGroups(cpxEngine *engine) {
     for (size_t i = 0; i < engine->stirred.count; i++) {
-        const cpxTracked *tracked = cpxFind(engine, engine->stirred.items[i]);
-        if (!tracked || !tracked->isStirred || !tracked->as.body.shapeCount ||
-            tracked->epoch == engine->epoch)
-            continue;
-        cpBody *root = engine->stirred.items[i]->sleeping.root;
+        const cpBody *body = cpxStirredBody(engine, i);
+        if (!body || cpxFind(engine, body)->epoch == engine->epoch) continue;
+        cpBody *root = body->sleeping.root;
         cpxTracked *watched = NULL;
         if (root && !seeGroup(engine, root, &watched)) return false;
         if (watched) engine->needsFullCensus = true;

@@ -29,8 +29,8 @@ typedef enum cpxList {
 /// One of those arrays as the last census saw it.
 typedef struct cpxRoster {
     CPX_ARRAY(void *) objects;
-    CPX_ARRAY(cpxTracked *)
-    records; ///< For a sleeping group, NULL unless each census must walk it.
+    /// For a sleeping group, NULL unless each census must walk it.
+    CPX_ARRAY(cpxTracked *) records;
 } cpxRoster;
 
 /// A body's pose before the last step, and the move that its velocity promised.
@@ -64,7 +64,10 @@ struct cpxEngine {
     cpxShapeClasses shapeClasses;
     cpxPartCollider partCollider;
     cpxBroadphase phase;
-    bool isAttached, isSolving, isMuted, isStarved;
+    bool isAttached; ///< The space's indexes are the engine's.
+    bool isSolving;  ///< Inside cpSpaceStep.
+    bool isMuted;
+    bool isStarved; ///< Memory ran out where no error could be returned.
 
     // The registry.
     cpxMap records;                ///< By address.
@@ -73,21 +76,22 @@ struct cpxEngine {
     size_t freshShapes;            ///< Not yet added; the broadphase keeps room for them.
     size_t missingCount, customCount;
     cpxRegistration registration;
-    bool lostHistory;
+    bool lostHistory;        ///< An object that a frame needed has been lost.
     const cpBody *pretender; ///< A rogue that claims to be in the space while a shape is added.
-    cpxBytes statics;
+    cpxBytes statics;        ///< See statics.c.
     size_t withdrawnBytes;
     cpxEntry settings, lists[CPX_LIST_COUNT];
 
     // The census.
     cpxRoster rosters[CPX_LIST_COUNT];
     CPX_ARRAY(cpBody *) bare; ///< Bodies with no shape, which only a tag identifies.
-    CPX_ARRAY(cpBody *)
-    stirred;              ///< Bodies that fell asleep, woke or changed type since the last settle.
+    /// Bodies that fell asleep, woke or changed type since the last settle.
+    CPX_ARRAY(cpBody *) stirred;
     cpxKeyedArray drowsy; ///< The records that this census found asleep.
     uint32_t epoch;
     size_t expectedCount, seenCount;
-    bool isQuiet, needsFullCensus, rostersAreStale;
+    bool isQuiet; ///< Nothing has been announced since the last census.
+    bool needsFullCensus, rostersAreStale;
 
     // Contacts.
     cpxKeyedArray arbiters; ///< Scratch.
@@ -95,7 +99,7 @@ struct cpxEngine {
     CPX_ARRAY(cpxEnding) endings;
     cpCollisionHandler standIn;
     int unsettled; ///< How many more settles must look for idle arbiters between resting bodies.
-    cpTimestamp persistence;
+    cpTimestamp persistence; ///< In the last step.
 
     // Restores.
     cpxBlocks contactBlocks, planeBlocks;
@@ -138,8 +142,15 @@ cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
 void cpxSetExpected(cpxTracked *tracked, bool expected);
 void cpxSetMissing(cpxTracked *tracked, bool missing);
+
+/// Whether the live object at its address is the one that it was made for.
 bool cpxIsGenuine(const cpxTracked *tracked);
+
 void cpxStir(cpxTracked *body);
+
+/// One of `stirred`, or NULL if no shape vouches that it has not been freed since.
+cpBody *cpxStirredBody(const cpxEngine *engine, size_t index);
+
 cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
 cpxObject cpxTrackedDescribe(const cpxEntry *entry);
 bool cpxTrackedIsBorrowed(const cpxEntry *entry);

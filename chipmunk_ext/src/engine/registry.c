@@ -88,6 +88,12 @@ void cpxStir(cpxTracked *body) {
     if (!body->isStirred) engine->isStarved = true;
 }
 
+cpBody *cpxStirredBody(const cpxEngine *engine, size_t index) {
+    const cpxTracked *tracked = cpxFind(engine, engine->stirred.items[index]);
+    return tracked && tracked->isStirred && tracked->as.body.shapeCount ? tracked->entry.object
+                                                                        : NULL;
+}
+
 static void unmap(cpxTracked *tracked) {
     cpxMapRemove(&tracked->engine->records, (uintptr_t)tracked->entry.object);
     tracked->engine->rostersAreStale = true;

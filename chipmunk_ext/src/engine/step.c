@@ -68,56 +68,6 @@ static void noteStrides(cpxEngine *engine, cpFloat dt) {
     }
 }
 
-/// A group falls asleep before Chipmunk prepares its contacts, whose masses are then whatever the
-/// recycled memory held. cpArbiterTotalKE reads them.
-static void prepareSleepingContacts(const cpxEngine *engine) {
-    for (size_t i = 0; i < engine->stirred.count; i++) {
-        cpBody *body = engine->stirred.items[i];
-        const cpxTracked *tracked = cpxFind(engine, body);
-        if (!tracked || !tracked->isStirred || !tracked->as.body.shapeCount || cpxIsStatic(body))
-            continue;
-        CP_BODY_FOREACH_ARBITER(body, arbiter) {
-            for (int k = 0; k < arbiter->count; k++)
-                cpxSetContactMasses(arbiter, &arbiter->contacts[k]);
-        }
-    }
-}
-
-static bool isIdle(const cpArbiter *arbiter, const void *context) {
-    (void)context;
-    return !cpxIsActive(arbiter);
-}
-
-static const cpxKeyedArray *gatherIdle(cpxEngine *engine) {
-    engine->arbiters.count = 0;
-    if (!cpxCacheGather(engine->space, isIdle, NULL, &engine->arbiters)) engine->isStarved = true;
-    return &engine->arbiters;
-}
-
-/// An idle arbiter's contacts are in a ring that is recycled after the collision persistence, and
-/// so sooner than it expects if that is shortened.
-static void dropExpiredContacts(cpxEngine *engine) {
-    const cpSpace *space = engine->space;
-    const cpxKeyedArray *idle = gatherIdle(engine);
-    for (size_t i = 0; i < idle->count; i++) {
-        cpArbiter *arbiter = idle->items[i].as.item;
-        if (space->stamp - arbiter->stamp >= space->collisionPersistence) arbiter->count = 0;
-    }
-}
-
-/// Between resting bodies it outlives the persistence, and would read the ring's later contents on
-/// waking.
-static void dropDormantContacts(cpxEngine *engine) {
-    const cpxKeyedArray *idle = gatherIdle(engine);
-    for (size_t i = 0; i < idle->count; i++) {
-        cpArbiter *arbiter = idle->items[i].as.item;
-        if (!cpxIsDormant(arbiter)) continue;
-        arbiter->count = 0;
-        if (arbiter->state == CP_ARBITER_STATE_CACHED && !cpxCacheDiscard(engine->space, arbiter))
-            engine->isStarved = true;
-    }
-}
-
 static void retag(cpBody *body, void *data) {
     (void)data;
     cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
@@ -127,7 +77,7 @@ void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
     cpSpace *space = engine->space;
     const bool isCounted = cpxEngineCensus(engine);
     if (!isCounted) engine->isStarved = true;
-    if (engine->persistence != space->collisionPersistence) dropExpiredContacts(engine);
+    if (engine->persistence != space->collisionPersistence) cpxDropExpiredContacts(engine);
     engine->persistence = space->collisionPersistence;
     engine->strides.count = 0;
     if (forDrawing && isCounted) noteStrides(engine, dt);
@@ -144,26 +94,11 @@ void cpxEngineStep(cpxEngine *engine, cpFloat dt, bool forDrawing) {
     engine->isSolving = false;
 
     cpxSeparateDisarm(engine);
-    prepareSleepingContacts(engine);
+    cpxPrepareSleepingContacts(engine);
     for (size_t i = 0; isCounted && i < engine->bare.count; i++)
         cpxSetTag(CPX_OBJECT_BODY, engine->bare.items[i], CPX_TAG_IN_PLAY);
 }
 
 void cpxEngineRunPostStepCallbacks(cpxEngine *engine) {
     if (engine->space->postStepCallbacks->num) lockAndUnlock(engine->space);
-}
-
-void cpxEngineSettle(cpxEngine *engine) {
-    if (!engine->unsettled) return;
-    // The census must see the stirred bodies before they are forgotten.
-    if (!cpxEngineCensus(engine)) engine->isStarved = true;
-    for (size_t i = 0; i < engine->stirred.count; i++) {
-        cpBody *body = engine->stirred.items[i];
-        const cpxTracked *tracked = cpxFind(engine, body);
-        if (tracked && tracked->isStirred && tracked->as.body.shapeCount && cpxIsResting(body))
-            cpxReindexBody(engine, body);
-    }
-    cpxOrderThreads(engine);
-    dropDormantContacts(engine);
-    engine->unsettled--;
 }

@@ -56,9 +56,8 @@ static void stirStaticPartners(cpxEngine *engine, cpBody *body) {
 
 void cpxOrderThreads(cpxEngine *engine) {
     for (size_t i = 0; i < engine->stirred.count; i++) {
-        cpBody *body = engine->stirred.items[i];
-        const cpxTracked *tracked = cpxFind(engine, body);
-        if (!tracked || !tracked->isStirred || !tracked->as.body.shapeCount) continue;
+        cpBody *body = cpxStirredBody(engine, i);
+        if (!body) continue;
         stirStaticPartners(engine, body);
         if (!orderList(&engine->arbiters, body)) engine->isStarved = true;
     }

@@ -13,8 +13,8 @@ typedef enum cpxRegistration { CPX_UNDECIDED, CPX_REGISTERED, CPX_UNREGISTERED }
 typedef struct cpxTracked {
     cpxEntry entry;
     cpxEngine *engine;
-    uint32_t epoch; ///< The last census that saw it.
-    uint32_t asideSlot;
+    uint32_t epoch;     ///< The last census that saw it.
+    uint32_t asideSlot; ///< Its index in the engine's `aside`.
     union {
         struct {
             uint32_t shapeCount; ///< Of its shapes in the broadphase.
@@ -41,8 +41,8 @@ typedef struct cpxTracked {
     bool isExpected : 1; ///< Each census must see it. Sleepers and shapes are exempt.
     bool isMissing : 1;  ///< It left the space behind the world's back, and may have been freed.
     bool isIndexed : 1, isResting : 1; ///< For a shape.
-    bool isStirred : 1,
-        hasMoved : 1; ///< For a body: in the engine's `stirred`; put back by a restore.
+    bool isStirred : 1;                ///< For a body: in the engine's `stirred`.
+    bool hasMoved : 1;                 ///< For a body: the last restore changed its pose or type.
 } cpxTracked;
 
 /// `entry` as a record, or NULL if it is NULL, another kind of entry or has lost its object.

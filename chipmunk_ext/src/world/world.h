@@ -49,8 +49,8 @@ struct cpxWorld {
     cpxFrame replayEnd; ///< Steps up to this frame redo what a seek undid.
 
     double timeScale;
-    double leftover,
-        rewindLeftover; ///< In steps: of cpxWorldAdvance, and of cpxWorldStep rewinding.
+    double leftover;       ///< The part of a step that cpxWorldAdvance has in hand.
+    double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
     int maxSteps;
     cpxDrawing drawing;
     double turnedAt; ///< While rewinding, the moment last drawn: the picture never goes past it.
