@@ -2,7 +2,7 @@
 #include "support/allocator.h"
 #include "support/yard.h"
 
-#include <chipmunk/chipmunk_structs.h>
+#include "../chipmunk_ext/src/engine/internal.h"
 
 /// A working shape and joint whose classes are copies of Chipmunk's, and so not its own.
 typedef struct Oddities {
