@@ -247,8 +247,8 @@ void cpxRestoreSleepingArbiters(cpxEngine *engine, const cpxTarget *target) {
                (size_t)arbiter->count * sizeof *arbiter->contacts);
         cpxThread(arbiter);
         // The other body's list is out of order now, and it may not be among the targets.
-        cpxStir(cpxFind(engine, arbiter->body_a == target->entry->object ? arbiter->body_b
-                                                                         : arbiter->body_a));
+        cpxStir(cpxEngineFind(engine, arbiter->body_a == target->entry->object ? arbiter->body_b
+                                                                               : arbiter->body_a));
     }
 }
 

@@ -53,7 +53,7 @@ static cpxTracked *seeJoint(cpxEngine *engine, cpConstraint *joint, cpxTracked *
 static uint32_t countKnownJoints(const cpxEngine *engine, cpBody *body) {
     uint32_t count = 0;
     CP_BODY_FOREACH_CONSTRAINT(body, joint) {
-        const cpxTracked *tracked = cpxFind(engine, joint);
+        const cpxTracked *tracked = cpxEngineFind(engine, joint);
         count += tracked && tracked->entry.place == CPX_PLACE_IN_PLAY &&
                  cpxGetTag(CPX_OBJECT_CONSTRAINT, joint) == CPX_TAG_IN_PLAY;
     }
@@ -103,7 +103,7 @@ static bool seeGroup(cpxEngine *engine, cpBody *root, cpxTracked **watched) {
         }
     }
     if (needsWatching) engine->drowsy.count = firstDrowsy;
-    *watched = needsWatching ? cpxFind(engine, root) : NULL;
+    *watched = needsWatching ? cpxEngineFind(engine, root) : NULL;
     return true;
 }
 
@@ -137,7 +137,7 @@ static bool seeList(cpxEngine *engine, cpxList list, bool full) {
 static bool seeStirredGroups(cpxEngine *engine) {
     for (size_t i = 0; i < engine->stirred.count; i++) {
         const cpBody *body = cpxStirredBody(engine, i);
-        if (!body || cpxFind(engine, body)->epoch == engine->epoch) continue;
+        if (!body || cpxEngineFind(engine, body)->epoch == engine->epoch) continue;
         cpBody *root = body->sleeping.root;
         cpxTracked *watched = NULL;
         if (root && !seeGroup(engine, root, &watched)) return false;
@@ -162,13 +162,13 @@ static bool takeStock(cpxEngine *engine, cpxTracked *tracked) {
         cpBody *body = tracked->entry.object;
         tracked->as.body.shapeCount = 0;
         CP_BODY_FOREACH_SHAPE(body, shape) {
-            const cpxTracked *known = cpxFind(engine, shape);
+            const cpxTracked *known = cpxEngineFind(engine, shape);
             if (known && known->isIndexed) {
                 tracked->as.body.shapeCount++;
                 continue;
             }
             cpxShapeEntered(engine, shape, cpxIsResting(body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE);
-            known = cpxFind(engine, shape);
+            known = cpxEngineFind(engine, shape);
             if (!known || !known->isIndexed) return false;
         }
     } else if (tracked->entry.place == CPX_PLACE_IN_PLAY) {

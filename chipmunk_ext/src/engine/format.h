@@ -132,10 +132,13 @@ void cpxReadContacts(cpxEngine *engine, const cpxBytes *frame);
 void cpxSketchBodies(cpxEngine *engine, const cpxSketch *sketch);
 void cpxSketchContacts(cpxEngine *engine, const cpxSketch *sketch);
 
-// restore.c
+/// The shapes of a pair's key, the lower id first.
+static inline void cpxShapesOfKey(const cpxEngine *engine, uint64_t key, cpShape *shapes[2]) {
+    shapes[0] = cpxMapGet(&engine->shapesById, key >> 32);
+    shapes[1] = cpxMapGet(&engine->shapesById, (uint32_t)key);
+}
 
-/// A pooled arbiter for the shapes of `key`.
-cpArbiter *cpxArbiterFor(cpxEngine *engine, uint64_t key, bool isFlipped);
+// restore.c
 void cpxArbiterEnter(cpSpace *space, cpArbiter *arbiter, bool isActive);
 
 #endif

@@ -30,7 +30,7 @@ void cpxLinkShape(cpxTracked *shape, cpxSide side) {
     cpxMapPut(&engine->shapesById, shape->as.shape.id, object);
     shape->isIndexed = true;
     shape->isResting = side == CPX_SIDE_RESTING;
-    cpxTracked *body = cpxFind(engine, object->body);
+    cpxTracked *body = cpxEngineFind(engine, object->body);
     if (body) body->as.body.shapeCount++;
     cpxLedgerTouch(engine->ledger, &shape->entry);
     engine->isQuiet = false;
@@ -43,7 +43,7 @@ void cpxUnlinkShape(cpxTracked *shape) {
     cpxWithdrawStatic(shape);
     shape->isIndexed = shape->isResting = false;
     engine->isQuiet = false;
-    cpxTracked *body = cpxFind(engine, ((cpShape *)shape->entry.object)->body);
+    cpxTracked *body = cpxEngineFind(engine, ((cpShape *)shape->entry.object)->body);
     if (!body || !body->as.body.shapeCount || --body->as.body.shapeCount) return;
     if (body->entry.place == CPX_PLACE_IN_PLAY)
         cpxSetTag(CPX_OBJECT_BODY, body->entry.object, CPX_TAG_IN_PLAY);
@@ -57,7 +57,7 @@ void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side) {
     cpxTracked *known = cpxEngineIdentify(engine, CPX_OBJECT_SHAPE, shape);
     if (known && known->isMissing && (!isMove || known->as.shape.id != (uint32_t)shape->hashid))
         cpxLose(known);
-    cpxTracked *body = shape->body == engine->pretender ? cpxFind(engine, shape->body)
+    cpxTracked *body = shape->body == engine->pretender ? cpxEngineFind(engine, shape->body)
                                                         : cpxTrackRogue(engine, shape->body);
     const bool hasRoom = body && cpxReserveShapes(engine, engine->shapesById.count + 1);
     cpxTracked *tracked = hasRoom ? cpxEngineTrack(engine, CPX_OBJECT_SHAPE, shape) : NULL;
@@ -77,7 +77,7 @@ void cpxShapeEntered(cpxEngine *engine, cpShape *shape, cpxSide side) {
 }
 
 static void shapeLeft(cpxEngine *engine, const cpShape *shape) {
-    cpxTracked *tracked = cpxFind(engine, shape);
+    cpxTracked *tracked = cpxEngineFind(engine, shape);
     if (!tracked || !tracked->isIndexed) return;
     cpxUnlinkShape(tracked);
     cpxSetMissing(tracked, true);
@@ -86,7 +86,7 @@ static void shapeLeft(cpxEngine *engine, const cpShape *shape) {
 void cpxReindexBody(cpxEngine *engine, cpBody *body) {
     const cpxSide side = cpxIsResting(body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE;
     CP_BODY_FOREACH_SHAPE(body, shape) {
-        cpxTracked *tracked = cpxFind(engine, shape);
+        cpxTracked *tracked = cpxEngineFind(engine, shape);
         if (!tracked || !tracked->isIndexed) continue;
         cpShapeCacheBB(shape);
         if (engine->phase.proxies.items[tracked->as.shape.proxy].side == side) {
@@ -142,7 +142,7 @@ static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, vo
 static cpBool indexContains(cpSpatialIndex *index, void *shape, cpHashValue id) {
     (void)id;
     const cpxEngine *engine = engineOf(index);
-    const cpxTracked *tracked = cpxFind(engine, shape);
+    const cpxTracked *tracked = cpxEngineFind(engine, shape);
     return tracked && tracked->isIndexed &&
            engine->phase.proxies.items[tracked->as.shape.proxy].side == sideOf(index);
 }
@@ -167,7 +167,7 @@ static void indexReindex(cpSpatialIndex *index) {
 static void indexReindexObject(cpSpatialIndex *index, void *shape, cpHashValue id) {
     cpxEngine *engine = engineOf(index);
     if (indexContains(index, shape, id))
-        cpxBroadphaseUpdate(&engine->phase, cpxFind(engine, shape)->as.shape.proxy);
+        cpxBroadphaseUpdate(&engine->phase, cpxEngineFind(engine, shape)->as.shape.proxy);
 }
 
 static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc func, void *space) {

@@ -119,8 +119,13 @@ static inline bool cpxIsResting(const cpBody *body) {
     return cpxIsStatic(body) || body->sleeping.root;
 }
 
-static inline cpxTracked *cpxFind(const cpxEngine *engine, const void *object) {
-    return cpxMapGet(&engine->records, (uintptr_t)object);
+/// Wakes a body or, if it is static, what sleeps on `shape`, or on any of its shapes for NULL.
+static inline void cpxWake(cpBody *body, cpShape *shape) {
+    if (cpxIsStatic(body)) {
+        cpBodyActivateStatic(body, shape);
+    } else {
+        cpBodyActivate(body);
+    }
 }
 
 static inline uint64_t cpxArbiterKey(const cpArbiter *arbiter) {

@@ -60,7 +60,7 @@ static void pinBodies(const cpxTracked *attachment) {
     const cpBody *bodies[2];
     bodiesOf(attachment, bodies);
     for (int i = 0; i < 2; i++) {
-        cpxTracked *body = cpxFind(attachment->engine, bodies[i]);
+        cpxTracked *body = cpxEngineFind(attachment->engine, bodies[i]);
         if (body) body->isPinned = true;
     }
 }

@@ -26,7 +26,7 @@ static const cpxStride *strideOf(const cpxEngine *engine, const cpxTracked *trac
 }
 
 cpxPose cpxEnginePoseBefore(const cpxEngine *engine, const cpBody *body, cpFloat share) {
-    const cpxTracked *tracked = cpxFind(engine, body);
+    const cpxTracked *tracked = cpxEngineFind(engine, body);
     const cpxStride *stride = tracked && share != 0 ? strideOf(engine, tracked) : NULL;
     if (!stride) return cpxPoseOf(body);
     // A move far from the one that its velocity promised was a teleport.
@@ -73,11 +73,7 @@ void cpxEnginePutBack(cpxEngine *engine, const cpxCarried *carried) {
     const bool hasMoved =
         !cpveql(pose.position, carried->pose.position) || pose.angle != carried->pose.angle;
     if (!hasMoved && cpveql(body->v, carried->velocity) && body->w == carried->spin) return;
-    if (cpxIsStatic(body)) {
-        cpBodyActivateStatic(body, NULL);
-    } else {
-        cpBodyActivate(body);
-    }
+    cpxWake(body, NULL);
     if (hasMoved) dropContacts(engine->space->arbiters, body);
     cpxSetPose(body, carried->pose);
     body->v = carried->velocity;

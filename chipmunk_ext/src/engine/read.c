@@ -45,7 +45,10 @@ static const uint8_t *readPairs(cpxEngine *engine, const cpxBytes *frame, const 
     for (uint32_t i = 0; i < footer->pairs; i++) {
         heads = cpxGetPairHead(heads, &head);
         const unsigned flags = head.flags;
-        cpArbiter *arbiter = cpxArbiterFor(engine, head.key, flags & CPX_PAIR_FLIPPED);
+        const bool isFlipped = flags & CPX_PAIR_FLIPPED;
+        cpShape *shapes[2];
+        cpxShapesOfKey(engine, head.key, shapes);
+        cpArbiter *arbiter = cpxArbiterTake(engine->space, shapes[isFlipped], shapes[!isFlipped]);
         arbiter->state = (enum cpArbiterState)(flags & CPX_PAIR_STATE);
         arbiter->swapped = (flags & CPX_PAIR_SWAPPED) != 0;
         arbiter->data = head.data;
@@ -74,7 +77,7 @@ void cpxReadContacts(cpxEngine *engine, const cpxBytes *frame) {
     const uint8_t *in = readPairs(engine, frame, &footer);
     const cpArray *joints = engine->space->constraints;
     for (int i = 0; i < joints->num; i++) {
-        const cpxJointLayout *layout = cpxFind(engine, joints->arr[i])->as.joint.layout;
+        const cpxJointLayout *layout = cpxEngineFind(engine, joints->arr[i])->as.joint.layout;
         memcpy((uint8_t *)joints->arr[i] + layout->impulse, in, layout->impulseSize);
         in += layout->impulseSize;
     }

@@ -22,7 +22,7 @@ cpxTracked *cpxAsTracked(cpxEntry *entry) {
 }
 
 cpxTracked *cpxEngineFind(const cpxEngine *engine, const void *object) {
-    return cpxFind(engine, object);
+    return cpxMapGet(&engine->records, (uintptr_t)object);
 }
 
 void cpxEngineSetRegistration(cpxEngine *engine, cpxRegistration registration) {
@@ -89,7 +89,7 @@ void cpxStir(cpxTracked *body) {
 }
 
 cpBody *cpxStirredBody(const cpxEngine *engine, size_t index) {
-    const cpxTracked *tracked = cpxFind(engine, engine->stirred.items[index]);
+    const cpxTracked *tracked = cpxEngineFind(engine, engine->stirred.items[index]);
     return tracked && tracked->isStirred && tracked->as.body.shapeCount ? tracked->entry.object
                                                                         : NULL;
 }
@@ -139,7 +139,7 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
 }
 
 cpxTracked *cpxEngineIdentify(cpxEngine *engine, cpxObjectKind kind, void *object) {
-    cpxTracked *tracked = cpxFind(engine, object);
+    cpxTracked *tracked = cpxEngineFind(engine, object);
     if (!tracked || (tracked->kind == kind && cpxIsGenuine(tracked))) return tracked;
     if (tracked->isIndexed) return NULL;
     cpxLose(tracked);
@@ -192,7 +192,7 @@ cpxTracked *cpxEngineTrack(cpxEngine *engine, cpxObjectKind kind, void *object) 
         cpxLose(tracked);
         tracked = NULL;
     }
-    if (!tracked && !cpxFind(engine, object)) tracked = newRecord(engine, kind, object);
+    if (!tracked && !cpxEngineFind(engine, object)) tracked = newRecord(engine, kind, object);
     if (!tracked) return NULL;
     if (kind == CPX_OBJECT_CONSTRAINT) {
         tracked->as.joint.a = ((const cpConstraint *)object)->a;

@@ -25,12 +25,6 @@ cpSpace *cpxRestorePlace(const cpxTarget *target) {
     return target->place == CPX_PLACE_IN_PLAY ? tracked->engine->space : NULL;
 }
 
-cpArbiter *cpxArbiterFor(cpxEngine *engine, uint64_t key, bool isFlipped) {
-    const cpShape *low = cpxMapGet(&engine->shapesById, key >> 32),
-                  *high = cpxMapGet(&engine->shapesById, (uint32_t)key);
-    return cpxArbiterTake(engine->space, isFlipped ? high : low, isFlipped ? low : high);
-}
-
 void cpxArbiterEnter(cpSpace *space, cpArbiter *arbiter, bool isActive) {
     cpxCacheInsert(space, arbiter);
     if (!isActive) return;
@@ -118,7 +112,7 @@ static void restoreShapes(cpxEngine *engine) {
     }
     const cpArray *statics = engine->space->staticBodies;
     for (int i = 0; i < statics->num; i++) {
-        if (cpxFind(engine, statics->arr[i])->isPart) cpxReindexBody(engine, statics->arr[i]);
+        if (cpxEngineFind(engine, statics->arr[i])->isPart) cpxReindexBody(engine, statics->arr[i]);
     }
     cpxEngineRefreshShapes(engine);
 }

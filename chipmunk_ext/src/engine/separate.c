@@ -92,11 +92,7 @@ void cpxSeparateShape(cpxEngine *engine, cpShape *shape) {
     cpSpace *space = engine->space;
     if (!cpxHasHandlers(space)) return;
     // Waking brings the shape's sleeping arbiters back into the cache.
-    if (cpxIsStatic(shape->body)) {
-        cpBodyActivateStatic(shape->body, shape);
-    } else {
-        cpBodyActivate(shape->body);
-    }
+    cpxWake(shape->body, shape);
     cpxKeyedArray *touching = &engine->arbiters;
     touching->count = 0;
     if (!cpxCacheGather(space, isTouching, shape, touching)) engine->isStarved = true;

@@ -73,7 +73,7 @@ static cpxLook look(const cpxEntry *entry) {
     }
     if (cpxShapeDiffers(shape, image)) return CPX_LOOK_CHANGED;
     if (!tracked->isResting) return CPX_LOOK_SAME;
-    return shape->body->sleeping.root || cpxFileStatic(cpxFind(tracked->engine, shape))
+    return shape->body->sleeping.root || cpxFileStatic(cpxEngineFind(tracked->engine, shape))
                ? CPX_LOOK_SETTLED
                : CPX_LOOK_SAME;
 }

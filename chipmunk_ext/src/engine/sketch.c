@@ -26,7 +26,7 @@ bool cpxFrameSketch(const cpxBytes *outline, cpFloat dt, cpxSketch *sketch) {
         cpBody body;
         CPX_GET(in, mover->id);
         in = cpxGetMotion(in, &body);
-        mover->pose = (cpxPose){{body.transform.tx, body.transform.ty}, body.a};
+        mover->pose = cpxPoseOf(&body);
         mover->next = nextPose(&body, dt);
     }
     size_t count = 0;
@@ -106,9 +106,8 @@ static cpContactPointSet collideLoosely(cpShape *a, const cpShape *b, cpFloat sl
 }
 
 /// Finds a pair's normal again and, if it is solid, its contacts, with no impulses.
-static void findContacts(cpxEngine *engine, cpArbiter *arbiter, bool isSolid) {
-    cpShape *a = cpxMapGet(&engine->shapesById, (uint32_t)arbiter->a->hashid);
-    const cpContactPointSet set = collideLoosely(a, arbiter->b, engine->space->collisionSlop);
+static void findContacts(cpArbiter *arbiter, cpShape *a, bool isSolid) {
+    const cpContactPointSet set = collideLoosely(a, arbiter->b, a->space->collisionSlop);
     arbiter->n = set.normal;
     arbiter->count = isSolid ? set.count : 0;
     for (int i = 0; i < arbiter->count; i++) {
@@ -122,22 +121,22 @@ static void findContacts(cpxEngine *engine, cpArbiter *arbiter, bool isSolid) {
 void cpxSketchContacts(cpxEngine *engine, const cpxSketch *sketch) {
     for (size_t i = 0; i < sketch->pairings.count; i++) {
         const cpxPairing *pairing = &sketch->pairings.items[i];
-        const cpShape *low = cpxMapGet(&engine->shapesById, pairing->key >> 32),
-                      *high = cpxMapGet(&engine->shapesById, (uint32_t)pairing->key);
-        cpArbiter *arbiter =
-            cpxArbiterFor(engine, pairing->key, low->klass->type > high->klass->type);
+        cpShape *shapes[2];
+        cpxShapesOfKey(engine, pairing->key, shapes);
+        const bool isFlipped = shapes[0]->klass->type > shapes[1]->klass->type;
+        cpArbiter *arbiter = cpxArbiterTake(engine->space, shapes[isFlipped], shapes[!isFlipped]);
         arbiter->state = pairing->kind == CPX_PAIRING_IGNORED ? CP_ARBITER_STATE_IGNORE
                                                               : CP_ARBITER_STATE_NORMAL;
         arbiter->data = pairing->data;
         arbiter->contacts = engine->contacts + i * CP_MAX_CONTACTS_PER_ARBITER;
         cpxArbiterFindHandlers(engine->space, arbiter);
-        findContacts(engine, arbiter, pairing->kind == CPX_PAIRING_SOLID);
+        findContacts(arbiter, shapes[isFlipped], pairing->kind == CPX_PAIRING_SOLID);
         // Games count on every arbiter in a body's list having a contact.
         cpxArbiterEnter(engine->space, arbiter, arbiter->count > 0);
     }
     const cpArray *joints = engine->space->constraints;
     for (int i = 0; i < joints->num; i++) {
-        const cpxJointLayout *layout = cpxFind(engine, joints->arr[i])->as.joint.layout;
+        const cpxJointLayout *layout = cpxEngineFind(engine, joints->arr[i])->as.joint.layout;
         memset((uint8_t *)joints->arr[i] + layout->impulse, 0, layout->impulseSize);
     }
 }

@@ -47,7 +47,7 @@ void cpxEngineCheckStatics(cpxEngine *engine) {
         offset += (size_t)file->size;
         if (file->shape &&
             (isSparse || cpxShapeDiffers(file->shape, (const cpxShapeImage *)(file + 1)))) {
-            cpxWithdrawStatic(cpxFind(engine, file->shape));
+            cpxWithdrawStatic(cpxEngineFind(engine, file->shape));
         }
     }
     if (isSparse) engine->statics.count = engine->withdrawnBytes = 0;

@@ -49,7 +49,7 @@ static bool orderList(cpxKeyedArray *scratch, cpBody *body) {
 static void stirStaticPartners(cpxEngine *engine, cpBody *body) {
     CP_BODY_FOREACH_ARBITER(body, arbiter) {
         const cpBody *other = arbiter->body_a == body ? arbiter->body_b : arbiter->body_a;
-        cpxTracked *partner = cpxIsStatic(other) ? cpxFind(engine, other) : NULL;
+        cpxTracked *partner = cpxIsStatic(other) ? cpxEngineFind(engine, other) : NULL;
         if (partner && !partner->isStirred) cpxStir(partner);
     }
 }
@@ -62,7 +62,7 @@ void cpxOrderThreads(cpxEngine *engine) {
         if (!orderList(&engine->arbiters, body)) engine->isStarved = true;
     }
     while (engine->stirred.count) {
-        cpxTracked *tracked = cpxFind(engine, engine->stirred.items[--engine->stirred.count]);
+        cpxTracked *tracked = cpxEngineFind(engine, engine->stirred.items[--engine->stirred.count]);
         if (tracked) tracked->isStirred = false;
     }
 }

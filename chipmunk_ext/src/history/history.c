@@ -40,7 +40,7 @@ void cpxHistoryFree(cpxHistory *history) {
 }
 
 void cpxHistoryLoseFrames(cpxHistory *history) {
-    if (history->shown >= 0) history->lostUntil = cpxStoreFloor(history, INT64_MAX) + 1;
+    if (history->shown >= 0) history->lostUntil = cpxStoreLast(history) + 1;
     cpxStoreClear(history);
 }
 
@@ -88,7 +88,7 @@ cpxFrame cpxHistoryGetFirstExactFrame(const cpxHistory *history) {
 }
 
 cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history) {
-    return CPX_MISSING(history) ? -1 : cpxStoreFloor(history, INT64_MAX);
+    return CPX_MISSING(history) ? -1 : cpxStoreLast(history);
 }
 
 size_t cpxHistoryGetBytes(const cpxHistory *history) {

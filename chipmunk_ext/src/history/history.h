@@ -52,6 +52,7 @@ size_t cpxStoreBytes(const cpxHistory *history);
 /// Each is -1 if there is none. Floor is the newest kept frame that is no later than `frame`.
 cpxFrame cpxStoreFirst(const cpxHistory *history);
 cpxFrame cpxStoreFirstExact(const cpxHistory *history);
+cpxFrame cpxStoreLast(const cpxHistory *history);
 cpxFrame cpxStoreFloor(const cpxHistory *history, cpxFrame frame);
 
 /// Keeps the present frame, which `frame` and the journal's pending records hold.

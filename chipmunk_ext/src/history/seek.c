@@ -28,7 +28,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
 
 /// The kept frame that stands for `frame`; or -1, with the message set.
 static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
-    const cpxFrame first = cpxStoreFirst(history), last = cpxStoreFloor(history, INT64_MAX);
+    const cpxFrame first = cpxStoreFirst(history), last = cpxStoreLast(history);
     // The present may be in a gap that has not closed yet.
     if (first >= 0 && frame >= first && (frame <= last || frame <= history->world->frame))
         return cpxStoreFloor(history, frame);

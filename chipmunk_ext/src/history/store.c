@@ -37,7 +37,7 @@ cpxFrame cpxStoreFirst(const cpxHistory *history) {
     return first >= 0 ? first : cpxStoreFirstExact(history);
 }
 
-static cpxFrame lastFrame(const cpxHistory *history) {
+cpxFrame cpxStoreLast(const cpxHistory *history) {
     const size_t count = exactCount(history);
     return count ? exactAt(history, count - 1).frame
                  : cpxCompactFloor(&history->compact, INT64_MAX);
@@ -62,11 +62,11 @@ size_t cpxStoreBytes(const cpxHistory *history) {
            history->pages.count * cpxPageCost(&history->pages);
 }
 
+/// Spare pages do not count, since they can be used or freed.
 static bool fits(const cpxHistory *history, size_t morePages) {
     const size_t cost = cpxPageCost(&history->pages);
-    return cpxStoreBytes(history) + morePages * cost <= history->maxBytes ||
-           cpxStoreBytes(history) + morePages * cost - history->maxBytes <=
-               history->pages.spareCount * cost;
+    return cpxStoreBytes(history) - history->pages.spareCount * cost + morePages * cost <=
+           history->maxBytes;
 }
 
 /// The allowance falls only in large steps, or pages would be freed and allocated again as
@@ -215,7 +215,7 @@ void cpxStoreFitBudget(cpxHistory *history) {
 
 void cpxStoreTidy(cpxHistory *history) {
     if (history->isVerifying) return;
-    if (history->shown == lastFrame(history) && exactCount(history)) {
+    if (history->shown == cpxStoreLast(history) && exactCount(history)) {
         if (!keepsCompact(history)) dropCompact(history);
         fitExactWindow(history, 0);
     }
@@ -223,7 +223,7 @@ void cpxStoreTidy(cpxHistory *history) {
 }
 
 static void dropAfter(cpxHistory *history, cpxFrame frame) {
-    if (lastFrame(history) <= frame) return;
+    if (cpxStoreLast(history) <= frame) return;
     const size_t count = exactThrough(history, frame);
     if (count < exactCount(history))
         cpxTapeDropFrom(&history->exactData, exactAt(history, count).offset);
@@ -253,7 +253,7 @@ static bool reserve(cpxHistory *history) {
 bool cpxStoreAppend(cpxHistory *history) {
     const cpxFrame frame = history->world->frame;
     // Recording over kept frames asks for its memory first, so that a failure leaves them be.
-    const bool overwrites = lastFrame(history) >= frame;
+    const bool overwrites = cpxStoreLast(history) >= frame;
     if (overwrites && fits(history, pagesWanted(history)) && !reserve(history)) return false;
     cpxStoreDropFuture(history);
     dropAfter(history, frame - 1);
@@ -269,7 +269,7 @@ bool cpxStoreAppend(cpxHistory *history) {
         cpxLedgerSetAnchored(&history->world->ledger, true);
         history->shown = frame;
         if (cpxStoreFirst(history) == frame) dropOldChanges(history);
-    } else if (lastFrame(history) < 0) {
+    } else if (cpxStoreLast(history) < 0) {
         cpxStoreClear(history);
     }
     cpxStoreFitBudget(history);
