@@ -30,16 +30,41 @@ COMPILE = $(CC) -std=c11 -ffp-contract=off -Wall -Wextra -Ichipmunk_ext/include 
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS = $(CHIPMUNK_LIBS) -lm
 
+# Each file gets a short line, or with V=1 its command. `make -s` prints neither.
+ifeq ($(V),1)
+say =
+else
+Q := @
+say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '%-5s%s\n' $(1) $(2))
+endif
+
+# Recipes. The argument is more flags or, for a link, the libraries.
+define compile
+@mkdir -p $(@D)
+$(call say,CC,$<)
+$(Q)$(COMPILE) $(1) -c $< -o $@
+endef
+
+define link
+$(call say,LINK,$@)
+$(Q)$(LINK) $^ $(1) -o $@
+endef
+
+define archive
+@mkdir -p $(@D) && rm -f $@
+$(call say,AR,$@)
+$(Q)$(AR) rcs $@ $^
+endef
+
 .DELETE_ON_ERROR:
 .PHONY: all clean dist coverage
 all:
 
 include chipmunk_ext/rules.mk
-include $(filter-out chipmunk_ext/%,$(sort $(wildcard */rules.mk tests/*/rules.mk)))
+include $(wildcard demo/rules.mk docs/rules.mk tests/rules.mk) $(sort $(wildcard tests/*/rules.mk))
 
 $(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) $(OBJECT_FLAGS) -c $< -o $@
+	$(call compile,$(OBJECT_FLAGS))
 
 dist:
 	@mkdir -p $(BUILD)
@@ -47,9 +72,9 @@ dist:
 
 COVERAGE := $(BUILD)/coverage
 coverage:
-	rm -f $(COVERAGE)/obj/chipmunk_ext/src/*/*.gcda
+	rm -f $(COVERAGE)/obj/checked/chipmunk_ext/src/*/*.gcda
 	$(MAKE) BUILD=$(COVERAGE) CC=gcc LDFLAGS=--coverage LIB_FLAGS='-O0 --coverage' suite
-	gcov --stdout --relative-only $(COVERAGE)/obj/chipmunk_ext/src/*/*.gcda > $(COVERAGE)/lines.txt
+	gcov --stdout --relative-only $(COVERAGE)/obj/checked/chipmunk_ext/src/*/*.gcda > $(COVERAGE)/lines.txt
 	@awk -f .ci/coverage.awk $(COVERAGE)/lines.txt
 
 clean:

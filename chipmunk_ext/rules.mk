@@ -18,15 +18,15 @@ all: $(STATIC_LIB) $(SHARED_LIB)
 $(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
 
 $(STATIC_LIB): $(LIB_OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+	$(archive)
 
 link_shared = ln -sf $(notdir $(SHARED_LIB)) "$(1)/$(SONAME)" && \
               ln -sf $(SONAME) "$(1)/libchipmunk_ext.so"
 
+SHARED_FLAGS := -shared -Wl,-soname,$(SONAME)
 $(SHARED_LIB): $(LIB_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME) $^ $(LIBS) -o $@
-	$(call link_shared,$(BUILD))
+	$(call link,$(SHARED_FLAGS) $(LIBS))
+	$(Q)$(call link_shared,$(BUILD))
 
 TO_LIB = $(DESTDIR)$(LIBDIR)
 TO_INCLUDE = $(DESTDIR)$(PREFIX)/include/chipmunk_ext

@@ -10,10 +10,10 @@ $(call demo_objects,demo/*.c demo/view/*.c): OBJECT_FLAGS = $(DEMO_SDL_FLAGS)
 $(call demo_objects,demo/view/canvas.c): OBJECT_FLAGS = -ftree-vectorize -fno-math-errno
 
 $(DEMO): $(call demo_objects,demo/main.c demo/window.c) $(DEMO_COMMON) $(STATIC_LIB)
-	$(LINK) $^ $(DEMO_LIBS) -o $@
+	$(call link,$(DEMO_LIBS))
 
 $(BUILD)/cpx-film: $(call demo_objects,demo/film.c) $(DEMO_COMMON) $(STATIC_LIB)
-	$(LINK) $^ $(DEMO_LIBS) -o $@
+	$(call link,$(DEMO_LIBS))
 
 .PHONY: demo gif
 all: $(DEMO)
@@ -29,7 +29,3 @@ gif: $(BUILD)/cpx-film
 	cd $(BUILD)/film && mogrify -format gif +dither -remap palette.png *.bmp
 	gifsicle -O3 --delay 5 --loopcount $(BUILD)/film/*.gif -o docs/images/demo.gif
 	test $$(wc -c < docs/images/demo.gif) -lt 1000000
-
-# These come after the library on the suite's link line, so it is named again.
-$(BUILD)/cpx-tests: $(DEMO_PLAY)
-$(BUILD)/cpx-tests: LIBS := $(STATIC_LIB) $(LIBS)

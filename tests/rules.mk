@@ -1,29 +1,37 @@
-# The Check suite: every tests/*.c is a suite, and CK_RUN_SUITE=name runs one alone.
-TEST_SOURCES := $(sort $(wildcard tests/*.c tests/support/*.c demo/scenes/*.c))
+# The Check suite. Its folders mirror the library's, every file in them is a suite, and
+# CK_RUN_SUITE=name runs one alone. A folder with rules of its own is another program.
+OTHER_TESTS := $(addsuffix %,$(dir $(wildcard tests/*/rules.mk)))
+TEST_SOURCES := $(sort $(filter-out $(OTHER_TESTS),$(wildcard tests/*.c tests/*/*.c demo/scenes/*.c)))
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/obj/%.o)
 TEST_RUNNER := $(BUILD)/cpx-tests
+
+# The library as the tests link it: with its assertions on.
+CHECKED_LIB := $(BUILD)/checked/libchipmunk_ext.a
+CHECKED_FLAGS = -DCPX_ASSERTIONS $(LIB_FLAGS)
+$(BUILD)/obj/checked/%.o: %.c
+	$(call compile,$(CHECKED_FLAGS))
+
+$(CHECKED_LIB): $(LIB_SOURCES:%.c=$(BUILD)/obj/checked/%.o)
+	$(archive)
 
 # The library's allocator, built to call the suite's counting one. Linked first, it hides the
 # archive's own.
 COUNTED_MEMORY := $(BUILD)/obj/tests/counted_memory.o
 $(COUNTED_MEMORY): chipmunk_ext/src/base/memory.c
-	@mkdir -p $(@D)
-	$(COMPILE) -include tests/support/allocator.h -Dcpcalloc=countedCalloc \
-	    -Dcprealloc=countedRealloc -c $< -o $@
+	$(call compile,-include tests/support/allocator.h -Dcpcalloc=countedCalloc -Dcprealloc=countedRealloc)
 
-# Likewise its check of Chipmunk, built to call the stand-ins in compatible.c.
-FAKED_CHECK := $(BUILD)/obj/chipmunk_ext/src/engine/compatible-faked.o
-$(FAKED_CHECK): chipmunk_ext/src/engine/compatible.c
-	@mkdir -p $(@D)
-	$(COMPILE) $(LIB_FLAGS) -c $< -o $@ \
-	    $(foreach name,MomentForBox BodyGetType ShapeSetCollisionType SpaceStep,-Dcp$(name)=fake$(name))
+# Likewise its check of Chipmunk, built to call the stand-ins in physics/compatible.c.
+FAKED_CHECK := $(BUILD)/obj/checked/chipmunk_ext/src/physics/compatible-faked.o
+FAKED_CALLS := MomentForBox BodyGetType ShapeSetCollisionType SpaceStep
+$(FAKED_CHECK): chipmunk_ext/src/physics/compatible.c
+	$(call compile,$(CHECKED_FLAGS) $(foreach name,$(FAKED_CALLS),-Dcp$(name)=fake$(name)))
 
 $(filter $(BUILD)/obj/tests/%,$(TEST_OBJECTS)): OBJECT_FLAGS = $(shell pkg-config --cflags check)
 
-$(TEST_RUNNER): $(TEST_OBJECTS) $(COUNTED_MEMORY) $(FAKED_CHECK) $(STATIC_LIB)
-	$(LINK) $^ $(LIBS) $(shell pkg-config --libs check) -o $@
+$(TEST_RUNNER): $(TEST_OBJECTS) $(DEMO_PLAY) $(COUNTED_MEMORY) $(FAKED_CHECK) $(CHECKED_LIB)
+	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
 .PHONY: test suite
 test: suite
 suite: $(TEST_RUNNER)
-	$(TEST_RUNNER)
+	$(Q)$(TEST_RUNNER)

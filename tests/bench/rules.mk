@@ -8,11 +8,12 @@ BENCH_OBJECTS += $(BUILD)/obj/tests/bench/chipmunk_scenes.o
 $(BUILD)/obj/tests/bench/examples.o: OBJECT_FLAGS = -DHAVE_EXAMPLES -isystem $(dir $(BENCH_EXAMPLES))
 $(BUILD)/obj/tests/bench/chipmunk_scenes.o: $(BENCH_EXAMPLES)
 	@mkdir -p $(@D)
-	$(CC) $(CHIPMUNK_CFLAGS) $(CFLAGS) -w -c $< -o $@
+	$(call say,CC,$<)
+	$(Q)$(CC) $(CHIPMUNK_CFLAGS) $(CFLAGS) -w -c $< -o $@
 endif
 
 $(BUILD)/cpx-bench: $(BENCH_OBJECTS) $(STATIC_LIB)
-	$(LINK) $^ $(LIBS) -o $@
+	$(call link,$(LIBS))
 
 .PHONY: bench
 bench: $(BUILD)/cpx-bench

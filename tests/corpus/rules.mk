@@ -26,15 +26,16 @@ CORPUS_PORT := $(foreach name,$(CORPUS_CALLS),--redefine-sym $(name)=ported_$(na
 # Without CFLAGS: a sanitizer would put guard zones between the statics.
 $(BUILD)/corpus/%.o: $(CHIPMUNK_EXAMPLES)/%.c tests/corpus/rules.mk
 	@mkdir -p $(@D)
-	$(CC) -std=gnu99 -O1 -g -w $(CHIPMUNK_CFLAGS) -c $< -o $@.unported
-	$(OBJCOPY) $(CORPUS_PORT) $@.unported $@
+	$(call say,CC,$<)
+	$(Q)$(CC) -std=gnu99 -O1 -g -w $(CHIPMUNK_CFLAGS) -c $< -o $@.unported
+	$(Q)$(OBJCOPY) $(CORPUS_PORT) $@.unported $@
 
 $(filter $(BUILD)/obj/tests/corpus/%,$(CORPUS_OBJECTS)): \
     OBJECT_FLAGS = -isystem $(CHIPMUNK_EXAMPLES) $(shell pkg-config --cflags check)
 
-$(BUILD)/cpx-corpus: $(CORPUS_OBJECTS) $(CORPUS_SCENES) $(STATIC_LIB)
-	$(LINK) $^ $(LIBS) $(shell pkg-config --libs check) -o $@
+$(BUILD)/cpx-corpus: $(CORPUS_OBJECTS) $(CORPUS_SCENES) $(CHECKED_LIB)
+	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
 corpus: $(BUILD)/cpx-corpus
-	$<
+	$(Q)$<
 endif

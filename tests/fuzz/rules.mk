@@ -5,8 +5,8 @@ FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c) tests
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
                -fno-sanitize-coverage=trace-cmp
 
-$(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(BUILD)/obj/tests/counted_memory.o $(STATIC_LIB)
-	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+$(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(COUNTED_MEMORY) $(CHECKED_LIB)
+	$(call link,-fsanitize=fuzzer $(LIBS))
 
 .PHONY: fuzz
 fuzz:

@@ -32,10 +32,10 @@ nm -D --defined-only --format=just-symbols "$2" | sort | diff "$work/declared" -
     fail "the exports (>) differ from the headers (<)"
 
 echo "packaging: the fault tests call every public function"
-for suite in tests/arguments.c tests/faults_callbacks.c; do
-    grep -oh 'cpx[A-Za-z]*' "$suite" | sort -u >"$work/called"
+for suite in arguments callbacks; do
+    grep -oh 'cpx[A-Za-z]*' tests/*/*"$suite".c | sort -u >"$work/called"
     ! comm -23 "$work/declared" "$work/called" | grep -vx 'cpxGetError\|cpxGetVersion' ||
-        fail "$suite leaves those out"
+        fail "the suites named *$suite.c leave those out"
 done
 
 echo "packaging: the static library defines only cpx names"
@@ -49,5 +49,5 @@ nm --undefined-only --format=just-symbols "$1" | sort -u >"$work/used"
 grep -qx cpSpaceStep "$work/used" || fail "nm listed nothing that the library uses"
 ! grep '^cp[A-Z]' "$work/used" | comm -23 - "$work/public" | grep . ||
     fail "those are private to Chipmunk"
-! grep -rlE 'chipmunk_(private|structs)\.h' chipmunk_ext demo | grep -v '^chipmunk_ext/src/engine/' ||
-    fail "only src/engine may include Chipmunk's private headers"
+! grep -rlE 'chipmunk_(private|structs)\.h' chipmunk_ext demo | grep -v '^chipmunk_ext/src/\(physics\|fields\|watch\|frame\)/' ||
+    fail "only the core's folders may include Chipmunk's private headers"

@@ -5,8 +5,8 @@
 #ifndef CPX_BELT_H
 #define CPX_BELT_H
 
-#include "../engine/part.h"
-#include "../world/world.h"
+#include "../physics/part.h"
+#include "belts.h"
 #include "outline.h"
 
 typedef struct cpxSettings {
@@ -66,6 +66,7 @@ struct cpxConveyor {
 };
 
 struct cpxBelts {
+    cpxFeature feature;
     cpxWorld *world;
     cpxConveyor *oldest, *newest; ///< Those out of play too, so that a rewind relinks nothing.
     bool mayChange;               ///< False if the next step has nothing to apply to any belt.
@@ -82,7 +83,8 @@ static inline bool cpxBeltIsSweeping(const cpxBeltState *state) {
 
 static inline double cpxBeltTravelSince(const cpxConveyor *belt) {
     const cpxBeltState *state = &belt->state;
-    const double seconds = (double)(belt->world->frame - state->since) * belt->world->dt;
+    const double seconds =
+        (double)(cpxWorldGetFrame(belt->world) - state->since) * cpxWorldGetTimeStep(belt->world);
     return state->applied.speed * seconds + state->travelError;
 }
 

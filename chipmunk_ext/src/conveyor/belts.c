@@ -1,26 +1,13 @@
 #include "belts.h"
 
-#include "../engine/part_contact.h"
+#include "../physics/part_contact.h"
 #include "contacts.h"
 #include "kit.h"
 #include "motion.h"
 
-cpxBelts *cpxBeltsNew(cpxWorld *world) {
-    cpxBelts *belts = cpxAllocate(1, sizeof *belts);
-    if (!belts) return NULL;
-    belts->world = world;
-    cpxEngineSetPartCollider(world->engine, cpxCollideWithBelt);
-    return belts;
-}
-
-void cpxBeltsFree(cpxBelts *belts) {
-    if (belts) cpxFree(belts->cargo.items);
-    cpxFree(belts);
-}
-
 void cpxBeltTouch(cpxConveyor *belt) {
-    cpxLedgerTouch(&belt->world->ledger, &belt->entry);
-    belt->world->belts->mayChange = true;
+    cpxLedgerTouch(cpxWorldLedger(belt->world), &belt->entry);
+    cpxBeltsOf(belt->world)->mayChange = true;
 }
 
 /// Whether cargo could tell the two apart.
@@ -46,7 +33,7 @@ static void bankTravel(cpxConveyor *belt) {
     const double kept = sum - state->travel;
     state->travelError = (state->travel - (sum - kept)) + (added - kept);
     state->travel = sum;
-    state->since = belt->world->frame;
+    state->since = cpxWorldGetFrame(belt->world);
 }
 
 // Chipmunk moves bodies before it solves, so cargo would learn of a change of pace a step late,
@@ -54,7 +41,7 @@ static void bankTravel(cpxConveyor *belt) {
 static void sweep(cpxConveyor *belt) {
     cpxBeltState *state = &belt->state;
     const cpxPose from = state->applied.pose, to = state->wanted.pose;
-    const cpFloat dt = (cpFloat)belt->world->dt;
+    const cpFloat dt = (cpFloat)cpxWorldGetTimeStep(belt->world);
     const bool wasSweeping = cpxBeltIsSweeping(state);
     state->sweepVelocity = cpvmult(cpvsub(to.position, from.position), 1 / dt);
     state->sweepSpin = (cpFloat)remainder(to.angle - from.angle, 2 * CP_PI) / dt;
@@ -84,7 +71,7 @@ void cpxBeltPreview(cpxConveyor *belt) {
     if (belt->state.hasStepped) return;
     const bool isInSpace = cpShapeGetSpace(cpxBeltPart(belt, 0)) ||
                            cpShapeGetSpace(cpxBeltPart(belt, cpxBeltCountParts(belt) - 1));
-    if (isInSpace && cpSpaceIsLocked(belt->world->space)) return;
+    if (isInSpace && cpSpaceIsLocked(cpxWorldGetSpace(belt->world))) return;
     cpxSettings settings = belt->state.wanted;
     settings.speed = 0;
     apply(belt, &settings);
@@ -103,7 +90,8 @@ static void stepBelt(cpxConveyor *belt) {
     apply(belt, &state->wanted);
 }
 
-void cpxBeltsStep(cpxBelts *belts) {
+static void stepBelts(cpxFeature *feature) {
+    cpxBelts *belts = (cpxBelts *)feature;
     if (!belts->mayChange) return;
     belts->mayChange = false;
     for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
@@ -111,7 +99,8 @@ void cpxBeltsStep(cpxBelts *belts) {
     }
 }
 
-void cpxBeltsRestored(cpxBelts *belts) {
+static void placeRestored(cpxFeature *feature) {
+    cpxBelts *belts = (cpxBelts *)feature;
     belts->mayChange = true;
     for (const cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
         if (!cpxBeltIsInPlay(belt)) continue;
@@ -127,8 +116,9 @@ static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
     return cpxMixLabel(hash, (uintptr_t)settings->collisionType);
 }
 
-// The engine hashes the parts, and with them the path and the cleats.
-void cpxBeltsDigest(const cpxBelts *belts, cpxDigest *digest) {
+// The world hashes the parts, and with them the path and the cleats.
+static bool digestBelts(cpxFeature *feature, cpxDigest *digest) {
+    const cpxBelts *belts = (const cpxBelts *)feature;
     for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
         if (!cpxBeltIsInPlay(belt)) continue;
         const cpxBeltState *state = &belt->state;
@@ -137,4 +127,29 @@ void cpxBeltsDigest(const cpxBelts *belts, cpxDigest *digest) {
         hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
         digest->add(digest, cpxBeltDescribe(&belt->entry), hash);
     }
+    return true;
+}
+
+static void freeBelts(cpxFeature *feature) {
+    cpxBelts *belts = (cpxBelts *)feature;
+    cpxFree(belts->cargo.items);
+    cpxFree(belts);
+}
+
+static const cpxFeatureClass beltsClass = {.beforePhysics = stepBelts,
+                                           .restored = placeRestored,
+                                           .digest = digestBelts,
+                                           .free = freeBelts};
+
+bool cpxAddBelts(cpxWorld *world) {
+    cpxBelts *belts = cpxAllocate(1, sizeof *belts);
+    if (!belts) return false;
+    belts->world = world;
+    cpxWatchSetPartCollider(cpxWorldWatch(world), cpxCollideWithBelt);
+    cpxWorldAddFeature(world, &belts->feature, &beltsClass);
+    return true;
+}
+
+cpxBelts *cpxBeltsOf(const cpxWorld *world) {
+    return (cpxBelts *)cpxWorldFindFeature(world, &beltsClass);
 }

@@ -1,6 +1,6 @@
 #include "contacts.h"
 
-#include "../engine/part_contact.h"
+#include "../physics/part_contact.h"
 #include "motion.h"
 
 #include <float.h>
@@ -80,7 +80,7 @@ static void collideWithSlat(cpxTouch *touch, const cpxPart *segment) {
     const cpxSpan span = cpxSegmentSpan(segment);
     if (!(stretch.low <= stretch.high && span.from < middle && middle <= span.to)) return;
 
-    const double stride = fabs(belt->state.applied.speed) * belt->world->dt;
+    const double stride = fabs(belt->state.applied.speed) * cpxWorldGetTimeStep(belt->world);
     const cpxPart *carrier = findCarrier(touch, segment, stretch.high - stretch.low + stride);
     if (carrier && isBeneath(carrier, touch->cargo)) return;
     collideWithRun(touch, line);

@@ -2,7 +2,7 @@
 #ifndef CPX_CONTACTS_H
 #define CPX_CONTACTS_H
 
-#include "../engine/hooks.h"
+#include "../physics/hooks.h"
 
 /// Stands in for Chipmunk's narrow phase on a pair with a belt's part in it.
 cpCollisionID cpxCollideWithBelt(const cpxPairCall *call);

@@ -17,7 +17,7 @@ cpxObject cpxBeltDescribe(const cpxEntry *entry) {
 }
 
 static void linkBelt(cpxConveyor *belt) {
-    cpxBelts *belts = belt->world->belts;
+    cpxBelts *belts = cpxBeltsOf(belt->world);
     belt->older = belts->newest;
     *(belt->older ? &belt->older->newer : &belts->oldest) = belt;
     belts->newest = belt;
@@ -25,7 +25,7 @@ static void linkBelt(cpxConveyor *belt) {
 
 static void releaseBelt(cpxEntry *entry) {
     cpxConveyor *belt = (cpxConveyor *)entry;
-    cpxBelts *belts = belt->world->belts;
+    cpxBelts *belts = cpxBeltsOf(belt->world);
     *(belt->older ? &belt->older->newer : &belts->oldest) = belt->newer;
     *(belt->newer ? &belt->newer->older : &belts->newest) = belt->older;
     cpxFree(belt);
@@ -35,7 +35,7 @@ static const cpxEntryClass beltClass = {
     .rank = CPX_RANK_FEATURE, .describe = cpxBeltDescribe, .release = releaseBelt};
 
 static bool enterBelt(cpxConveyor *belt, size_t bytes) {
-    cpxLedger *ledger = &belt->world->ledger;
+    cpxLedger *ledger = cpxWorldLedger(belt->world);
     if (!cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
                       sizeof belt->state, bytes)) {
         return false;
@@ -83,9 +83,9 @@ cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
     if (CPX_MISSING(belt)) return CPX_ERROR_ARGUMENT;
     if (cpxBeltIsGone(belt, __func__)) return CPX_ERROR_STATE;
     // First, so that the separate callbacks cannot change or destroy it.
-    cpxLedgerPlace(&belt->world->ledger, &belt->entry, CPX_PLACE_NONE);
+    cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_NONE);
     if (cpxKitRemoveAll(belt)) return CPX_OK;
-    cpxLedgerPlace(&belt->world->ledger, &belt->entry, CPX_PLACE_IN_PLAY);
+    cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_IN_PLAY);
     return cpxFailMemory(__func__);
 }
 
@@ -100,8 +100,9 @@ cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data
         return CPX_ERROR_ARGUMENT;
     }
     cpxWorldEnterCallback(world);
-    const cpxConveyor *last = world->belts->newest;
-    for (cpxConveyor *belt = world->belts->oldest; belt; belt = belt == last ? NULL : belt->newer) {
+    const cpxConveyor *last = cpxBeltsOf(world)->newest;
+    for (cpxConveyor *belt = cpxBeltsOf(world)->oldest; belt;
+         belt = belt == last ? NULL : belt->newer) {
         if (cpxBeltIsInPlay(belt)) func(belt, data);
     }
     cpxWorldLeaveCallback(world);
@@ -158,7 +159,7 @@ static void listCargo(cpBody *part, cpArbiter *arbiter, void *data) {
     search->first = NULL;
     cpBodyEachArbiter(cargo, findFirstOnBelt, search);
     if (search->first != arbiter) return;
-    if (!CPX_PUSH(search->belt->world->belts->cargo, cargo)) search->isOutOfMemory = true;
+    if (!CPX_PUSH(cpxBeltsOf(search->belt->world)->cargo, cargo)) search->isOutOfMemory = true;
 }
 
 cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data) {
@@ -166,7 +167,7 @@ cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void
     if (status != CPX_OK) return status;
 
     // Listed first, since `func` may destroy bodies and so unlink their arbiters.
-    cpxBelts *belts = belt->world->belts;
+    cpxBelts *belts = cpxBeltsOf(belt->world);
     const size_t start = belts->cargo.count;
     Search search = {belt, NULL, false};
     for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {

@@ -19,7 +19,7 @@ void cpxFitPart(const cpxConveyor *belt, cpShape *shape) {
     const bool moves = settings->speed != 0 || cpxBeltIsSweeping(&belt->state);
     cpBodySetType(body, moves ? CP_BODY_TYPE_KINEMATIC : CP_BODY_TYPE_STATIC);
     cpxMovePart(body, 0);
-    if (!moves && cpShapeGetSpace(shape)) cpSpaceReindexShape(belt->world->space, shape);
+    if (!moves && cpShapeGetSpace(shape)) cpSpaceReindexShape(cpxWorldGetSpace(belt->world), shape);
 }
 
 void cpxLabelPart(const cpxConveyor *belt, cpShape *shape) {
@@ -66,7 +66,7 @@ static bool addParts(cpxKit *kit, cpxPart model, cpFloat radius) {
 static cpxKit *finishKit(cpxConveyor *belt, cpxKit *kit, bool isWhole) {
     const size_t weight =
         sizeof *kit + kit->count * bytesPerPart + (size_t)kit->outline.count * sizeof(cpxMark);
-    if (isWhole && cpxLedgerAdd(&belt->world->ledger, &kit->entry, &kitClass, &kit->noState,
+    if (isWhole && cpxLedgerAdd(cpxWorldLedger(belt->world), &kit->entry, &kitClass, &kit->noState,
                                 &kit->noImage, sizeof kit->noState, weight)) {
         return kit;
     }
@@ -117,7 +117,7 @@ cpxKit *cpxKitNewCleats(cpxConveyor *belt, int count, cpFloat height, cpFloat ra
 }
 
 static void placeKit(cpxConveyor *belt, cpxKit *kit, cpxPlace place) {
-    if (kit) cpxLedgerPlace(&belt->world->ledger, &kit->entry, place);
+    if (kit) cpxLedgerPlace(cpxWorldLedger(belt->world), &kit->entry, place);
 }
 
 static void assignKit(cpxConveyor *belt, cpxKitKind kind, cpxKit *kit) {

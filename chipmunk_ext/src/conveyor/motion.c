@@ -62,7 +62,7 @@ static double cleatAngle(const cpxKit *kit, double distance) {
 static void moveCleat(const cpxPart *cleat) {
     const cpxConveyor *belt = cleat->belt;
     const cpxKit *kit = cleat->kit;
-    const double dt = belt->world->dt;
+    const double dt = cpxWorldGetTimeStep(belt->world);
     const double now = cpxBeltTravel(belt) + cleat->index * cleat->pitch;
     const double next = now + belt->state.applied.speed * dt;
     const cpVect foot = cpxOutlinePoint(&kit->outline, now);

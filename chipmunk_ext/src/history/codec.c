@@ -73,8 +73,8 @@ static bool reserve(cpxCodec *codec, size_t tracks, size_t pairings) {
            CPX_RESERVE(codec->pairings, pairings) && CPX_RESERVE(codec->sparePairings, pairings);
 }
 
-bool cpxCodecReserveFor(cpxCodec *codec, const cpxSketch *sketch) {
-    return reserve(codec, sketch->movers.count, sketch->pairings.count);
+bool cpxCodecReserveFor(cpxCodec *codec, const cpxCompactFrame *compactFrame) {
+    return reserve(codec, compactFrame->movers.count, compactFrame->pairings.count);
 }
 
 /// Starts from the last frame's order, so that the sort usually has nothing to do.
@@ -214,25 +214,25 @@ static void writePairings(cpxCodec *codec, cpxBitWriter *writer, const cpxPairin
     CPX_SWAP(cpxPairings, codec->pairings, codec->sparePairings);
 }
 
-bool cpxCodecWrite(cpxCodec *codec, const cpxSketch *sketch, cpxBytes *out) {
-    const cpxMovers *movers = &sketch->movers;
+bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxBytes *out) {
+    const cpxMovers *movers = &compactFrame->movers;
     const size_t numbers = 8 + codec->tracks.count + 7 * movers->count + codec->pairings.count +
-                           4 * sketch->pairings.count;
+                           4 * compactFrame->pairings.count;
     out->count = 0;
     uint8_t *start = cpxBytesRoom(out, numbers * CPX_NUMBER_MAX_BYTES + CPX_BITS_SLACK);
-    if (!start || !reserve(codec, movers->count, sketch->pairings.count) ||
+    if (!start || !reserve(codec, movers->count, compactFrame->pairings.count) ||
         !orderMovers(&codec->order, movers))
         return false;
     const double inverse[CPX_AXES] = {1 / codec->grid[0], 1 / codec->grid[1], 1 / codec->grid[2]};
     cpxBitWriter writer = {start, 0, 0};
     cpxPutDifference(&writer, &codec->models.count, (uint64_t)movers->count - codec->tracks.count);
     cpxPutDifference(&writer, &codec->models.count,
-                     (uint64_t)sketch->pairings.count - codec->pairings.count);
+                     (uint64_t)compactFrame->pairings.count - codec->pairings.count);
     writeLeavers(codec, &writer);
     if (codec->tracks.count < movers->count) writeJoiners(codec, &writer, movers, inverse);
     writeJumps(codec, &writer, movers, inverse);
     writeMoves(codec, &writer, movers, inverse);
-    writePairings(codec, &writer, &sketch->pairings);
+    writePairings(codec, &writer, &compactFrame->pairings);
     cpxBytesKeep(out, writer.out + (writer.count > 0));
     return true;
 }
@@ -320,18 +320,18 @@ bool cpxCodecRead(cpxCodec *codec, const uint8_t *bytes) {
     return true;
 }
 
-bool cpxCodecSketch(const cpxCodec *codec, cpxSketch *sketch) {
-    if (!CPX_RESERVE(sketch->movers, codec->tracks.count) ||
-        !CPX_RESERVE(sketch->pairings, codec->pairings.count))
+bool cpxCodecGetFrame(const cpxCodec *codec, cpxCompactFrame *compactFrame) {
+    if (!CPX_RESERVE(compactFrame->movers, codec->tracks.count) ||
+        !CPX_RESERVE(compactFrame->pairings, codec->pairings.count))
         return false;
-    sketch->movers.count = sketch->pairings.count = 0;
+    compactFrame->movers.count = compactFrame->pairings.count = 0;
     for (size_t i = 0; i < codec->tracks.count; i++) {
         const cpxTrack *track = &codec->tracks.items[i];
-        CPX_APPEND(sketch->movers,
+        CPX_APPEND(compactFrame->movers,
                    (cpxMover){track->id, poseOf(codec, track, 0), poseOf(codec, track, 1)});
     }
     for (size_t i = 0; i < codec->pairings.count; i++)
-        CPX_APPEND(sketch->pairings, codec->pairings.items[i]);
+        CPX_APPEND(compactFrame->pairings, codec->pairings.items[i]);
     return true;
 }
 

@@ -7,7 +7,7 @@
 #define CPX_CODEC_H
 
 #include "../base/sort.h"
-#include "../engine/frame.h"
+#include "../frame/frame.h"
 #include "bits.h"
 
 enum { CPX_AXES = 3 };
@@ -42,16 +42,16 @@ typedef struct cpxCodec {
 void cpxCodecReset(cpxCodec *codec, cpxTolerance tolerance);
 
 /// Replaces `out` with the next frame. If either runs out of memory, the stream must be reset.
-bool cpxCodecWrite(cpxCodec *codec, const cpxSketch *sketch, cpxBytes *out);
+bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxBytes *out);
 
 /// Makes room to read `sketch` back, so that a seek adds nothing to the heap.
-bool cpxCodecReserveFor(cpxCodec *codec, const cpxSketch *sketch);
+bool cpxCodecReserveFor(cpxCodec *codec, const cpxCompactFrame *compactFrame);
 
 /// `bytes` must have CPX_BITS_SLACK more after the frame.
 bool cpxCodecRead(cpxCodec *codec, const uint8_t *bytes);
 
 /// The frame last read.
-bool cpxCodecSketch(const cpxCodec *codec, cpxSketch *sketch);
+bool cpxCodecGetFrame(const cpxCodec *codec, cpxCompactFrame *compactFrame);
 bool cpxCodecFindPose(const cpxCodec *codec, uint32_t id, cpxPose *pose);
 
 size_t cpxCodecBytes(const cpxCodec *codec);

@@ -58,7 +58,7 @@ cpxFrame cpxCompactFloor(const cpxCompact *compact, cpxFrame frame) {
     return frame >= block.last ? block.last : floorIn(compact, &block, frame).frame;
 }
 
-bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxSketch *sketch,
+bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame *compactFrame,
                       cpxTolerance tolerance) {
     cpxBlock block =
         compact->openFrames ? blockAt(compact, blockCount(compact) - 1) : (cpxBlock){0};
@@ -72,10 +72,10 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxSketch *sket
     }
     compact->openFrames = 0;
     cpxBytes *bytes = &compact->bytes;
-    if (!cpxCodecWrite(&compact->writer, sketch, bytes) ||
+    if (!cpxCodecWrite(&compact->writer, compactFrame, bytes) ||
         !cpxTapeReserve(&compact->data, HEAD_BYTES + bytes->count) ||
         !cpxTapeReserve(&compact->index, sizeof block) ||
-        !cpxCodecReserveFor(&compact->reader, sketch)) {
+        !cpxCodecReserveFor(&compact->reader, compactFrame)) {
         return false;
     }
     uint8_t head[HEAD_BYTES];

@@ -31,7 +31,7 @@ cpxFrame cpxCompactFirst(const cpxCompact *compact);
 cpxFrame cpxCompactFloor(const cpxCompact *compact, cpxFrame frame);
 
 /// False if memory ran out; what was kept is then as it was.
-bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxSketch *sketch,
+bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame *compactFrame,
                       cpxTolerance tolerance);
 
 /// Brings `reader` to a kept frame. False if memory ran out.

@@ -1,45 +1,8 @@
 // A history's life, its settings and recording.
 #include "history.h"
 
-cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
-    enum { DEFAULT_EXACT_FRAMES = 600 };
-    const cpxTolerance defaultTolerance = {-1, 0.005};
-    if (cpxWorldIsClosed(world, __func__)) return NULL;
-    if (maxBytes == 0) {
-        cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
-        return NULL;
-    }
-    if (world->history) {
-        cpxFail(CPX_ERROR_STATE, __func__,
-                "the world has a history already; use that one, or free it first");
-        return NULL;
-    }
-    cpxHistory *history = cpxAllocate(1, sizeof *history);
-    if (!history || (!cpSpaceIsLocked(world->space) && !cpxEngineCensus(world->engine))) {
-        cpxFree(history);
-        cpxFailMemory(__func__);
-        return NULL;
-    }
-    history->world = world;
-    history->maxBytes = maxBytes;
-    history->exactLimit = DEFAULT_EXACT_FRAMES;
-    history->tolerance = defaultTolerance;
-    history->isRecording = true;
-    history->shown = -1;
-    cpxStoreInit(history);
-    cpxRegistrationInit(history);
-    return world->history = history;
-}
-
-void cpxHistoryFree(cpxHistory *history) {
-    if (!history || cpxWorldIsInCallback(history->world, __func__)) return;
-    cpxStoreFree(history);
-    history->world->history = NULL;
-    cpxFree(history->carried.items);
-    cpxFree(history);
-}
-
-void cpxHistoryLoseFrames(cpxHistory *history) {
+static void loseFrames(cpxFeature *feature) {
+    cpxHistory *history = (cpxHistory *)feature;
     if (history->shown >= 0) history->lostUntil = cpxStoreLast(history) + 1;
     cpxStoreClear(history);
 }
@@ -47,17 +10,17 @@ void cpxHistoryLoseFrames(cpxHistory *history) {
 static cpxStatus record(cpxHistory *history, const char *caller) {
     cpxWorld *world = history->world;
     if (!cpxWorldCatchUp(world)) return cpxFailMemory(caller);
-    const cpxStatus status = cpxEngineCapture(world->engine, &history->frame);
+    const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &history->frame);
     if (status == CPX_ERROR_UNSUPPORTED) {
         return cpxFail(status, caller,
                        "the frame was not recorded: the space has a shape or constraint of a "
                        "custom class; use Chipmunk's own classes");
     }
-    cpxEngineCheckStatics(world->engine);
+    cpxWatchCheckStatics(cpxWorldWatch(world));
     cpxJournal *journal = &history->journal;
     if (status != CPX_OK ||
         !(history->shown < 0 ? cpxJournalBaseline(journal)
-                             : cpxJournalDiff(journal, world->frame)) ||
+                             : cpxJournalDiff(journal, cpxWorldGetFrame(world))) ||
         !cpxStoreAppend(history)) {
         return cpxFailMemory(caller);
     }
@@ -71,12 +34,75 @@ cpxStatus cpxHistoryRecord(cpxHistory *history) {
                                                           : record(history, __func__);
 }
 
-void cpxHistoryBeginStep(cpxHistory *history) {
+static void beginFrame(cpxFeature *feature) {
+    cpxHistory *history = (cpxHistory *)feature;
     if (!history->isVerifying) cpxStoreDropFuture(history);
 }
 
-cpxStatus cpxHistoryEndStep(cpxHistory *history, const char *caller) {
+static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
+    cpxHistory *history = (cpxHistory *)feature;
     return history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+}
+
+static bool rewinds(const cpxFeature *feature, const cpBody *body) {
+    return cpxHistoryIsBodyRegistered((const cpxHistory *)feature, body);
+}
+
+static void closeHistory(cpxFeature *feature) {
+    cpxHistory *history = (cpxHistory *)feature;
+    cpxHistoryStopRewind(history);
+    cpxStoreFree(history);
+    cpxWorldRemoveFeature(history->world, feature);
+    cpxFree(history->carried.items);
+    cpxFree(history);
+}
+
+static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
+                                             .endFrame = endFrame,
+                                             .framesLost = loseFrames,
+                                             .playBack = cpxHistoryPlayBack,
+                                             .rewinds = rewinds,
+                                             .close = closeHistory};
+
+cpxHistory *cpxHistoryOf(const cpxWorld *world) {
+    return (cpxHistory *)cpxWorldFindFeature(world, &historyClass);
+}
+
+cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
+    enum { DEFAULT_EXACT_FRAMES = 600 };
+    const cpxTolerance defaultTolerance = {-1, 0.005};
+    if (cpxWorldIsClosed(world, __func__)) return NULL;
+    if (maxBytes == 0) {
+        cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
+        return NULL;
+    }
+    if (cpxHistoryOf(world)) {
+        cpxFail(CPX_ERROR_STATE, __func__,
+                "the world has a history already; use that one, or free it first");
+        return NULL;
+    }
+    cpxHistory *history = cpxAllocate(1, sizeof *history);
+    if (!history ||
+        (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxWatchCensus(cpxWorldWatch(world)))) {
+        cpxFree(history);
+        cpxFailMemory(__func__);
+        return NULL;
+    }
+    history->world = world;
+    history->maxBytes = maxBytes;
+    history->exactLimit = DEFAULT_EXACT_FRAMES;
+    history->tolerance = defaultTolerance;
+    history->isRecording = true;
+    history->shown = -1;
+    cpxStoreInit(history);
+    cpxRegistrationInit(history);
+    cpxWorldAddFeature(world, &history->feature, &historyClass);
+    return history;
+}
+
+void cpxHistoryFree(cpxHistory *history) {
+    if (!history || cpxWorldIsInCallback(history->world, __func__)) return;
+    closeHistory(&history->feature);
 }
 
 cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {

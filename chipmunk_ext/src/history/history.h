@@ -6,10 +6,10 @@
 #define CPX_HISTORY_H
 
 #include "../base/error.h"
-#include "../world/world.h"
+#include "../world/clock.h"
+#include "../world/feature.h"
 #include "compact.h"
 #include "journal.h"
-#include "recorder.h"
 
 #include <chipmunk_ext/history.h>
 
@@ -21,12 +21,12 @@ typedef struct cpxExact {
 } cpxExact;
 
 struct cpxHistory {
+    cpxFeature feature;
     cpxWorld *world;
     size_t maxBytes;
     cpxFrame exactLimit;
     cpxTolerance tolerance; ///< A negative distance stands for the default.
     bool isRecording, isVerifying;
-    double rewindSpeed;
 
     cpxPages pages;
     cpxTape exactData, exactIndex;
@@ -41,8 +41,13 @@ struct cpxHistory {
 
     // Scratch.
     cpxBytes frame, outline;
-    cpxSketch sketch;
+    cpxCompactFrame compactFrame;
 };
+
+// history.c
+
+/// The world's history, or NULL.
+cpxHistory *cpxHistoryOf(const cpxWorld *world);
 
 // store.c
 void cpxStoreInit(cpxHistory *history);
@@ -76,6 +81,9 @@ cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpx
 
 /// Goes to a kept frame, after cpxWorldCatchUpQuietly.
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller);
+
+/// Goes back `count` kept frames, and stops rewinding if that reaches the oldest.
+cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller);
 
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);

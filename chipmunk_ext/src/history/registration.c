@@ -3,18 +3,18 @@
 #include "history.h"
 
 void cpxRegistrationInit(cpxHistory *history) {
-    const cpxEntries *entries = &history->world->ledger.entries;
+    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
         if (tracked) tracked->registration = CPX_UNDECIDED;
     }
     history->autoRegisters = true;
-    cpxEngineSetRegistration(history->world->engine, CPX_REGISTERED);
+    cpxWatchSetRegistration(cpxWorldWatch(history->world), CPX_REGISTERED);
 }
 
 /// Bodies older than the history follow the setting at its first frame.
 void cpxRegistrationSettle(cpxHistory *history) {
-    const cpxEntries *entries = &history->world->ledger.entries;
+    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
     for (size_t i = 0; !history->hasRecorded && !history->autoRegisters && i < entries->count;
          i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
@@ -39,7 +39,7 @@ typedef struct Carrier {
 static void carry(cpBody *body, void *data) {
     Carrier *carrier = data;
     cpxHistory *history = carrier->history;
-    if (!isUnregistered(history, cpxEngineFind(history->world->engine, body))) return;
+    if (!isUnregistered(history, cpxWatchFind(cpxWorldWatch(history->world), body))) return;
     carrier->failed |= !CPX_PUSH(history->carried, cpxBodyCarry(body));
 }
 
@@ -47,14 +47,14 @@ bool cpxRegistrationCarry(cpxHistory *history) {
     Carrier carrier = {history, false};
     history->carried.count = 0;
     if (history->hasUnregistered && !history->isVerifying)
-        cpSpaceEachBody(history->world->space, carry, &carrier);
+        cpSpaceEachBody(cpxWorldGetSpace(history->world), carry, &carrier);
     return !carrier.failed;
 }
 
 void cpxRegistrationPutBack(cpxHistory *history) {
     for (size_t i = 0; i < history->carried.count; i++) {
         const cpxCarried *carried = &history->carried.items[i];
-        if (cpBodyGetSpace(carried->body)) cpxEnginePutBack(history->world->engine, carried);
+        if (cpBodyGetSpace(carried->body)) cpxBodyPutBack(cpxWorldWatch(history->world), carried);
     }
 }
 
@@ -62,13 +62,13 @@ static cpxStatus setRegistration(cpxHistory *history, cpBody *body, cpxRegistrat
                                  const char *caller) {
     if (cpxIsMissing(history, "history", caller) || cpxIsMissing(body, "body", caller))
         return CPX_ERROR_ARGUMENT;
-    cpxEngine *engine = history->world->engine;
-    if (cpBodyGetSpace(body) != history->world->space &&
-        (cpBodyGetSpace(body) || !cpxEngineFind(engine, body))) {
+    cpxWatch *watch = cpxWorldWatch(history->world);
+    if (cpBodyGetSpace(body) != cpxWorldGetSpace(history->world) &&
+        (cpBodyGetSpace(body) || !cpxWatchFind(watch, body))) {
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "the body is not in this history's world; add it first");
     }
-    cpxTracked *tracked = cpxEngineTrack(engine, CPX_OBJECT_BODY, body);
+    cpxTracked *tracked = cpxWatchTrack(watch, CPX_OBJECT_BODY, body);
     if (!tracked) return cpxFailMemory(caller);
     if (tracked->isPart)
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
@@ -88,19 +88,19 @@ cpxStatus cpxHistoryUnregisterBody(cpxHistory *history, cpBody *body) {
 
 cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cpBody *body) {
     if (CPX_MISSING(history) || CPX_MISSING(body)) return cpFalse;
-    const cpxTracked *tracked = cpxEngineFind(history->world->engine, body);
+    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(history->world), body);
     if (tracked) return !isUnregistered(history, tracked);
-    return cpBodyGetSpace(body) == history->world->space && history->autoRegisters;
+    return cpBodyGetSpace(body) == cpxWorldGetSpace(history->world) && history->autoRegisters;
 }
 
 cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = history->world;
     // Bodies that cpSpaceAddBody has brought in so far come under the old setting.
-    if (!cpSpaceIsLocked(world->space) && !cpxEngineCensus(world->engine))
+    if (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxWatchCensus(cpxWorldWatch(world)))
         return cpxFailMemory(__func__);
     history->autoRegisters = automatic;
     history->hasUnregistered |= !automatic;
-    cpxEngineSetRegistration(world->engine, automatic ? CPX_REGISTERED : CPX_UNREGISTERED);
+    cpxWatchSetRegistration(cpxWorldWatch(world), automatic ? CPX_REGISTERED : CPX_UNREGISTERED);
     return CPX_OK;
 }

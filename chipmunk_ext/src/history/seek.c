@@ -3,13 +3,13 @@
 
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller) {
     cpxWorld *world = history->world;
-    cpxLedger *ledger = &world->ledger;
+    cpxLedger *ledger = cpxWorldLedger(world);
     cpxMoment moment;
     if (!cpxStoreLoad(history, frame, &moment) || !cpxRegistrationCarry(history) ||
         !cpxLedgerBeginRestore(ledger))
         return cpxFailMemory(caller);
     // What differs between here and there: the edits not yet recorded, and the journal's changes.
-    cpxEngineCheckStatics(world->engine);
+    cpxWatchCheckStatics(cpxWorldWatch(world));
     size_t cursor = 0;
     for (cpxEntry *entry = NULL; (entry = cpxLedgerNextChanged(ledger, &cursor)) != NULL;)
         cpxLedgerAim(ledger, entry, NULL, 0, CPX_PLACE_NONE);
@@ -30,7 +30,8 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
 static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
     const cpxFrame first = cpxStoreFirst(history), last = cpxStoreLast(history);
     // The present may be in a gap that has not closed yet.
-    if (first >= 0 && frame >= first && (frame <= last || frame <= history->world->frame))
+    if (first >= 0 && frame >= first &&
+        (frame <= last || frame <= cpxWorldGetFrame(history->world)))
         return cpxStoreFloor(history, frame);
     if (frame >= 0 && frame < history->lostUntil && (first < 0 || frame < first)) {
         cpxFail(CPX_ERROR_RANGE, caller,
@@ -55,10 +56,11 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     // lost.
     if (resolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
     if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
-    const cpxFrame kept = resolve(history, frame, __func__), from = world->frame;
+    const cpxFrame kept = resolve(history, frame, __func__), from = cpxWorldGetFrame(world);
     if (kept < 0) return CPX_ERROR_RANGE;
     const cpxStatus status = cpxHistoryGoTo(history, kept, __func__);
-    if (status == CPX_OK && world->replayEnd < from) world->replayEnd = from;
+    if (status == CPX_OK && cpxWorldClock(world)->replayEnd < from)
+        cpxWorldClock(world)->replayEnd = from;
     return status;
 }
 
@@ -67,36 +69,35 @@ cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed) {
     if (!(isfinite(speed) && speed > 0))
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "speed is %g; pass a finite number above 0, such as 1", speed);
-    history->rewindSpeed = speed;
+    cpxWorldClock(history->world)->rewindSpeed = speed;
     return CPX_OK;
 }
 
 cpxStatus cpxHistoryStopRewind(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    history->rewindSpeed = history->world->rewindLeftover = 0;
+    cpxClock *clock = cpxWorldClock(history->world);
+    clock->rewindSpeed = clock->rewindLeftover = 0;
     return CPX_OK;
 }
 
 cpBool cpxHistoryIsRewinding(const cpxHistory *history) {
-    return !CPX_MISSING(history) && history->rewindSpeed != 0;
+    return !CPX_MISSING(history) && cpxWorldClock(history->world)->rewindSpeed != 0;
 }
 
-double cpxHistoryRewindSpeed(const cpxHistory *history) {
-    return history->rewindSpeed;
-}
-
-cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller) {
+cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller) {
+    cpxHistory *history = (cpxHistory *)feature;
     cpxWorld *world = history->world;
-    const bool moves = count && history->shown >= 0 && world->frame > cpxStoreFirst(history);
+    const bool moves =
+        count && history->shown >= 0 && cpxWorldGetFrame(world) > cpxStoreFirst(history);
     if (moves && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
     const cpxFrame first = cpxStoreFirst(history);
-    cpxFrame frame = world->frame;
+    cpxFrame frame = cpxWorldGetFrame(world);
     for (; count > 0 && first >= 0 && frame > first; count--)
         frame = count >= frame - first ? first : cpxStoreFloor(history, frame - 1);
-    if (frame != world->frame) {
+    if (frame != cpxWorldGetFrame(world)) {
         const cpxStatus status = cpxHistoryGoTo(history, frame, caller);
         if (status != CPX_OK) return status;
-        world->replayEnd = 0;
+        cpxWorldClock(world)->replayEnd = 0;
     }
     if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
     return CPX_OK;
@@ -105,7 +106,7 @@ cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *cal
 cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
                             cpxPose *pose) {
     if (CPX_MISSING(history) || CPX_MISSING(body) || CPX_MISSING(pose)) return CPX_ERROR_ARGUMENT;
-    const cpxTracked *tracked = cpxEngineFind(history->world->engine, body);
+    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(history->world), body);
     if (!tracked || tracked->kind != CPX_OBJECT_BODY) {
         return cpxFail(
             CPX_ERROR_ARGUMENT, __func__,

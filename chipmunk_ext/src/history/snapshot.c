@@ -18,9 +18,10 @@ struct cpxSnapshot {
     bool hasLapsed;
 };
 
-void cpxSnapshotLapse(cpxSnapshot *snapshot) {
+static void lapse(cpxSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
-        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry, CPX_PLACE_IN_PLAY);
+        cpxLedgerDrop(cpxWorldLedger(snapshot->world), snapshot->saved.items[i].entry,
+                      CPX_PLACE_IN_PLAY);
     }
     cpxFree(snapshot->motion.items);
     cpxFree(snapshot->images.items);
@@ -28,11 +29,43 @@ void cpxSnapshotLapse(cpxSnapshot *snapshot) {
     *snapshot = (cpxSnapshot){snapshot->world, snapshot->frame, .hasLapsed = true};
 }
 
+/// A world's snapshots. It gains this feature with its first.
+typedef struct Album {
+    cpxFeature feature;
+    CPX_ARRAY(cpxSnapshot *) snapshots;
+} Album;
+
+static void lapseAll(cpxFeature *feature) {
+    const Album *album = (const Album *)feature;
+    for (size_t i = 0; i < album->snapshots.count; i++) lapse(album->snapshots.items[i]);
+}
+
+static void freeAlbum(cpxFeature *feature) {
+    Album *album = (Album *)feature;
+    for (size_t i = 0; i < album->snapshots.count; i++) cpxFree(album->snapshots.items[i]);
+    cpxFree(album->snapshots.items);
+    cpxFree(album);
+}
+
+static const cpxFeatureClass albumClass = {
+    .framesLost = lapseAll, .close = lapseAll, .free = freeAlbum};
+
+/// NULL if memory ran out.
+static Album *albumOf(cpxWorld *world) {
+    Album *album = (Album *)cpxWorldFindFeature(world, &albumClass);
+    if (album) return album;
+    album = cpxAllocate(1, sizeof *album);
+    if (album) cpxWorldAddFeature(world, &album->feature, &albumClass);
+    return album;
+}
+
 static cpxStatus capture(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
-    if (!cpxWorldCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
+    Album *album = albumOf(world);
+    if (!album || !cpxWorldCatchUp(world) ||
+        !CPX_RESERVE(album->snapshots, album->snapshots.count + 1))
         return CPX_ERROR_MEMORY;
-    const cpxEntries *entries = &world->ledger.entries;
+    const cpxEntries *entries = &cpxWorldLedger(world)->entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxEntry *entry = entries->items[i];
         if (!entry || entry->place == CPX_PLACE_NONE) continue;
@@ -44,7 +77,9 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         // As if in play, so that even the game's own removed objects wait for the snapshot.
         cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
     }
-    return cpxEngineCapture(world->engine, &snapshot->motion);
+    const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &snapshot->motion);
+    if (status == CPX_OK) CPX_APPEND(album->snapshots, snapshot);
+    return status;
 }
 
 cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
@@ -52,10 +87,10 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     cpxSnapshot *snapshot = cpxAllocate(1, sizeof *snapshot);
     cpxStatus status = CPX_ERROR_MEMORY;
     if (snapshot) {
-        *snapshot = (cpxSnapshot){.world = world, .frame = world->frame};
+        *snapshot = (cpxSnapshot){.world = world, .frame = cpxWorldGetFrame(world)};
         status = capture(snapshot);
-        if (status == CPX_OK) return CPX_APPEND(world->snapshots, snapshot);
-        cpxSnapshotLapse(snapshot);
+        if (status == CPX_OK) return snapshot;
+        lapse(snapshot);
         cpxFree(snapshot);
     }
     if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
@@ -88,15 +123,16 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
                        "the snapshot lapsed when an object left by cpSpaceRemove* alone; use "
                        "cpxWorldDestroy* or cpxWorldRemove* instead");
     }
-    if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
-    aim(snapshot, &world->ledger);
+    if (!cpxLedgerBeginRestore(cpxWorldLedger(world))) return cpxFailMemory(__func__);
+    aim(snapshot, cpxWorldLedger(world));
     if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
-    world->replayEnd = 0;
-    if (world->history) {
-        cpxStoreClear(world->history);
-        cpxHistoryStopRewind(world->history);
-        world->history->lostUntil = 0;
+    cpxWorldClock(world)->replayEnd = 0;
+    cpxHistory *history = cpxHistoryOf(world);
+    if (history) {
+        cpxStoreClear(history);
+        cpxHistoryStopRewind(history);
+        history->lostUntil = 0;
     }
     cpxWorldReportRestore(world);
     return CPX_OK;
@@ -104,11 +140,11 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
 
 void cpxSnapshotFree(cpxSnapshot *snapshot) {
     if (!snapshot || cpxWorldIsInCallback(snapshot->world, __func__)) return;
-    cpxWorld *world = snapshot->world;
+    Album *album = albumOf(snapshot->world);
     size_t at = 0;
-    while (world->snapshots.items[at] != snapshot) at++;
-    world->snapshots.items[at] = world->snapshots.items[--world->snapshots.count];
-    cpxSnapshotLapse(snapshot);
+    while (album->snapshots.items[at] != snapshot) at++;
+    album->snapshots.items[at] = album->snapshots.items[--album->snapshots.count];
+    lapse(snapshot);
     cpxFree(snapshot);
 }
 

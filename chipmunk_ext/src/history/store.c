@@ -10,7 +10,7 @@ void cpxStoreInit(cpxHistory *history) {
     history->compact.data.pages = history->compact.index.pages = pages;
     history->compact.blockBytes = history->maxBytes / 32;
     history->compact.readerAt.frame = -1;
-    history->journal.ledger = &history->world->ledger;
+    history->journal.ledger = cpxWorldLedger(history->world);
 }
 
 static size_t exactCount(const cpxHistory *history) {
@@ -53,7 +53,8 @@ static size_t workingBytes(const cpxHistory *history) {
     return sizeof *history + CPX_ALLOCATION_OVERHEAD + history->pages.tableBytes +
            cpxCompactBytes(&history->compact) + CPX_ARRAY_BYTES(history->frame) +
            CPX_ARRAY_BYTES(history->outline) + CPX_ARRAY_BYTES(history->carried) +
-           CPX_ARRAY_BYTES(history->sketch.movers) + CPX_ARRAY_BYTES(history->sketch.pairings) +
+           CPX_ARRAY_BYTES(history->compactFrame.movers) +
+           CPX_ARRAY_BYTES(history->compactFrame.pairings) +
            CPX_ARRAY_BYTES(history->journal.pending) + CPX_ARRAY_BYTES(history->journal.image);
 }
 
@@ -85,9 +86,9 @@ static void freeBytes(cpxBytes *bytes) {
 static void freeScratch(cpxHistory *history) {
     cpxCompactTrim(&history->compact);
     freeBytes(&history->outline);
-    cpxFree(history->sketch.movers.items);
-    cpxFree(history->sketch.pairings.items);
-    history->sketch = (cpxSketch){0};
+    cpxFree(history->compactFrame.movers.items);
+    cpxFree(history->compactFrame.pairings.items);
+    history->compactFrame = (cpxCompactFrame){0};
     freeBytes(&history->frame);
     freeBytes(&history->journal.pending);
     freeBytes(&history->journal.image);
@@ -142,8 +143,9 @@ static bool retireOldestExact(cpxHistory *history) {
         cpxTolerance tolerance = history->tolerance;
         if (tolerance.distance < 0) tolerance.distance = fmax(oldest.slop / 2, leastDistance);
         if (!readExact(history, oldest, true, &history->outline) ||
-            !cpxFrameSketch(&history->outline, (cpFloat)history->world->dt, &history->sketch) ||
-            !cpxCompactAppend(&history->compact, oldest.frame, &history->sketch, tolerance)) {
+            !cpxFrameCompact(&history->outline, (cpFloat)cpxWorldGetTimeStep(history->world),
+                             &history->compactFrame) ||
+            !cpxCompactAppend(&history->compact, oldest.frame, &history->compactFrame, tolerance)) {
             return false;
         }
         dropOldestExact(history);
@@ -240,7 +242,7 @@ void cpxStoreClear(cpxHistory *history) {
     dropAfter(history, -1);
     cpxJournalDropFuture(&history->journal);
     dropOldChanges(history);
-    cpxLedgerSetAnchored(&history->world->ledger, false);
+    cpxLedgerSetAnchored(cpxWorldLedger(history->world), false);
     history->shown = -1;
 }
 
@@ -251,7 +253,7 @@ static bool reserve(cpxHistory *history) {
 }
 
 bool cpxStoreAppend(cpxHistory *history) {
-    const cpxFrame frame = history->world->frame;
+    const cpxFrame frame = cpxWorldGetFrame(history->world);
     // Recording over kept frames asks for its memory first, so that a failure leaves them be.
     const bool overwrites = cpxStoreLast(history) >= frame;
     if (overwrites && fits(history, pagesWanted(history)) && !reserve(history)) return false;
@@ -262,11 +264,11 @@ bool cpxStoreAppend(cpxHistory *history) {
     hasRoom = hasRoom && reserve(history);
     if (hasRoom) {
         const cpxExact exact = {frame, history->exactData.end, history->frame.count,
-                                cpSpaceGetCollisionSlop(history->world->space)};
+                                cpSpaceGetCollisionSlop(cpxWorldGetSpace(history->world))};
         cpxTapeAppend(&history->exactData, history->frame.items, history->frame.count);
         cpxTapeAppend(&history->exactIndex, &exact, sizeof exact);
         cpxJournalCommit(&history->journal);
-        cpxLedgerSetAnchored(&history->world->ledger, true);
+        cpxLedgerSetAnchored(cpxWorldLedger(history->world), true);
         history->shown = frame;
         if (cpxStoreFirst(history) == frame) dropOldChanges(history);
     } else if (cpxStoreLast(history) < 0) {
@@ -279,9 +281,9 @@ bool cpxStoreAppend(cpxHistory *history) {
 bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment) {
     const size_t count = exactThrough(history, frame);
     if (!count) {
-        *moment = (cpxMoment){NULL, &history->sketch};
+        *moment = (cpxMoment){NULL, &history->compactFrame};
         return cpxCompactRead(&history->compact, frame) &&
-               cpxCodecSketch(&history->compact.reader, &history->sketch);
+               cpxCodecGetFrame(&history->compact.reader, &history->compactFrame);
     }
     const bool succeeded = readExact(history, exactAt(history, count - 1), false, &history->frame);
     *moment = (cpxMoment){&history->frame, NULL};

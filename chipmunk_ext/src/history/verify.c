@@ -40,7 +40,7 @@ static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const ch
     cpxWorld *world = history->world;
     Comparer comparer = {.digest = {noteObject}};
     cpxStatus status = cpxWorldDigest(world, &comparer.digest) && !comparer.failed
-                           ? goTo(history, world->frame, caller)
+                           ? goTo(history, cpxWorldGetFrame(world), caller)
                            : cpxFailMemory(caller);
     comparer.digest.add = compareObject;
     if (status == CPX_OK && !cpxWorldDigest(world, &comparer.digest))
@@ -48,7 +48,7 @@ static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const ch
     // An extra object shifts the rest, so the first to differ is only its neighbour.
     if (comparer.hashes.count > comparer.next) comparer.object = (cpxObject){0};
     cpxFree(comparer.hashes.items);
-    if (status == CPX_OK) *mismatch = (cpxMismatch){world->frame, comparer.object};
+    if (status == CPX_OK) *mismatch = (cpxMismatch){cpxWorldGetFrame(world), comparer.object};
     return status;
 }
 
@@ -83,7 +83,7 @@ static cpxStatus failMismatch(const cpxMismatch *mismatch, const char *caller) {
 static cpxStatus checkRange(const cpxHistory *history, cpxFrame count, const char *caller) {
     if (count < 1)
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "count is %.0f; pass 1 or more", (double)count);
-    const cpxFrame now = history->world->frame, firstExact = cpxStoreFirstExact(history);
+    const cpxFrame now = cpxWorldGetFrame(history->world), firstExact = cpxStoreFirstExact(history);
     cpxFrame first = now + 1;
     while (first > now - count && firstExact >= 0 && first > firstExact &&
            cpxStoreFloor(history, first - 1) == first - 1)
@@ -106,12 +106,12 @@ cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mis
     Hashes recorded = {NULL, (size_t)count + 1, 0};
     if (!CPX_RESERVE(recorded, recorded.count)) return cpxFailMemory(__func__);
 
-    const cpxFrame now = world->frame, replayEnd = world->replayEnd;
+    const cpxFrame now = cpxWorldGetFrame(world), replayEnd = cpxWorldClock(world)->replayEnd;
     history->isVerifying = true;
-    world->replayEnd = now;
+    cpxWorldClock(world)->replayEnd = now;
     status = compare(history, now - count, recorded, &found, __func__);
     const cpxStatus returned = goTo(history, now, __func__);
-    world->replayEnd = replayEnd;
+    cpxWorldClock(world)->replayEnd = replayEnd;
     history->isVerifying = false;
     cpxFree(recorded.items);
 

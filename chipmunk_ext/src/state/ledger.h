@@ -12,9 +12,9 @@
 #include <chipmunk_ext/objects.h>
 
 typedef enum cpxPlace {
-    CPX_PLACE_NONE,   ///< Not made yet, or destroyed.
-    CPX_PLACE_ASIDE,  ///< Alive, but not in play.
-    CPX_PLACE_IN_PLAY ///< In the space, or the like for things that are not Chipmunk's.
+    CPX_PLACE_NONE,    ///< Not made yet, or destroyed.
+    CPX_PLACE_REMOVED, ///< Alive, but not in play.
+    CPX_PLACE_IN_PLAY  ///< In the space, or the like for things that are not Chipmunk's.
 } cpxPlace;
 
 typedef struct cpxEntry cpxEntry;

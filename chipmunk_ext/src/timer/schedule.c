@@ -1,7 +1,8 @@
 #include "schedule.h"
 
 cpxTicks cpxTimerSpan(const cpxTimerRecord *record, int64_t laps) {
-    const double period = record->state.seconds / record->timers->world->dt * CPX_TICKS_PER_STEP;
+    const double period =
+        record->state.seconds / cpxWorldGetTimeStep(record->timers->world) * CPX_TICKS_PER_STEP;
     return llround(period * (double)laps);
 }
 
@@ -51,7 +52,7 @@ void cpxTimerChange(cpxTimerRecord *record, cpxTimerState state) {
     unschedule(record);
     record->state = state;
     schedule(record);
-    cpxLedgerTouch(&record->timers->world->ledger, &record->entry);
+    cpxLedgerTouch(cpxWorldLedger(record->timers->world), &record->entry);
 }
 
 cpxTimerState cpxTimerStopped(cpxTimerState state) {
@@ -117,7 +118,7 @@ static bool stockSpare(cpxTimers *timers) {
 
 cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
     if (!timers->spares.count && !stockSpare(timers)) return NULL;
-    cpxLedger *ledger = &timers->world->ledger;
+    cpxLedger *ledger = cpxWorldLedger(timers->world);
     cpxTimerRecord *record = timers->spares.items[timers->spares.count - 1];
     const size_t weight = sizeof *record + sizeof(cpxAppointment) + 4 * sizeof(cpxMapSlot);
     *record = (cpxTimerRecord){.timers = timers, .state = state};
@@ -134,23 +135,11 @@ cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
 
 void cpxTimersRemove(cpxTimerRecord *record) {
     delist(record);
-    cpxLedgerPlace(&record->timers->world->ledger, &record->entry, CPX_PLACE_NONE);
+    cpxLedgerPlace(cpxWorldLedger(record->timers->world), &record->entry, CPX_PLACE_NONE);
 }
 
-cpxTimers *cpxTimersNew(cpxWorld *world) {
-    cpxTimers *timers = cpxAllocate(1, sizeof *timers);
-    if (!timers || !cpxLedgerAdd(&world->ledger, &timers->counterEntry, &counterEntry,
-                                 &timers->lastId, &timers->lastIdImage, sizeof timers->lastId, 0)) {
-        cpxFree(timers);
-        return NULL;
-    }
-    timers->world = world;
-    cpxLedgerPlace(&world->ledger, &timers->counterEntry, CPX_PLACE_IN_PLAY);
-    return timers;
-}
-
-void cpxTimersFree(cpxTimers *timers) {
-    if (!timers) return;
+static void freeTimers(cpxFeature *feature) {
+    cpxTimers *timers = (cpxTimers *)feature;
     for (size_t i = 0; i < timers->spares.count; i++) cpxFree(timers->spares.items[i]);
     cpxFree(timers->spares.items);
     cpxFree(timers->heap.items);
@@ -163,12 +152,14 @@ static bool isDue(const cpxTimers *timers) {
     return timers->heap.count && timers->heap.items[0].due <= cpxTimersNow(timers) + 1;
 }
 
-bool cpxTimersBeginStep(cpxTimers *timers) {
+static bool openStep(cpxFeature *feature) {
+    cpxTimers *timers = (cpxTimers *)feature;
     timers->isStepOpen = true;
     return isDue(timers);
 }
 
-void cpxTimersFire(cpxTimers *timers) {
+static void fire(cpxFeature *feature) {
+    cpxTimers *timers = (cpxTimers *)feature;
     while (isDue(timers)) {
         cpxTimerRecord *record = timers->heap.items[0].record;
         cpxTimerState state = record->state;
@@ -191,8 +182,9 @@ static uint64_t hashTimer(const cpxTimerState *state) {
     return cpxMix(hash, state->kind * 2 + state->isRunning);
 }
 
-bool cpxTimersDigest(cpxTimers *timers, cpxDigest *digest) {
-    const cpxEntries *entries = &timers->world->ledger.entries;
+static bool digestTimers(cpxFeature *feature, cpxDigest *digest) {
+    cpxTimers *timers = (cpxTimers *)feature;
+    const cpxEntries *entries = &cpxWorldLedger(timers->world)->entries;
     cpxKeyedArray *sorted = &timers->sorted;
     sorted->count = 0;
     for (size_t i = 0; sorted->count < timers->byId.count; i++) {
@@ -208,4 +200,39 @@ bool cpxTimersDigest(cpxTimers *timers, cpxDigest *digest) {
     }
     digest->add(digest, (cpxObject){0}, timers->lastId);
     return true;
+}
+
+static uint64_t serialOf(const cpxFeature *feature, cpxObject object) {
+    return cpxMapGet(&((const cpxTimers *)feature)->byId, object.timer.id) ? object.timer.id : 0;
+}
+
+static cpxObject find(const cpxFeature *feature, uint64_t serial) {
+    const cpxTimerRecord *record = cpxMapGet(&((const cpxTimers *)feature)->byId, serial);
+    return record ? describe(&record->entry) : (cpxObject){0};
+}
+
+static const cpxFeatureClass timersClass = {.wake = openStep,
+                                            .act = fire,
+                                            .digest = digestTimers,
+                                            .kind = CPX_OBJECT_TIMER,
+                                            .serialOf = serialOf,
+                                            .find = find,
+                                            .free = freeTimers};
+
+bool cpxAddTimers(cpxWorld *world) {
+    cpxLedger *ledger = cpxWorldLedger(world);
+    cpxTimers *timers = cpxAllocate(1, sizeof *timers);
+    if (!timers || !cpxLedgerAdd(ledger, &timers->counterEntry, &counterEntry, &timers->lastId,
+                                 &timers->lastIdImage, sizeof timers->lastId, 0)) {
+        cpxFree(timers);
+        return false;
+    }
+    timers->world = world;
+    cpxLedgerPlace(ledger, &timers->counterEntry, CPX_PLACE_IN_PLAY);
+    cpxWorldAddFeature(world, &timers->feature, &timersClass);
+    return true;
+}
+
+cpxTimers *cpxTimersOf(const cpxWorld *world) {
+    return (cpxTimers *)cpxWorldFindFeature(world, &timersClass);
 }

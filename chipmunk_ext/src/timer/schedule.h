@@ -7,7 +7,7 @@
 
 #include "../base/map.h"
 #include "../base/sort.h"
-#include "../world/world.h"
+#include "timers.h"
 
 #include <chipmunk_ext/timer.h>
 
@@ -40,6 +40,7 @@ typedef struct cpxAppointment {
 } cpxAppointment;
 
 struct cpxTimers {
+    cpxFeature feature;
     cpxWorld *world;
     cpxMap byId;
     CPX_ARRAY(cpxAppointment) heap;
@@ -53,7 +54,7 @@ struct cpxTimers {
 };
 
 static inline cpxTicks cpxTimersNow(const cpxTimers *timers) {
-    return timers->world->frame * CPX_TICKS_PER_STEP;
+    return cpxWorldGetFrame(timers->world) * CPX_TICKS_PER_STEP;
 }
 
 /// The length of `laps` of the timer's periods.

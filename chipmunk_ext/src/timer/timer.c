@@ -8,22 +8,23 @@
 static bool isBadDuration(const cpxWorld *world, cpxTimerKind kind, double seconds,
                           const char *caller) {
     if (cpxIsBadAmount(seconds, "seconds", caller)) return true;
-    if (seconds / world->dt > MOST_STEPS) {
+    if (seconds / cpxWorldGetTimeStep(world) > MOST_STEPS) {
         cpxFail(CPX_ERROR_ARGUMENT, caller,
                 "seconds is %g; pass at most %g, or leave the timer stopped", seconds,
-                MOST_STEPS * world->dt);
+                MOST_STEPS * cpxWorldGetTimeStep(world));
         return true;
     }
-    if (kind != CPX_TIMER_REPEATING || seconds >= world->dt / MOST_FIRINGS_A_STEP) return false;
+    if (kind != CPX_TIMER_REPEATING || seconds >= cpxWorldGetTimeStep(world) / MOST_FIRINGS_A_STEP)
+        return false;
     cpxFail(CPX_ERROR_ARGUMENT, caller,
             "a repeat of %g s would fire over %d times a step; pass at least %g", seconds,
-            MOST_FIRINGS_A_STEP, world->dt / MOST_FIRINGS_A_STEP);
+            MOST_FIRINGS_A_STEP, cpxWorldGetTimeStep(world) / MOST_FIRINGS_A_STEP);
     return true;
 }
 
 static cpxTimerRecord *find(const cpxWorld *world, cpxTimer timer, const char *caller) {
     if (cpxIsMissing(world, "world", caller)) return NULL;
-    cpxTimerRecord *record = cpxMapGet(&world->timers->byId, timer.id);
+    cpxTimerRecord *record = cpxMapGet(&cpxTimersOf(world)->byId, timer.id);
     if (!record)
         cpxFail(CPX_ERROR_ARGUMENT, caller,
                 "the handle has expired or never was a timer; make a new one, with cpxTimerNew if "
@@ -49,7 +50,7 @@ static cpxTimer create(cpxWorld *world, cpxTimerState state, const char *caller)
                 "func is NULL; pass the function to call when the timer fires");
         return (cpxTimer){0};
     }
-    cpxTimerRecord *record = cpxTimersAdd(world->timers, state);
+    cpxTimerRecord *record = cpxTimersAdd(cpxTimersOf(world), state);
     if (!record) {
         cpxFailMemory(caller);
         return (cpxTimer){0};
@@ -145,8 +146,9 @@ double cpxTimerGetDuration(const cpxWorld *world, cpxTimer timer) {
 static double elapsed(const cpxTimerRecord *record) {
     const cpxTicks ticks =
         clockOf(record) - record->state.origin - cpxTimerSpan(record, record->state.laps);
-    return fmin(fmax((double)ticks / CPX_TICKS_PER_STEP * record->timers->world->dt, 0),
-                record->state.seconds);
+    return fmin(
+        fmax((double)ticks / CPX_TICKS_PER_STEP * cpxWorldGetTimeStep(record->timers->world), 0),
+        record->state.seconds);
 }
 
 double cpxTimerGetRemaining(const cpxWorld *world, cpxTimer timer) {
@@ -161,6 +163,6 @@ double cpxTimerGetProgress(const cpxWorld *world, cpxTimer timer) {
 
 cpBool cpxTimerIsRunning(const cpxWorld *world, cpxTimer timer) {
     const cpxTimerRecord *record =
-        CPX_MISSING(world) ? NULL : cpxMapGet(&world->timers->byId, timer.id);
+        CPX_MISSING(world) ? NULL : cpxMapGet(&cpxTimersOf(world)->byId, timer.id);
     return record && record->state.isRunning;
 }

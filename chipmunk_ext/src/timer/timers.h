@@ -1,24 +1,13 @@
-// A world's timers, as the step loop sees them.
+// Timers as a feature of a world.
 #ifndef CPX_TIMERS_H
 #define CPX_TIMERS_H
 
-#include "../base/digest.h"
-
-#include <stdbool.h>
+#include "../world/feature.h"
 
 typedef struct cpxTimers cpxTimers;
 
-/// NULL if memory ran out.
-cpxTimers *cpxTimersNew(cpxWorld *world);
-
-/// Runs after the ledger has released every entry. NULL is ignored.
-void cpxTimersFree(cpxTimers *timers);
-
-/// Says that the frame has risen. True if a timer is due.
-bool cpxTimersBeginStep(cpxTimers *timers);
-void cpxTimersFire(cpxTimers *timers);
-
 /// False if memory ran out.
-bool cpxTimersDigest(cpxTimers *timers, cpxDigest *digest);
+bool cpxAddTimers(cpxWorld *world);
+cpxTimers *cpxTimersOf(const cpxWorld *world);
 
 #endif

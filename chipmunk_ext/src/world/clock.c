@@ -1,9 +1,7 @@
 // Turning wall time into steps, forwards or backwards, and drawing between them.
 #include "../base/error.h"
-#include "../history/recorder.h"
+#include "../watch/strides.h"
 #include "world.h"
-
-#include <chipmunk_ext/history.h>
 
 /// So that rounding cannot leave a sum of fractions just short of the step that it makes.
 #define SLACK 1e-9
@@ -15,33 +13,60 @@ static int64_t takeSteps(double *leftover, double steps, double most) {
     return (int64_t)fmin(whole, most);
 }
 
-static double rewindSpeed(const cpxWorld *world) {
-    return world->history ? cpxHistoryRewindSpeed(world->history) : 0;
+cpxClock *cpxWorldClock(cpxWorld *world) {
+    return &world->clock;
+}
+
+void cpxClockInit(cpxClock *clock, double dt) {
+    *clock = (cpxClock){.timeScale = 1, .maxSteps = (int)fmin(ceil(0.25 / dt), 10000)};
+}
+
+bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing) {
+    world->clock.drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
+    world->clock.turnedAt = INFINITY;
+    cpxForgetStrides(world->watch);
+    return forDrawing;
+}
+
+void cpxClockRestore(cpxWorld *world, cpxFrame frame) {
+    (void)frame;
+    cpxForgetStrides(world->watch);
+    world->clock.drawing = CPX_DRAWING_STILL;
+}
+
+static cpxStatus playBack(cpxWorld *world, int64_t frames, const char *caller) {
+    CPX_EACH_FEATURE(world, playBack) return feature->klass->playBack(feature, frames, caller);
+    return CPX_OK;
+}
+
+static bool rewinds(const cpxWorld *world, const cpBody *body) {
+    CPX_EACH_FEATURE(world, rewinds) return feature->klass->rewinds(feature, body);
+    return true;
 }
 
 static double mostFramesBack(const cpxWorld *world) {
-    return fmin(ceil(rewindSpeed(world)) * world->maxSteps, 1e15);
+    return fmin(ceil(world->clock.rewindSpeed) * world->clock.maxSteps, 1e15);
 }
 
 cpxStatus cpxWorldStep(cpxWorld *world) {
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (rewindSpeed(world) == 0) return cpxWorldSimulate(world, false, __func__);
+    if (world->clock.rewindSpeed == 0) return cpxWorldSimulate(world, false, __func__);
     const int64_t frames =
-        takeSteps(&world->rewindLeftover, rewindSpeed(world), mostFramesBack(world));
-    return cpxHistoryPlayBack(world->history, frames, __func__);
+        takeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
+    return playBack(world, frames, __func__);
 }
 
 static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
     const double shown = cpxWorldGetDrawFrame(world);
     const int64_t frames =
-        takeSteps(&world->leftover, steps * rewindSpeed(world), mostFramesBack(world));
-    world->turnedAt = shown;
-    const cpxStatus status = cpxHistoryPlayBack(world->history, frames, caller);
-    if (rewindSpeed(world) == 0) {
-        world->drawing = CPX_DRAWING_STILL;
+        takeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed, mostFramesBack(world));
+    world->clock.turnedAt = shown;
+    const cpxStatus status = playBack(world, frames, caller);
+    if (world->clock.rewindSpeed == 0) {
+        world->clock.drawing = CPX_DRAWING_STILL;
     } else if (frames && status == CPX_OK) {
-        world->drawing = CPX_DRAWING_BACKWARDS;
+        world->clock.drawing = CPX_DRAWING_BACKWARDS;
     }
     return status;
 }
@@ -50,11 +75,13 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
     if (CPX_MISSING(world) || cpxIsBadAmount(seconds, "seconds", __func__))
         return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (rewindSpeed(world) != 0) return advanceBackwards(world, seconds / world->dt, __func__);
+    if (world->clock.rewindSpeed != 0)
+        return advanceBackwards(world, seconds / world->dt, __func__);
     cpxStatus status = CPX_OK;
-    int64_t steps =
-        takeSteps(&world->leftover, seconds * world->timeScale / world->dt, world->maxSteps);
-    for (; steps > 0 && status == CPX_OK && world->timeScale != 0 && rewindSpeed(world) == 0;
+    int64_t steps = takeSteps(&world->clock.leftover, seconds * world->clock.timeScale / world->dt,
+                              world->clock.maxSteps);
+    for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
+           world->clock.rewindSpeed == 0;
          steps--) {
         status = cpxWorldSimulate(world, true, __func__);
     }
@@ -63,38 +90,38 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
 
 cpxStatus cpxWorldSetTimeScale(cpxWorld *world, double scale) {
     if (CPX_MISSING(world) || cpxIsBadAmount(scale, "scale", __func__)) return CPX_ERROR_ARGUMENT;
-    world->timeScale = scale;
+    world->clock.timeScale = scale;
     return CPX_OK;
 }
 
 double cpxWorldGetTimeScale(const cpxWorld *world) {
-    return CPX_MISSING(world) ? 0 : world->timeScale;
+    return CPX_MISSING(world) ? 0 : world->clock.timeScale;
 }
 
 cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count) {
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
     if (count < 1)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__, "count is %d; pass 1 or more", count);
-    world->maxSteps = count;
+    world->clock.maxSteps = count;
     return CPX_OK;
 }
 
 int cpxWorldGetMaxSteps(const cpxWorld *world) {
-    return CPX_MISSING(world) ? 0 : world->maxSteps;
+    return CPX_MISSING(world) ? 0 : world->clock.maxSteps;
 }
 
 /// The share of the last step that is still to be shown.
 static double unshown(const cpxWorld *world) {
-    if (world->drawing == CPX_DRAWING_STILL) return 0;
-    const double share = 1 - fmax(world->leftover, 0),
-                 room = world->turnedAt - (double)world->frame;
-    return world->drawing == CPX_DRAWING_FORWARDS ? fmax(share, -room) : fmin(share, room);
+    if (world->clock.drawing == CPX_DRAWING_STILL) return 0;
+    const double share = 1 - fmax(world->clock.leftover, 0),
+                 room = world->clock.turnedAt - (double)world->frame;
+    return world->clock.drawing == CPX_DRAWING_FORWARDS ? fmax(share, -room) : fmin(share, room);
 }
 
 double cpxWorldGetDrawFrame(const cpxWorld *world) {
     if (CPX_MISSING(world)) return -1;
     return (double)world->frame +
-           (world->drawing == CPX_DRAWING_BACKWARDS ? 1 : -1) * unshown(world);
+           (world->clock.drawing == CPX_DRAWING_BACKWARDS ? 1 : -1) * unshown(world);
 }
 
 cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
@@ -105,9 +132,12 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
     }
     // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
     // backwards the frame just left need not be kept, and no teleport can come into it.
-    if (world->drawing == CPX_DRAWING_BACKWARDS) {
-        const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
-        return cpxEnginePoseAfter(body, rewinds ? (cpFloat)(unshown(world) * world->dt) : 0);
+    if (world->clock.drawing == CPX_DRAWING_BACKWARDS) {
+        return cpxPoseAfter(body, rewinds(world, body) ? (cpFloat)(unshown(world) * world->dt) : 0);
     }
-    return cpxEnginePoseBefore(world->engine, body, (cpFloat)unshown(world));
+    return cpxPoseBefore(world->watch, body, (cpFloat)unshown(world));
+}
+
+cpBool cpxWorldIsReplaying(const cpxWorld *world) {
+    return !CPX_MISSING(world) && world->isStepping && world->frame <= world->clock.replayEnd;
 }

@@ -13,10 +13,11 @@ static void addToHash(cpxDigest *digest, cpxObject object, uint64_t hash) {
 }
 
 bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest) {
-    // Timers and belts drive the physics, so a difference in them is the likelier cause.
-    if (!cpxTimersDigest(world->timers, digest)) return false;
-    cpxBeltsDigest(world->belts, digest);
-    return cpxEngineDigest(world->engine, digest);
+    // Features drive the physics, so a difference in them is the likelier cause.
+    CPX_EACH_FEATURE(world, digest) {
+        if (!feature->klass->digest(feature, digest)) return false;
+    }
+    return cpxWatchDigest(world->watch, digest);
 }
 
 uint64_t cpxWorldGetHash(cpxWorld *world) {

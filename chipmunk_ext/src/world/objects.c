@@ -21,7 +21,7 @@ static cpxStatus refuse(const Request *request, cpxStatus status, const char *re
 static bool isForeign(const cpxWorld *world, cpxObjectKind kind, const void *object) {
     const cpSpace *space = cpxObjectSpace(kind, object);
     if (space) return space != world->space;
-    return !cpxEngineFind(world->engine, object) && cpxObjectIsKept(kind, object);
+    return !cpxWatchFind(world->watch, object) && cpxObjectIsKept(kind, object);
 }
 
 static bool isDestroyed(const cpxTracked *tracked) {
@@ -39,8 +39,8 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "belongs to another space or world; pass that one's world");
     }
-    if (!cpxEngineAttach(world->engine)) return cpxFailMemory(request->caller);
-    *known = cpxEngineIdentify(world->engine, request->kind, request->object);
+    if (!cpxWatchAttach(world->watch)) return cpxFailMemory(request->caller);
+    *known = cpxWatchIdentify(world->watch, request->kind, request->object);
     if (*known && (*known)->isPart)
         return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
     if (*known && isDestroyed(*known))
@@ -51,7 +51,7 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
 }
 
 static bool willBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
-    const cpxTracked *tracked = cpxEngineFind(world->engine, object);
+    const cpxTracked *tracked = cpxWatchFind(world->watch, object);
     if (tracked && tracked->queued) return tracked->intent == CPX_PLACE_IN_PLAY;
     return cpxObjectSpace(kind, object) == world->space;
 }
@@ -64,7 +64,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
     if (isForeign(world, CPX_OBJECT_BODY, body))
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "is on a body of another space or world; add it there");
-    const cpxTracked *tracked = cpxEngineFind(world->engine, body);
+    const cpxTracked *tracked = cpxWatchFind(world->watch, body);
     if (tracked && isDestroyed(tracked))
         return refuse(request, CPX_ERROR_STATE,
                       "is on a body that has been destroyed; give it a live one");
@@ -87,7 +87,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
 static cpxStatus checkAdd(const Request *request) {
     if (willBeInSpace(request->world, request->kind, request->object))
         return refuse(request, CPX_ERROR_STATE, "is in the space already; add it once");
-    if (cpxEngineIsCustom(request->world->engine, request->kind, request->object)) {
+    if (cpxWatchIsCustom(request->world->watch, request->kind, request->object)) {
         return refuse(request, CPX_ERROR_UNSUPPORTED,
                       "is of a custom class, which cannot be recorded; use one of Chipmunk's own");
     }
@@ -110,14 +110,14 @@ static void *add(Request request) {
     const bool hasRoom =
         CPX_RESERVE(world->queue, world->queue.count + 1) &&
         (request.kind != CPX_OBJECT_SHAPE ||
-         cpxEngineTrack(world->engine, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
-    tracked = hasRoom ? cpxEngineTrack(world->engine, request.kind, request.object) : NULL;
+         cpxWatchTrack(world->watch, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
+    tracked = hasRoom ? cpxWatchTrack(world->watch, request.kind, request.object) : NULL;
     if (!tracked) {
         cpxFailMemory(request.caller);
         return NULL;
     }
     tracked->isOwned = true;
-    if (!cpxObjectSpace(request.kind, request.object)) cpxEngineKeep(tracked);
+    if (!cpxObjectSpace(request.kind, request.object)) cpxWatchKeep(tracked);
     cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
     cpxWorldFlush(world);
     return request.object;
@@ -132,7 +132,7 @@ static cpxStatus leave(Request request, cpxPlace place) {
         return refuse(&request, CPX_ERROR_ARGUMENT,
                       "is the space's own static body, which stays; take out its shapes instead");
     }
-    if (place == CPX_PLACE_ASIDE && !willBeInSpace(world, request.kind, request.object)) {
+    if (place == CPX_PLACE_REMOVED && !willBeInSpace(world, request.kind, request.object)) {
         return refuse(&request, CPX_ERROR_STATE,
                       "is not in the space; add it first, or use cpxWorldDestroy* to be rid of it");
     }
@@ -140,7 +140,7 @@ static cpxStatus leave(Request request, cpxPlace place) {
         return refuse(&request, CPX_ERROR_STATE,
                       "does not exist at this frame, and the world will free it; drop the pointer");
     }
-    tracked = cpxEngineTrack(world->engine, request.kind, request.object);
+    tracked = cpxWatchTrack(world->watch, request.kind, request.object);
     if (!tracked || !cpxQueueLeave(world, tracked, place)) return cpxFailMemory(request.caller);
     cpxWorldFlush(world);
     return CPX_OK;
@@ -159,15 +159,15 @@ cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *constraint) {
 }
 
 cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body) {
-    return leave((Request){world, CPX_OBJECT_BODY, body, __func__}, CPX_PLACE_ASIDE);
+    return leave((Request){world, CPX_OBJECT_BODY, body, __func__}, CPX_PLACE_REMOVED);
 }
 
 cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape) {
-    return leave((Request){world, CPX_OBJECT_SHAPE, shape, __func__}, CPX_PLACE_ASIDE);
+    return leave((Request){world, CPX_OBJECT_SHAPE, shape, __func__}, CPX_PLACE_REMOVED);
 }
 
 cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint) {
-    return leave((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__}, CPX_PLACE_ASIDE);
+    return leave((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__}, CPX_PLACE_REMOVED);
 }
 
 cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body) {

@@ -4,7 +4,7 @@
 
 void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
     CPX_APPEND(world->queue, (cpxCall){tracked, place});
-    cpxLedgerHold(&tracked->entry, CPX_PLACE_ASIDE);
+    cpxLedgerHold(&tracked->entry, CPX_PLACE_REMOVED);
     tracked->queued++;
     tracked->intent = (uint8_t)place;
     if (place == CPX_PLACE_NONE) tracked->isOwned = true;
@@ -20,14 +20,14 @@ typedef struct Escort {
 
 static void countAttachment(void *context, cpxObjectKind kind, void *object) {
     Escort *escort = context;
-    escort->failed |= !cpxEngineTrack(escort->world->engine, kind, object);
+    escort->failed |= !cpxWatchTrack(escort->world->watch, kind, object);
     escort->count++;
 }
 
 static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
     (void)kind;
     const Escort *escort = context;
-    cpxTracked *tracked = cpxEngineFind(escort->world->engine, object);
+    cpxTracked *tracked = cpxWatchFind(escort->world->watch, object);
     // One of the game's whose removal is queued already will no longer be attached.
     const cpxPlace future = cpxFuturePlace(tracked);
     if (future > escort->place && (future == CPX_PLACE_IN_PLAY || tracked->isOwned))
@@ -38,7 +38,7 @@ static void eachEscorted(cpxTracked *tracked, cpxAttachmentFunc func, Escort *es
     if (tracked->kind != CPX_OBJECT_BODY) return;
     cpxBodyEachAttachment(tracked->entry.object, func, escort);
     if (escort->place == CPX_PLACE_NONE)
-        cpxEngineEachAside(escort->world->engine, tracked->entry.object, func, escort);
+        cpxWatchEachAside(escort->world->watch, tracked->entry.object, func, escort);
 }
 
 bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
@@ -53,12 +53,12 @@ bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
 
 static void takeAlong(void *context, cpxObjectKind kind, void *object) {
     const Escort *escort = context;
-    cpxTracked *tracked = cpxEngineTakeOut(escort->world->engine, kind, object, escort->place);
+    cpxTracked *tracked = cpxWatchTakeOut(escort->world->watch, kind, object, escort->place);
     if (tracked && escort->place == CPX_PLACE_NONE) tracked->isOwned = true;
 }
 
 static bool isGone(const cpxWorld *world, const cpBody *body) {
-    const cpxTracked *tracked = cpxEngineFind(world->engine, body);
+    const cpxTracked *tracked = cpxWatchFind(world->watch, body);
     return tracked && tracked->isDestroyed;
 }
 
@@ -76,43 +76,43 @@ static void run(cpxWorld *world, cpxCall call) {
     cpxTracked *tracked = call.tracked;
     if (!tracked->entry.object) return;
     if (call.place == CPX_PLACE_IN_PLAY) {
-        if (canAdd(world, tracked)) cpxEngineAdd(tracked);
+        if (canAdd(world, tracked)) cpxWatchAdd(tracked);
         return;
     }
     if (tracked->isDestroyed) return;
     // Whatever was attached to a body after its call was queued.
     Escort escort = {world, call.place, 0, false};
     eachEscorted(tracked, takeAlong, &escort);
-    cpxEngineRemove(tracked, call.place);
+    cpxWatchRemove(tracked, call.place);
 }
 
 void cpxWorldFlush(cpxWorld *world) {
     // A removal's separate callbacks may queue more, and add post-step callbacks that do the same.
     while (world->queue.count && !world->isFlushing && !cpSpaceIsLocked(world->space)) {
         cpxWorldEnterCallback(world);
-        cpxEngineAttach(world->engine);
+        cpxWatchAttach(world->watch);
         world->isFlushing = true;
         for (size_t i = 0; i < world->queue.count; i++) {
             const cpxCall call = world->queue.items[i];
             run(world, call);
             call.tracked->queued--;
-            cpxLedgerDrop(&world->ledger, &call.tracked->entry, CPX_PLACE_ASIDE);
+            cpxLedgerDrop(&world->ledger, &call.tracked->entry, CPX_PLACE_REMOVED);
         }
         world->queue.count = 0;
         world->isFlushing = false;
-        cpxEngineRunPostStepCallbacks(world->engine);
+        cpxWatchRunPostStepCallbacks(world->watch);
         cpxWorldLeaveCallback(world);
     }
 }
 
 static bool trackPart(cpxWorld *world, cpShape *shape) {
-    return cpxEngineTrack(world->engine, CPX_OBJECT_BODY, cpShapeGetBody(shape)) &&
-           cpxEngineTrack(world->engine, CPX_OBJECT_SHAPE, shape);
+    return cpxWatchTrack(world->watch, CPX_OBJECT_BODY, cpShapeGetBody(shape)) &&
+           cpxWatchTrack(world->watch, CPX_OBJECT_SHAPE, shape);
 }
 
 static void forgetPart(cpxWorld *world, const cpShape *shape) {
-    cpxTracked *records[] = {cpxEngineFind(world->engine, shape),
-                             cpxEngineFind(world->engine, cpShapeGetBody(shape))};
+    cpxTracked *records[] = {cpxWatchFind(world->watch, shape),
+                             cpxWatchFind(world->watch, cpShapeGetBody(shape))};
     for (int i = 0; i < 2; i++) {
         if (records[i]) cpxLose(records[i]);
     }
@@ -127,13 +127,13 @@ bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cp
     for (size_t i = 0; i < 2 * oldCount; i++) {
         const cpShape *shape = old[i / 2];
         cpxTracked *tracked =
-            cpxEngineFind(world->engine, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
+            cpxWatchFind(world->watch, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
         if (tracked) cpxQueueCall(world, tracked, CPX_PLACE_NONE);
     }
     for (size_t i = 0; i < 2 * freshCount; i++) {
         const cpShape *shape = fresh[i / 2];
         cpxTracked *tracked =
-            cpxEngineFind(world->engine, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
+            cpxWatchFind(world->watch, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
         tracked->isOwned = tracked->isPart = true;
         cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
     }

@@ -1,39 +1,52 @@
 // One fixed step, and the other way that a world changes frame: a restore.
 #include "../base/error.h"
-#include "../history/recorder.h"
 #include "world.h"
 
 static void runHook(cpxWorld *world, cpxStepHook hook) {
-    if (hook.func) hook.func(world, hook.data);
+    if (!hook.func) return;
+    cpxWatchExpectEdits(world->watch);
+    hook.func(world, hook.data);
 }
 
 static void finishGameCode(cpxWorld *world) {
-    cpxEngineRunPostStepCallbacks(world->engine);
+    cpxWatchRunPostStepCallbacks(world->watch);
     cpxWorldFlush(world);
 }
 
 static void runStep(cpxWorld *world, bool forDrawing) {
-    cpxEngine *engine = world->engine;
-    cpxEngineSettle(engine);
-    if (cpxTimersBeginStep(world->timers) || world->preStep.func) cpxEngineRefreshShapes(engine);
+    cpxWatch *watch = world->watch;
+    cpxWatchTidy(watch);
+    bool runsGameCode = world->preStep.func != NULL;
+    CPX_EACH_FEATURE(world, wake) runsGameCode |= feature->klass->wake(feature);
+    if (runsGameCode) cpxWatchRefreshShapes(watch);
     runHook(world, world->preStep);
-    cpxTimersFire(world->timers);
+    CPX_EACH_FEATURE(world, act) feature->klass->act(feature);
     cpxWorldFlush(world);
-    cpxBeltsStep(world->belts);
-    cpxEngineStep(engine, (cpFloat)world->dt, forDrawing);
+    CPX_EACH_FEATURE(world, beforePhysics) feature->klass->beforePhysics(feature);
+    cpxWatchStep(watch, (cpFloat)world->dt, forDrawing);
+    CPX_EACH_FEATURE(world, afterPhysics) feature->klass->afterPhysics(feature);
     finishGameCode(world);
     runHook(world, world->postStep);
     finishGameCode(world);
-    cpxEngineAttach(engine);
-    cpxEngineSettle(engine);
-    cpxEngineRefreshShapes(engine);
+    cpxWatchAttach(watch);
+    cpxWatchTidy(watch);
+    cpxWatchRefreshShapes(watch);
 }
 
-/// With no history there is nothing to record, but what left the space must still be forgotten.
+static bool keepsFrames(const cpxWorld *world) {
+    CPX_EACH_FEATURE(world, playBack) return true;
+    return false;
+}
+
+/// A history catches up when it records. With none, what left the space must still be forgotten.
 static cpxStatus recordStep(cpxWorld *world, const char *caller) {
-    if (cpxEngineTakeStarved(world->engine)) return cpxFailMemory(caller);
-    if (world->history) return cpxHistoryEndStep(world->history, caller);
-    return cpxWorldCatchUp(world) ? CPX_OK : cpxFailMemory(caller);
+    if (cpxWatchTakeStarved(world->watch) || (!keepsFrames(world) && !cpxWorldCatchUp(world)))
+        return cpxFailMemory(caller);
+    cpxStatus status = CPX_OK;
+    CPX_EACH_FEATURE(world, endFrame) {
+        if (status == CPX_OK) status = feature->klass->endFrame(feature, caller);
+    }
+    return status;
 }
 
 cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
@@ -42,19 +55,18 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
                        "with a collision persistence of 0 Chipmunk discards contacts that it is "
                        "solving; set it to 1 or more");
     }
-    if (!cpxEngineAttach(world->engine)) return cpxFailMemory(caller);
-    if (world->history) cpxHistoryBeginStep(world->history);
+    if (!cpxWatchAttach(world->watch)) return cpxFailMemory(caller);
+    CPX_EACH_FEATURE(world, beginFrame) feature->klass->beginFrame(feature);
     cpxWorldEnterCallback(world);
     // Outside the step, as it would be had a record come first.
     finishGameCode(world);
     world->frame++;
-    world->drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
-    world->turnedAt = INFINITY;
     world->isStepping = true;
-    runStep(world, forDrawing);
+    runStep(world, cpxClockBeginFrame(world, forDrawing));
     world->isStepping = false;
 
     const cpxStatus status = recordStep(world, caller);
+    cpxWatchExpectEdits(world->watch);
     // A call that fails in the game's object function must not hide the step's own message.
     cpxMessage message;
     if (status != CPX_OK) cpxSaveMessage(&message);
@@ -68,32 +80,30 @@ bool cpxWorldCatchUp(cpxWorld *world) {
     cpxWorldEnterCallback(world);
     finishGameCode(world);
     cpxWorldLeaveCallback(world);
-    if (!cpxEngineCensus(world->engine)) return false;
-    if (cpxEngineForgetLost(world->engine)) {
-        if (world->history) cpxHistoryLoseFrames(world->history);
-        for (size_t i = 0; i < world->snapshots.count; i++)
-            cpxSnapshotLapse(world->snapshots.items[i]);
+    if (!cpxWatchCensus(world->watch)) return false;
+    if (cpxWatchForgetLost(world->watch)) {
+        CPX_EACH_FEATURE(world, framesLost) feature->klass->framesLost(feature);
     }
-    return !cpxEngineNeedsRecount(world->engine) || cpxEngineCensus(world->engine);
+    return !cpxWatchNeedsRecount(world->watch) || cpxWatchCensus(world->watch);
 }
 
 bool cpxWorldCatchUpQuietly(cpxWorld *world) {
-    cpxEngineMute(world->engine, true);
+    cpxWatchMute(world->watch, true);
     const bool succeeded = cpxWorldCatchUp(world);
-    cpxEngineMute(world->engine, false);
+    cpxWatchMute(world->watch, false);
     return succeeded;
 }
 
 bool cpxWorldRestore(cpxWorld *world, cpxMoment moment, cpxFrame frame) {
-    if (!cpxEnginePrepareRestore(world->engine, moment)) {
+    if (!cpxFramePrepareRestore(world->watch, moment)) {
         cpxLedgerEndRestore(&world->ledger, NULL);
         return false;
     }
+    cpxClockRestore(world, frame);
     world->frame = frame;
-    world->drawing = CPX_DRAWING_STILL;
-    cpxEngineRestoreBodies(world->engine, moment);
-    cpxBeltsRestored(world->belts);
-    cpxEngineFinishRestore(world->engine, moment);
+    cpxFrameRestoreBodies(world->watch, moment);
+    CPX_EACH_FEATURE(world, restored) feature->klass->restored(feature);
+    cpxFrameFinishRestore(world->watch, moment);
     return true;
 }
 

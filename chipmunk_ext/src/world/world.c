@@ -3,9 +3,6 @@
 
 #include "../base/error.h"
 
-#include <chipmunk_ext/history.h>
-#include <chipmunk_ext/snapshot.h>
-
 bool cpxWorldIsClosed(const cpxWorld *world, const char *caller) {
     if (cpxIsMissing(world, "world", caller)) return true;
     if (world->isClosing)
@@ -24,7 +21,7 @@ void cpxWorldLeaveCallback(cpxWorld *world) {
 }
 
 bool cpxWorldIsInCallback(const cpxWorld *world, const char *caller) {
-    if (!world->callbackDepth && !cpxEngineIsBusy(world->engine)) return false;
+    if (!world->callbackDepth && !cpxWatchIsBusy(world->watch)) return false;
     cpxFail(CPX_ERROR_STATE, caller,
             "not legal inside a callback or while the space is locked; call it between steps");
     return true;
@@ -32,51 +29,51 @@ bool cpxWorldIsInCallback(const cpxWorld *world, const char *caller) {
 
 static void freeParts(cpxWorld *world) {
     cpxLedgerFree(&world->ledger, &world->reporter);
-    cpxBeltsFree(world->belts);
-    cpxTimersFree(world->timers);
-    cpxEngineFree(world->engine);
-    cpxFree(world->snapshots.items);
+    while (world->features) {
+        cpxFeature *feature = world->features;
+        world->features = feature->next;
+        if (feature->klass->free) feature->klass->free(feature);
+    }
+    cpxWatchFree(world->watch);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world);
 }
 
-cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
-    if (CPX_MISSING(space)) return NULL;
+cpxWorld *cpxWorldNewBare(cpSpace *space, double dt, const char *caller) {
+    if (cpxIsMissing(space, "space", caller)) return NULL;
     if (!(dt >= 1e-9 && dt <= 1e9)) {
-        cpxFail(CPX_ERROR_ARGUMENT, __func__,
-                "dt is %g; pass the step in seconds, such as 1.0 / 60", dt);
+        cpxFail(CPX_ERROR_ARGUMENT, caller, "dt is %g; pass the step in seconds, such as 1.0 / 60",
+                dt);
         return NULL;
     }
     cpxWorld *world = cpxAllocate(1, sizeof *world);
     if (!world) {
-        cpxFailMemory(__func__);
+        cpxFailMemory(caller);
         return NULL;
     }
     world->space = space;
     world->dt = dt;
     world->reporter.world = world;
-    world->timeScale = 1;
-    world->maxSteps = (int)fmin(ceil(0.25 / dt), 10000);
-    if (cpxEngineNew(space, dt, &world->ledger, &world->engine, __func__) == CPX_OK) {
-        world->timers = cpxTimersNew(world);
-        world->belts = cpxBeltsNew(world);
-        if (world->timers && world->belts) return world;
-        cpxEngineLeaveSpace(world->engine);
-        cpxFailMemory(__func__);
+    cpxClockInit(&world->clock, dt);
+    if (cpxWatchNew(space, dt, &world->ledger, &world->watch, caller) != CPX_OK) {
+        freeParts(world);
+        return NULL;
     }
-    freeParts(world);
-    return NULL;
+    cpxWatchSetOwner(world->watch, world);
+    return world;
 }
 
 void cpxWorldFree(cpxWorld *world) {
     if (!world || cpxWorldIsInCallback(world, __func__)) return;
     cpxWorldFlush(world);
-    cpxHistoryFree(world->history);
-    while (world->snapshots.count) cpxSnapshotFree(world->snapshots.items[0]);
+    for (cpxFeature *feature = world->features, *next = NULL; feature; feature = next) {
+        next = feature->next;
+        if (feature->klass->close) feature->klass->close(feature);
+    }
     world->isClosing = true;
     cpxWorldEnterCallback(world);
-    cpxEngineLeaveSpace(world->engine);
+    cpxWatchLeaveSpace(world->watch);
     freeParts(world);
 }
 
@@ -108,8 +105,4 @@ cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data)
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
     world->reporter = (cpxReporter){func, world, data};
     return CPX_OK;
-}
-
-cpBool cpxWorldIsReplaying(const cpxWorld *world) {
-    return !CPX_MISSING(world) && world->isStepping && world->frame <= world->replayEnd;
 }

@@ -1,0 +1,80 @@
+// Frames: the part of a space that changes every step, which is the motion of awake bodies, the
+// impulses of awake joints, contacts and warm starts. The ledger has the rest.
+#ifndef CPX_FRAME_H
+#define CPX_FRAME_H
+
+#include "../watch/watch.h"
+
+/// Replaces `frame` with the present one, after a census. It sets no message.
+cpxStatus cpxFrameCapture(cpxWatch *watch, cpxBytes *frame);
+
+/// A moving body, as much of it as a compact frame keeps.
+typedef struct cpxMover {
+    uint32_t id; ///< Of its ledger entry.
+    cpxPose pose;
+    cpxPose next; ///< Where its velocity takes it in one step.
+} cpxMover;
+
+typedef enum cpxPairingKind {
+    CPX_PAIRING_SOLID,
+    CPX_PAIRING_PASSING,
+    CPX_PAIRING_IGNORED,
+    CPX_PAIRING_KINDS
+} cpxPairingKind;
+
+/// A pair that has begun and not yet separated.
+typedef struct cpxPairing {
+    uint64_t key;
+    cpDataPointer data;
+    cpxPairingKind kind;
+} cpxPairing;
+
+typedef CPX_ARRAY(cpxMover) cpxMovers;
+typedef CPX_ARRAY(cpxPairing) cpxPairings;
+
+/// A frame's outline. Pairings are in order of key.
+typedef struct cpxCompactFrame {
+    cpxMovers movers;
+    cpxPairings pairings;
+} cpxCompactFrame;
+
+/// A frame ends with its outline, and that with a footer which gives the outline's size.
+enum { CPX_FOOTER_BYTES = 24 };
+size_t cpxFrameOutlineSize(const cpxBytes *footer);
+
+/// False if memory ran out.
+bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compactFrame);
+
+/// False if the body with that entry id was not moving.
+bool cpxFrameFindPose(const cpxBytes *outline, uint32_t id, cpxPose *pose);
+
+/// The pose in the first bytes of the image of a body that was in the space but not moving.
+enum { CPX_POSE_IMAGE_BYTES = 320 };
+cpxPose cpxImagePose(const void *image);
+
+/// What to restore beside the ledger's targets: an exact frame, or else a sketch.
+typedef struct cpxMoment {
+    const cpxBytes *frame;
+    const cpxCompactFrame *compactFrame;
+} cpxMoment;
+
+/// Prepares the ledger's targets too. False if memory ran out; nothing has then changed.
+bool cpxFramePrepareRestore(cpxWatch *watch, cpxMoment moment);
+
+/// Restores the ledger's targets and the bodies. Parts must then be put in their places before
+/// cpxFrameFinishRestore does the shapes and contacts.
+void cpxFrameRestoreBodies(cpxWatch *watch, cpxMoment moment);
+void cpxFrameFinishRestore(cpxWatch *watch, cpxMoment moment);
+
+/// A body's pose and velocity, carried over a seek.
+typedef struct cpxCarried {
+    cpBody *body;
+    cpxPose pose;
+    cpVect velocity;
+    cpFloat spin;
+} cpxCarried;
+
+cpxCarried cpxBodyCarry(cpBody *body);
+void cpxBodyPutBack(cpxWatch *watch, const cpxCarried *carried);
+
+#endif

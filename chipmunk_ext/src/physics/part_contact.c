@@ -1,0 +1,132 @@
+#include "part_contact.h"
+
+#include <chipmunk/chipmunk_structs.h>
+
+// An arbiter's normal points from its shape `a` to its shape `b`, whichever of them the part is.
+static cpFloat outwardSign(const cpArbiter *arbiter, const cpShape *part) {
+    return arbiter->a == part ? 1 : -1;
+}
+
+/// From the centre of gravity of `shape`'s body.
+static cpVect contactOffset(const cpArbiter *arbiter, int index, const cpShape *shape) {
+    return arbiter->a == shape ? arbiter->contacts[index].r1 : arbiter->contacts[index].r2;
+}
+
+bool cpxShapeIsScenery(const cpShape *shape) {
+    return shape->body->m_inv == 0 && !shape->sensor &&
+           cpBodyGetType(shape->body) == CP_BODY_TYPE_STATIC;
+}
+
+void cpxTouchCollide(cpxTouch *touch) {
+    const cpxPairCall *call = touch->call;
+    const cpArray *solved = call->space->arbiters;
+    const int count = solved->num;
+    touch->id = call->collide(call->a, call->b, call->id, call->space);
+    touch->arbiter = solved->num > count ? solved->arr[count] : NULL;
+}
+
+void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b) {
+    cpSegmentShape *segment = (cpSegmentShape *)touch->part;
+    const cpVect ownA = segment->ta, ownB = segment->tb;
+    segment->ta = a;
+    segment->tb = b;
+    cpxTouchCollide(touch);
+    segment->ta = ownA;
+    segment->tb = ownB;
+}
+
+cpVect cpxTouchGetNormal(const cpxTouch *touch) {
+    return cpvmult(touch->arbiter->n, outwardSign(touch->arbiter, touch->part));
+}
+
+cpVect cpxTouchGetPoint(const cpxTouch *touch, int index) {
+    return cpvadd(touch->part->body->p, contactOffset(touch->arbiter, index, touch->part));
+}
+
+void cpxTouchDrop(cpxTouch *touch, int index) {
+    cpArbiter *arbiter = touch->arbiter;
+    arbiter->contacts[index] = arbiter->contacts[--arbiter->count];
+    if (arbiter->count > 0) return;
+
+    // The state in which Chipmunk leaves a pair that a pre-solve function has turned down.
+    cpArray *solved = touch->call->space->arbiters;
+    solved->arr[--solved->num] = NULL;
+    arbiter->contacts = NULL;
+    arbiter->state = CP_ARBITER_STATE_NORMAL;
+    touch->arbiter = NULL;
+}
+
+void cpxTouchAddSurfaceVelocity(cpxTouch *touch, cpVect velocity) {
+    cpArbiter *arbiter = touch->arbiter;
+    // Chipmunk takes the bounce from the bodies' velocities alone, so the surface adds its share.
+    const cpVect bounce = cpvmult(arbiter->n, arbiter->e * cpvdot(velocity, arbiter->n));
+    arbiter->surface_vr = cpvsub(
+        arbiter->surface_vr, cpvmult(cpvadd(velocity, bounce), outwardSign(arbiter, touch->part)));
+}
+
+static struct cpContact *nearestContact(const cpxTouch *touch, cpVect offset) {
+    const cpArbiter *arbiter = touch->arbiter;
+    const int last = arbiter->count - 1;
+    const cpFloat toFirst = cpvdistsq(contactOffset(arbiter, 0, touch->cargo), offset);
+    const cpFloat toLast = cpvdistsq(contactOffset(arbiter, last, touch->cargo), offset);
+    return &arbiter->contacts[toLast < toFirst ? last : 0];
+}
+
+void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
+    cpArbiter *arbiter = touch->arbiter;
+    if (former->state == CP_ARBITER_STATE_IGNORE) {
+        while (touch->arbiter) cpxTouchDrop(touch, 0);
+        cpArbiterIgnore(arbiter);
+        return;
+    }
+    if (former->stamp + 1 != arbiter->stamp || former->count == 0) return;
+
+    for (int i = 0; i < arbiter->count; i++) {
+        arbiter->contacts[i].jnAcc = arbiter->contacts[i].jtAcc = 0;
+    }
+    for (int i = 0; i < former->count; i++) {
+        struct cpContact *heir = nearestContact(touch, contactOffset(former, i, touch->cargo));
+        heir->jnAcc += former->contacts[i].jnAcc;
+        heir->jtAcc += former->contacts[i].jtAcc;
+    }
+    // Chipmunk applies no cached impulse on a first contact, and to the cargo this is none.
+    arbiter->state = CP_ARBITER_STATE_NORMAL;
+}
+
+const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b) {
+    const cpArbiter *arbiter = cpxWatchFindArbiter(space, a, b);
+    return arbiter && arbiter->state != CP_ARBITER_STATE_CACHED ? arbiter : NULL;
+}
+
+typedef struct Jump {
+    const cpShape *part;
+    cpTransform move;
+    cpFloat dt;
+} Jump;
+
+static void makeWay(cpBody *body, cpArbiter *arbiter, void *data) {
+    const Jump *jump = data;
+    if ((arbiter->a != jump->part && arbiter->b != jump->part) || arbiter->count == 0) return;
+    const cpShape *other = arbiter->a == jump->part ? arbiter->b : arbiter->a;
+    cpBody *cargo = other->body;
+    if (cpBodyGetType(cargo) != CP_BODY_TYPE_DYNAMIC) return;
+    const cpVect normal = cpvmult(arbiter->n, outwardSign(arbiter, jump->part));
+
+    // The least of the contacts' needs, so that none opens. The solver turns the cargo.
+    cpFloat needed = INFINITY;
+    for (int i = 0; i < arbiter->count; i++) {
+        const cpVect point = cpvadd(body->p, contactOffset(arbiter, i, jump->part));
+        const cpVect offset = contactOffset(arbiter, i, other);
+        const cpVect velocity = cpvadd(cpvadd(cargo->v, cargo->v_bias),
+                                       cpvmult(cpvperp(offset), cargo->w + cargo->w_bias));
+        const cpFloat gap = cpvdot(cpvsub(cpvadd(cargo->p, offset), point), normal);
+        const cpFloat advance = cpvdot(cpvsub(cpTransformPoint(jump->move, point), point), normal);
+        needed = cpfmin(needed, (advance - cpfmax(gap, 0)) / jump->dt - cpvdot(velocity, normal));
+    }
+    if (needed > 0) cargo->v_bias = cpvadd(cargo->v_bias, cpvmult(normal, needed));
+}
+
+void cpxPartMakeWay(const cpShape *part, cpTransform move, cpFloat dt) {
+    Jump jump = {part, move, dt};
+    cpBodyEachArbiter(part->body, makeWay, &jump);
+}

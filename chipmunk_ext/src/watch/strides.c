@@ -1,0 +1,56 @@
+#include "internal.h"
+
+void cpxNoteStrides(cpxWatch *watch, cpFloat dt) {
+    const cpxRoster *awake = &watch->rosters[CPX_LIST_AWAKE];
+    watch->strides.count = 0;
+    if (!CPX_RESERVE(watch->strides, awake->objects.count)) return;
+    for (size_t i = 0; i < awake->objects.count; i++) {
+        const cpBody *body = awake->objects.items[i];
+        awake->records.items[i]->as.body.stride = (uint32_t)i;
+        const cpVect move = cpvmult(cpvadd(body->v, body->v_bias), dt);
+        CPX_APPEND(watch->strides,
+                   (cpxStride){body, body->p, move, body->a, (body->w + body->w_bias) * dt});
+    }
+}
+
+void cpxForgetStrides(cpxWatch *watch) {
+    watch->strides.count = 0;
+}
+
+void cpxFreeStrides(cpxStrides *strides) {
+    cpxFree(strides->items);
+}
+
+/// Bodies turn about their centre of gravity, so that is the point to move in a straight line.
+static cpxPose poseAbout(const cpBody *body, cpVect centre, cpFloat angle) {
+    if (cpveql(body->cog, cpvzero)) return (cpxPose){centre, angle};
+    return (cpxPose){cpvsub(centre, cpvrotate(body->cog, cpvforangle(angle))), angle};
+}
+
+static const cpxStride *strideOf(const cpxWatch *watch, const cpxTracked *tracked) {
+    if (tracked->as.body.stride >= watch->strides.count) return NULL;
+    const cpxStride *stride = &watch->strides.items[tracked->as.body.stride];
+    return stride->body == tracked->entry.object ? stride : NULL;
+}
+
+cpxPose cpxPoseBefore(const cpxWatch *watch, const cpBody *body, cpFloat share) {
+    const cpxTracked *tracked = cpxWatchFind(watch, body);
+    const cpxStride *stride = tracked && share != 0 ? strideOf(watch, tracked) : NULL;
+    if (!stride) return cpxPoseOf(body);
+    // A move far from the one that its velocity promised was a teleport.
+    const cpVect move = cpvsub(body->p, stride->position);
+    const cpFloat turn = body->a - stride->angle;
+    const bool slid = cpvdistsq(move, stride->move) <= cpvlengthsq(stride->move);
+    const bool turned = cpfabs(turn - stride->turn) <= cpfabs(stride->turn);
+    // A belt's segments wrap round, and a belt that changes places its parts ahead of the step.
+    if (tracked->isPart && (!slid || cpveql(move, cpvzero)))
+        return cpxPoseAfter(body, -share * watch->dt);
+    return poseAbout(body, slid ? cpvsub(body->p, cpvmult(move, share)) : body->p,
+                     turned ? body->a - turn * share : body->a);
+}
+
+cpxPose cpxPoseAfter(const cpBody *body, cpFloat seconds) {
+    if (!body->space || cpxIsResting(body)) return cpxPoseOf(body);
+    const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), seconds));
+    return poseAbout(body, centre, body->a + (body->w + body->w_bias) * seconds);
+}

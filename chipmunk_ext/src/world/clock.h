@@ -1,0 +1,36 @@
+// The clock: wall time in hand, which way time is going, and the moment to draw.
+#ifndef CPX_CLOCK_H
+#define CPX_CLOCK_H
+
+#include <chipmunk_ext/types.h>
+#include <stdbool.h>
+
+/// Which way the last cpxWorldAdvance moved time, unless a step or a seek has come since.
+typedef enum cpxDrawing {
+    CPX_DRAWING_STILL,
+    CPX_DRAWING_FORWARDS,
+    CPX_DRAWING_BACKWARDS
+} cpxDrawing;
+
+typedef struct cpxClock {
+    double timeScale;
+    double rewindSpeed;    ///< Frames back for each step's time, or 0 when going forwards.
+    double leftover;       ///< The part of a step that cpxWorldAdvance has in hand.
+    double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
+    int maxSteps;
+    cpxDrawing drawing;
+    double turnedAt;    ///< While rewinding, the moment last drawn: the picture never goes past it.
+    cpxFrame replayEnd; ///< Steps up to this frame redo what a seek undid.
+} cpxClock;
+
+cpxClock *cpxWorldClock(cpxWorld *world);
+
+void cpxClockInit(cpxClock *clock, double dt);
+
+/// The frame number has risen. Returns whether the step must note poses to draw from.
+bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing);
+
+/// A restore is about to take the world to `frame`.
+void cpxClockRestore(cpxWorld *world, cpxFrame frame);
+
+#endif

@@ -1,0 +1,41 @@
+// The world's list of features, and what it shows them of itself.
+#include "world.h"
+
+void cpxWorldAddFeature(cpxWorld *world, cpxFeature *feature, const cpxFeatureClass *klass) {
+    cpxFeature **link = &world->features;
+    while (*link) link = &(*link)->next;
+    *feature = (cpxFeature){klass, NULL};
+    *link = feature;
+}
+
+void cpxWorldRemoveFeature(cpxWorld *world, cpxFeature *feature) {
+    cpxFeature **link = &world->features;
+    while (*link != feature) link = &(*link)->next;
+    *link = feature->next;
+}
+
+cpxFeature *cpxWorldFindFeature(const cpxWorld *world, const cpxFeatureClass *klass) {
+    cpxFeature *feature = world->features;
+    while (feature && feature->klass != klass) feature = feature->next;
+    return feature;
+}
+
+cpxLedger *cpxWorldLedger(cpxWorld *world) {
+    return &world->ledger;
+}
+
+cpxWatch *cpxWorldWatch(const cpxWorld *world) {
+    return world->watch;
+}
+
+bool cpxWorldIsStepping(const cpxWorld *world) {
+    return world->isStepping;
+}
+
+double cpxWorldPhysicsTime(const cpxWorld *world) {
+    return (double)world->frame;
+}
+
+double cpxWorldPhysicsStep(const cpxWorld *world) {
+    return world->dt;
+}

@@ -1,0 +1,12 @@
+// Blocks of the game's memory that rewind.
+#ifndef CPX_STATE_BLOCKS_H
+#define CPX_STATE_BLOCKS_H
+
+#include "../base/array.h"
+
+typedef struct cpxStateBlock cpxStateBlock;
+
+/// In order of address.
+typedef CPX_ARRAY(cpxStateBlock *) cpxStateBlocks;
+
+#endif
