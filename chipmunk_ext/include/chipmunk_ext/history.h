@@ -27,6 +27,9 @@ extern "C" {
 /// alone overruns the budget.
 CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
 
+/// The world's history, or NULL, and no error, if it has none. Legal in a step.
+CPX_EXPORT cpxHistory *cpxWorldGetHistory(const cpxWorld *world);
+
 /// Ends the recording early. NULL is ignored. Inside a callback it only sets the error message.
 CPX_EXPORT void cpxHistoryFree(cpxHistory *history);
 
@@ -35,6 +38,10 @@ CPX_EXPORT void cpxHistoryFree(cpxHistory *history);
 /// gap lands on the kept one before it. The next step or cpxHistoryRecord cuts off the future.
 /// CPX_ERROR_RANGE if the frame is not kept; CPX_ERROR_STATE inside a callback.
 CPX_EXPORT cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame);
+
+/// Forgets the frames after the present one, so that what follows is new play and not a replay:
+/// for playing on from a timeline. CPX_ERROR_STATE inside a callback.
+CPX_EXPORT cpxStatus cpxHistoryDropFuture(cpxHistory *history);
 
 /// Records the present frame now, or again, even while recording is off. Not legal in a callback.
 CPX_EXPORT cpxStatus cpxHistoryRecord(cpxHistory *history);
@@ -46,6 +53,18 @@ CPX_EXPORT cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history);
 
 /// The heap that counts against `maxBytes`.
 CPX_EXPORT size_t cpxHistoryGetBytes(const cpxHistory *history);
+
+/// What a history spends its budget on.
+typedef enum cpxHistoryUse {
+    CPX_USE_EXACT,     ///< Exact frames: the motion and contacts of what is awake.
+    CPX_USE_COMPACT,   ///< Compact frames.
+    CPX_USE_CHANGES,   ///< Changes to game memory, properties, timers and belts.
+    CPX_USE_DESTROYED, ///< Destroyed objects and timers that kept frames can bring back.
+    CPX_USE_WORKING    ///< Buffers, and room that is allocated but not filled.
+} cpxHistoryUse;
+
+/// The bytes spent on `use`. The five add up to cpxHistoryGetBytes. Legal in a step.
+CPX_EXPORT size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use);
 
 /// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget.
 CPX_EXPORT cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count);

@@ -52,6 +52,13 @@ CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
 CPX_EXPORT cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
 CPX_EXPORT cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
 
+/// Hears what no call fails for but the programmer must know: the history restarted and why, or its
+/// budget holds under a second. It is a callback like any other, and `message` lasts for the call.
+typedef void (*cpxWarningFunc)(cpxWorld *world, const char *message, void *data);
+
+/// There is none by default, and NULL removes it. Legal in a step.
+CPX_EXPORT cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *data);
+
 /// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding, and never
 /// smeared over a spawn or teleport. After cpxWorldStep or a seek it is simply where the body is.
 CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body);
@@ -61,6 +68,10 @@ CPX_EXPORT double cpxWorldGetDrawFrame(const cpxWorld *world);
 
 /// Makes `size` bytes of the game's memory rewind with the world. Blocks may not overlap. A seek to
 /// before a block was added leaves it as it is, and the replay may add it again. Legal in a step.
+///
+/// The world keeps a copy, outside any history's budget. A block that contains the space, or a
+/// body, shape or constraint made in place by cp*Init, is CPX_ERROR_UNSUPPORTED: those rewind by
+/// themselves, so add only the members around them.
 CPX_EXPORT cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size);
 
 /// Ends that. No seek or snapshot touches the block again, so it may be freed at once.

@@ -2,9 +2,7 @@
 #include "history.h"
 
 static void loseFrames(cpxFeature *feature) {
-    cpxHistory *history = (cpxHistory *)feature;
-    if (history->shown >= 0) history->lostUntil = cpxStoreLast(history) + 1;
-    cpxStoreClear(history);
+    cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_REMOVAL);
 }
 
 static cpxStatus record(cpxHistory *history, const char *caller) {
@@ -30,8 +28,18 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
 
 cpxStatus cpxHistoryRecord(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    return cpxWorldIsInCallback(history->world, __func__) ? CPX_ERROR_STATE
-                                                          : record(history, __func__);
+    if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
+    const cpxStatus status = record(history, __func__);
+    cpxHistoryWarn(history);
+    return status;
+}
+
+cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
+    cpxStoreDropFuture(history);
+    cpxWorldClock(history->world)->replayEnd = 0;
+    return CPX_OK;
 }
 
 static void beginFrame(cpxFeature *feature) {
@@ -41,7 +49,10 @@ static void beginFrame(cpxFeature *feature) {
 
 static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
     cpxHistory *history = (cpxHistory *)feature;
-    return history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+    const cpxStatus status =
+        history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+    cpxHistoryWarn(history);
+    return status;
 }
 
 static bool rewinds(const cpxFeature *feature, const cpBody *body) {
@@ -64,8 +75,8 @@ static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
                                              .rewinds = rewinds,
                                              .close = closeHistory};
 
-cpxHistory *cpxHistoryOf(const cpxWorld *world) {
-    return (cpxHistory *)cpxWorldFindFeature(world, &historyClass);
+cpxHistory *cpxWorldGetHistory(const cpxWorld *world) {
+    return !world ? NULL : (cpxHistory *)cpxWorldFindFeature(world, &historyClass);
 }
 
 cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
@@ -76,7 +87,7 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
         return NULL;
     }
-    if (cpxHistoryOf(world)) {
+    if (cpxWorldGetHistory(world)) {
         cpxFail(CPX_ERROR_STATE, __func__,
                 "the world has a history already; use that one, or free it first");
         return NULL;
@@ -119,6 +130,29 @@ cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history) {
 
 size_t cpxHistoryGetBytes(const cpxHistory *history) {
     return CPX_MISSING(history) ? 0 : cpxStoreBytes(history);
+}
+
+size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use) {
+    if (CPX_MISSING(history)) return 0;
+    const size_t exact = cpxTapeSize(&history->exactData) + cpxTapeSize(&history->exactIndex),
+                 compact =
+                     cpxTapeSize(&history->compact.data) + cpxTapeSize(&history->compact.index),
+                 changes = cpxTapeSize(&history->journal.tape),
+                 destroyed = history->journal.keptBytes;
+    switch (use) {
+    case CPX_USE_EXACT:
+        return exact;
+    case CPX_USE_COMPACT:
+        return compact;
+    case CPX_USE_CHANGES:
+        return changes;
+    case CPX_USE_DESTROYED:
+        return destroyed;
+    case CPX_USE_WORKING:
+        return cpxStoreBytes(history) - exact - compact - changes - destroyed;
+    }
+    cpxFail(CPX_ERROR_ARGUMENT, __func__, "use is %d; pass one of the CPX_USE_ values", (int)use);
+    return 0;
 }
 
 cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {

@@ -1,7 +1,7 @@
 // The history's insides.
 //
 // A kept frame is the journal up to that frame, and either an exact frame or a compact one. Exact
-// frames are the newest; as each ages out, its sketch joins the compact ones.
+// frames are the newest; as each ages out, it joins the compact ones.
 #ifndef CPX_HISTORY_H
 #define CPX_HISTORY_H
 
@@ -20,6 +20,22 @@ typedef struct cpxExact {
     double slop; ///< The collision slop then, which sets the default tolerance.
 } cpxExact;
 
+/// Why the history last lost all its frames, until the game has been told.
+typedef enum cpxRestart {
+    CPX_RESTART_NONE,
+    CPX_RESTART_REMOVAL,
+    CPX_RESTART_SNAPSHOT,
+    CPX_RESTART_MEMORY
+} cpxRestart;
+
+/// Warnings wait for the end of the call that caused them, where the game's code can safely run.
+typedef struct cpxNews {
+    cpxRestart restart;
+    cpxFrame restartFrame;
+    bool wasCut;       ///< The budget has dropped frames since the last look.
+    bool isKnownShort; ///< The game has heard that the budget holds under a second.
+} cpxNews;
+
 struct cpxHistory {
     cpxFeature feature;
     cpxWorld *world;
@@ -36,6 +52,8 @@ struct cpxHistory {
     cpxFrame shown;       ///< The kept frame that the ledger's images show.
     cpxFrame lostUntil;   ///< Frames before this one were lost to a cpSpaceRemove*.
 
+    cpxNews news;
+
     bool autoRegisters, hasUnregistered, hasRecorded;
     CPX_ARRAY(cpxCarried) carried;
 
@@ -44,10 +62,13 @@ struct cpxHistory {
     cpxCompactFrame compactFrame;
 };
 
-// history.c
+// news.c
 
-/// The world's history, or NULL.
-cpxHistory *cpxHistoryOf(const cpxWorld *world);
+/// Forgets every frame, and notes why for cpxHistoryWarn.
+void cpxHistoryRestart(cpxHistory *history, cpxRestart reason);
+
+/// Gives the game the warnings that are waiting. NULL is ignored.
+void cpxHistoryWarn(cpxHistory *history);
 
 // store.c
 void cpxStoreInit(cpxHistory *history);

@@ -57,10 +57,10 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     if (resolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
     if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     const cpxFrame kept = resolve(history, frame, __func__), from = cpxWorldGetFrame(world);
-    if (kept < 0) return CPX_ERROR_RANGE;
-    const cpxStatus status = cpxHistoryGoTo(history, kept, __func__);
+    const cpxStatus status = kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, __func__);
     if (status == CPX_OK && cpxWorldClock(world)->replayEnd < from)
         cpxWorldClock(world)->replayEnd = from;
+    cpxHistoryWarn(history);
     return status;
 }
 
@@ -87,19 +87,21 @@ cpBool cpxHistoryIsRewinding(const cpxHistory *history) {
 cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller) {
     cpxHistory *history = (cpxHistory *)feature;
     cpxWorld *world = history->world;
-    const bool moves =
-        count && history->shown >= 0 && cpxWorldGetFrame(world) > cpxStoreFirst(history);
-    if (moves && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
+    const bool restores =
+        history->shown >= 0 && (count || cpxWorldGetFrame(world) <= cpxStoreFirst(history));
+    if (restores && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
     const cpxFrame first = cpxStoreFirst(history);
     cpxFrame frame = cpxWorldGetFrame(world);
     for (; count > 0 && first >= 0 && frame > first; count--)
         frame = count >= frame - first ? first : cpxStoreFloor(history, frame - 1);
-    if (frame != cpxWorldGetFrame(world)) {
+    // Held at the oldest frame it is restored all the same, to discard the game's edits.
+    if (restores && first >= 0) {
         const cpxStatus status = cpxHistoryGoTo(history, frame, caller);
         if (status != CPX_OK) return status;
         cpxWorldClock(world)->replayEnd = 0;
     }
     if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
+    cpxHistoryWarn(history);
     return CPX_OK;
 }
 

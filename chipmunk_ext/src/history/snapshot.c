@@ -89,6 +89,7 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     if (snapshot) {
         *snapshot = (cpxSnapshot){.world = world, .frame = cpxWorldGetFrame(world)};
         status = capture(snapshot);
+        cpxHistoryWarn(cpxWorldGetHistory(world));
         if (status == CPX_OK) return snapshot;
         lapse(snapshot);
         cpxFree(snapshot);
@@ -119,6 +120,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
     if (!snapshot->hasLapsed && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
+        cpxHistoryWarn(cpxWorldGetHistory(world));
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "the snapshot lapsed when an object left by cpSpaceRemove* alone; use "
                        "cpxWorldDestroy* or cpxWorldRemove* instead");
@@ -128,13 +130,13 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
     cpxWorldClock(world)->replayEnd = 0;
-    cpxHistory *history = cpxHistoryOf(world);
+    cpxHistory *history = cpxWorldGetHistory(world);
     if (history) {
-        cpxStoreClear(history);
+        cpxHistoryRestart(history, CPX_RESTART_SNAPSHOT);
         cpxHistoryStopRewind(history);
-        history->lostUntil = 0;
     }
     cpxWorldReportRestore(world);
+    cpxHistoryWarn(history);
     return CPX_OK;
 }
 

@@ -180,6 +180,7 @@ static bool dropOldest(cpxHistory *history, cpxFrame kept) {
         (compactEnd < 0 && (!exactCount(history) || exactAt(history, 0).frame >= kept)))
         return false;
     if (!cpxCompactDropOldest(&history->compact)) dropOldestExact(history);
+    history->news.wasCut = true;
     dropOldChanges(history);
     return true;
 }
@@ -272,7 +273,7 @@ bool cpxStoreAppend(cpxHistory *history) {
         history->shown = frame;
         if (cpxStoreFirst(history) == frame) dropOldChanges(history);
     } else if (cpxStoreLast(history) < 0) {
-        cpxStoreClear(history);
+        cpxHistoryRestart(history, CPX_RESTART_MEMORY);
     }
     cpxStoreFitBudget(history);
     return hasRoom;

@@ -25,6 +25,10 @@ typedef struct cpxTape {
     size_t tableSize;
 } cpxTape;
 
+static inline size_t cpxTapeSize(const cpxTape *tape) {
+    return (size_t)(tape->end - tape->begin);
+}
+
 /// What one page costs, as the allocator counts.
 size_t cpxPageCost(const cpxPages *pages);
 

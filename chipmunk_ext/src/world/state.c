@@ -57,6 +57,68 @@ static size_t search(const cpxWorld *world, uintptr_t address) {
     return low;
 }
 
+bool cpxWorldHoldsAddress(const cpxWorld *world, const void *address) {
+    const size_t at = search(world, (uintptr_t)address);
+    return at < world->blocks.count && startOf(world->blocks.items[at]) <= (uintptr_t)address;
+}
+
+/// The offset of the first place in `memory` where a pointer, or a struct with one, can start.
+static size_t firstWord(const uint8_t *memory) {
+    return (size_t)(0 - (uintptr_t)memory) % _Alignof(void *);
+}
+
+/// Whatever is in a space points to it, so a block with no such pointer needs no census.
+static bool pointsTo(const cpSpace *space, const uint8_t *memory, size_t size) {
+    for (size_t at = firstWord(memory); at + sizeof space <= size; at += _Alignof(void *)) {
+        if (memcmp(memory + at, &space, sizeof space) == 0) return true;
+    }
+    return false;
+}
+
+/// Goes through the block's addresses or the world's objects, whichever are fewer.
+static const cpxTracked *findEmbedded(const cpxWorld *world, const uint8_t *memory, size_t size) {
+    const cpxEntries *entries = &world->ledger.entries;
+    if (size / _Alignof(void *) < entries->count) {
+        for (size_t at = firstWord(memory); at < size; at += _Alignof(void *)) {
+            const cpxTracked *tracked = cpxWatchFind(world->watch, memory + at);
+            if (tracked && !tracked->isMissing) return tracked;
+        }
+        return NULL;
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        const cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        if (tracked && !tracked->isMissing &&
+            (uintptr_t)tracked->entry.object - (uintptr_t)memory < size)
+            return tracked;
+    }
+    return NULL;
+}
+
+/// Copying Chipmunk's structs back would restore their links to contacts that are gone.
+static cpxStatus checkEmbedded(cpxWorld *world, const uint8_t *memory, size_t size,
+                               const char *caller) {
+    const void *object = world->space;
+    const char *noun = "the space";
+    if ((uintptr_t)object - (uintptr_t)memory >= size) {
+        // A record may also be of an object that the game has freed since the last census.
+        const bool isSuspect =
+            pointsTo(world->space, memory, size) || findEmbedded(world, memory, size);
+        if (!isSuspect) return CPX_OK;
+        if (!cpSpaceIsLocked(world->space) && !cpxWatchCensus(world->watch))
+            return cpxFailMemory(caller);
+        const cpxTracked *tracked = findEmbedded(world, memory, size);
+        if (!tracked) return CPX_OK;
+        object = tracked->entry.object;
+        noun = tracked->kind == CPX_OBJECT_BODY    ? "a body"
+               : tracked->kind == CPX_OBJECT_SHAPE ? "a shape"
+                                                   : "a constraint";
+    }
+    return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
+                   "the block contains %s, at offset %.0f, which rewinds by itself; add only the "
+                   "members around it, or make it with cp*New and keep a pointer in the block",
+                   noun, (double)((uintptr_t)object - (uintptr_t)memory));
+}
+
 static cpxStateBlock *newBlock(cpxLedger *ledger, void *memory, size_t size) {
     const size_t headSize = cpxPadded(sizeof(cpxStateBlock)), imageSize = cpxPadded(size);
     cpxStateBlock *block = cpxAllocate(1, headSize + imageSize);
@@ -86,6 +148,8 @@ cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
         }
         return CPX_OK;
     }
+    const cpxStatus status = checkEmbedded(world, memory, size, __func__);
+    if (status != CPX_OK) return status;
     cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
                                ? newBlock(&world->ledger, memory, size)
                                : NULL;

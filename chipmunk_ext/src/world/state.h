@@ -4,9 +4,14 @@
 
 #include "../base/array.h"
 
+#include <chipmunk_ext/types.h>
+
 typedef struct cpxStateBlock cpxStateBlock;
 
 /// In order of address.
 typedef CPX_ARRAY(cpxStateBlock *) cpxStateBlocks;
+
+/// Whether `address` is inside one of the blocks.
+bool cpxWorldHoldsAddress(const cpxWorld *world, const void *address);
 
 #endif

@@ -4,12 +4,15 @@
 
 #include "../base/error.h"
 
+#include <chipmunk_ext/world.h>
+
 typedef struct cpxWarner {
-    void (*func)(cpxWorld *world, const char *message, void *data);
+    cpxWarningFunc func;
     void *data;
 } cpxWarner;
 
-/// Calls the game's warning function, if it has one, as a callback.
+/// Calls the game's warning function, if it has one, as a callback. It may edit the space, so
+/// call this only where the game's code can run. The error message stays as it was.
 void cpxWorldWarn(cpxWorld *world, const char *format, ...) CPX_PRINTF(2);
 
 #endif
