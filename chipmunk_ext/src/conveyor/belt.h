@@ -5,9 +5,11 @@
 #ifndef CPX_BELT_H
 #define CPX_BELT_H
 
+#include "../base/assert.h"
+#include "../base/map.h"
 #include "../physics/part.h"
-#include "belts.h"
 #include "outline.h"
+#include "roster.h"
 
 typedef struct cpxSettings {
     cpxPose pose;
@@ -59,18 +61,24 @@ typedef struct cpxBeltState {
 struct cpxConveyor {
     cpxEntry entry;
     cpxWorld *world;
+    cpxBelts *belts;
+    uint64_t serial; ///< A newer belt has a higher one.
     cpxPath path;
     cpxBeltState state, image;
-    cpxConveyor *older, *newer;
-    cpxRun room[]; ///< For the path.
+    size_t slots[CPX_BELT_LISTS]; ///< 1 + its index on each list, or 0.
+    cpxRun room[];                ///< For the path.
 };
 
 struct cpxBelts {
     cpxFeature feature;
     cpxWorld *world;
-    cpxConveyor *oldest, *newest; ///< Those out of play too, so that a rewind relinks nothing.
-    bool mayChange;               ///< False if the next step has nothing to apply to any belt.
-    CPX_ARRAY(cpBody *) cargo;    ///< A stack, for cpxConveyorEachCargo.
+    cpxEntry counterEntry;
+    uint64_t lastSerial, lastSerialImage;
+    size_t count;    ///< With those that only a rewind can bring back.
+    cpxMap bySerial; ///< Those in play.
+    cpxKeyedArray rosters[CPX_BELT_LISTS];
+    int visits;                ///< How many calls of cpxWorldEachConveyor are under way.
+    CPX_ARRAY(cpBody *) cargo; ///< A stack, for cpxConveyorEachCargo.
 };
 
 static inline bool cpxBeltIsInPlay(const cpxConveyor *belt) {
@@ -107,10 +115,19 @@ static inline cpShape *cpxBeltPart(const cpxConveyor *belt, size_t index) {
     return belt->state.kits[CPX_KIT_CLEATS]->shapes[index - segments->count];
 }
 
+/// Whether the next step has anything to apply.
+bool cpxBeltHasNews(const cpxBeltState *state);
+
+/// How many belts cpxRosterAt has in play, oldest first. In a visit some may have left it since.
+size_t cpxBeltsListInPlay(cpxBelts *belts);
+
 /// True, with the message set, if `belt` is out of play.
 bool cpxBeltIsGone(const cpxConveyor *belt, const char *caller);
 
 cpxObject cpxBeltDescribe(const cpxEntry *entry);
+
+/// NULL if the entry is not a belt's.
+cpxConveyor *cpxBeltOfEntry(cpxEntry *entry);
 
 /// Says that the belt's state has changed.
 void cpxBeltTouch(cpxConveyor *belt);

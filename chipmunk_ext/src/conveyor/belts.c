@@ -7,7 +7,12 @@
 
 void cpxBeltTouch(cpxConveyor *belt) {
     cpxLedgerTouch(cpxWorldLedger(belt->world), &belt->entry);
-    cpxBeltsOf(belt->world)->mayChange = true;
+    cpxRostersJoin(belt);
+}
+
+size_t cpxBeltsListInPlay(cpxBelts *belts) {
+    return belts->visits ? belts->rosters[CPX_BELTS_IN_PLAY].count
+                         : cpxRosterRead(belts, CPX_BELTS_IN_PLAY);
 }
 
 /// Whether cargo could tell the two apart.
@@ -16,6 +21,14 @@ static bool feelAlike(const cpxSettings *a, const cpxSettings *b) {
            a->speed == b->speed && a->friction == b->friction && a->elasticity == b->elasticity &&
            a->collisionType == b->collisionType && a->filter.group == b->filter.group &&
            a->filter.categories == b->filter.categories && a->filter.mask == b->filter.mask;
+}
+
+static bool isFelt(const cpxBeltState *state) {
+    return cpxBeltIsSweeping(state) || !feelAlike(&state->applied, &state->wanted);
+}
+
+bool cpxBeltHasNews(const cpxBeltState *state) {
+    return isFelt(state) || !state->hasStepped || state->applied.userData != state->wanted.userData;
 }
 
 // Chipmunk can wake what sleeps on a body only while that body is static.
@@ -79,34 +92,35 @@ void cpxBeltPreview(cpxConveyor *belt) {
 
 static void stepBelt(cpxConveyor *belt) {
     cpxBeltState *state = &belt->state;
-    const bool isFelt = cpxBeltIsSweeping(state) || !feelAlike(&state->applied, &state->wanted);
-    if (!isFelt && state->hasStepped && state->applied.userData == state->wanted.userData) return;
-
-    cpxBeltTouch(belt);
-    if (isFelt) wakeCargo(belt);
+    if (isFelt(state)) wakeCargo(belt);
     if (state->applied.speed != state->wanted.speed) bankTravel(belt);
     if (state->hasStepped) sweep(belt);
     state->hasStepped = true;
     apply(belt, &state->wanted);
+    cpxBeltTouch(belt);
 }
 
 static void stepBelts(cpxFeature *feature) {
     cpxBelts *belts = (cpxBelts *)feature;
-    if (!belts->mayChange) return;
-    belts->mayChange = false;
-    for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
-        if (cpxBeltIsInPlay(belt)) stepBelt(belt);
-    }
+    const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
+    for (size_t i = 0; i < count; i++) stepBelt(cpxRosterAt(belts, CPX_BELTS_CHANGED, i));
 }
 
+static void placeParts(const cpxConveyor *belt) {
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
+        cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
+}
+
+// A stopped belt whose state was left alone is where it should be already.
 static void placeRestored(cpxFeature *feature) {
     cpxBelts *belts = (cpxBelts *)feature;
-    belts->mayChange = true;
-    for (const cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
-        if (!cpxBeltIsInPlay(belt)) continue;
-        for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
-            cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
+    const cpxLedger *ledger = cpxWorldLedger(belts->world);
+    for (size_t i = 0; i < ledger->targets.count; i++) {
+        const cpxConveyor *belt = cpxBeltOfEntry(ledger->targets.items[i].entry);
+        if (belt && cpxBeltIsInPlay(belt) && belt->state.applied.speed == 0) placeParts(belt);
     }
+    const size_t count = cpxRosterRead(belts, CPX_BELTS_RUNNING);
+    for (size_t i = 0; i < count; i++) placeParts(cpxRosterAt(belts, CPX_BELTS_RUNNING, i));
 }
 
 static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
@@ -118,20 +132,35 @@ static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
 
 // The world hashes the parts, and with them the path and the cleats.
 static bool digestBelts(cpxFeature *feature, cpxDigest *digest) {
-    const cpxBelts *belts = (const cpxBelts *)feature;
-    for (cpxConveyor *belt = belts->oldest; belt; belt = belt->newer) {
+    cpxBelts *belts = (cpxBelts *)feature;
+    const size_t count = cpxBeltsListInPlay(belts);
+    for (size_t i = 0; i < count; i++) {
+        const cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
         if (!cpxBeltIsInPlay(belt)) continue;
         const cpxBeltState *state = &belt->state;
         uint64_t hash =
             mixSettings(mixSettings(state->hasStepped, &state->applied), &state->wanted);
         hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
-        digest->add(digest, cpxBeltDescribe(&belt->entry), hash);
+        digest->add(digest, cpxBeltDescribe(&belt->entry), cpxMix(hash, belt->serial));
     }
+    digest->add(digest, (cpxObject){0}, belts->lastSerial);
     return true;
+}
+
+static uint64_t serialOf(const cpxFeature *feature, cpxObject object) {
+    const cpxConveyor *belt = object.conveyor;
+    return belt && &belt->belts->feature == feature && cpxBeltIsInPlay(belt) ? belt->serial : 0;
+}
+
+static cpxObject find(const cpxFeature *feature, uint64_t serial) {
+    const cpxConveyor *belt = cpxMapGet(&((const cpxBelts *)feature)->bySerial, serial);
+    return belt ? cpxBeltDescribe(&belt->entry) : (cpxObject){0};
 }
 
 static void freeBelts(cpxFeature *feature) {
     cpxBelts *belts = (cpxBelts *)feature;
+    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) cpxFree(belts->rosters[list].items);
+    cpxMapFree(&belts->bySerial);
     cpxFree(belts->cargo.items);
     cpxFree(belts);
 }
@@ -139,12 +168,27 @@ static void freeBelts(cpxFeature *feature) {
 static const cpxFeatureClass beltsClass = {.beforePhysics = stepBelts,
                                            .restored = placeRestored,
                                            .digest = digestBelts,
+                                           .kind = CPX_OBJECT_CONVEYOR,
+                                           .serialOf = serialOf,
+                                           .find = find,
                                            .free = freeBelts};
 
+static void releaseCounter(cpxEntry *entry) {
+    (void)entry;
+}
+
+static const cpxEntryClass counterClass = {.rank = CPX_RANK_LAST, .release = releaseCounter};
+
 bool cpxAddBelts(cpxWorld *world) {
+    cpxLedger *ledger = cpxWorldLedger(world);
     cpxBelts *belts = cpxAllocate(1, sizeof *belts);
-    if (!belts) return false;
+    if (!belts || !cpxLedgerAdd(ledger, &belts->counterEntry, &counterClass, &belts->lastSerial,
+                                &belts->lastSerialImage, sizeof belts->lastSerial, 0)) {
+        cpxFree(belts);
+        return false;
+    }
     belts->world = world;
+    cpxLedgerPlace(ledger, &belts->counterEntry, CPX_PLACE_IN_PLAY);
     cpxWatchSetPartCollider(cpxWorldWatch(world), cpxCollideWithBelt);
     cpxWorldAddFeature(world, &belts->feature, &beltsClass);
     return true;

@@ -16,26 +16,46 @@ cpxObject cpxBeltDescribe(const cpxEntry *entry) {
         .kind = CPX_OBJECT_CONVEYOR, .conveyor = belt, .userData = belt->state.wanted.userData};
 }
 
-static void linkBelt(cpxConveyor *belt) {
-    cpxBelts *belts = cpxBeltsOf(belt->world);
-    belt->older = belts->newest;
-    *(belt->older ? &belt->older->newer : &belts->oldest) = belt;
-    belts->newest = belt;
+static void enlist(cpxConveyor *belt) {
+    cpxMapPut(&belt->belts->bySerial, belt->serial, belt);
+    cpxRostersJoin(belt);
+}
+
+static void delist(cpxConveyor *belt) {
+    cpxMapRemove(&belt->belts->bySerial, belt->serial);
+}
+
+static void unloadBelt(const cpxTarget *target) {
+    if (target->formerPlace != CPX_PLACE_NONE) delist((cpxConveyor *)target->entry);
+}
+
+static void loadBelt(const cpxTarget *target) {
+    if (target->place != CPX_PLACE_NONE) enlist((cpxConveyor *)target->entry);
 }
 
 static void releaseBelt(cpxEntry *entry) {
     cpxConveyor *belt = (cpxConveyor *)entry;
-    cpxBelts *belts = cpxBeltsOf(belt->world);
-    *(belt->older ? &belt->older->newer : &belts->oldest) = belt->newer;
-    *(belt->newer ? &belt->newer->older : &belts->newest) = belt->older;
+    cpxRostersLeave(belt);
+    belt->belts->count--;
     cpxFree(belt);
 }
 
-static const cpxEntryClass beltClass = {
-    .rank = CPX_RANK_FEATURE, .describe = cpxBeltDescribe, .release = releaseBelt};
+static const cpxEntryClass beltClass = {.rank = CPX_RANK_FEATURE,
+                                        .unload = unloadBelt,
+                                        .load = loadBelt,
+                                        .describe = cpxBeltDescribe,
+                                        .release = releaseBelt};
+
+cpxConveyor *cpxBeltOfEntry(cpxEntry *entry) {
+    return entry->klass == &beltClass ? (cpxConveyor *)entry : NULL;
+}
 
 static bool enterBelt(cpxConveyor *belt, size_t bytes) {
+    cpxBelts *belts = belt->belts;
     cpxLedger *ledger = cpxWorldLedger(belt->world);
+    if (!cpxRostersReserve(belts, belts->count + 1) ||
+        !cpxMapReserve(&belts->bySerial, belts->count + 1))
+        return false;
     if (!cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
                       sizeof belt->state, bytes)) {
         return false;
@@ -45,9 +65,11 @@ static bool enterBelt(cpxConveyor *belt, size_t bytes) {
         cpxLedgerForget(ledger, &belt->entry);
         return false;
     }
-    linkBelt(belt);
+    belts->count++;
+    belt->serial = ++belts->lastSerial;
+    cpxLedgerTouch(ledger, &belts->counterEntry);
     cpxLedgerPlace(ledger, &belt->entry, CPX_PLACE_IN_PLAY);
-    cpxBeltTouch(belt);
+    enlist(belt);
     return true;
 }
 
@@ -58,6 +80,7 @@ static cpxConveyor *newBelt(cpxWorld *world, int count, const cpVect *points, cp
     cpxConveyor *belt = cpxAllocate(1, bytes);
     if (belt) {
         belt->world = world;
+        belt->belts = cpxBeltsOf(world);
         belt->path = cpxPathMake(belt->room, count, points, radius);
         belt->state.rotation = cpv(1, 0);
         belt->state.wanted.friction = 1;
@@ -84,8 +107,10 @@ cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
     if (cpxBeltIsGone(belt, __func__)) return CPX_ERROR_STATE;
     // First, so that the separate callbacks cannot change or destroy it.
     cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_NONE);
+    delist(belt);
     if (cpxKitRemoveAll(belt)) return CPX_OK;
     cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_IN_PLAY);
+    enlist(belt);
     return cpxFailMemory(__func__);
 }
 
@@ -100,11 +125,14 @@ cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data
         return CPX_ERROR_ARGUMENT;
     }
     cpxWorldEnterCallback(world);
-    const cpxConveyor *last = cpxBeltsOf(world)->newest;
-    for (cpxConveyor *belt = cpxBeltsOf(world)->oldest; belt;
-         belt = belt == last ? NULL : belt->newer) {
+    cpxBelts *belts = cpxBeltsOf(world);
+    const size_t count = cpxBeltsListInPlay(belts);
+    belts->visits++;
+    for (size_t i = 0; i < count; i++) {
+        cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
         if (cpxBeltIsInPlay(belt)) func(belt, data);
     }
+    belts->visits--;
     cpxWorldLeaveCallback(world);
     return CPX_OK;
 }
@@ -159,7 +187,7 @@ static void listCargo(cpBody *part, cpArbiter *arbiter, void *data) {
     search->first = NULL;
     cpBodyEachArbiter(cargo, findFirstOnBelt, search);
     if (search->first != arbiter) return;
-    if (!CPX_PUSH(cpxBeltsOf(search->belt->world)->cargo, cargo)) search->isOutOfMemory = true;
+    if (!CPX_PUSH(search->belt->belts->cargo, cargo)) search->isOutOfMemory = true;
 }
 
 cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data) {
@@ -167,7 +195,7 @@ cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void
     if (status != CPX_OK) return status;
 
     // Listed first, since `func` may destroy bodies and so unlink their arbiters.
-    cpxBelts *belts = cpxBeltsOf(belt->world);
+    cpxBelts *belts = belt->belts;
     const size_t start = belts->cargo.count;
     Search search = {belt, NULL, false};
     for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
