@@ -6,6 +6,7 @@
 #include "history.h"
 #include "objects.h"
 #include "snapshot.h"
+#include "tick.h"
 #include "timer.h"
 #include "types.h"
 #include "world.h"

@@ -32,10 +32,13 @@ bool cpxWorldIsStepping(const cpxWorld *world) {
     return world->isStepping;
 }
 
-double cpxWorldPhysicsTime(const cpxWorld *world) {
-    return (double)world->frame;
+bool cpxWorldIsReporting(const cpxWorld *world) {
+    return world->isReporting;
 }
 
-double cpxWorldPhysicsStep(const cpxWorld *world) {
-    return world->dt;
+bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
+    CPX_EACH_FEATURE(world, holds) {
+        if (feature->klass->holds(feature, address)) return true;
+    }
+    return cpxWorldHoldsAddress(world, address);
 }

@@ -19,9 +19,13 @@ typedef struct cpxFeatureClass {
     bool (*wake)(cpxFeature *feature);
     /// After the pre-step function.
     void (*act)(cpxFeature *feature);
-    /// Around each step of the physics, with the space unlocked.
+    /// Around each step of the physics, with the space unlocked. An update function takes any
+    /// number of those, and a game that has one may also take them between frames.
     void (*beforePhysics)(cpxFeature *feature);
     void (*afterPhysics)(cpxFeature *feature);
+    /// The frame's physics is over, after any number of steps or none. Next is the post-step
+    /// function.
+    void (*afterUpdate)(cpxFeature *feature);
     /// The frame is complete.
     cpxStatus (*endFrame)(cpxFeature *feature, const char *caller);
 
@@ -38,6 +42,9 @@ typedef struct cpxFeatureClass {
 
     /// Adds its objects to the world's hash. False if memory ran out.
     bool (*digest)(cpxFeature *feature, cpxDigest *digest);
+
+    /// Whether the address is in memory of the game's that it rewinds.
+    bool (*holds)(const cpxFeature *feature, const void *address);
 
     /// The kind of its objects, if it has any. They count from 1, in a way that rewinds; one that
     /// is not in play has the serial number 0, and is found as CPX_OBJECT_NONE.
@@ -84,6 +91,12 @@ bool cpxWorldIsInCallback(const cpxWorld *world, const char *caller);
 
 /// Whether a frame is being made.
 bool cpxWorldIsStepping(const cpxWorld *world);
+
+/// Whether the game's object function is running.
+bool cpxWorldIsReporting(const cpxWorld *world);
+
+/// Whether `address` is in a block of game memory or in a heap of this world's.
+bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address);
 
 /// How far the physics has run, in fixed steps; while it runs, where it will end. It rewinds, and
 /// is the frame number unless an update function has paused the physics or changed its pace.

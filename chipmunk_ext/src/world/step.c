@@ -2,6 +2,8 @@
 #include "../base/error.h"
 #include "world.h"
 
+#include <chipmunk_ext/tick.h>
+
 static void runHook(cpxWorld *world, cpxStepHook hook) {
     if (!hook.func) return;
     cpxWatchExpectEdits(world->watch);
@@ -13,24 +15,37 @@ static void finishGameCode(cpxWorld *world) {
     cpxWorldFlush(world);
 }
 
-static void runStep(cpxWorld *world, bool forDrawing) {
+static void runPhysics(cpxWorld *world, double seconds) {
+    cpxWorldFlush(world);
+    cpxPaceAdvance(world, seconds);
+    CPX_EACH_FEATURE(world, beforePhysics) feature->klass->beforePhysics(feature);
+    cpxWatchStep(world->watch, (cpFloat)seconds, world->isStepping && world->isForDrawing);
+    CPX_EACH_FEATURE(world, afterPhysics) feature->klass->afterPhysics(feature);
+    finishGameCode(world);
+}
+
+static void runStep(cpxWorld *world) {
     cpxWatch *watch = world->watch;
+    cpxPaceBeginFrame(world);
     cpxWatchTidy(watch);
-    bool runsGameCode = world->preStep.func != NULL;
+    bool runsGameCode = world->preStep.func || world->runningUpdate.func;
     CPX_EACH_FEATURE(world, wake) runsGameCode |= feature->klass->wake(feature);
     if (runsGameCode) cpxWatchRefreshShapes(watch);
     runHook(world, world->preStep);
     CPX_EACH_FEATURE(world, act) feature->klass->act(feature);
-    cpxWorldFlush(world);
-    CPX_EACH_FEATURE(world, beforePhysics) feature->klass->beforePhysics(feature);
-    cpxWatchStep(watch, (cpFloat)world->dt, forDrawing);
-    CPX_EACH_FEATURE(world, afterPhysics) feature->klass->afterPhysics(feature);
-    finishGameCode(world);
+    if (world->runningUpdate.func) {
+        runHook(world, world->runningUpdate);
+        finishGameCode(world);
+    } else {
+        runPhysics(world, world->dt);
+    }
+    CPX_EACH_FEATURE(world, afterUpdate) feature->klass->afterUpdate(feature);
     runHook(world, world->postStep);
     finishGameCode(world);
     cpxWatchAttach(watch);
     cpxWatchTidy(watch);
     cpxWatchRefreshShapes(watch);
+    cpxPaceEndFrame(world);
 }
 
 static bool keepsFrames(const cpxWorld *world) {
@@ -49,23 +64,31 @@ static cpxStatus recordStep(cpxWorld *world, const char *caller) {
     return status;
 }
 
-cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
+static cpxStatus preparePhysics(cpxWorld *world, const char *caller) {
     if (cpSpaceGetCollisionPersistence(world->space) == 0) {
         return cpxFail(CPX_ERROR_STATE, caller,
                        "with a collision persistence of 0 Chipmunk discards contacts that it is "
                        "solving; set it to 1 or more");
     }
-    if (!cpxWatchAttach(world->watch)) return cpxFailMemory(caller);
+    return cpxWatchAttach(world->watch) ? CPX_OK : cpxFailMemory(caller);
+}
+
+cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
+    cpxStatus status = preparePhysics(world, caller);
+    if (status != CPX_OK) return status;
+    if (!cpxInputLatch(world)) return cpxFailMemory(caller);
     CPX_EACH_FEATURE(world, beginFrame) feature->klass->beginFrame(feature);
     cpxWorldEnterCallback(world);
     // Outside the step, as it would be had a record come first.
     finishGameCode(world);
     world->frame++;
     world->isStepping = true;
-    runStep(world, cpxClockBeginFrame(world, forDrawing));
+    world->runningUpdate = world->update;
+    world->isForDrawing = cpxClockBeginFrame(world, forDrawing);
+    runStep(world);
     world->isStepping = false;
 
-    const cpxStatus status = recordStep(world, caller);
+    status = recordStep(world, caller);
     cpxWatchExpectEdits(world->watch);
     // A call that fails in the game's object function must not hide the step's own message.
     cpxMessage message;
@@ -74,6 +97,51 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     if (status != CPX_OK) cpxRestoreMessage(&message);
     cpxWorldLeaveCallback(world);
     return status;
+}
+
+static cpxStatus stepPhysics(cpxWorld *world, double seconds, const char *caller) {
+    if (cpxWorldIsClosed(world, caller)) return CPX_ERROR_STATE;
+    if (cpxWatchIsBusy(world->watch) || world->isFlushing ||
+        (world->callbackDepth && !world->isStepping)) {
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "not legal inside this callback or while the space is locked; call it from "
+                       "the update function");
+    }
+    const cpxStatus status = preparePhysics(world, caller);
+    if (status != CPX_OK) return status;
+    cpxWorldEnterCallback(world);
+    cpxWatchTidy(world->watch);
+    runPhysics(world, seconds);
+    cpxWatchAttach(world->watch);
+    cpxWatchTidy(world->watch);
+    cpxWatchExpectEdits(world->watch);
+    cpxWorldLeaveCallback(world);
+    return CPX_OK;
+}
+
+static cpxStatus stepSpace(cpxWorld *world, double seconds, const char *caller) {
+    if (cpxIsBadAmount(seconds, "dt", caller)) return CPX_ERROR_ARGUMENT;
+    if (seconds == 0) return CPX_OK;
+    if ((world->isStepping ? world->runningUpdate : world->update).func)
+        return stepPhysics(world, seconds, caller);
+    if (fabs(seconds / world->dt - 1) > 1e-6 && !world->hasWarnedOfStep) {
+        world->hasWarnedOfStep = true;
+        cpxWorldWarn(world,
+                     "%s was given %g s, but takes a whole step of %g s; for substeps or another "
+                     "pace, call it from an update function (cpxWorldSetUpdateFunc)",
+                     caller, seconds, world->dt);
+    }
+    return cpxWorldStep(world);
+}
+
+void cpxSpaceStep(cpSpace *space, cpFloat dt) {
+    if (CPX_MISSING(space)) return;
+    cpxWorld *world = cpxSpaceOwner(space);
+    if (!world) {
+        cpSpaceStep(space, dt);
+    } else if (stepSpace(world, dt, __func__) != CPX_OK) {
+        cpxWorldWarn(world, "%s", cpxGetError());
+    }
 }
 
 bool cpxWorldCatchUp(cpxWorld *world) {

@@ -3,6 +3,8 @@
 
 #include "../base/error.h"
 
+#include <chipmunk_ext/tick.h>
+
 bool cpxWorldIsClosed(const cpxWorld *world, const char *caller) {
     if (cpxIsMissing(world, "world", caller)) return true;
     if (world->isClosing)
@@ -27,6 +29,17 @@ bool cpxWorldIsInCallback(const cpxWorld *world, const char *caller) {
     return true;
 }
 
+static void releaseNothing(cpxEntry *entry) {
+    (void)entry;
+}
+
+bool cpxWorldKeepPlain(cpxWorld *world, cpxEntry *entry, void *state, void *image, size_t size) {
+    static const cpxEntryClass plainEntry = {CPX_RANK_LAST, .release = releaseNothing};
+    if (!cpxLedgerAdd(&world->ledger, entry, &plainEntry, state, image, size, 0)) return false;
+    cpxLedgerPlace(&world->ledger, entry, CPX_PLACE_IN_PLAY);
+    return true;
+}
+
 static void freeParts(cpxWorld *world) {
     cpxLedgerFree(&world->ledger, &world->reporter);
     while (world->features) {
@@ -35,6 +48,7 @@ static void freeParts(cpxWorld *world) {
         if (feature->klass->free) feature->klass->free(feature);
     }
     cpxWatchFree(world->watch);
+    cpxInputFree(world);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world);
@@ -56,6 +70,11 @@ cpxWorld *cpxWorldNewBare(cpSpace *space, double dt, const char *caller) {
     world->dt = dt;
     world->reporter.world = world;
     cpxClockInit(&world->clock, dt);
+    if (!cpxPaceInit(world) || !cpxInputInit(world) || !cpxGeneratorInit(world)) {
+        freeParts(world);
+        cpxFailMemory(caller);
+        return NULL;
+    }
     if (cpxWatchNew(space, dt, &world->ledger, &world->watch, caller) != CPX_OK) {
         freeParts(world);
         return NULL;
@@ -85,6 +104,10 @@ cpSpace *cpxWorldGetSpace(const cpxWorld *world) {
     return CPX_MISSING(world) ? NULL : world->space;
 }
 
+cpxWorld *cpxSpaceGetWorld(const cpSpace *space) {
+    return space ? cpxSpaceOwner(space) : NULL;
+}
+
 double cpxWorldGetTimeStep(const cpxWorld *world) {
     return CPX_MISSING(world) ? 0 : world->dt;
 }
@@ -95,14 +118,27 @@ cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data) 
     return CPX_OK;
 }
 
+cpxStatus cpxWorldSetUpdateFunc(cpxWorld *world, cpxStepFunc func, void *data) {
+    if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
+    world->update = (cpxStepHook){func, data};
+    return CPX_OK;
+}
+
 cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data) {
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
     world->postStep = (cpxStepHook){func, data};
     return CPX_OK;
 }
 
+static void report(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
+    world->isReporting = true;
+    world->objectFunc(world, event, object, data);
+    world->isReporting = false;
+}
+
 cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data) {
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
-    world->reporter = (cpxReporter){func, world, data};
+    world->objectFunc = func;
+    world->reporter = (cpxReporter){func ? report : NULL, world, data};
     return CPX_OK;
 }

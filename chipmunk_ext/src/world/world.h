@@ -4,6 +4,9 @@
 
 #include "clock.h"
 #include "feature.h"
+#include "input.h"
+#include "pace.h"
+#include "random.h"
 #include "state.h"
 #include "warning.h"
 
@@ -26,20 +29,30 @@ struct cpxWorld {
     cpxWatch *watch;
     cpxFeature *features;
     cpxClock clock;
+    cpxPace pace;
+    cpxInputLog input;
+    cpxGenerator generator;
     cpxStateBlocks blocks;
     CPX_ARRAY(cpxCall) queue;
 
-    cpxStepHook preStep, postStep;
-    cpxReporter reporter;
+    cpxStepHook preStep, update, postStep;
+    cpxStepHook runningUpdate; ///< As `update` was when the frame began.
+    cpxReporter reporter;      ///< Passes the ledger's events on to `objectFunc`.
+    cpxObjectFunc objectFunc;
     cpxWarner warner;
     int callbackDepth;
-    bool isStepping, isFlushing, isClosing;
+    bool isStepping, isFlushing, isClosing, isReporting;
+    bool isForDrawing; ///< The frame that is being made will be drawn between.
+    bool hasWarnedOfStep;
 };
 
 /// Runs the statement that follows for each `feature` whose class has the function `stage`.
 #define CPX_EACH_FEATURE(world, stage)                                              \
     for (cpxFeature *feature = (world)->features; feature; feature = feature->next) \
         if (feature->klass->stage)
+
+/// Enters a part of the world's own struct in the ledger, for life. False if memory ran out.
+bool cpxWorldKeepPlain(cpxWorld *world, cpxEntry *entry, void *state, void *image, size_t size);
 
 /// Carries out the queued calls, unless the space is locked.
 void cpxWorldFlush(cpxWorld *world);

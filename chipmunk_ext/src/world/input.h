@@ -1,0 +1,50 @@
+// Players' input. Each step latches one frame's worth, and that is a ledger entry: so a history
+// logs its changes, and after a seek the world shows the input that led to the frame.
+#ifndef CPX_INPUT_H
+#define CPX_INPUT_H
+
+#include "../state/ledger.h"
+
+enum { CPX_MOST_PLAYERS = 64, CPX_MOST_INPUT_BYTES = 256 };
+
+/// Every player's input for one frame. All zeros is none, and cpxFree frees the items. Equal inputs
+/// have equal bytes, but in the machine's own order.
+typedef struct cpxInputs {
+    cpxBytes bytes;
+} cpxInputs;
+
+/// `player` and `size` are within the limits. False if memory ran out, and nothing has changed.
+bool cpxInputsSet(cpxInputs *inputs, int player, const void *input, size_t size);
+bool cpxInputsCopy(cpxInputs *to, const cpxInputs *from);
+
+/// The player's bytes, which last until `inputs` changes. NULL, and a size of 0, if there are none.
+const uint8_t *cpxInputsGet(const cpxInputs *inputs, int player, size_t *size);
+
+/// Supplies steps with their input, in place of what the game has set.
+typedef struct cpxInputSource cpxInputSource;
+struct cpxInputSource {
+    /// The input that makes `frame`. It is copied at once.
+    const cpxInputs *(*inputFor)(cpxInputSource *source, cpxFrame frame);
+};
+
+/// NULL stands for what the game has set. Returns the source that it replaces.
+cpxInputSource *cpxWorldSwapInputSource(cpxWorld *world, cpxInputSource *source);
+
+/// What the game has set, and what made the present frame.
+const cpxInputs *cpxWorldPendingInputs(const cpxWorld *world);
+const cpxInputs *cpxWorldFrameInputs(const cpxWorld *world);
+
+// The world's own part.
+
+typedef struct cpxInputLog {
+    cpxEntry entry;
+    cpxInputs pending, latched;
+    cpxInputSource *source;
+} cpxInputLog;
+
+/// Each is false if memory ran out. The latch comes just before the frame number rises.
+bool cpxInputInit(cpxWorld *world);
+bool cpxInputLatch(cpxWorld *world);
+void cpxInputFree(cpxWorld *world);
+
+#endif
