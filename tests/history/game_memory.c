@@ -63,3 +63,51 @@ TEST(memoryThatOnceHeldAnObjectIsAccepted) {
     runSteps(rig, 1);
     rigFree(rig);
 }
+
+LOOP_TEST(aLargeBlockCostsOnlyItsChanges, 2) {
+    enum { SIZE = (4 << 20) + 3, STRIDE = 39989 };
+    const Rig rig = rigNew(MEBIBYTE / 4);
+    uint8_t *memory = malloc(SIZE);
+    memset(memory, 7, SIZE);
+    runSteps(rig, run ? 10 : 0);
+    EXPECT_OK(cpxWorldAddState(rig.world, memory, SIZE));
+    while (cpxWorldGetFrame(rig.world) < 100) {
+        memory[SIZE - 1 - STRIDE * cpxWorldGetFrame(rig.world)]++;
+        memory[SIZE - 1]++;
+        runSteps(rig, 1);
+    }
+    for (int frame = 20; frame <= 100; frame += 40) {
+        EXPECT_OK(cpxHistorySeek(rig.history, 1));
+        EXPECT_OK(cpxHistorySeek(rig.history, frame));
+        for (int i = 10; i < 100; i++)
+            EXPECT(memory[SIZE - 1 - STRIDE * i] == 7 + (i < frame), "%d at frame %d", i, frame);
+        ck_assert_int_eq(memory[SIZE - 1], frame + (run ? -3 : 8));
+    }
+    EXPECT_OK(cpxWorldRemoveState(rig.world, memory));
+    free(memory);
+    runSteps(rig, 5);
+    EXPECT_OK(cpxHistorySeek(rig.history, 1));
+    ck_assert_uint_lt(cpxHistoryGetBytes(rig.history), MEBIBYTE / 8);
+    rigFree(rig);
+}
+
+LOOP_TEST(everyByteOfABlockRewindsWhereverItLies, 4) {
+    enum { FRAMES = 40, LARGEST = 13000 };
+    static uint8_t memory[LARGEST], seen[FRAMES][LARGEST];
+    static const int sizes[] = {5, 129, 4096, LARGEST - 1};
+    const Rig rig = rigNew(MEBIBYTE);
+    uint64_t seed = (uint64_t)run;
+    EXPECT_OK(cpxWorldAddState(rig.world, memory + 1, (size_t)sizes[run]));
+    for (int frame = 0; frame < FRAMES; frame++) {
+        // Ends of stretches are where a skip would go wrong.
+        const int at = (randomBelow(&seed, LARGEST) / 128 * 128 + 127 * (frame % 2)) % sizes[run];
+        memset(memory + 1 + at, frame + 1, frame % 9 ? 1 : (size_t)(sizes[run] - at));
+        runSteps(rig, 1);
+        memcpy(seen[frame], memory, LARGEST);
+    }
+    for (int i = 0; i < FRAMES; i++) {
+        EXPECT_OK(cpxHistorySeek(rig.history, 1 + i * 7 % FRAMES));
+        EXPECT(!memcmp(memory, seen[i * 7 % FRAMES], LARGEST), "frame %d", 1 + i * 7 % FRAMES);
+    }
+    rigFree(rig);
+}

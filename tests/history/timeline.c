@@ -40,3 +40,19 @@ LOOP_TEST(rewindHeldAtTheOldestFrameGoesOnDiscardingEdits, 4) {
     }
     rigFree(rig);
 }
+
+LOOP_TEST(verifyLeavesAnUnregisteredBodyWhereItWas, 2) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpSpaceSetSleepTimeThreshold(rig.space, 99);
+    cpBody *body = addBall(rig, cpvzero, 5);
+    EXPECT_OK(cpxHistoryUnregisterBody(rig.history, body));
+    runSteps(rig, 30);
+    if (run) cpBodySleep(body);
+    runSteps(rig, 70);
+    const cpVect position = cpBodyGetPosition(body), velocity = cpBodyGetVelocity(body);
+    EXPECT_OK(cpxHistorySeek(rig.history, 20));
+    EXPECT_OK(cpxHistoryVerify(rig.history, 10, NULL));
+    ck_assert(cpveql(cpBodyGetPosition(body), position) &&
+              cpveql(cpBodyGetVelocity(body), velocity));
+    rigFree(rig);
+}

@@ -87,6 +87,25 @@ LOOP_TEST(onlyABudgetOfUnderASecondIsHeardAndOnlyOnce, 3) {
     rigFree(rig);
 }
 
+TEST(aChangeLargerThanTheBudgetRestartsTheHistoryAndIsHeardOnce) {
+    static char memory[100000];
+    Heard heard = {0};
+    const Rig rig = newListeningRig(MEBIBYTE / 16, &heard);
+    EXPECT_OK(cpxWorldAddState(rig.world, memory, sizeof memory));
+    runSteps(rig, 10);
+    for (int i = 1; i <= 5; i++) {
+        memset(memory, i, sizeof memory);
+        runSteps(rig, 1);
+        ck_assert_uint_le(cpxHistoryGetBytes(rig.history), MEBIBYTE / 16);
+    }
+    expectHeard(&heard, 1, "at frame 11, because one frame changed more");
+    memory[9] = 0;
+    runSteps(rig, 1);
+    EXPECT_OK(cpxHistorySeek(rig.history, 15));
+    ck_assert_int_eq(memory[9], 5);
+    rigFree(rig);
+}
+
 TEST(theUsesAddUpAndEachFollowsItsCause) {
     const Rig rig = rigNew(4 * MEBIBYTE);
     static char memory[20000];

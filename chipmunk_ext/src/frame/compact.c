@@ -1,18 +1,10 @@
-// Sketches: taking the outline of an exact frame, and rebuilding a space from one.
+// Compact frames: making one from the outline of an exact frame, and resuming bodies from one.
 #include "format.h"
 
-size_t cpxFrameOutlineSize(const cpxBytes *footer) {
-    return cpxFooterOf(footer).outlineSize;
-}
+_Static_assert((int)CPX_BODY_MAX_BYTES <= (int)CPX_MOVER_MAX_BYTES, "the history reads this much");
 
-/// The same sums as Chipmunk's, so that `next` is usually the next frame's pose to the last bit.
-static cpxPose nextPose(const cpBody *body, cpFloat dt) {
-    const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
-    const cpFloat turn = (body->w + body->w_bias) * dt;
-    const cpVect origin = {body->transform.tx, body->transform.ty};
-    if (!CPX_DIFFER(origin, body->p)) return (cpxPose){centre, body->a + turn};
-    return (cpxPose){cpvadd(centre, cpvrotate(cpvsub(origin, body->p), cpvforangle(turn))),
-                     body->a + turn};
+cpxOutlineHead cpxFrameOutline(const cpxBytes *footer) {
+    return (cpxOutlineHead){cpxFooterOf(footer).outlineSize, cpxFooterOf(footer).bodies};
 }
 
 bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compactFrame) {
@@ -27,8 +19,9 @@ bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compa
         cpBody body;
         CPX_GET(in, mover->id);
         in = cpxGetMotion(in, &body);
-        mover->pose = cpxPoseOf(&body);
-        mover->next = nextPose(&body, dt);
+        const cpVect origin = {body.transform.tx, body.transform.ty};
+        mover->pose = (cpxPose){origin, body.a};
+        mover->next = (cpxPose){cpvadd(origin, cpvmult(body.v, dt)), body.a + body.w * dt};
     }
     size_t count = 0;
     cpxPairHead head = {0, 0, NULL};
@@ -45,19 +38,12 @@ bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compa
     return true;
 }
 
-bool cpxFrameFindPose(const cpxBytes *outline, uint32_t id, cpxPose *pose) {
-    const cpxFooter footer = cpxFooterOf(outline);
-    const uint8_t *in = cpxOutlineOf(outline);
-    for (uint32_t i = 0; i < footer.bodies; i++) {
-        uint32_t found;
-        cpBody body;
-        CPX_GET(in, found);
-        in = cpxGetMotion(in, &body);
-        if (found != id) continue;
-        *pose = cpxPoseOf(&body);
-        return true;
-    }
-    return false;
+const uint8_t *cpxFrameGetPose(const uint8_t *in, uint32_t *id, cpxPose *pose) {
+    cpBody body;
+    CPX_GET(in, *id);
+    in = cpxGetMotion(in, &body);
+    *pose = (cpxPose){{body.transform.tx, body.transform.ty}, body.a};
+    return in;
 }
 
 static cpFloat finiteOrZero(cpFloat value) {
@@ -72,11 +58,8 @@ void cpxResumeBodies(cpxWatch *watch, const cpxCompactFrame *compactFrame) {
         body->v_bias = body->f = cpvzero;
         body->w_bias = body->t = body->sleeping.idleTime = 0;
         if (body->m == (cpFloat)INFINITY) continue;
-        cpVect centre = mover->next.position;
-        if (!cpveql(body->cog, cpvzero))
-            centre = cpvadd(centre, cpvrotate(body->cog, cpvforangle(mover->next.angle)));
-        body->v = cpv(finiteOrZero((centre.x - body->p.x) / watch->dt),
-                      finiteOrZero((centre.y - body->p.y) / watch->dt));
+        const cpVect move = cpvsub(mover->next.position, mover->pose.position);
+        body->v = cpv(finiteOrZero(move.x / watch->dt), finiteOrZero(move.y / watch->dt));
         body->w = finiteOrZero((mover->next.angle - body->a) / watch->dt);
     }
 }

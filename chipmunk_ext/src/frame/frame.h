@@ -12,7 +12,7 @@ cpxStatus cpxFrameCapture(cpxWatch *watch, cpxBytes *frame);
 typedef struct cpxMover {
     uint32_t id; ///< Of its ledger entry.
     cpxPose pose;
-    cpxPose next; ///< Where its velocity takes it in one step.
+    cpxPose next; ///< `pose` plus one step of its velocity and spin.
 } cpxMover;
 
 typedef enum cpxPairingKind {
@@ -40,19 +40,37 @@ typedef struct cpxCompactFrame {
 
 /// A frame ends with its outline, and that with a footer which gives the outline's size.
 enum { CPX_FOOTER_BYTES = 24 };
-size_t cpxFrameOutlineSize(const cpxBytes *footer);
+
+/// An outline starts with its bodies, each of at most CPX_MOVER_MAX_BYTES.
+typedef struct cpxOutlineHead {
+    size_t size, bodies;
+} cpxOutlineHead;
+
+enum { CPX_MOVER_MAX_BYTES = 192 };
+cpxOutlineHead cpxFrameOutline(const cpxBytes *footer);
 
 /// False if memory ran out.
 bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compactFrame);
 
-/// False if the body with that entry id was not moving.
-bool cpxFrameFindPose(const cpxBytes *outline, uint32_t id, cpxPose *pose);
+/// Reads one of an outline's bodies, and returns where it ends.
+const uint8_t *cpxFrameGetPose(const uint8_t *in, uint32_t *id, cpxPose *pose);
+
+/// The size of what is moving, after a census.
+typedef struct cpxScale {
+    double thickness; ///< Of the thinnest shape on an awake body, or infinity.
+    double offset;    ///< The farthest that such a body's centre of gravity is from its origin.
+} cpxScale;
+
+cpxScale cpxMeasureMovers(const cpxWatch *watch);
+
+/// `func` must leave the space as it is.
+void cpxEachAwakeBody(const cpxWatch *watch, cpSpaceBodyIteratorFunc func, void *data);
 
 /// The pose in the first bytes of the image of a body that was in the space but not moving.
 enum { CPX_POSE_IMAGE_BYTES = 320 };
 cpxPose cpxImagePose(const void *image);
 
-/// What to restore beside the ledger's targets: an exact frame, or else a sketch.
+/// What to restore beside the ledger's targets: an exact frame, or else a compact one.
 typedef struct cpxMoment {
     const cpxBytes *frame;
     const cpxCompactFrame *compactFrame;

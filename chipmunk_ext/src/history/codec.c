@@ -47,10 +47,15 @@ static cpxPose poseOf(const cpxCodec *codec, const cpxTrack *track, uint64_t mov
     return (cpxPose){{values[0], values[1]}, values[2]};
 }
 
+/// Finer than asked is always allowed. These ends keep a grid's inverse and its points finite.
+static double gridOf(double cell) {
+    return fmin(fmax(cell * GRID_MARGIN, 1e-200), 1e9);
+}
+
 void cpxCodecReset(cpxCodec *codec, cpxTolerance tolerance) {
     // The corner of a square cell is its farthest point.
-    codec->grid[0] = codec->grid[1] = fmax(tolerance.distance * sqrt(2) * GRID_MARGIN, 1e-200);
-    codec->grid[2] = fmax(tolerance.angle * 2 * GRID_MARGIN, 1e-200);
+    codec->grid[0] = codec->grid[1] = gridOf(tolerance.distance * sqrt(2));
+    codec->grid[2] = gridOf(tolerance.angle * 2);
     codec->models = (cpxModels){0};
     codec->tracks.count = codec->pairings.count = 0;
 }
@@ -336,10 +341,18 @@ bool cpxCodecGetFrame(const cpxCodec *codec, cpxCompactFrame *compactFrame) {
 }
 
 bool cpxCodecFindPose(const cpxCodec *codec, uint32_t id, cpxPose *pose) {
-    for (size_t i = 0; i < codec->tracks.count; i++) {
-        if (codec->tracks.items[i].id != id) continue;
-        *pose = poseOf(codec, &codec->tracks.items[i], 0);
-        return true;
+    for (size_t low = 0, high = codec->tracks.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const cpxTrack *track = &codec->tracks.items[middle];
+        if (track->id == id) {
+            *pose = poseOf(codec, track, 0);
+            return true;
+        }
+        if (track->id < id) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     return false;
 }

@@ -1,4 +1,4 @@
-// The codec for compact frames: each sketch is written as its difference from the one before.
+// The codec for compact frames: each is written as its difference from the one before.
 //
 // Poses are rounded to a grid, and all else is integer arithmetic on grid points, so no error
 // builds up. A frame holds each body's next move, the one that its velocity promises. That predicts
@@ -35,7 +35,7 @@ typedef struct cpxCodec {
     cpxModels models;
     cpxTracks tracks, spareTracks; ///< In order of id.
     cpxPairings pairings, sparePairings;
-    cpxKeyedArray order; ///< For writing: the last sketch's movers by id.
+    cpxKeyedArray order; ///< For writing: the last frame's movers by id.
 } cpxCodec;
 
 /// Begins a stream that does not depend on anything before it.
@@ -44,7 +44,7 @@ void cpxCodecReset(cpxCodec *codec, cpxTolerance tolerance);
 /// Replaces `out` with the next frame. If either runs out of memory, the stream must be reset.
 bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxBytes *out);
 
-/// Makes room to read `sketch` back, so that a seek adds nothing to the heap.
+/// Makes room to read the frame back, so that a seek adds nothing to the heap.
 bool cpxCodecReserveFor(cpxCodec *codec, const cpxCompactFrame *compactFrame);
 
 /// `bytes` must have CPX_BITS_SLACK more after the frame.

@@ -63,7 +63,8 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame
     cpxBlock block =
         compact->openFrames ? blockAt(compact, blockCount(compact) - 1) : (cpxBlock){0};
     const bool continues = compact->openFrames && compact->openFrames < BLOCK_FRAMES &&
-                           !CPX_DIFFER(block.tolerance, tolerance) &&
+                           block.tolerance.distance <= tolerance.distance &&
+                           block.tolerance.angle <= tolerance.angle &&
                            compact->data.end - block.offset < compact->blockBytes;
     const int frames = continues ? compact->openFrames + 1 : 1;
     if (!continues) {
@@ -91,6 +92,7 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame
 }
 
 bool cpxCompactRead(cpxCompact *compact, cpxFrame frame) {
+    if (compact->readerAt.frame == frame) return true;
     const cpxBlock block =
         blockAt(compact, cpxTapeSearch(&compact->index, sizeof block, frame) - 1);
     cpxBookmark mark = compact->readerAt;

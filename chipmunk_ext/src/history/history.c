@@ -5,6 +5,19 @@ static void loseFrames(cpxFeature *feature) {
     cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_REMOVAL);
 }
 
+/// False if memory ran out.
+static bool noteChanges(cpxHistory *history) {
+    cpxJournal *journal = &history->journal;
+    if (history->shown >= 0) {
+        const cpxStatus status =
+            cpxJournalDiff(journal, cpxWorldGetFrame(history->world), history->maxBytes);
+        if (status != CPX_ERROR_RANGE) return status == CPX_OK;
+        // The way back to the frame before would alone overrun the budget.
+        cpxHistoryRestart(history, CPX_RESTART_BUDGET);
+    }
+    return cpxJournalBaseline(journal);
+}
+
 static cpxStatus record(cpxHistory *history, const char *caller) {
     cpxWorld *world = history->world;
     if (!cpxWorldCatchUp(world)) return cpxFailMemory(caller);
@@ -15,14 +28,9 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
                        "custom class; use Chipmunk's own classes");
     }
     cpxWatchCheckStatics(cpxWorldWatch(world));
-    cpxJournal *journal = &history->journal;
-    if (status != CPX_OK ||
-        !(history->shown < 0 ? cpxJournalBaseline(journal)
-                             : cpxJournalDiff(journal, cpxWorldGetFrame(world))) ||
-        !cpxStoreAppend(history)) {
+    if (status != CPX_OK || !noteChanges(history) || !cpxStoreAppend(history))
         return cpxFailMemory(caller);
-    }
-    cpxRegistrationSettle(history);
+    cpxRegistrationDecide(history);
     return CPX_OK;
 }
 
@@ -30,6 +38,7 @@ cpxStatus cpxHistoryRecord(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
     const cpxStatus status = record(history, __func__);
+    if (status != CPX_OK) cpxStoreFitBudget(history);
     cpxHistoryWarn(history);
     return status;
 }
@@ -38,7 +47,7 @@ cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
     cpxStoreDropFuture(history);
-    cpxWorldClock(history->world)->replayEnd = 0;
+    cpxClockDropFuture(cpxWorldClock(history->world));
     return CPX_OK;
 }
 
@@ -51,6 +60,7 @@ static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
     cpxHistory *history = (cpxHistory *)feature;
     const cpxStatus status =
         history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
+    if (status != CPX_OK) cpxStoreFitBudget(history);
     cpxHistoryWarn(history);
     return status;
 }
@@ -64,7 +74,6 @@ static void closeHistory(cpxFeature *feature) {
     cpxHistoryStopRewind(history);
     cpxStoreFree(history);
     cpxWorldRemoveFeature(history->world, feature);
-    cpxFree(history->carried.items);
     cpxFree(history);
 }
 
@@ -81,7 +90,6 @@ cpxHistory *cpxWorldGetHistory(const cpxWorld *world) {
 
 cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     enum { DEFAULT_EXACT_FRAMES = 600 };
-    const cpxTolerance defaultTolerance = {-1, 0.005};
     if (cpxWorldIsClosed(world, __func__)) return NULL;
     if (maxBytes == 0) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
@@ -102,7 +110,6 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     history->world = world;
     history->maxBytes = maxBytes;
     history->exactLimit = DEFAULT_EXACT_FRAMES;
-    history->tolerance = defaultTolerance;
     history->isRecording = true;
     history->shown = -1;
     cpxStoreInit(history);
@@ -171,6 +178,7 @@ cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat 
         cpxIsBadAmount(angle, "angle", __func__))
         return CPX_ERROR_ARGUMENT;
     history->tolerance = (cpxTolerance){distance, angle};
+    history->hasTolerance = true;
     cpxStoreTidy(history);
     return CPX_OK;
 }

@@ -16,16 +16,34 @@
 /// Where an exact frame is.
 typedef struct cpxExact {
     cpxFrame frame;
-    uint64_t offset, size;
-    double slop; ///< The collision slop then, which sets the default tolerance.
+    uint64_t offset;
+    uint32_t size;
+    float angle; ///< With `distance`, the default tolerance for what was moving then.
+    double distance;
 } cpxExact;
+
+/// The default tolerance, with what it was last worked out from.
+typedef struct cpxFit {
+    cpxTolerance tolerance;
+    cpFloat slop;
+} cpxFit;
+
+/// The frame that poses were last read from.
+typedef struct cpxPoseIndex {
+    cpxFrame frame; ///< -1 for none.
+    bool isExact;
+    uint64_t start; ///< Of an exact frame's bodies, on their tape.
+    /// A body's `poseMark` is `base` plus its offset from there. Marks of other frames are lower.
+    uint64_t base, nextBase;
+} cpxPoseIndex;
 
 /// Why the history last lost all its frames, until the game has been told.
 typedef enum cpxRestart {
     CPX_RESTART_NONE,
     CPX_RESTART_REMOVAL,
     CPX_RESTART_SNAPSHOT,
-    CPX_RESTART_MEMORY
+    CPX_RESTART_MEMORY,
+    CPX_RESTART_BUDGET
 } cpxRestart;
 
 /// Warnings wait for the end of the call that caused them, where the game's code can safely run.
@@ -41,8 +59,9 @@ struct cpxHistory {
     cpxWorld *world;
     size_t maxBytes;
     cpxFrame exactLimit;
-    cpxTolerance tolerance; ///< A negative distance stands for the default.
-    bool isRecording, isVerifying;
+    cpxTolerance tolerance; ///< The game's, if `hasTolerance`.
+    cpxFit fit;
+    bool hasTolerance, isRecording, isVerifying;
 
     cpxPages pages;
     cpxTape exactData, exactIndex;
@@ -54,7 +73,10 @@ struct cpxHistory {
 
     cpxNews news;
 
+    cpxPoseIndex poses;
+
     bool autoRegisters, hasUnregistered, hasRecorded;
+    bool isCarrying; ///< Verify has noted the unregistered bodies, and puts them back at its end.
     CPX_ARRAY(cpxCarried) carried;
 
     // Scratch.
@@ -95,22 +117,42 @@ void cpxStoreTidy(cpxHistory *history);
 /// Reads a kept frame into the scratch. False if memory ran out.
 bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment);
 
-/// CPX_ERROR_RANGE if the body was not moving in that kept frame. It sets no message.
-cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpxPose *pose);
+/// Frees spare and scratch memory, but no frame, until the budget holds.
+void cpxStoreShed(cpxHistory *history);
+
+/// False if that frame is not an exact one.
+bool cpxStoreFindExact(const cpxHistory *history, cpxFrame frame, cpxExact *exact);
+
+/// Where the frame's outline starts on `exactData`, and what it holds.
+cpxOutlineHead cpxStoreOutlineOf(const cpxHistory *history, cpxExact exact, uint64_t *start);
+
+// tolerance.c
+
+/// The default for the present frame, once the journal has its changes.
+cpxTolerance cpxDefaultTolerance(cpxHistory *history);
 
 // seek.c
 
 /// Goes to a kept frame, after cpxWorldCatchUpQuietly.
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller);
 
+/// The kept frame that stands for `frame`; or -1, with the message set.
+cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller);
+
+/// Bracket Verify's seeks and steps, which record nothing and leave the picture, the unregistered
+/// bodies and the end of a replay as they were. `hasReturned` is false if the last seek failed.
+void cpxHistoryBeginVerify(cpxHistory *history);
+void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned);
+
 /// Goes back `count` kept frames, and stops rewinding if that reaches the oldest.
 cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller);
 
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);
-void cpxRegistrationSettle(cpxHistory *history);
+void cpxRegistrationDecide(cpxHistory *history);
 
-/// Bracket a seek: note the unregistered bodies (false if memory ran out), and put them back.
+/// Bracket a restore whose targets are chosen: note the unregistered bodies that it may move (false
+/// if memory ran out), and put them back.
 bool cpxRegistrationCarry(cpxHistory *history);
 void cpxRegistrationPutBack(cpxHistory *history);
 

@@ -11,17 +11,19 @@
 typedef struct cpxJournal {
     cpxLedger *ledger;
     cpxTape tape;
-    uint64_t cursor;  ///< The images show the records before this offset, and none after.
-    size_t keptBytes; ///< The weight of the destroyed things that its records keep alive.
-    cpxBytes pending; ///< Records made but not yet committed.
-    cpxBytes image;   ///< Scratch.
+    uint64_t cursor;     ///< The images show the records before this offset, and none after.
+    size_t keptBytes;    ///< The weight of the destroyed things that its records keep alive.
+    cpxBytes pending;    ///< Records made but not yet committed.
+    bool changedObjects; ///< Set by any change to a body, shape or constraint, for others to clear.
+    cpxBytes image;      ///< Scratch.
 } cpxJournal;
 
 /// Makes the images those of the present, with no record. For the first frame, when none is needed.
 bool cpxJournalBaseline(cpxJournal *journal);
 
-/// Puts the present's differences from the images in `pending`. False if memory ran out.
-bool cpxJournalDiff(cpxJournal *journal, cpxFrame frame);
+/// Puts the present's differences from the images in `pending`. CPX_ERROR_RANGE if they take
+/// more than `limit` bytes. It sets no message.
+cpxStatus cpxJournalDiff(cpxJournal *journal, cpxFrame frame, size_t limit);
 
 /// Appends `pending`, for which the tape must have room, and applies it.
 void cpxJournalCommit(cpxJournal *journal);
@@ -35,7 +37,7 @@ void cpxJournalDropFuture(cpxJournal *journal);
 /// Drops the records that lead up to `frame`, which the cursor must have passed.
 void cpxJournalDropThrough(cpxJournal *journal, cpxFrame frame);
 
-/// Reads the first `size` bytes of the image that `entry` had at `frame`, and returns its place
+/// Reads the first `size` bytes of the image that a body had at `frame`, and returns its place
 /// then.
 cpxPlace cpxJournalPeek(const cpxJournal *journal, const cpxEntry *entry, cpxFrame frame,
                         uint64_t *image, size_t size);

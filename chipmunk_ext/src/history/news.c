@@ -3,7 +3,10 @@
 #include "history.h"
 
 void cpxHistoryRestart(cpxHistory *history, cpxRestart reason) {
-    if (history->shown >= 0) {
+    // A budget that is overrun in every frame is news only once.
+    const bool isKnown = reason == CPX_RESTART_BUDGET && history->news.isKnownShort;
+    history->news.isKnownShort |= reason == CPX_RESTART_BUDGET;
+    if (history->shown >= 0 && !isKnown) {
         history->news.restart = reason;
         history->news.restartFrame = cpxWorldGetFrame(history->world);
         if (reason == CPX_RESTART_REMOVAL) history->lostUntil = cpxStoreLast(history) + 1;
@@ -19,7 +22,9 @@ static void warnOfRestart(cpxHistory *history) {
                                 "cpxWorldRemove* instead",
         [CPX_RESTART_SNAPSHOT] = "a snapshot was restored; to go back and keep the past, use "
                                  "cpxHistorySeek",
-        [CPX_RESTART_MEMORY] = "memory ran out; give it a smaller budget"};
+        [CPX_RESTART_MEMORY] = "memory ran out; give it a smaller budget",
+        [CPX_RESTART_BUDGET] = "one frame changed more game memory or objects than the whole "
+                               "budget holds; give cpxHistoryNew a larger one"};
     const cpxRestart reason = history->news.restart;
     history->news.restart = CPX_RESTART_NONE;
     cpxWorldWarn(history->world, "the history restarted at frame %.0f, because %s",
@@ -43,9 +48,10 @@ static void warnOfBudget(cpxHistory *history) {
     cpxNews *news = &history->news;
     const double frames = (double)(cpxStoreLast(history) - cpxStoreFirst(history) + 1);
     const double seconds = frames * cpxWorldGetTimeStep(history->world);
+    const bool isNews = news->wasCut && seconds < 1 && !news->isKnownShort;
     news->wasCut = false;
     if (seconds >= 2) news->isKnownShort = false;
-    if (seconds >= 1 || news->isKnownShort) return;
+    if (!isNews) return;
     news->isKnownShort = true;
     cpxWorldWarn(history->world,
                  "the history's budget of %.0f bytes holds under a second (frames kept: %.0f), and "
@@ -56,5 +62,5 @@ static void warnOfBudget(cpxHistory *history) {
 void cpxHistoryWarn(cpxHistory *history) {
     if (!history) return;
     if (history->news.restart != CPX_RESTART_NONE) warnOfRestart(history);
-    if (history->news.wasCut) warnOfBudget(history);
+    if (history->news.wasCut || history->news.isKnownShort) warnOfBudget(history);
 }

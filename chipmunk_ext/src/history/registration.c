@@ -13,7 +13,7 @@ void cpxRegistrationInit(cpxHistory *history) {
 }
 
 /// Bodies older than the history follow the setting at its first frame.
-void cpxRegistrationSettle(cpxHistory *history) {
+void cpxRegistrationDecide(cpxHistory *history) {
     const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
     for (size_t i = 0; !history->hasRecorded && !history->autoRegisters && i < entries->count;
          i++) {
@@ -36,18 +36,35 @@ typedef struct Carrier {
     bool failed;
 } Carrier;
 
-static void carry(cpBody *body, void *data) {
-    Carrier *carrier = data;
+static void carry(Carrier *carrier, const cpxTracked *tracked) {
     cpxHistory *history = carrier->history;
-    if (!isUnregistered(history, cpxWatchFind(cpxWorldWatch(history->world), body))) return;
-    carrier->failed |= !CPX_PUSH(history->carried, cpxBodyCarry(body));
+    if (isUnregistered(history, tracked))
+        carrier->failed |= !CPX_PUSH(history->carried, cpxBodyCarry(tracked->entry.object));
 }
 
+static void carryAwake(cpBody *body, void *data) {
+    Carrier *carrier = data;
+    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(carrier->history->world), body);
+    if (!tracked->entry.isTarget) carry(carrier, tracked);
+}
+
+/// A restore moves only its targets and what is awake. Verify's first is to the frame it began at.
 bool cpxRegistrationCarry(cpxHistory *history) {
+    if (history->isCarrying) return true;
     Carrier carrier = {history, false};
     history->carried.count = 0;
-    if (history->hasUnregistered && !history->isVerifying)
-        cpSpaceEachBody(cpxWorldGetSpace(history->world), carry, &carrier);
+    if (!history->hasUnregistered) return true;
+    const cpxLedger *ledger = cpxWorldLedger(history->world);
+    for (size_t i = 0; i < ledger->targets.count; i++) {
+        const cpxTarget *target = &ledger->targets.items[i];
+        const cpxTracked *tracked = cpxAsTracked(target->entry);
+        if (tracked && tracked->kind == CPX_OBJECT_BODY && target->place == CPX_PLACE_IN_PLAY &&
+            target->formerPlace == CPX_PLACE_IN_PLAY &&
+            tracked->entry.object != cpSpaceGetStaticBody(cpxWorldGetSpace(history->world)))
+            carry(&carrier, tracked);
+    }
+    cpxEachAwakeBody(cpxWorldWatch(history->world), carryAwake, &carrier);
+    history->isCarrying = history->isVerifying && !carrier.failed;
     return !carrier.failed;
 }
 

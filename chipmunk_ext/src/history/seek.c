@@ -1,13 +1,12 @@
-// Going to kept frames, one by a seek or many by rewinding, and reading poses from them.
+// Going to kept frames, one by a seek or many by rewinding.
 #include "history.h"
 
-cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller) {
+/// False if memory ran out, and nothing has changed.
+static bool restore(cpxHistory *history, cpxFrame frame) {
     cpxWorld *world = history->world;
     cpxLedger *ledger = cpxWorldLedger(world);
     cpxMoment moment;
-    if (!cpxStoreLoad(history, frame, &moment) || !cpxRegistrationCarry(history) ||
-        !cpxLedgerBeginRestore(ledger))
-        return cpxFailMemory(caller);
+    if (!cpxStoreLoad(history, frame, &moment) || !cpxLedgerBeginRestore(ledger)) return false;
     // What differs between here and there: the edits not yet recorded, and the journal's changes.
     cpxWatchCheckStatics(cpxWorldWatch(world));
     size_t cursor = 0;
@@ -15,19 +14,45 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
         cpxLedgerAim(ledger, entry, NULL, 0, CPX_PLACE_NONE);
     cpxJournalMoveTo(&history->journal, frame, true);
     cpxLedgerAimAtImages(ledger);
-    if (!cpxWorldRestore(world, moment, frame)) {
-        cpxJournalMoveTo(&history->journal, history->shown, false);
+    if (!cpxRegistrationCarry(history)) {
+        cpxLedgerEndRestore(ledger, NULL);
+    } else if (cpxWorldRestore(world, moment, frame)) {
+        return true;
+    }
+    cpxJournalMoveTo(&history->journal, history->shown, false);
+    return false;
+}
+
+cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller) {
+    if (!restore(history, frame)) {
+        cpxStoreShed(history);
         return cpxFailMemory(caller);
     }
     history->shown = frame;
-    cpxRegistrationPutBack(history);
-    cpxStoreFitBudget(history);
-    cpxWorldReportRestore(world);
+    history->journal.changedObjects = true;
+    if (!history->isVerifying) {
+        cpxRegistrationPutBack(history);
+        // What a seek needed for a moment is not worth a frame.
+        cpxStoreShed(history);
+    }
+    cpxWorldReportRestore(history->world);
     return CPX_OK;
 }
 
-/// The kept frame that stands for `frame`; or -1, with the message set.
-static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
+void cpxHistoryBeginVerify(cpxHistory *history) {
+    history->isVerifying = cpxWorldClock(history->world)->isVerifying = true;
+}
+
+void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned) {
+    history->isVerifying = cpxWorldClock(history->world)->isVerifying = false;
+    if (hasReturned) cpxRegistrationPutBack(history);
+    history->isCarrying = false;
+    cpxStoreShed(history);
+    cpxStoreTidy(history);
+    cpxHistoryWarn(history);
+}
+
+cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
     const cpxFrame first = cpxStoreFirst(history), last = cpxStoreLast(history);
     // The present may be in a gap that has not closed yet.
     if (first >= 0 && frame >= first &&
@@ -54,9 +79,10 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
     // Checked first, so that a refusal leaves the queue alone, and again, as frames may then be
     // lost.
-    if (resolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
+    if (cpxHistoryResolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
     if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
-    const cpxFrame kept = resolve(history, frame, __func__), from = cpxWorldGetFrame(world);
+    const cpxFrame kept = cpxHistoryResolve(history, frame, __func__),
+                   from = cpxWorldGetFrame(world);
     const cpxStatus status = kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, __func__);
     if (status == CPX_OK && cpxWorldClock(world)->replayEnd < from)
         cpxWorldClock(world)->replayEnd = from;
@@ -98,38 +124,9 @@ cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *cal
     if (restores && first >= 0) {
         const cpxStatus status = cpxHistoryGoTo(history, frame, caller);
         if (status != CPX_OK) return status;
-        cpxWorldClock(world)->replayEnd = 0;
+        cpxClockJump(cpxWorldClock(world));
     }
     if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
     cpxHistoryWarn(history);
-    return CPX_OK;
-}
-
-cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
-                            cpxPose *pose) {
-    if (CPX_MISSING(history) || CPX_MISSING(body) || CPX_MISSING(pose)) return CPX_ERROR_ARGUMENT;
-    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(history->world), body);
-    if (!tracked || tracked->kind != CPX_OBJECT_BODY) {
-        return cpxFail(
-            CPX_ERROR_ARGUMENT, __func__,
-            "this history has never seen the body; pass one of its own world, after a step");
-    }
-    if (tracked->isPart)
-        return cpxFail(
-            CPX_ERROR_UNSUPPORTED, __func__,
-            "the body is part of a belt, which derives its pose; seek to the frame to see it");
-    const cpxFrame kept = resolve(history, frame, __func__);
-    if (kept < 0) return CPX_ERROR_RANGE;
-    const cpxStatus status = cpxStoreFindPose(history, kept, tracked->entry.id, pose);
-    if (status != CPX_ERROR_RANGE) return status == CPX_OK ? status : cpxFailMemory(__func__);
-    uint64_t image[CPX_POSE_IMAGE_BYTES / sizeof(uint64_t)];
-    if (cpxJournalPeek(&history->journal, &tracked->entry, kept, image, sizeof image) !=
-        CPX_PLACE_IN_PLAY) {
-        return cpxFail(
-            CPX_ERROR_RANGE, __func__,
-            "the body was not in the space at frame %.0f; ask for a frame in which it was",
-            (double)frame);
-    }
-    *pose = cpxImagePose(image);
     return CPX_OK;
 }

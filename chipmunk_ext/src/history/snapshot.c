@@ -15,6 +15,7 @@ struct cpxSnapshot {
     cpxFrame frame;
     cpxBytes motion, images;
     CPX_ARRAY(Saved) saved;
+    size_t slot; ///< In the album.
     bool hasLapsed;
 };
 
@@ -26,7 +27,8 @@ static void lapse(cpxSnapshot *snapshot) {
     cpxFree(snapshot->motion.items);
     cpxFree(snapshot->images.items);
     cpxFree(snapshot->saved.items);
-    *snapshot = (cpxSnapshot){snapshot->world, snapshot->frame, .hasLapsed = true};
+    *snapshot =
+        (cpxSnapshot){snapshot->world, snapshot->frame, .slot = snapshot->slot, .hasLapsed = true};
 }
 
 /// A world's snapshots. It gains this feature with its first.
@@ -78,6 +80,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
     }
     const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &snapshot->motion);
+    snapshot->slot = album->snapshots.count;
     if (status == CPX_OK) CPX_APPEND(album->snapshots, snapshot);
     return status;
 }
@@ -129,7 +132,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     aim(snapshot, cpxWorldLedger(world));
     if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
-    cpxWorldClock(world)->replayEnd = 0;
+    cpxClockJump(cpxWorldClock(world));
     cpxHistory *history = cpxWorldGetHistory(world);
     if (history) {
         cpxHistoryRestart(history, CPX_RESTART_SNAPSHOT);
@@ -143,9 +146,9 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
 void cpxSnapshotFree(cpxSnapshot *snapshot) {
     if (!snapshot || cpxWorldIsInCallback(snapshot->world, __func__)) return;
     Album *album = albumOf(snapshot->world);
-    size_t at = 0;
-    while (album->snapshots.items[at] != snapshot) at++;
-    album->snapshots.items[at] = album->snapshots.items[--album->snapshots.count];
+    cpxSnapshot *last = album->snapshots.items[--album->snapshots.count];
+    last->slot = snapshot->slot;
+    album->snapshots.items[last->slot] = last;
     lapse(snapshot);
     cpxFree(snapshot);
 }

@@ -9,8 +9,14 @@ void cpxStoreInit(cpxHistory *history) {
     history->exactData.pages = history->exactIndex.pages = history->journal.tape.pages = pages;
     history->compact.data.pages = history->compact.index.pages = pages;
     history->compact.blockBytes = history->maxBytes / 32;
-    history->compact.readerAt.frame = -1;
-    history->journal.ledger = cpxWorldLedger(history->world);
+    history->compact.readerAt.frame = history->poses.frame = -1;
+    history->poses.nextBase = 1;
+    cpxLedger *ledger = history->journal.ledger = cpxWorldLedger(history->world);
+    // An earlier history of this world may have left its marks.
+    for (size_t i = 0; i < ledger->entries.count; i++) {
+        cpxEntry *entry = ledger->entries.items[i];
+        if (entry) entry->lastChange = entry->poseMark = 0;
+    }
 }
 
 static size_t exactCount(const cpxHistory *history) {
@@ -25,6 +31,14 @@ static cpxExact exactAt(const cpxHistory *history, size_t index) {
 }
 
 static size_t exactThrough(const cpxHistory *history, cpxFrame frame) {
+    const size_t count = exactCount(history);
+    if (!count) return 0;
+    // With no gap between, the frame's distance from the newest is its index from the end.
+    const cpxFrame last = exactAt(history, count - 1).frame;
+    if (frame >= last) return count;
+    if (frame >= 0 && (uint64_t)(last - frame) < count &&
+        exactAt(history, count - 1 - (size_t)(last - frame)).frame == frame)
+        return count - (size_t)(last - frame);
     return cpxTapeSearch(&history->exactIndex, sizeof(cpxExact), frame);
 }
 
@@ -92,10 +106,14 @@ static void freeScratch(cpxHistory *history) {
     freeBytes(&history->frame);
     freeBytes(&history->journal.pending);
     freeBytes(&history->journal.image);
+    if (history->isCarrying) return;
+    cpxFree(history->carried.items);
+    memset(&history->carried, 0, sizeof history->carried);
 }
 
 static void dropOldestExact(cpxHistory *history) {
     const cpxExact oldest = exactAt(history, 0);
+    if (history->poses.frame == oldest.frame) history->poses.frame = -1;
     cpxTapeDropBefore(&history->exactData, oldest.offset + oldest.size);
     cpxTapeDropBefore(&history->exactIndex, history->exactIndex.begin + sizeof oldest);
 }
@@ -106,17 +124,25 @@ static void dropOldChanges(cpxHistory *history) {
     cpxJournalDropThrough(&history->journal, first >= 0 ? first : INT64_MAX);
 }
 
-static bool readExact(const cpxHistory *history, cpxExact exact, bool outlineOnly,
-                      cpxBytes *bytes) {
+bool cpxStoreFindExact(const cpxHistory *history, cpxFrame frame, cpxExact *exact) {
+    const size_t count = exactThrough(history, frame);
+    if (count) *exact = exactAt(history, count - 1);
+    return count && exact->frame == frame;
+}
+
+cpxOutlineHead cpxStoreOutlineOf(const cpxHistory *history, cpxExact exact, uint64_t *start) {
     const uint64_t end = exact.offset + exact.size;
-    size_t size = (size_t)exact.size;
-    if (outlineOnly) {
-        uint8_t footer[CPX_FOOTER_BYTES];
-        cpxTapeRead(&history->exactData, end - sizeof footer, footer, sizeof footer);
-        size = cpxFrameOutlineSize(&(cpxBytes){footer, sizeof footer, sizeof footer});
-    }
+    uint8_t footer[CPX_FOOTER_BYTES];
+    cpxTapeRead(&history->exactData, end - sizeof footer, footer, sizeof footer);
+    const cpxOutlineHead outline =
+        cpxFrameOutline(&(cpxBytes){footer, sizeof footer, sizeof footer});
+    *start = end - outline.size;
+    return outline;
+}
+
+static bool readBytes(const cpxHistory *history, uint64_t offset, size_t size, cpxBytes *bytes) {
     if (!CPX_RESERVE(*bytes, size)) return false;
-    cpxTapeRead(&history->exactData, end - size, bytes->items, size);
+    cpxTapeRead(&history->exactData, offset, bytes->items, size);
     bytes->count = size;
     return true;
 }
@@ -124,13 +150,15 @@ static bool readExact(const cpxHistory *history, cpxExact exact, bool outlineOnl
 /// Compacting takes working memory of several frames' size, which a tight budget is better without.
 static bool keepsCompact(const cpxHistory *history) {
     enum { FRAMES_OF_ROOM = 16 };
-    const bool isWanted = history->tolerance.distance != 0 && history->tolerance.angle != 0;
+    const bool isWanted = !history->hasTolerance ||
+                          (history->tolerance.distance != 0 && history->tolerance.angle != 0);
     const size_t count = exactCount(history);
-    return isWanted && (!count || cpxCompactFirst(&history->compact) >= 0 ||
+    return isWanted && (!count || cpxTapeSize(&history->compact.index) ||
                         history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
 }
 
 static void dropCompact(cpxHistory *history) {
+    if (!history->poses.isExact) history->poses.frame = -1;
     cpxCompactDropAfter(&history->compact, -1);
     cpxCompactTrim(&history->compact);
     dropOldChanges(history);
@@ -139,10 +167,12 @@ static void dropCompact(cpxHistory *history) {
 static bool retireOldestExact(cpxHistory *history) {
     const cpxExact oldest = exactAt(history, 0);
     if (keepsCompact(history)) {
-        const double leastDistance = 1e-6;
-        cpxTolerance tolerance = history->tolerance;
-        if (tolerance.distance < 0) tolerance.distance = fmax(oldest.slop / 2, leastDistance);
-        if (!readExact(history, oldest, true, &history->outline) ||
+        const cpxTolerance tolerance = history->hasTolerance
+                                           ? history->tolerance
+                                           : (cpxTolerance){oldest.distance, oldest.angle};
+        uint64_t start = 0;
+        const size_t size = cpxStoreOutlineOf(history, oldest, &start).size;
+        if (!readBytes(history, start, size, &history->outline) ||
             !cpxFrameCompact(&history->outline, (cpFloat)cpxWorldGetTimeStep(history->world),
                              &history->compactFrame) ||
             !cpxCompactAppend(&history->compact, oldest.frame, &history->compactFrame, tolerance)) {
@@ -180,6 +210,7 @@ static bool dropOldest(cpxHistory *history, cpxFrame kept) {
         (compactEnd < 0 && (!exactCount(history) || exactAt(history, 0).frame >= kept)))
         return false;
     if (!cpxCompactDropOldest(&history->compact)) dropOldestExact(history);
+    history->poses.frame = -1;
     history->news.wasCut = true;
     dropOldChanges(history);
     return true;
@@ -202,6 +233,13 @@ static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
     }
 }
 
+void cpxStoreShed(cpxHistory *history) {
+    if (cpxStoreBytes(history) <= history->maxBytes) return;
+    if (!fits(history, 0)) freeScratch(history);
+    if (!fits(history, 0)) history->keptAllowance = history->journal.keptBytes;
+    while (cpxStoreBytes(history) > history->maxBytes && cpxPagesShrink(&history->pages)) continue;
+}
+
 void cpxStoreFitBudget(cpxHistory *history) {
     if (history->isVerifying) return;
     // One great frame, such as a level's loading, must not cost its buffers for ever.
@@ -212,8 +250,7 @@ void cpxStoreFitBudget(cpxHistory *history) {
         freeScratch(history);
     updateAllowance(history);
     makeRoom(history, history->shown, false);
-    if (!fits(history, 0)) freeScratch(history);
-    while (cpxStoreBytes(history) > history->maxBytes && cpxPagesShrink(&history->pages)) continue;
+    cpxStoreShed(history);
 }
 
 void cpxStoreTidy(cpxHistory *history) {
@@ -227,6 +264,7 @@ void cpxStoreTidy(cpxHistory *history) {
 
 static void dropAfter(cpxHistory *history, cpxFrame frame) {
     if (cpxStoreLast(history) <= frame) return;
+    history->poses.frame = -1;
     const size_t count = exactThrough(history, frame);
     if (count < exactCount(history))
         cpxTapeDropFrom(&history->exactData, exactAt(history, count).offset);
@@ -264,8 +302,9 @@ bool cpxStoreAppend(cpxHistory *history) {
     if (hasRoom) makeRoom(history, frame, true);
     hasRoom = hasRoom && reserve(history);
     if (hasRoom) {
-        const cpxExact exact = {frame, history->exactData.end, history->frame.count,
-                                cpSpaceGetCollisionSlop(cpxWorldGetSpace(history->world))};
+        const cpxTolerance tolerance = cpxDefaultTolerance(history);
+        const cpxExact exact = {frame, history->exactData.end, (uint32_t)history->frame.count,
+                                (float)tolerance.angle, tolerance.distance};
         cpxTapeAppend(&history->exactData, history->frame.items, history->frame.count);
         cpxTapeAppend(&history->exactIndex, &exact, sizeof exact);
         cpxJournalCommit(&history->journal);
@@ -280,26 +319,14 @@ bool cpxStoreAppend(cpxHistory *history) {
 }
 
 bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment) {
-    const size_t count = exactThrough(history, frame);
-    if (!count) {
-        *moment = (cpxMoment){NULL, &history->compactFrame};
-        return cpxCompactRead(&history->compact, frame) &&
-               cpxCodecGetFrame(&history->compact.reader, &history->compactFrame);
+    cpxExact exact;
+    if (cpxStoreFindExact(history, frame, &exact)) {
+        *moment = (cpxMoment){&history->frame, NULL};
+        return readBytes(history, exact.offset, exact.size, &history->frame);
     }
-    const bool succeeded = readExact(history, exactAt(history, count - 1), false, &history->frame);
-    *moment = (cpxMoment){&history->frame, NULL};
-    return succeeded;
-}
-
-cpxStatus cpxStoreFindPose(cpxHistory *history, cpxFrame frame, uint32_t id, cpxPose *pose) {
-    const size_t count = exactThrough(history, frame);
-    if (count ? !readExact(history, exactAt(history, count - 1), true, &history->outline)
-              : !cpxCompactRead(&history->compact, frame)) {
-        return CPX_ERROR_MEMORY;
-    }
-    const bool found = count ? cpxFrameFindPose(&history->outline, id, pose)
-                             : cpxCodecFindPose(&history->compact.reader, id, pose);
-    return found ? CPX_OK : CPX_ERROR_RANGE;
+    *moment = (cpxMoment){NULL, &history->compactFrame};
+    return cpxCompactRead(&history->compact, frame) &&
+           cpxCodecGetFrame(&history->compact.reader, &history->compactFrame);
 }
 
 void cpxStoreFree(cpxHistory *history) {

@@ -1,11 +1,5 @@
 #include "tape.h"
 
-#include <string.h>
-
-size_t cpxPageCost(const cpxPages *pages) {
-    return ((size_t)1 << pages->shift) + CPX_ALLOCATION_OVERHEAD;
-}
-
 static cpxPage *takeSpare(cpxPages *pages) {
     cpxPage *page = pages->spares;
     pages->spares = page->next;
@@ -31,16 +25,6 @@ static void giveBack(cpxTape *tape, uint64_t number) {
     tape->pages->spareCount++;
 }
 
-/// The number of the first page wholly at or after `offset`.
-static uint64_t pageAfter(const cpxTape *tape, uint64_t offset) {
-    return (offset + ((uint64_t)1 << tape->pages->shift) - 1) >> tape->pages->shift;
-}
-
-size_t cpxTapeShortfall(const cpxTape *tape, size_t size) {
-    const uint64_t endPage = pageAfter(tape, tape->end + size);
-    return endPage > tape->endPage ? (size_t)(endPage - tape->endPage) : 0;
-}
-
 static bool growTable(cpxTape *tape, size_t wanted) {
     cpxTape grown = *tape;
     for (grown.tableSize = 4; grown.tableSize < wanted;) grown.tableSize *= 2;
@@ -55,7 +39,7 @@ static bool growTable(cpxTape *tape, size_t wanted) {
     return true;
 }
 
-bool cpxTapeReserve(cpxTape *tape, size_t size) {
+bool cpxTapeGrow(cpxTape *tape, size_t size) {
     cpxPages *pages = tape->pages;
     size_t missing = cpxTapeShortfall(tape, size);
     const size_t wanted = (size_t)(tape->endPage - tape->firstPage) + missing;
@@ -73,29 +57,23 @@ bool cpxTapeReserve(cpxTape *tape, size_t size) {
 
 /// The bytes at `offset`; `size` is cut to those in the same page.
 static uint8_t *spanAt(const cpxTape *tape, uint64_t offset, size_t *size) {
-    const size_t pageSize = (size_t)1 << tape->pages->shift,
-                 within = (size_t)offset & (pageSize - 1);
-    if (*size > pageSize - within) *size = pageSize - within;
-    return (uint8_t *)*slotOf(tape, offset >> tape->pages->shift) + within;
+    const size_t rest = cpxTapePageRest(tape, offset);
+    if (*size > rest) *size = rest;
+    return cpxTapeAt(tape, offset);
 }
 
-void cpxTapeRead(const cpxTape *tape, uint64_t offset, void *destination, size_t size) {
+void cpxTapeReadAcross(const cpxTape *tape, uint64_t offset, void *destination, size_t size) {
     for (size_t done = 0, part = size; done < size; done += part, part = size - done) {
         const uint8_t *span = spanAt(tape, offset + done, &part);
         memcpy((uint8_t *)destination + done, span, part);
     }
 }
 
-void cpxTapeWrite(cpxTape *tape, uint64_t offset, const void *source, size_t size) {
+void cpxTapeWriteAcross(cpxTape *tape, uint64_t offset, const void *source, size_t size) {
     for (size_t done = 0, part = size; done < size; done += part, part = size - done) {
         uint8_t *span = spanAt(tape, offset + done, &part);
         memcpy(span, (const uint8_t *)source + done, part);
     }
-}
-
-void cpxTapeAppend(cpxTape *tape, const void *source, size_t size) {
-    cpxTapeWrite(tape, tape->end, source, size);
-    tape->end += size;
 }
 
 void cpxTapeDropBefore(cpxTape *tape, uint64_t offset) {
@@ -105,7 +83,7 @@ void cpxTapeDropBefore(cpxTape *tape, uint64_t offset) {
 
 void cpxTapeDropFrom(cpxTape *tape, uint64_t offset) {
     tape->end = offset;
-    while (tape->endPage > pageAfter(tape, offset)) giveBack(tape, --tape->endPage);
+    while (tape->endPage > cpxTapePageAfter(tape, offset)) giveBack(tape, --tape->endPage);
 }
 
 void cpxTapeFree(cpxTape *tape) {

@@ -106,13 +106,11 @@ cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mis
     Hashes recorded = {NULL, (size_t)count + 1, 0};
     if (!CPX_RESERVE(recorded, recorded.count)) return cpxFailMemory(__func__);
 
-    const cpxFrame now = cpxWorldGetFrame(world), replayEnd = cpxWorldClock(world)->replayEnd;
-    history->isVerifying = true;
-    cpxWorldClock(world)->replayEnd = now;
+    const cpxFrame now = cpxWorldGetFrame(world);
+    cpxHistoryBeginVerify(history);
     status = compare(history, now - count, recorded, &found, __func__);
     const cpxStatus returned = goTo(history, now, __func__);
-    cpxWorldClock(world)->replayEnd = replayEnd;
-    history->isVerifying = false;
+    cpxHistoryEndVerify(history, returned == CPX_OK);
     cpxFree(recorded.items);
 
     if (status != CPX_OK || returned != CPX_OK) return returned != CPX_OK ? returned : status;

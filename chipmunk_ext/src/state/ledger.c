@@ -1,12 +1,13 @@
 // Entries, their images and restores. Their release is in release.c.
 #include "ledger.h"
 
+#include "../base/assert.h"
 #include "../base/bytes.h"
 
 static void nominate(cpxLedger *ledger, cpxEntry *entry) {
-    if (entry->isCandidate || entry->place == CPX_PLACE_IN_PLAY) return;
-    entry->isCandidate = true;
+    if (entry->candidateSlot || entry->place == CPX_PLACE_IN_PLAY) return;
     CPX_APPEND(ledger->candidates, entry);
+    entry->candidateSlot = (uint32_t)ledger->candidates.count;
 }
 
 static void unwatch(cpxLedger *ledger, cpxEntry *entry) {
@@ -38,10 +39,11 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
 }
 
 void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry) {
-    for (size_t i = ledger->candidates.count; entry->isCandidate && i-- > 0;) {
-        if (ledger->candidates.items[i] != entry) continue;
-        ledger->candidates.items[i] = ledger->candidates.items[--ledger->candidates.count];
-        entry->isCandidate = false;
+    if (entry->candidateSlot) {
+        cpxEntry *last = ledger->candidates.items[--ledger->candidates.count];
+        ledger->candidates.items[entry->candidateSlot - 1] = last;
+        last->candidateSlot = entry->candidateSlot;
+        entry->candidateSlot = 0;
     }
     unwatch(ledger, entry);
     ledger->entries.items[entry->id] = NULL;
@@ -55,12 +57,20 @@ void cpxLedgerPlace(cpxLedger *ledger, cpxEntry *entry, cpxPlace place) {
     nominate(ledger, entry);
 }
 
+void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry) {
+    CPX_ASSERT(!entry->ownsImage);
+    cpxLedgerPlace(ledger, entry, CPX_PLACE_NONE);
+    entry->object = entry->image = NULL;
+    entry->size = entry->capacity = 0;
+}
+
 void cpxLedgerHold(cpxEntry *entry, cpxPlace place) {
     entry->holds++;
     entry->playHolds += place == CPX_PLACE_IN_PLAY;
 }
 
 void cpxLedgerDrop(cpxLedger *ledger, cpxEntry *entry, cpxPlace place) {
+    CPX_ASSERT(entry->holds > 0);
     entry->holds--;
     entry->playHolds -= place == CPX_PLACE_IN_PLAY;
     if (!entry->playHolds) nominate(ledger, entry);

@@ -58,29 +58,36 @@ typedef struct cpxEntryClass {
     void (*load)(const cpxTarget *target);
     /// Names it for the game's events. If NULL or of no kind, there are none.
     cpxObject (*describe)(const cpxEntry *entry);
-    /// True if it is to be given up as soon as it is aside and no frame has it in play.
+    /// True if it is to be given up as soon as it is removed and no frame has it in play.
     bool (*isBorrowed)(const cpxEntry *entry);
     /// Runs just before the game hears RELEASED.
     void (*giveUp)(cpxEntry *entry);
     /// Nothing needs it, the game has been told and the ledger has forgotten it: free it.
     void (*release)(cpxEntry *entry);
+    /// For an entry that may be huge: its image is just this many bytes of `object`, padded, so the
+    /// history compares them in place. Its size never changes, and once destroyed it stays so.
+    size_t (*rawSize)(const cpxEntry *entry);
 } cpxEntryClass;
 
 /// Embed it first in its owner. The owner may set `object` to NULL once it has placed the entry in
-/// CPX_PLACE_NONE for good; restores then pass it by. All else is the ledger's to write.
+/// CPX_PLACE_NONE for good; restores then pass it by. The last three members are the history's to
+/// write, and all else is the ledger's.
 struct cpxEntry {
     const cpxEntryClass *klass;
     void *object;
     void *image;
     uint32_t size, capacity;   ///< Of the image. Bytes past `size` are zero.
     uint8_t place, imagePlace; ///< Each a cpxPlace: now, and as last recorded.
-    bool ownsImage, isTarget, isCandidate;
+    bool ownsImage, isTarget;
     uint32_t id;
     uint32_t watchSlot; ///< 1 + its index in `watched`, or 0.
     uint32_t holds;     ///< Recorded changes of place, snapshots and queued calls that refer to it.
     uint32_t playHolds; ///< Those of them that can bring it into play.
     uint32_t weight;    ///< Its heap, less an image that has outgrown its first home.
-    cpxFrame changed;   ///< No frame after this one recorded a change to it.
+    uint32_t candidateSlot; ///< 1 + its index in `candidates`, or 0.
+    uint64_t lastChange;    ///< For a body, where its newest change is in the journal, or 0.
+    cpxFrame changed;       ///< The frame of that change.
+    uint64_t poseMark;      ///< For a body, where it is in the frame last indexed for poses.
 };
 
 typedef CPX_ARRAY(cpxEntry *) cpxEntries;
@@ -105,6 +112,9 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
 /// Undoes cpxLedgerAdd for an entry that was never placed, without releasing it.
 void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry);
 
+/// Cuts an entry off from its object and its image for good, so that its owner may free both.
+void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry);
+
 /// Says that the entry's state has changed, or is about to, in this frame. Cannot fail.
 static inline void cpxLedgerTouch(cpxLedger *ledger, cpxEntry *entry) {
     if (entry->watchSlot) return;
@@ -112,7 +122,7 @@ static inline void cpxLedgerTouch(cpxLedger *ledger, cpxEntry *entry) {
     entry->watchSlot = (uint32_t)ledger->watched.count;
 }
 
-/// Creates, sets aside or destroys. Cannot fail.
+/// Creates, removes or destroys. Cannot fail.
 void cpxLedgerPlace(cpxLedger *ledger, cpxEntry *entry, cpxPlace place);
 
 /// Keeps an entry from release for something that can bring it back to `place`.
@@ -125,7 +135,7 @@ bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry);
 void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored);
 
 /// The next watched entry that may differ from its image, or NULL. `cursor` starts at 0. Entries
-/// found to have settled are no longer watched.
+/// that will announce their next change are no longer watched.
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor);
 
 /// Appends the entry's present image.

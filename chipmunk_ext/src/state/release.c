@@ -5,8 +5,8 @@ static bool isFinished(const cpxLedger *ledger, const cpxEntry *entry) {
     return entry->place == CPX_PLACE_NONE && !cpxLedgerNeeds(ledger, entry);
 }
 
-/// A borrowed object goes back to the game although frames still have it aside, or they would keep
-/// it for as long as it stayed there.
+/// A borrowed object goes back to the game although frames still have it as removed, or they would
+/// keep it for as long as it stayed there.
 static bool isReturnable(const cpxLedger *ledger, const cpxEntry *entry) {
     if (entry->place == CPX_PLACE_IN_PLAY || entry->playHolds) return false;
     if (ledger->anchored && entry->imagePlace == CPX_PLACE_IN_PLAY) return false;
@@ -33,7 +33,7 @@ void cpxLedgerSweep(cpxLedger *ledger, const cpxReporter *reporter) {
     // order.
     for (size_t i = 0; i < ledger->candidates.count; i++) {
         cpxEntry *entry = ledger->candidates.items[i];
-        entry->isCandidate = false;
+        entry->candidateSlot = 0;
         if (isFinished(ledger, entry) || isReturnable(ledger, entry))
             CPX_APPEND(ledger->sweeping, entry);
     }
@@ -43,7 +43,7 @@ void cpxLedgerSweep(cpxLedger *ledger, const cpxReporter *reporter) {
             cpxEntry *entry = ledger->sweeping.items[i];
             if (!entry || entry->klass->rank != rank) continue;
             ledger->sweeping.items[i] = NULL;
-            if (entry->isCandidate) continue;
+            if (entry->candidateSlot) continue;
             if (isFinished(ledger, entry)) {
                 release(ledger, entry, reporter);
             } else if (isReturnable(ledger, entry)) {
@@ -59,7 +59,7 @@ void cpxLedgerFree(cpxLedger *ledger, const cpxReporter *reporter) {
     for (size_t i = 0; i < ledger->entries.count; i++) {
         cpxEntry *entry = ledger->entries.items[i];
         if (!entry) continue;
-        entry->isCandidate = false;
+        entry->candidateSlot = 0;
         if (entry->klass->save || entry->place == CPX_PLACE_NONE) continue;
         const cpxTarget target = {entry, NULL, 0, CPX_PLACE_NONE, (cpxPlace)entry->place};
         if (entry->klass->unload) entry->klass->unload(&target);

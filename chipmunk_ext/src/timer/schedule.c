@@ -1,9 +1,7 @@
 #include "schedule.h"
 
 cpxTicks cpxTimerSpan(const cpxTimerRecord *record, int64_t laps) {
-    const double period =
-        record->state.seconds / cpxWorldGetTimeStep(record->timers->world) * CPX_TICKS_PER_STEP;
-    return llround(period * (double)laps);
+    return llround(record->state.period * (double)laps);
 }
 
 /// A step reaches one tick past its own time, so two ticks on is the next step's.
@@ -62,12 +60,19 @@ cpxTimerState cpxTimerStopped(cpxTimerState state) {
 }
 
 static void enlist(cpxTimerRecord *record) {
-    cpxMapPut(&record->timers->byId, record->state.id, record);
+    cpxTimers *timers = record->timers;
+    cpxMapPut(&timers->byId, record->state.id, record);
+    record->liveSlot = timers->live.count;
+    CPX_APPEND(timers->live, record);
     schedule(record);
 }
 
 static void delist(cpxTimerRecord *record) {
-    cpxMapRemove(&record->timers->byId, record->state.id);
+    cpxTimers *timers = record->timers;
+    cpxMapRemove(&timers->byId, record->state.id);
+    cpxTimerRecord *last = timers->live.items[--timers->live.count];
+    last->liveSlot = record->liveSlot;
+    timers->live.items[last->liveSlot] = last;
     unschedule(record);
 }
 
@@ -107,7 +112,7 @@ static const cpxEntryClass counterEntry = {CPX_RANK_LAST, .release = releaseCoun
 static bool stockSpare(cpxTimers *timers) {
     const size_t count = timers->recordCount + 1;
     if (!CPX_RESERVE(timers->spares, count) || !CPX_RESERVE(timers->heap, count) ||
-        !cpxMapReserve(&timers->byId, count))
+        !CPX_RESERVE(timers->live, count) || !cpxMapReserve(&timers->byId, count))
         return false;
     cpxTimerRecord *record = cpxAllocate(1, sizeof *record);
     if (!record) return false;
@@ -120,7 +125,8 @@ cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
     if (!timers->spares.count && !stockSpare(timers)) return NULL;
     cpxLedger *ledger = cpxWorldLedger(timers->world);
     cpxTimerRecord *record = timers->spares.items[timers->spares.count - 1];
-    const size_t weight = sizeof *record + sizeof(cpxAppointment) + 4 * sizeof(cpxMapSlot);
+    const size_t weight =
+        sizeof *record + sizeof record + sizeof(cpxAppointment) + 4 * sizeof(cpxMapSlot);
     *record = (cpxTimerRecord){.timers = timers, .state = state};
     if (!cpxLedgerAdd(ledger, &record->entry, &timerEntry, &record->state, &record->image,
                       sizeof record->image, weight))
@@ -142,6 +148,7 @@ static void freeTimers(cpxFeature *feature) {
     cpxTimers *timers = (cpxTimers *)feature;
     for (size_t i = 0; i < timers->spares.count; i++) cpxFree(timers->spares.items[i]);
     cpxFree(timers->spares.items);
+    cpxFree(timers->live.items);
     cpxFree(timers->heap.items);
     cpxFree(timers->sorted.items);
     cpxMapFree(&timers->byId);
@@ -184,14 +191,11 @@ static uint64_t hashTimer(const cpxTimerState *state) {
 
 static bool digestTimers(cpxFeature *feature, cpxDigest *digest) {
     cpxTimers *timers = (cpxTimers *)feature;
-    const cpxEntries *entries = &cpxWorldLedger(timers->world)->entries;
     cpxKeyedArray *sorted = &timers->sorted;
     sorted->count = 0;
-    for (size_t i = 0; sorted->count < timers->byId.count; i++) {
-        cpxEntry *entry = entries->items[i];
-        if (!entry || entry->klass != &timerEntry || entry->place == CPX_PLACE_NONE) continue;
-        if (!cpxKeyedPush(sorted, (cpxKeyed){((cpxTimerRecord *)entry)->state.id, {entry}}))
-            return false;
+    for (size_t i = 0; i < timers->live.count; i++) {
+        cpxTimerRecord *record = timers->live.items[i];
+        if (!cpxKeyedPush(sorted, (cpxKeyed){record->state.id, {record}})) return false;
     }
     cpxSort(sorted->items, sorted->count);
     for (size_t i = 0; i < sorted->count; i++) {

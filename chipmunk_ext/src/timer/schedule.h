@@ -18,7 +18,7 @@ typedef enum cpxTimerKind { CPX_TIMER_ONCE, CPX_TIMER_REPEATING, CPX_TIMER_REUSA
 
 typedef struct cpxTimerState {
     uint64_t id;
-    double seconds;
+    double seconds, period; ///< As the game gave it, and in ticks.
     cpxTicks origin;
     int64_t laps;   ///< Periods completed since the origin.
     cpxTicks since; ///< When it last started, or last halted.
@@ -31,6 +31,7 @@ typedef struct cpxTimerRecord {
     cpxEntry entry;
     cpxTimers *timers;
     size_t slot; ///< In the heap, while it is running.
+    size_t liveSlot;
     cpxTimerState state, image;
 } cpxTimerRecord;
 
@@ -43,6 +44,7 @@ struct cpxTimers {
     cpxFeature feature;
     cpxWorld *world;
     cpxMap byId;
+    CPX_ARRAY(cpxTimerRecord *) live; ///< The same timers, in no order.
     CPX_ARRAY(cpxAppointment) heap;
     /// Released records, kept so that a chain of timers allocates nothing.
     CPX_ARRAY(cpxTimerRecord *) spares;

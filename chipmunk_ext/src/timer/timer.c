@@ -1,5 +1,6 @@
 // The public timer calls.
 #include "../base/error.h"
+#include "../world/clock.h"
 #include "schedule.h"
 
 #define MOST_STEPS 1e12
@@ -20,6 +21,10 @@ static bool isBadDuration(const cpxWorld *world, cpxTimerKind kind, double secon
             "a repeat of %g s would fire over %d times a step; pass at least %g", seconds,
             MOST_FIRINGS_A_STEP, cpxWorldGetTimeStep(world) / MOST_FIRINGS_A_STEP);
     return true;
+}
+
+static double periodOf(const cpxWorld *world, double seconds) {
+    return cpxStepsIn(seconds, cpxWorldGetTimeStep(world)) * CPX_TICKS_PER_STEP;
 }
 
 static cpxTimerRecord *find(const cpxWorld *world, cpxTimer timer, const char *caller) {
@@ -50,6 +55,7 @@ static cpxTimer create(cpxWorld *world, cpxTimerState state, const char *caller)
                 "func is NULL; pass the function to call when the timer fires");
         return (cpxTimer){0};
     }
+    state.period = periodOf(world, state.seconds);
     cpxTimerRecord *record = cpxTimersAdd(cpxTimersOf(world), state);
     if (!record) {
         cpxFailMemory(caller);
@@ -128,7 +134,8 @@ cpxStatus cpxTimerSetDuration(cpxWorld *world, cpxTimer timer, double seconds) {
     const cpxTicks now = clockOf(record);
     state.origin += cpxTimerSpan(record, state.laps);
     state.laps = 0;
-    record->state.seconds = state.seconds = seconds;
+    state.seconds = seconds;
+    record->state.period = state.period = periodOf(world, seconds);
     const cpxTicks period = cpxTimerSpan(record, 1);
     // A repeat must not make up for periods that were never its own.
     const bool isStepOpen = state.isRunning && record->timers->isStepOpen;

@@ -1,15 +1,30 @@
 #include "internal.h"
 
+static cpxStride *strideOf(const cpxWatch *watch, const cpxTracked *tracked) {
+    if (tracked->as.body.stride >= watch->strides.count) return NULL;
+    cpxStride *stride = &watch->strides.items[tracked->as.body.stride];
+    return stride->body == tracked->entry.object ? stride : NULL;
+}
+
 void cpxNoteStrides(cpxWatch *watch, cpFloat dt) {
     const cpxRoster *awake = &watch->rosters[CPX_LIST_AWAKE];
-    watch->strides.count = 0;
-    if (!CPX_RESERVE(watch->strides, awake->objects.count)) return;
+    cpxStrides *strides = &watch->strides;
+    const bool isFirst = strides->count == 0;
+    if (!CPX_RESERVE(*strides, strides->count + awake->objects.count)) return;
     for (size_t i = 0; i < awake->objects.count; i++) {
         const cpBody *body = awake->objects.items[i];
-        awake->records.items[i]->as.body.stride = (uint32_t)i;
+        cpxTracked *tracked = awake->records.items[i];
         const cpVect move = cpvmult(cpvadd(body->v, body->v_bias), dt);
-        CPX_APPEND(watch->strides,
-                   (cpxStride){body, body->p, move, body->a, (body->w + body->w_bias) * dt});
+        const cpFloat turn = (body->w + body->w_bias) * dt;
+        cpxStride *stride = isFirst ? NULL : strideOf(watch, tracked);
+        if (stride) {
+            stride->move = cpvadd(stride->move, move);
+            stride->turn += turn;
+            stride->seconds += dt;
+        } else {
+            tracked->as.body.stride = (uint32_t)strides->count;
+            CPX_APPEND(*strides, (cpxStride){body, body->p, move, body->a, turn, dt});
+        }
     }
 }
 
@@ -27,12 +42,6 @@ static cpxPose poseAbout(const cpBody *body, cpVect centre, cpFloat angle) {
     return (cpxPose){cpvsub(centre, cpvrotate(body->cog, cpvforangle(angle))), angle};
 }
 
-static const cpxStride *strideOf(const cpxWatch *watch, const cpxTracked *tracked) {
-    if (tracked->as.body.stride >= watch->strides.count) return NULL;
-    const cpxStride *stride = &watch->strides.items[tracked->as.body.stride];
-    return stride->body == tracked->entry.object ? stride : NULL;
-}
-
 cpxPose cpxPoseBefore(const cpxWatch *watch, const cpBody *body, cpFloat share) {
     const cpxTracked *tracked = cpxWatchFind(watch, body);
     const cpxStride *stride = tracked && share != 0 ? strideOf(watch, tracked) : NULL;
@@ -44,7 +53,7 @@ cpxPose cpxPoseBefore(const cpxWatch *watch, const cpBody *body, cpFloat share) 
     const bool turned = cpfabs(turn - stride->turn) <= cpfabs(stride->turn);
     // A belt's segments wrap round, and a belt that changes places its parts ahead of the step.
     if (tracked->isPart && (!slid || cpveql(move, cpvzero)))
-        return cpxPoseAfter(body, -share * watch->dt);
+        return cpxPoseAfter(body, -share * stride->seconds);
     return poseAbout(body, slid ? cpvsub(body->p, cpvmult(move, share)) : body->p,
                      turned ? body->a - turn * share : body->a);
 }

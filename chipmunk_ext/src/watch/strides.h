@@ -5,23 +5,24 @@
 #include "../base/array.h"
 #include "watch.h"
 
-/// A body's pose before the last step, and the move that its velocity promised.
+/// A body's pose before the last frame, and the move that its velocity promised over all of that
+/// frame's steps of physics.
 typedef struct cpxStride {
     const cpBody *body;
     cpVect position, move;
-    cpFloat angle, turn;
+    cpFloat angle, turn, seconds;
 } cpxStride;
 
 typedef CPX_ARRAY(cpxStride) cpxStrides;
 
-/// Notes the awake bodies just before the physics runs for `dt`, after a census.
+/// Adds to the awake bodies' strides just before the physics runs for `dt`, after a census.
 void cpxNoteStrides(cpxWatch *watch, cpFloat dt);
 
-/// A frame that is not for drawing has begun, or a restore has.
+/// A frame has begun. Strides outlast a restore, for a seek that comes back to their frame.
 void cpxForgetStrides(cpxWatch *watch);
 void cpxFreeStrides(cpxStrides *strides);
 
-/// Where `body` was `share` of a step before now, if the last step was for drawing.
+/// Where `body` was `share` of a frame before now, if that frame was for drawing.
 cpxPose cpxPoseBefore(const cpxWatch *watch, const cpBody *body, cpFloat share);
 
 /// Where its velocity takes it in `seconds`.

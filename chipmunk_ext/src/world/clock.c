@@ -3,6 +3,8 @@
 #include "../watch/strides.h"
 #include "world.h"
 
+#include <float.h>
+
 /// So that rounding cannot leave a sum of fractions just short of the step that it makes.
 #define SLACK 1e-9
 
@@ -17,21 +19,77 @@ cpxClock *cpxWorldClock(cpxWorld *world) {
     return &world->clock;
 }
 
+/// How far off, relatively, a number may be for having been a float: its own rounding, and that of
+/// one sum before. A whole number or one with few bits, like 0.125, is taken to be exact.
+static double floatError(double value) {
+    if (!(value < FLT_MAX) || (double)(float)value != value || value == floor(value)) return 0;
+    int exponent = 0;
+    const double leadingBits = frexp(value, &exponent) * 4096;
+    return leadingBits == floor(leadingBits) ? 0 : FLT_EPSILON;
+}
+
+double cpxStepsIn(double seconds, double dt) {
+    const double steps = seconds / dt, error = steps * (floatError(seconds) + floatError(dt));
+    if (!(error > 0 && isfinite(error))) return steps;
+    if (fabs(round(steps) - steps) <= error) return round(steps);
+    // The denominators of its continued fraction, for as long as a match is unlikely to be chance.
+    double rest = steps - floor(steps);
+    for (double before = 0, parts = 1; rest > 0;) {
+        const double term = floor(1 / rest), next = term * parts + before;
+        if (next * next * error > 0.01) break;
+        rest = 1 / rest - term;
+        before = parts;
+        parts = next;
+        const double fraction = round(steps * parts) / parts;
+        if (fabs(fraction - steps) <= error) return fraction;
+    }
+    return steps;
+}
+
 void cpxClockInit(cpxClock *clock, double dt) {
-    *clock = (cpxClock){.timeScale = 1, .maxSteps = (int)fmin(ceil(0.25 / dt), 10000)};
+    (void)dt;
+    *clock = (cpxClock){.timeScale = 1};
+}
+
+/// By default, the steps in a quarter of a second of wall time, and no fewer in slow motion.
+static int mostSteps(const cpxWorld *world, double scale) {
+    if (world->clock.maxSteps) return world->clock.maxSteps;
+    return (int)fmin(ceil(cpxStepsIn(0.25, world->dt) * fmax(scale, 1)), 10000);
+}
+
+void cpxClockDropFuture(cpxClock *clock) {
+    clock->replayEnd = 0;
+    clock->picture = CPX_DRAWING_STILL;
+}
+
+void cpxClockJump(cpxClock *clock) {
+    cpxClockDropFuture(clock);
+    clock->drawing = CPX_DRAWING_STILL;
 }
 
 bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing) {
-    world->clock.drawing = forDrawing ? CPX_DRAWING_FORWARDS : CPX_DRAWING_STILL;
-    world->clock.turnedAt = INFINITY;
+    cpxClock *clock = &world->clock;
+    clock->drawing = CPX_DRAWING_STILL;
+    // Verify ends at the recorded frame, whose strides must still be there.
+    if (clock->isVerifying) return false;
+    if (forDrawing) {
+        clock->drawing = CPX_DRAWING_FORWARDS;
+        clock->turnedAt = INFINITY;
+    } else if (world->frame == clock->pictureFrame) {
+        clock->drawing = clock->picture;
+    }
+    if (forDrawing || world->frame >= clock->pictureFrame) clock->picture = CPX_DRAWING_STILL;
     cpxForgetStrides(world->watch);
-    return forDrawing;
+    return clock->drawing != CPX_DRAWING_STILL;
 }
 
 void cpxClockRestore(cpxWorld *world, cpxFrame frame) {
-    (void)frame;
-    cpxForgetStrides(world->watch);
-    world->clock.drawing = CPX_DRAWING_STILL;
+    cpxClock *clock = &world->clock;
+    if (clock->drawing != CPX_DRAWING_STILL) {
+        clock->pictureFrame = world->frame;
+        clock->picture = clock->drawing;
+    }
+    clock->drawing = frame == clock->pictureFrame ? clock->picture : CPX_DRAWING_STILL;
 }
 
 static cpxStatus playBack(cpxWorld *world, int64_t frames, const char *caller) {
@@ -45,7 +103,7 @@ static bool rewinds(const cpxWorld *world, const cpBody *body) {
 }
 
 static double mostFramesBack(const cpxWorld *world) {
-    return fmin(ceil(world->clock.rewindSpeed) * world->clock.maxSteps, 1e15);
+    return fmin(ceil(world->clock.rewindSpeed) * mostSteps(world, 1), 1e15);
 }
 
 cpxStatus cpxWorldStep(cpxWorld *world) {
@@ -62,7 +120,12 @@ static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *cal
     const int64_t frames =
         takeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed, mostFramesBack(world));
     world->clock.turnedAt = shown;
+    const double physicsTime = cpxWorldPhysicsTime(world);
+    const cpxFrame from = world->frame;
     const cpxStatus status = playBack(world, frames, caller);
+    if (world->frame != from)
+        world->clock.pace =
+            (physicsTime - cpxWorldPhysicsTime(world)) / (double)(from - world->frame);
     if (world->clock.rewindSpeed == 0) {
         world->clock.drawing = CPX_DRAWING_STILL;
     } else if (frames && status == CPX_OK) {
@@ -75,11 +138,11 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
     if (CPX_MISSING(world) || cpxIsBadAmount(seconds, "seconds", __func__))
         return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->clock.rewindSpeed != 0)
-        return advanceBackwards(world, seconds / world->dt, __func__);
+    const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
+    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
     cpxStatus status = CPX_OK;
-    int64_t steps = takeSteps(&world->clock.leftover, seconds * world->clock.timeScale / world->dt,
-                              world->clock.maxSteps);
+    int64_t steps =
+        takeSteps(&world->clock.leftover, scale ? unscaled * scale : 0, mostSteps(world, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
            world->clock.rewindSpeed == 0;
          steps--) {
@@ -107,7 +170,7 @@ cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count) {
 }
 
 int cpxWorldGetMaxSteps(const cpxWorld *world) {
-    return CPX_MISSING(world) ? 0 : world->clock.maxSteps;
+    return CPX_MISSING(world) ? 0 : mostSteps(world, world->clock.timeScale);
 }
 
 /// The share of the last step that is still to be shown.
@@ -133,11 +196,13 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
     // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
     // backwards the frame just left need not be kept, and no teleport can come into it.
     if (world->clock.drawing == CPX_DRAWING_BACKWARDS) {
-        return cpxPoseAfter(body, rewinds(world, body) ? (cpFloat)(unshown(world) * world->dt) : 0);
+        const double seconds = unshown(world) * world->clock.pace * world->dt;
+        return cpxPoseAfter(body, rewinds(world, body) ? (cpFloat)seconds : 0);
     }
     return cpxPoseBefore(world->watch, body, (cpFloat)unshown(world));
 }
 
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
-    return !CPX_MISSING(world) && world->isStepping && world->frame <= world->clock.replayEnd;
+    return !CPX_MISSING(world) && world->isStepping &&
+           (world->clock.isVerifying || world->frame <= world->clock.replayEnd);
 }

@@ -17,15 +17,30 @@ typedef struct cpxClock {
     double rewindSpeed;    ///< Frames back for each step's time, or 0 when going forwards.
     double leftover;       ///< The part of a step that cpxWorldAdvance has in hand.
     double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
-    int maxSteps;
+    int maxSteps;          ///< 0 for the default.
     cpxDrawing drawing;
     double turnedAt;    ///< While rewinding, the moment last drawn: the picture never goes past it.
     cpxFrame replayEnd; ///< Steps up to this frame redo what a seek undid.
+    bool isVerifying;   ///< So do all steps, and they will be undone in turn.
+    double pace;        ///< While rewinding, the steps of physics in the frame last undone.
+    /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
+    cpxFrame pictureFrame;
+    cpxDrawing picture;
 } cpxClock;
 
 cpxClock *cpxWorldClock(cpxWorld *world);
 
 void cpxClockInit(cpxClock *clock, double dt);
+
+/// `seconds` over `dt`. If either was rounded to a float, it is the simple fraction that was meant.
+double cpxStepsIn(double seconds, double dt);
+
+/// What follows is new play, and no return to a frame that a seek left.
+void cpxClockDropFuture(cpxClock *clock);
+
+/// The same after a rewind or a snapshot's restore, which also end the picture that was being
+/// drawn.
+void cpxClockJump(cpxClock *clock);
 
 /// The frame number has risen. Returns whether the step must note poses to draw from.
 bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing);

@@ -12,13 +12,21 @@ struct cpxStateBlock {
     bool mayBeAddedAgain; ///< Some restore has gone back to before it was added.
 };
 
-static cpxLook look(const cpxEntry *entry) {
-    const size_t size = ((const cpxStateBlock *)entry)->size;
-    return memcmp(entry->object, entry->image, size) == 0 ? CPX_LOOK_SAME : CPX_LOOK_CHANGED;
+static size_t rawSize(const cpxEntry *entry) {
+    return ((const cpxStateBlock *)entry)->size;
 }
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {
-    return cpxBytesAppendPadded(images, entry->object, ((const cpxStateBlock *)entry)->size);
+    return cpxBytesAppendPadded(images, entry->object, rawSize(entry));
+}
+
+/// Most of a large block is usually the same, and reading it is cheaper than writing.
+static void copyChanges(uint8_t *memory, const uint8_t *image, size_t size) {
+    enum { STRETCH = 4096 };
+    for (size_t at = 0; at < size; at += STRETCH) {
+        const size_t length = size - at < STRETCH ? size - at : STRETCH;
+        if (memcmp(memory + at, image + at, length) != 0) memcpy(memory + at, image + at, length);
+    }
 }
 
 static void load(const cpxTarget *target) {
@@ -27,16 +35,17 @@ static void load(const cpxTarget *target) {
         block->mayBeAddedAgain = true;
         cpxLedgerPlace(block->ledger, &block->entry, CPX_PLACE_IN_PLAY);
     } else {
-        memcpy(block->entry.object, target->image, block->size);
+        copyChanges(block->entry.object, target->image, block->size);
     }
 }
 
 static void release(cpxEntry *entry) {
+    cpxFree(entry->image);
     cpxFree(entry);
 }
 
-static const cpxEntryClass blockEntry = {CPX_RANK_LAST, look, save, .load = load,
-                                         .release = release};
+static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .save = save, .load = load,
+                                         .release = release, .rawSize = rawSize};
 
 static uintptr_t startOf(const cpxStateBlock *block) {
     return (uintptr_t)block->entry.object;
@@ -60,6 +69,13 @@ static size_t search(const cpxWorld *world, uintptr_t address) {
 bool cpxWorldHoldsAddress(const cpxWorld *world, const void *address) {
     const size_t at = search(world, (uintptr_t)address);
     return at < world->blocks.count && startOf(world->blocks.items[at]) <= (uintptr_t)address;
+}
+
+void cpxWorldEachBlock(const cpxWorld *world, cpxBlockFunc func, void *context) {
+    for (size_t i = 0; i < world->blocks.count; i++) {
+        const cpxStateBlock *block = world->blocks.items[i];
+        func(context, block->entry.object, block->size);
+    }
 }
 
 /// The offset of the first place in `memory` where a pointer, or a struct with one, can start.
@@ -120,10 +136,11 @@ static cpxStatus checkEmbedded(cpxWorld *world, const uint8_t *memory, size_t si
 }
 
 static cpxStateBlock *newBlock(cpxLedger *ledger, void *memory, size_t size) {
-    const size_t headSize = cpxPadded(sizeof(cpxStateBlock)), imageSize = cpxPadded(size);
-    cpxStateBlock *block = cpxAllocate(1, headSize + imageSize);
-    if (!block || !cpxLedgerAdd(ledger, &block->entry, &blockEntry, memory,
-                                (uint8_t *)block + headSize, imageSize, headSize + imageSize)) {
+    cpxStateBlock *block = cpxAllocate(1, sizeof *block);
+    void *image = block ? cpxAllocate(1, cpxPadded(size)) : NULL;
+    if (!image || !cpxLedgerAdd(ledger, &block->entry, &blockEntry, memory, image, cpxPadded(size),
+                                sizeof *block)) {
+        cpxFree(image);
         cpxFree(block);
         return NULL;
     }
@@ -169,8 +186,8 @@ cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory) {
             "no block starts there; pass the pointer that was given to cpxWorldAddState");
     }
     cpxStateBlock **slot = world->blocks.items + at;
-    cpxLedgerPlace(&world->ledger, &(*slot)->entry, CPX_PLACE_NONE);
-    (*slot)->entry.object = NULL;
+    cpxFree((*slot)->entry.image);
+    cpxLedgerAbandon(&world->ledger, &(*slot)->entry);
     memmove(slot, slot + 1, (--world->blocks.count - at) * sizeof *slot);
     return CPX_OK;
 }

@@ -14,4 +14,9 @@ typedef CPX_ARRAY(cpxStateBlock *) cpxStateBlocks;
 /// Whether `address` is inside one of the blocks.
 bool cpxWorldHoldsAddress(const cpxWorld *world, const void *address);
 
+typedef void (*cpxBlockFunc)(void *context, const uint8_t *start, size_t size);
+
+/// Visits the blocks in order of address. `func` must not add or remove any.
+void cpxWorldEachBlock(const cpxWorld *world, cpxBlockFunc func, void *context);
+
 #endif
