@@ -22,6 +22,9 @@ bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compa
         const cpVect origin = {body.transform.tx, body.transform.ty};
         mover->pose = (cpxPose){origin, body.a};
         mover->next = (cpxPose){cpvadd(origin, cpvmult(body.v, dt)), body.a + body.w * dt};
+        // It is pushed out of overlaps, and its origin swings round its centre of gravity.
+        const cpVect swing = cpvmult(cpvperp(cpvsub(origin, body.p)), body.w + body.w_bias);
+        mover->nudge = (cpxPose){cpvmult(cpvadd(body.v_bias, swing), dt), body.w_bias * dt};
     }
     size_t count = 0;
     cpxPairHead head = {0, 0, NULL};

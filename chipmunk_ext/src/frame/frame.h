@@ -13,6 +13,8 @@ typedef struct cpxMover {
     uint32_t id; ///< Of its ledger entry.
     cpxPose pose;
     cpxPose next; ///< `pose` plus one step of its velocity and spin.
+    /// What the next step will probably add to `next`. It makes frames smaller, and is not kept.
+    cpxPose nudge;
 } cpxMover;
 
 typedef enum cpxPairingKind {

@@ -1,8 +1,8 @@
 // A frame is a series of lists, each of gaps between indexes or ids, and each ended by a 0:
 //
 //   the number of tracks and of pairings
-//   tracks that ended | tracks that began, with their poses | tracks not where they were promised
-//   the change in every track's move
+//   tracks that ended | tracks that began, with their poses
+//   the change in every track's move | tracks not where their last move promised
 //   pairings that ended | pairings that began
 #include "codec.h"
 
@@ -19,10 +19,16 @@ static uint64_t bitsOf(double value) {
     return bits;
 }
 
+/// Adding this to a number within reach leaves the nearest integer in the low bits.
+#define ROUNDER 0x1.8p52
+
+static uint64_t nearest(double scaled) {
+    return bitsOf(scaled + ROUNDER) - bitsOf(ROUNDER);
+}
+
 static uint64_t toGrid(double value, double inverse) {
     const double scaled = value * inverse;
-    // Adding this leaves the nearest integer in the low bits.
-    if (fabs(scaled) < GRID_REACH) return bitsOf(scaled + 0x1.8p52) - bitsOf(0x1.8p52);
+    if (fabs(scaled) < GRID_REACH) return nearest(scaled);
     const uint64_t magnitude = bitsOf(value) & ~SIGN_BIT;
     return signbit(value) ? 0 - magnitude : magnitude;
 }
@@ -82,6 +88,16 @@ bool cpxCodecReserveFor(cpxCodec *codec, const cpxCompactFrame *compactFrame) {
     return reserve(codec, compactFrame->movers.count, compactFrame->pairings.count);
 }
 
+/// Whether the same bodies are moving as in the last frame, and listed in the same order.
+static bool hasSameMovers(const cpxCodec *codec, const cpxMovers *movers) {
+    const cpxKeyedArray *order = &codec->order;
+    if (movers->count != codec->tracks.count || movers->count != order->count) return false;
+    uint64_t differences = 0;
+    for (size_t i = 0; i < order->count; i++)
+        differences |= movers->items[order->items[i].as.index[0]].id ^ order->items[i].key;
+    return !differences;
+}
+
 /// Starts from the last frame's order, so that the sort usually has nothing to do.
 static bool orderMovers(cpxKeyedArray *order, const cpxMovers *movers) {
     if (!CPX_RESERVE(*order, 2 * movers->count)) return false;
@@ -111,7 +127,6 @@ static void writeLeavers(cpxCodec *codec, cpxBitWriter *writer) {
         }
     }
     codec->tracks.count = kept;
-    cpxPutNumber(writer, &codec->models.leaver, 0);
 }
 
 /// A track that begins is placed relative to the one before it, and has not moved yet.
@@ -147,43 +162,87 @@ static void writeJoiners(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers 
     CPX_SWAP(cpxTracks, codec->tracks, codec->spareTracks);
 }
 
-static void writeJumps(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
+typedef struct Rounded {
+    uint64_t at, move;
+} Rounded;
+
+/// A move may be a whole grid step from the velocity's own. That room goes to the nudge, so that
+/// the move usually ends where the next frame will begin.
+static inline Rounded roundAxis(double pose, double next, double nudge, double inverse) {
+    const double from = pose * inverse, to = next * inverse;
+    if (!(fabs(from) + fabs(to) < GRID_REACH / 2)) {
+        const uint64_t at = toGrid(pose, inverse);
+        return (Rounded){at, toGrid(next, inverse) - at};
+    }
+    const uint64_t at = nearest(from);
+    // Rounding adds up to half a step to either end of this range.
+    const double middle = to - from + (double)(int64_t)at;
+    const double lowest = middle - 0.5, highest = middle + 0.5;
+    double aim = to + nudge * inverse;
+    aim = aim > lowest ? aim : lowest;
+    aim = aim < highest ? aim : highest;
+    return (Rounded){at, nearest(aim) - at};
+}
+
+/// Writes the track's move along one axis, and returns how far it was from where it had promised.
+static inline uint64_t writeAxis(cpxBitWriter *writer, cpxTrack *track, int axis, Rounded now) {
+    const uint64_t jump = now.at - track->at[axis] - track->move[axis];
+    cpxPutDifference(writer, &track->models[axis], now.move - track->move[axis]);
+    track->at[axis] = now.at;
+    track->move[axis] = now.move;
+    return jump;
+}
+
+/// Leaves the jumps in the spare tracks: each in `at`, with its track's index as `id`.
+static void writeMoves(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
                        const double inverse[CPX_AXES]) {
+    cpxBitWriter local = *writer;
+    const double perLength = inverse[0], perAngle = inverse[2];
+    const cpxKeyed *order = codec->order.items;
+    const cpxMover *all = movers->items;
+    cpxTrack *tracks = codec->tracks.items, *jump = codec->spareTracks.items;
+    size_t jumps = 0;
+    for (size_t i = 0, count = codec->tracks.count; i < count; i++) {
+        const cpxMover *mover = &all[order[i].as.index[0]];
+        const cpxPose *pose = &mover->pose, *next = &mover->next, *nudge = &mover->nudge;
+        const Rounded x = roundAxis(pose->position.x, next->position.x, nudge->position.x,
+                                    perLength),
+                      y = roundAxis(pose->position.y, next->position.y, nudge->position.y,
+                                    perLength),
+                      angle = roundAxis(pose->angle, next->angle, nudge->angle, perAngle);
+        uint64_t any = jump[jumps].at[0] = writeAxis(&local, &tracks[i], 0, x);
+        any |= jump[jumps].at[1] = writeAxis(&local, &tracks[i], 1, y);
+        any |= jump[jumps].at[2] = writeAxis(&local, &tracks[i], 2, angle);
+        jump[jumps].id = (uint32_t)i;
+        jumps += any != 0;
+    }
+    codec->spareTracks.count = jumps;
+    *writer = local;
+}
+
+static void writeJumps(cpxCodec *codec, cpxBitWriter *writer) {
     uint64_t next = 0;
-    for (size_t i = 0; i < codec->tracks.count; i++) {
-        cpxTrack *track = &codec->tracks.items[i];
-        uint64_t point[CPX_AXES], jump[CPX_AXES];
-        poseToGrid(movers->items[codec->order.items[i].as.index[0]].pose, inverse, point);
-        for (int axis = 0; axis < CPX_AXES; axis++) {
-            jump[axis] = point[axis] - track->at[axis] - track->move[axis];
-            track->at[axis] = point[axis];
-        }
-        if (!(jump[0] | jump[1] | jump[2])) continue;
-        putRising(writer, &codec->models.jumper, &next, i);
+    for (size_t i = 0; i < codec->spareTracks.count; i++) {
+        const cpxTrack *jump = &codec->spareTracks.items[i];
+        putRising(writer, &codec->models.jumper, &next, jump->id);
         for (int axis = 0; axis < CPX_AXES; axis++)
-            cpxPutDifference(writer, &codec->models.jump[axis], jump[axis]);
+            cpxPutDifference(writer, &codec->models.jump[axis], jump->at[axis]);
     }
     cpxPutNumber(writer, &codec->models.jumper, 0);
 }
 
-static void writeMoves(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
-                       const double inverse[CPX_AXES]) {
-    cpxBitWriter local = *writer;
-    for (size_t i = 0; i < codec->tracks.count; i++) {
-        cpxTrack *track = &codec->tracks.items[i];
-        uint64_t point[CPX_AXES];
-        poseToGrid(movers->items[codec->order.items[i].as.index[0]].next, inverse, point);
-        for (int axis = 0; axis < CPX_AXES; axis++) {
-            const uint64_t move = point[axis] - track->at[axis];
-            cpxPutDifference(&local, &track->models[axis], move - track->move[axis]);
-            track->move[axis] = move;
-        }
-    }
-    *writer = local;
-}
-
 static bool isSamePairing(const cpxPairing *a, const cpxPairing *b) {
     return (a->key == b->key) & (a->data == b->data) & (a->kind == b->kind);
+}
+
+/// Nearly all pairings go on from frame to frame. Moves `at` over a run of those, and counts it.
+static size_t skipSame(const cpxPairings *old, size_t from, const cpxPairings *now, size_t *at) {
+    const size_t most = old->count - from < now->count - *at ? old->count - from : now->count - *at;
+    const cpxPairing *a = old->items + from, *b = most ? now->items + *at : NULL;
+    size_t run = 0;
+    while (run < most && isSamePairing(&a[run], &b[run])) run++;
+    *at += run;
+    return run;
 }
 
 static void writePairings(cpxCodec *codec, cpxBitWriter *writer, const cpxPairings *now) {
@@ -193,6 +252,8 @@ static void writePairings(cpxCodec *codec, cpxBitWriter *writer, const cpxPairin
     uint64_t next = 0, low = 0;
     size_t at = begun->count = 0;
     for (size_t i = 0; i < old->count; i++) {
+        i += skipSame(old, i, now, &at);
+        if (i == old->count) break;
         while (at < now->count && now->items[at].key < old->items[i].key)
             CPX_APPEND(*begun, now->items[at++]);
         if (at < now->count && isSamePairing(&now->items[at], &old->items[i])) {
@@ -225,18 +286,20 @@ bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxByte
                            4 * compactFrame->pairings.count;
     out->count = 0;
     uint8_t *start = cpxBytesRoom(out, numbers * CPX_NUMBER_MAX_BYTES + CPX_BITS_SLACK);
+    const bool isSame = hasSameMovers(codec, movers);
     if (!start || !reserve(codec, movers->count, compactFrame->pairings.count) ||
-        !orderMovers(&codec->order, movers))
+        (!isSame && !orderMovers(&codec->order, movers)))
         return false;
     const double inverse[CPX_AXES] = {1 / codec->grid[0], 1 / codec->grid[1], 1 / codec->grid[2]};
     cpxBitWriter writer = {start, 0, 0};
     cpxPutDifference(&writer, &codec->models.count, (uint64_t)movers->count - codec->tracks.count);
     cpxPutDifference(&writer, &codec->models.count,
                      (uint64_t)compactFrame->pairings.count - codec->pairings.count);
-    writeLeavers(codec, &writer);
+    if (!isSame) writeLeavers(codec, &writer);
+    cpxPutNumber(&writer, &codec->models.leaver, 0);
     if (codec->tracks.count < movers->count) writeJoiners(codec, &writer, movers, inverse);
-    writeJumps(codec, &writer, movers, inverse);
     writeMoves(codec, &writer, movers, inverse);
+    writeJumps(codec, &writer);
     writePairings(codec, &writer, &compactFrame->pairings);
     cpxBytesKeep(out, writer.out + (writer.count > 0));
     return true;
@@ -272,10 +335,6 @@ static void readJoiners(cpxCodec *codec, cpxBitReader *reader) {
 }
 
 static void readMoves(cpxCodec *codec, cpxBitReader *reader) {
-    for (uint64_t i = UINT64_MAX; getRising(reader, &codec->models.jumper, &i);) {
-        for (int axis = 0; axis < CPX_AXES; axis++)
-            codec->tracks.items[i].at[axis] += cpxGetDifference(reader, &codec->models.jump[axis]);
-    }
     cpxBitReader local = *reader;
     for (size_t i = 0; i < codec->tracks.count; i++) {
         cpxTrack *track = &codec->tracks.items[i];
@@ -285,6 +344,10 @@ static void readMoves(cpxCodec *codec, cpxBitReader *reader) {
         }
     }
     *reader = local;
+    for (uint64_t i = UINT64_MAX; getRising(reader, &codec->models.jumper, &i);) {
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            codec->tracks.items[i].at[axis] += cpxGetDifference(reader, &codec->models.jump[axis]);
+    }
 }
 
 static void readPairings(cpxCodec *codec, cpxBitReader *reader, size_t count) {
@@ -332,8 +395,8 @@ bool cpxCodecGetFrame(const cpxCodec *codec, cpxCompactFrame *compactFrame) {
     compactFrame->movers.count = compactFrame->pairings.count = 0;
     for (size_t i = 0; i < codec->tracks.count; i++) {
         const cpxTrack *track = &codec->tracks.items[i];
-        CPX_APPEND(compactFrame->movers,
-                   (cpxMover){track->id, poseOf(codec, track, 0), poseOf(codec, track, 1)});
+        CPX_APPEND(compactFrame->movers, (cpxMover){track->id, .pose = poseOf(codec, track, 0),
+                                                    .next = poseOf(codec, track, 1)});
     }
     for (size_t i = 0; i < codec->pairings.count; i++)
         CPX_APPEND(compactFrame->pairings, codec->pairings.items[i]);

@@ -7,7 +7,7 @@ static size_t blockCount(const cpxCompact *compact) {
     return (size_t)((compact->index.end - compact->index.begin) / sizeof(cpxBlock));
 }
 
-static cpxBlock blockAt(const cpxCompact *compact, size_t index) {
+static inline cpxBlock blockAt(const cpxCompact *compact, size_t index) {
     cpxBlock block;
     cpxTapeRead(&compact->index, compact->index.begin + index * sizeof block, &block, sizeof block);
     return block;

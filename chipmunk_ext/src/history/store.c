@@ -23,7 +23,7 @@ static size_t exactCount(const cpxHistory *history) {
     return (size_t)((history->exactIndex.end - history->exactIndex.begin) / sizeof(cpxExact));
 }
 
-static cpxExact exactAt(const cpxHistory *history, size_t index) {
+static inline cpxExact exactAt(const cpxHistory *history, size_t index) {
     cpxExact exact;
     cpxTapeRead(&history->exactIndex, history->exactIndex.begin + index * sizeof exact, &exact,
                 sizeof exact);

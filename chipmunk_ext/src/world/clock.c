@@ -29,6 +29,7 @@ static double floatError(double value) {
 }
 
 double cpxStepsIn(double seconds, double dt) {
+    if (seconds == dt) return 1;
     const double steps = seconds / dt, error = steps * (floatError(seconds) + floatError(dt));
     if (!(error > 0 && isfinite(error))) return steps;
     if (fabs(round(steps) - steps) <= error) return round(steps);
@@ -47,14 +48,16 @@ double cpxStepsIn(double seconds, double dt) {
 }
 
 void cpxClockInit(cpxClock *clock, double dt) {
-    (void)dt;
-    *clock = (cpxClock){.timeScale = 1};
+    *clock = (cpxClock){.timeScale = 1, .quarterSecond = cpxStepsIn(0.25, dt)};
 }
 
 /// By default, the steps in a quarter of a second of wall time, and no fewer in slow motion.
 static int mostSteps(const cpxWorld *world, double scale) {
+    enum { MOST = 10000 };
     if (world->clock.maxSteps) return world->clock.maxSteps;
-    return (int)fmin(ceil(cpxStepsIn(0.25, world->dt) * fmax(scale, 1)), 10000);
+    const double steps =
+        scale > 1 ? world->clock.quarterSecond * scale : world->clock.quarterSecond;
+    return steps < MOST ? (int)ceil(steps) : MOST;
 }
 
 void cpxClockDropFuture(cpxClock *clock) {

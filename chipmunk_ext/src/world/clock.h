@@ -17,6 +17,7 @@ typedef struct cpxClock {
     double rewindSpeed;    ///< Frames back for each step's time, or 0 when going forwards.
     double leftover;       ///< The part of a step that cpxWorldAdvance has in hand.
     double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
+    double quarterSecond;  ///< In steps.
     int maxSteps;          ///< 0 for the default.
     cpxDrawing drawing;
     double turnedAt;    ///< While rewinding, the moment last drawn: the picture never goes past it.
