@@ -6,10 +6,25 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
 project(chipmunk_ext VERSION ${version} LANGUAGES C)
 
+# Upstream defines a static and a shared target. A shared library takes the shared one, so that it
+# and the game use one copy of Chipmunk.
+if(BUILD_SHARED_LIBS AND NOT CPX_CHIPMUNK_TARGET AND TARGET chipmunk)
+    set(CPX_CHIPMUNK_TARGET chipmunk)
+endif()
 include(package/locate-chipmunk.cmake)
 cpx_locate_chipmunk(chipmunk_links chipmunk_includes problem)
 if(problem)
     message(FATAL_ERROR "${problem}")
+endif()
+
+# Where there is only a static one, its code goes into the shared library.
+list(GET chipmunk_links 0 chipmunk_target)
+if(BUILD_SHARED_LIBS AND TARGET "${chipmunk_target}")
+    get_target_property(aliased ${chipmunk_target} ALIASED_TARGET)
+    if(aliased)
+        set(chipmunk_target ${aliased})
+    endif()
+    set_target_properties(${chipmunk_target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
@@ -48,8 +63,20 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 set(CHIPMUNK_CFLAGS "-I\"${CHIPMUNK_INCLUDE_DIR}\"")
 set(CHIPMUNK_LIBS "\"${CHIPMUNK_LIBRARY}\"")
-configure_file(package/chipmunk_ext.pc.in chipmunk_ext.pc @ONLY)
 configure_file(package/chipmunk_ext-config-version.cmake.in chipmunk_ext-config-version.cmake @ONLY)
+
+# The .pc file is filled in while installing, since `cmake --install --prefix` can move the prefix.
+install(CODE "
+    get_filename_component(cpx_prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
+    get_filename_component(CMAKE_INSTALL_FULL_INCLUDEDIR [[${CMAKE_INSTALL_INCLUDEDIR}]]
+                           ABSOLUTE BASE_DIR \"\${cpx_prefix}\")
+    get_filename_component(CMAKE_INSTALL_FULL_LIBDIR [[${CMAKE_INSTALL_LIBDIR}]]
+                           ABSOLUTE BASE_DIR \"\${cpx_prefix}\")
+    set(PROJECT_VERSION ${PROJECT_VERSION})
+    set(CHIPMUNK_CFLAGS [[${CHIPMUNK_CFLAGS}]])
+    set(CHIPMUNK_LIBS [[${CHIPMUNK_LIBS}]])
+    configure_file([[${PROJECT_SOURCE_DIR}/package/chipmunk_ext.pc.in]]
+                   [[${PROJECT_BINARY_DIR}/chipmunk_ext.pc]] @ONLY)")
 
 install(TARGETS chipmunk_ext)
 install(DIRECTORY include/ TYPE INCLUDE)

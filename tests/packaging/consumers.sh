@@ -62,8 +62,16 @@ run_game make-install -DCMAKE_PREFIX_PATH="$work/moved"
     >/dev/null 2>&1 || fail "find_package took this version for the next major one"
 
 quietly cmake -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_INSTALL_PREFIX="$work/cmake"
-quietly cmake --build "$work/library" --target install
+    -DCMAKE_INSTALL_PREFIX="$work/configured" -DCMAKE_INSTALL_LIBDIR=lib
+quietly cmake --build "$work/library"
+quietly cmake --install "$work/library"
+(cd "$work" && quietly cmake --install library --prefix cmake)
+for prefix in "$work/configured" "$work/cmake"; do
+    for directory in lib include; do
+        found=$(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --variable="${directory}dir" chipmunk_ext)
+        [ "$found" = "$prefix/$directory" ] || fail "the .pc file in $prefix names $found"
+    done
+done
 run_game cmake-install -DCMAKE_PREFIX_PATH="$work/cmake"
 
 run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)"
@@ -72,3 +80,25 @@ needs "$work/tarball/game" libchipmunk_ext.so.1] || fail "BUILD_SHARED_LIBS was 
 
 run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DCMAKE_C_FLAGS=-ffast-math
 ! needs "$work/subdirectory/game" libchipmunk.so || fail "the game's own Chipmunk was not used"
+
+run_game shared-subdirectory -DVENDORED="$checkout/chipmunk_ext" -DBUILD_SHARED_LIBS=ON
+needs "$work/shared-subdirectory/chipmunk_ext/libchipmunk_ext.so" libchipmunk.so ||
+    fail "the shared library has a copy of Chipmunk of its own"
+
+# Compiles the library's header against a Chipmunk that claims the version $1.$2.$3.
+compile_as() {
+    mkdir -p "$work/claimed/chipmunk"
+    {
+        echo '#include_next <chipmunk/chipmunk.h>'
+        printf '#undef CP_VERSION_%s\n' MAJOR MINOR RELEASE
+        printf '#define CP_VERSION_%s %s\n' MAJOR "$1" MINOR "$2" RELEASE "$3"
+    } >"$work/claimed/chipmunk/chipmunk.h"
+    cc -fsyntax-only -I"$work/claimed" -x c chipmunk_ext/include/chipmunk_ext/types.h 2>&1
+}
+
+echo "packaging: Chipmunk's versions"
+quietly compile_as 7 0 2
+quietly compile_as 1 0 0
+compile_as 7 0 1 | grep -q 'error.*needs Chipmunk 7.0.2' || fail "7.0.1 was not refused"
+compile_as 8 0 0 | grep -q 'error.*needs Chipmunk 7.0.2' || fail "8 was not refused"
+compile_as 2 0 1 | grep -q 'error.*Munk2D 2' || fail "Munk2D 2 was not refused by name"

@@ -6,6 +6,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// The library knows the structs of Chipmunk 7.0.2 and later, which Munk2D 1 shares.
+#if CP_VERSION_MAJOR == 2
+#error "chipmunk_ext does not support Munk2D 2: use Munk2D 1, or Chipmunk 7.0.2 or a later 7"
+#define CPX_UNSUPPORTED_CHIPMUNK
+#elif CP_VERSION_MAJOR != 1 && \
+    (CP_VERSION_MAJOR != 7 || (CP_VERSION_MINOR == 0 && CP_VERSION_RELEASE < 2))
+#error "chipmunk_ext needs Chipmunk 7.0.2 or a later 7: compile it with that version's headers"
+#define CPX_UNSUPPORTED_CHIPMUNK
+#endif
+#ifdef CPX_UNSUPPORTED_CHIPMUNK
+// Compilers carry on after #error, and would bury it. A missing file stops them.
+#include "stopped by the error above"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
