@@ -2,7 +2,9 @@
 #ifndef CHIPMUNK_EXT_H
 #define CHIPMUNK_EXT_H
 
+#include "allocator.h"
 #include "conveyor.h"
+#include "heap.h"
 #include "history.h"
 #include "objects.h"
 #include "snapshot.h"

@@ -1,8 +1,26 @@
 // Checking that a replay matches the recording. The replay is not recorded, so the recording is
 // still there to go back to, with its objects at the addresses that the game knows.
+#include "../world/input.h"
 #include "history.h"
+#include "memory_copy.h"
 
 typedef CPX_ARRAY(uint64_t) Hashes;
+
+typedef struct Recorded {
+    uint64_t hash, memoryHash;
+    cpxInputs inputs;
+} Recorded;
+
+typedef struct Replay {
+    cpxInputSource source;
+    cpxHistory *history;
+    const char *caller;
+    bool checksMemory;
+    cpxFrame start, count;
+    Recorded *frames; ///< From `start` on.
+    cpxMismatch mismatch;
+    cpxMemoryDifference difference;
+} Replay;
 
 /// Notes each object's hash in the replayed frame, and then looks for the first to differ in the
 /// recorded one.
@@ -52,32 +70,93 @@ static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const ch
     return status;
 }
 
-static cpxStatus compare(cpxHistory *history, cpxFrame start, Hashes recorded,
-                         cpxMismatch *mismatch, const char *caller) {
-    cpxWorld *world = history->world;
-    for (size_t i = recorded.count; i-- > 0;) {
-        const cpxStatus status = goTo(history, start + (cpxFrame)i, caller);
+/// The hash of the memory differs, but perhaps only because the replay made its objects at other
+/// addresses. If so, it goes on from the recorded frame.
+static cpxStatus findByte(Replay *replay) {
+    cpxWorld *world = replay->history->world;
+    cpxMemoryCopy copy = {0};
+    cpxStatus status = cpxCopyMemory(world, &copy)
+                           ? goTo(replay->history, cpxWorldGetFrame(world), replay->caller)
+                           : cpxFailMemory(replay->caller);
+    if (status == CPX_OK && !cpxCompareMemory(world, &copy, &replay->difference))
+        status = cpxFailMemory(replay->caller);
+    if (status == CPX_OK && replay->difference.block)
+        replay->mismatch.frame = cpxWorldGetFrame(world);
+    cpxFreeMemoryCopy(&copy);
+    return status;
+}
+
+static cpxStatus readRecording(const Replay *replay) {
+    cpxWorld *world = replay->history->world;
+    for (cpxFrame i = replay->count; i >= 0; i--) {
+        const cpxStatus status = goTo(replay->history, replay->start + i, replay->caller);
         if (status != CPX_OK) return status;
-        if ((recorded.items[i] = cpxWorldGetHash(world)) == 0) return cpxFailMemory(caller);
-    }
-    for (size_t i = 1; i < recorded.count; i++) {
-        const cpxStatus status = cpxWorldSimulate(world, false, caller);
-        if (status != CPX_OK) return status;
-        const uint64_t hash = cpxWorldGetHash(world);
-        if (hash != recorded.items[i])
-            return hash ? findObject(history, mismatch, caller) : cpxFailMemory(caller);
+        Recorded *frame = &replay->frames[i];
+        frame->hash = cpxWorldGetHash(world);
+        if (replay->checksMemory) frame->memoryHash = cpxHashMemory(world);
+        if (!frame->hash || !cpxInputsCopy(&frame->inputs, cpxWorldFrameInputs(world)))
+            return cpxFailMemory(replay->caller);
     }
     return CPX_OK;
 }
 
-static cpxStatus failMismatch(const cpxMismatch *mismatch, const char *caller) {
-    static const char *const nouns[] = {"the space",    "a body", "a shape",
-                                        "a constraint", "a belt", "a timer"};
-    return cpxFail(
-        CPX_ERROR_STATE, caller,
-        "the replay first differs at frame %.0f, in %s (user data %p); give cpxWorldAddState all "
-        "that the step functions and callbacks change, and apply input in them",
-        (double)mismatch->frame, nouns[mismatch->object.kind], mismatch->object.userData);
+static const cpxInputs *loggedInput(cpxInputSource *source, cpxFrame frame) {
+    const Replay *replay = (const Replay *)source;
+    return &replay->frames[frame - replay->start].inputs;
+}
+
+static cpxStatus replayFrame(Replay *replay, const Recorded *frame) {
+    cpxWorld *world = replay->history->world;
+    const cpxStatus status = cpxWorldSimulate(world, false, replay->caller);
+    if (status != CPX_OK) return status;
+    const uint64_t hash = cpxWorldGetHash(world);
+    if (!hash) return cpxFailMemory(replay->caller);
+    if (hash != frame->hash) return findObject(replay->history, &replay->mismatch, replay->caller);
+    if (replay->checksMemory && cpxHashMemory(world) != frame->memoryHash) return findByte(replay);
+    return CPX_OK;
+}
+
+static cpxStatus run(Replay *replay) {
+    cpxWorld *world = replay->history->world;
+    cpxHistoryBeginVerify(replay->history);
+    cpxInputSource *source = cpxWorldSwapInputSource(world, &replay->source);
+    cpxStatus status = readRecording(replay);
+    for (cpxFrame i = 1; i <= replay->count && status == CPX_OK && replay->mismatch.frame < 0; i++)
+        status = replayFrame(replay, &replay->frames[i]);
+    cpxWorldSwapInputSource(world, source);
+    const cpxStatus returned = goTo(replay->history, replay->start + replay->count, replay->caller);
+    cpxHistoryEndVerify(replay->history, returned == CPX_OK);
+    return returned != CPX_OK ? returned : status;
+}
+
+static cpxStatus failMismatch(const Replay *replay) {
+    static const char *const nouns[] = {
+        "the space or the generator", "a body", "a shape", "a constraint", "a belt", "a timer"};
+    static const char remedy[] =
+        "give cpxWorldAddState or a heap all that the step functions and callbacks change, and "
+        "apply input in them";
+    const cpxMismatch *mismatch = &replay->mismatch;
+    const cpxMemoryDifference *difference = &replay->difference;
+    const double frame = (double)mismatch->frame;
+    if (!difference->block) {
+        return cpxFail(CPX_ERROR_STATE, replay->caller,
+                       "the replay first differs at frame %.0f, in %s (user data %p); %s", frame,
+                       nouns[mismatch->object.kind], mismatch->object.userData, remedy);
+    }
+    const char *noun = difference->isInHeap ? "heap block" : "block of game memory";
+    if (difference->isUnmatched) {
+        return cpxFail(CPX_ERROR_STATE, replay->caller,
+                       "the replay first differs at frame %.0f: only one run has the %s of %.0f "
+                       "bytes at %p; %s",
+                       frame, noun, (double)difference->size, (const void *)difference->block,
+                       remedy);
+    }
+    return cpxFail(CPX_ERROR_STATE, replay->caller,
+                   "the replay first differs at frame %.0f, at offset %.0f in the %s of %.0f bytes "
+                   "at %p: that byte was %d and is now %d; %s",
+                   frame, (double)difference->offset, noun, (double)difference->size,
+                   (const void *)difference->block, difference->recorded, difference->replayed,
+                   remedy);
 }
 
 static cpxStatus checkRange(const cpxHistory *history, cpxFrame count, const char *caller) {
@@ -95,25 +174,33 @@ static cpxStatus checkRange(const cpxHistory *history, cpxFrame count, const cha
         fmax((double)(now - first), 0));
 }
 
-cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch) {
-    cpxMismatch found = {.frame = -1};
-    if (mismatch) *mismatch = found;
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    cpxWorld *world = history->world;
-    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    cpxStatus status = checkRange(history, count, __func__);
+static cpxStatus verify(Replay replay, cpxMismatch *mismatch) {
+    replay.source.inputFor = loggedInput;
+    replay.mismatch.frame = -1;
+    if (mismatch) *mismatch = replay.mismatch;
+    if (cpxIsMissing(replay.history, "history", replay.caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxWorldIsInCallback(replay.history->world, replay.caller)) return CPX_ERROR_STATE;
+    cpxStatus status = checkRange(replay.history, replay.count, replay.caller);
     if (status != CPX_OK) return status;
-    Hashes recorded = {NULL, (size_t)count + 1, 0};
-    if (!CPX_RESERVE(recorded, recorded.count)) return cpxFailMemory(__func__);
+    replay.start = cpxWorldGetFrame(replay.history->world) - replay.count;
+    replay.frames = cpxAllocate((size_t)replay.count + 1, sizeof *replay.frames);
+    if (!replay.frames) return cpxFailMemory(replay.caller);
 
-    const cpxFrame now = cpxWorldGetFrame(world);
-    cpxHistoryBeginVerify(history);
-    status = compare(history, now - count, recorded, &found, __func__);
-    const cpxStatus returned = goTo(history, now, __func__);
-    cpxHistoryEndVerify(history, returned == CPX_OK);
-    cpxFree(recorded.items);
+    status = run(&replay);
+    for (cpxFrame i = 0; i <= replay.count; i++) cpxFree(replay.frames[i].inputs.bytes.items);
+    cpxFree(replay.frames);
 
-    if (status != CPX_OK || returned != CPX_OK) return returned != CPX_OK ? returned : status;
-    if (mismatch) *mismatch = found;
-    return found.frame < 0 ? CPX_OK : failMismatch(&found, __func__);
+    if (status != CPX_OK) return status;
+    if (mismatch) *mismatch = replay.mismatch;
+    return replay.mismatch.frame < 0 ? CPX_OK : failMismatch(&replay);
+}
+
+cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch) {
+    return verify((Replay){.history = history, .caller = __func__, .count = count}, mismatch);
+}
+
+cpxStatus cpxHistoryVerifyMemory(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch) {
+    return verify(
+        (Replay){.history = history, .caller = __func__, .checksMemory = true, .count = count},
+        mismatch);
 }

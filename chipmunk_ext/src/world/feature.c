@@ -42,3 +42,8 @@ bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
     }
     return cpxWorldHoldsAddress(world, address);
 }
+
+void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context) {
+    cpxWorldEachBlock(world, func, context);
+    CPX_EACH_FEATURE(world, eachBlock) feature->klass->eachBlock(feature, func, context);
+}

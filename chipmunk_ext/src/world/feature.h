@@ -5,6 +5,7 @@
 
 #include "../frame/frame.h"
 #include "../watch/tracked.h"
+#include "state.h"
 
 #include <chipmunk_ext/world.h>
 
@@ -45,6 +46,8 @@ typedef struct cpxFeatureClass {
 
     /// Whether the address is in memory of the game's that it rewinds.
     bool (*holds)(const cpxFeature *feature, const void *address);
+    /// Visits that memory's blocks, in an order that depends only on their addresses.
+    void (*eachBlock)(const cpxFeature *feature, cpxBlockFunc func, void *context);
 
     /// The kind of its objects, if it has any. They count from 1, in a way that rewinds; one that
     /// is not in play has the serial number 0, and is found as CPX_OBJECT_NONE.
@@ -97,6 +100,9 @@ bool cpxWorldIsReporting(const cpxWorld *world);
 
 /// Whether `address` is in a block of game memory or in a heap of this world's.
 bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address);
+
+/// Visits the blocks of game memory, and then those of the heaps.
+void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context);
 
 /// How far the physics has run, in fixed steps; while it runs, where it will end. It rewinds, and
 /// is the frame number unless an update function has paused the physics or changed its pace.
