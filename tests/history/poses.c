@@ -95,7 +95,7 @@ TEST(aNewHistoryDoesNotFollowAnOldOnesMarks) {
 LOOP_TEST(noCallTakesAFullHistoryPastItsBudget, 8) {
     const size_t budget = (size_t)16384 << run % 4 * 2;
     const Rig rig = rigNew(budget);
-    cpBody *bodies[400];
+    cpBody *bodies[400] = {NULL};
     cpxPose pose;
     addFloor(rig);
     cpxHistorySetAutoRegister(rig.history, run < 4);

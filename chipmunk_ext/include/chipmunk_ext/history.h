@@ -24,7 +24,8 @@ extern "C" {
 /// `maxBytes` bounds the history's heap, which grows on demand and includes the destroyed objects
 /// it keeps alive. Exact frames take at most half, unless the budget is under 16 of them and so too
 /// small to start compacting. The oldest frames go first. The newest is always kept, even if that
-/// alone overruns the budget.
+/// alone overruns the budget; nothing else does, after any call. A budget that holds under a second
+/// is told to the warning function.
 CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
 
 /// The world's history, or NULL, and no error, if it has none. Legal in a step.
@@ -69,9 +70,13 @@ CPX_EXPORT size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse
 /// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget.
 CPX_EXPORT cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count);
 
-/// How far a pose may be off in frames compacted from now on: a distance, by default half the
-/// collision slop, and radians, by default 0.005. If either is 0 there are no compact frames, and
+/// How far a pose may be off in frames compacted from now on: a distance, and radians. A dynamic
+/// velocity is then within twice that over `dt`. If either is 0 there are no compact frames, and
 /// exact ones may take the whole budget.
+///
+/// The default follows each frame's scale, so any unit of length will do. The distance is at most
+/// half the collision slop and 1/256 of the thinnest shape on an awake body. The angle is at most
+/// 0.005, and less where that would swing a centre of gravity farther than the distance.
 CPX_EXPORT cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat angle);
 
 /// While off, steps are not recorded and leave a gap, which a rewind jumps. On by default.
@@ -80,7 +85,8 @@ CPX_EXPORT cpBool cpxHistoryIsRecording(const cpxHistory *history);
 
 /// Makes cpxWorldStep and cpxWorldAdvance play backwards, `speed` frames for each step's time and
 /// whatever the time scale. Nothing simulates. It stops by itself at the oldest frame, but may be
-/// called again there, so calling it while a key is down holds that frame. Legal in a step.
+/// called again there, so calling it while a key is down holds that frame and goes on discarding
+/// edits. Legal in a step.
 CPX_EXPORT cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed);
 CPX_EXPORT cpxStatus cpxHistoryStopRewind(cpxHistory *history);
 CPX_EXPORT cpBool cpxHistoryIsRewinding(const cpxHistory *history);
@@ -95,9 +101,10 @@ CPX_EXPORT cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cp
 /// follow the setting as it stands when the first frame is recorded.
 CPX_EXPORT cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic);
 
-/// Reads where `body` was at `frame`, leaving the world alone; legal in any callback. Compact
-/// frames read fastest in rising order. CPX_ERROR_RANGE if the frame is not kept or the body was
-/// not in the space then; CPX_ERROR_UNSUPPORTED for a belt's parts, whose poses are not recorded.
+/// Reads where `body` was at `frame`, leaving the world alone; legal in any callback. Read all
+/// of one frame's bodies before the next frame's, and compact frames in rising order.
+/// CPX_ERROR_RANGE if the frame is not kept or the body was not in the space then;
+/// CPX_ERROR_UNSUPPORTED for a belt's parts, whose poses are not recorded.
 CPX_EXPORT cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
                                        cpxPose *pose);
 

@@ -13,8 +13,8 @@ extern "C" {
 CPX_EXPORT cpxSnapshot *cpxSnapshotNew(cpxWorld *world);
 
 /// Puts its world back to the snapshot, frame number and unregistered bodies included, as often as
-/// wanted. The history starts afresh, empty. CPX_ERROR_STATE inside a callback, or if the snapshot
-/// has lapsed because an object left by cpSpaceRemove* alone.
+/// wanted. The history starts afresh, empty, with a warning if it had frames. CPX_ERROR_STATE
+/// inside a callback, or if the snapshot has lapsed because an object left by cpSpaceRemove* alone.
 CPX_EXPORT cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot);
 
 /// NULL is ignored. Inside a callback it only sets the error message.

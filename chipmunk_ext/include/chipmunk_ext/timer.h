@@ -12,6 +12,9 @@ extern "C" {
 // step that started it: at 60 Hz, 0 s is 1 step, 0.1 s is 6 and 0.5 s is 30. Timers due in one step
 // fire in order of due time, then of creation. Every call here is legal in any callback.
 //
+// A float cannot hold 0.1 or 1/60. Where the delay or `dt` was one, their ratio is taken as the
+// whole number or simple fraction that lies within a float's rounding, if there is one.
+//
 // Timers rewind, and a replay hands out the same handles again. A handle from an abandoned future
 // may so come to mean another timer: keep handles in cpxWorldAddState memory. An expired handle is
 // CPX_ERROR_ARGUMENT. `data` must live until CPX_OBJECT_RELEASED.

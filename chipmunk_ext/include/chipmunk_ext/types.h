@@ -48,7 +48,7 @@ typedef enum cpxStatus {
     CPX_ERROR_STATE,      ///< Not at this moment: inside a callback, say.
     CPX_ERROR_RANGE,      ///< A frame that is not kept, or a count past a stated limit.
     CPX_ERROR_MEMORY,     ///< An allocation failed.
-    CPX_ERROR_UNSUPPORTED ///< A custom shape or constraint class, or an unusable Chipmunk build.
+    CPX_ERROR_UNSUPPORTED ///< A custom class, an embedded object, or an unusable Chipmunk.
 } cpxStatus;
 
 /// A count of fixed steps.

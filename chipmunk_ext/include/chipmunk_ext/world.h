@@ -44,7 +44,8 @@ CPX_EXPORT double cpxWorldGetTimeStep(const cpxWorld *world);
 CPX_EXPORT cpxStatus cpxWorldSetTimeScale(cpxWorld *world, double scale);
 CPX_EXPORT double cpxWorldGetTimeScale(const cpxWorld *world);
 
-/// The most steps that one cpxWorldAdvance takes. By default a quarter of a second's worth.
+/// The most steps that one cpxWorldAdvance takes. By default those in a quarter of a second of wall
+/// time, so more at a time scale above 1, up to 10,000. A count that is set holds at any scale.
 CPX_EXPORT cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count);
 CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
 
@@ -60,7 +61,8 @@ typedef void (*cpxWarningFunc)(cpxWorld *world, const char *message, void *data)
 CPX_EXPORT cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *data);
 
 /// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding, and never
-/// smeared over a spawn or teleport. After cpxWorldStep or a seek it is simply where the body is.
+/// smeared over a spawn or teleport. After cpxWorldStep or a seek it is simply where the body is,
+/// unless that has come back to the frame being drawn: a rollback leaves the picture where it was.
 CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body);
 
 /// The moment that draw poses show, in frames, at most one from cpxWorldGetFrame. Animate by it.
@@ -83,7 +85,7 @@ CPX_EXPORT cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory);
 CPX_EXPORT uint64_t cpxWorldGetHash(cpxWorld *world);
 
 /// True inside a step that redoes a frame undone by cpxHistorySeek or cpxHistoryVerify: the time to
-/// hold back sounds. Play after a rewind or a snapshot restore is new play.
+/// hold back sounds. Play after a rewind, a snapshot restore or cpxHistoryDropFuture is new play.
 CPX_EXPORT cpBool cpxWorldIsReplaying(const cpxWorld *world);
 
 #ifdef __cplusplus

@@ -43,8 +43,8 @@ bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compa
 
 const uint8_t *cpxFrameGetPose(const uint8_t *in, uint32_t *id, cpxPose *pose) {
     cpBody body;
-    CPX_GET(in, *id);
-    in = cpxGetMotion(in, &body);
+    memcpy(id, in, sizeof *id);
+    in = cpxGetMotion(in + sizeof *id, &body);
     *pose = (cpxPose){{body.transform.tx, body.transform.ty}, body.a};
     return in;
 }

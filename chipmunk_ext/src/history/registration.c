@@ -53,6 +53,7 @@ bool cpxRegistrationCarry(cpxHistory *history) {
     if (history->isCarrying) return true;
     Carrier carrier = {history, false};
     history->carried.count = 0;
+    history->isCarrying = history->isVerifying;
     if (!history->hasUnregistered) return true;
     const cpxLedger *ledger = cpxWorldLedger(history->world);
     for (size_t i = 0; i < ledger->targets.count; i++) {
@@ -64,7 +65,7 @@ bool cpxRegistrationCarry(cpxHistory *history) {
             carry(&carrier, tracked);
     }
     cpxEachAwakeBody(cpxWorldWatch(history->world), carryAwake, &carrier);
-    history->isCarrying = history->isVerifying && !carrier.failed;
+    if (carrier.failed) history->isCarrying = false;
     return !carrier.failed;
 }
 

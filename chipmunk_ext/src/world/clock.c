@@ -145,7 +145,7 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
     if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
     cpxStatus status = CPX_OK;
     int64_t steps =
-        takeSteps(&world->clock.leftover, scale ? unscaled * scale : 0, mostSteps(world, scale));
+        takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0, mostSteps(world, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
            world->clock.rewindSpeed == 0;
          steps--) {
