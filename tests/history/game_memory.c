@@ -100,7 +100,10 @@ LOOP_TEST(everyByteOfABlockRewindsWhereverItLies, 4) {
     EXPECT_OK(cpxWorldAddState(rig.world, memory + 1, (size_t)sizes[run]));
     for (int frame = 0; frame < FRAMES; frame++) {
         // Ends of stretches are where a skip would go wrong.
-        const int at = (randomBelow(&seed, LARGEST) / 128 * 128 + 127 * (frame % 2)) % sizes[run];
+        const int stretch = frame % 4 < 2 ? 128 : 4096;
+        const int at =
+            (randomBelow(&seed, LARGEST / stretch) * stretch + (stretch - 1) * (frame % 2)) %
+            sizes[run];
         memset(memory + 1 + at, frame + 1, frame % 9 ? 1 : (size_t)(sizes[run] - at));
         runSteps(rig, 1);
         memcpy(seen[frame], memory, LARGEST);

@@ -36,6 +36,22 @@ LOOP_TEST(comingBackToThePresentLeavesThePicture, 7) {
     rigFree(rig);
 }
 
+static void spawn(cpxWorld *world, void *newest) {
+    cpBody *body = *(cpBody **)newest = cpxWorldAddBody(world, cpBodyNew(1, 1));
+    cpBodySetVelocity(body, cpv(60, 0));
+}
+
+TEST(verifyLeavesThePictureOfABodyThatItsReplayMadeAnew) {
+    static cpBody *newest;
+    const Rig rig = rigNew(MEBIBYTE);
+    EXPECT_OK(cpxWorldAddState(rig.world, &newest, sizeof newest));
+    EXPECT_OK(cpxWorldSetPreStepFunc(rig.world, spawn, &newest));
+    EXPECT_OK(cpxWorldAdvance(rig.world, 9.25 * DT));
+    EXPECT_OK(cpxHistoryVerify(rig.history, 4, NULL));
+    ck_assert_double_eq_tol(cpxWorldGetDrawPose(rig.world, newest).position.x, 0.25, 1e-9);
+    rigFree(rig);
+}
+
 LOOP_TEST(newPlayToTheSameFrameIsDrawnWhereItIs, 4) {
     const Rig rig = rigNew(MEBIBYTE);
     addBall(rig, cpvzero, 5);

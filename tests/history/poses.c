@@ -74,6 +74,40 @@ LOOP_TEST(everyPoseReadsBackThroughSeeksAndDroppedFrames, 6) {
     rigFree(rig);
 }
 
+TEST(aFrameReadsTheSameOnceItIsCompact) {
+    const Rig rig = rigNew(MEBIBYTE / 16);
+    const cpBody *body = addBall(rig, cpvzero, 10);
+    cpxPose exact, compact;
+    cpxHistorySetExactFrames(rig.history, 5);
+    runSteps(rig, 10);
+    EXPECT_OK(cpxHistoryGetPose(rig.history, body, 9, &exact));
+    runSteps(rig, 50);
+    EXPECT_OK(cpxHistoryGetPose(rig.history, body, 9, &compact));
+    ck_assert_double_eq_tol(compact.position.y, exact.position.y, 0.05);
+    rigFree(rig);
+}
+
+TEST(readingACrowdedPastKeepsAFullHistoryInItsBudget) {
+    enum { CROWD = 60 };
+    static cpBody *crowd[CROWD];
+    static char memory[2000];
+    const Rig rig = rigNew(MEBIBYTE);
+    cpxPose pose;
+    cpxHistorySetExactFrames(rig.history, 1);
+    EXPECT_OK(cpxWorldAddState(rig.world, memory, sizeof memory));
+    for (int frame = 1; frame < 110 || cpxHistoryGetFirstFrame(rig.history) == 1; frame++) {
+        for (int i = 0; i < CROWD; i++) {
+            if (frame == 100) crowd[i] = addBall(rig, cpv(0.1 * i, 0), 10);
+            if (frame == 101) EXPECT_OK(cpxWorldRemoveBody(rig.world, crowd[i]));
+        }
+        if (frame < 50 || frame > 105) memset(memory, frame, sizeof memory);
+        runSteps(rig, 1);
+    }
+    EXPECT_OK(cpxHistoryGetPose(rig.history, crowd[0], 100, &pose));
+    ck_assert_uint_le(cpxHistoryGetBytes(rig.history), MEBIBYTE);
+    rigFree(rig);
+}
+
 TEST(aNewHistoryDoesNotFollowAnOldOnesMarks) {
     Rig rig = rigNew(MEBIBYTE);
     cpSpaceSetSleepTimeThreshold(rig.space, 9);
