@@ -52,6 +52,16 @@ CPX_EXPORT cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldDestroyShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *constraint);
 
+/// Promises that any edit to this static body, or to a shape of it, will be followed by
+/// cpSpaceReindexShape, cpSpaceReindexShapesForBody or cpSpaceReindexStatic. They then cost a
+/// recorded frame nothing, however many: otherwise each is compared in every one. Adding and
+/// removing shapes needs no reindex. An edit without one may be missed by a rewind, and
+/// cpxHistoryVerifyMemory reports it.
+///
+/// The seal covers shapes added later, does not rewind, and lasts while the world knows the body.
+/// Legal in any callback. CPX_ERROR_ARGUMENT if the body is not static.
+CPX_EXPORT cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body);
+
 typedef enum cpxObjectKind {
     CPX_OBJECT_NONE,
     CPX_OBJECT_BODY,
@@ -72,6 +82,20 @@ typedef struct cpxObject {
     void *userData;     ///< The object's user data, or the timer's `data`.
     cpBool isGameOwned; ///< In an event: the world will not free the object, so the game must.
 } cpxObject;
+
+/// An object's number, which is the same in a replay and in another process that runs the same
+/// game, whenever it is first asked for. Each entry into the space gives a new one. Outside the
+/// space, or for a belt or timer that is gone, it is 0 and there is no error. Like a timer's
+/// handle, one from an abandoned future may be used again. Legal in any callback.
+///
+/// Chipmunk does not announce cpSpaceAddBody or cpSpaceAddConstraint. So if the game also removes
+/// objects directly, puts bodies to sleep or changes their type before the next step, the numbers
+/// of such newcomers without a shape can depend on whether it asked in between.
+CPX_EXPORT uint64_t cpxWorldGetObjectId(cpxWorld *world, cpxObject object);
+
+/// The object with that number. Its kind is CPX_OBJECT_NONE, and there is no error, if the present
+/// frame has none. Legal in any callback.
+CPX_EXPORT cpxObject cpxWorldFindObject(cpxWorld *world, uint64_t id);
 
 typedef enum cpxObjectEvent {
     /// A seek or restore took a body, shape, constraint or belt out. Game memory is restored by

@@ -39,10 +39,45 @@ static inline bool cpxBytesAppendPadded(cpxBytes *bytes, const void *source, siz
 #ifdef __GNUC__
 typedef uint64_t cpxLanes __attribute__((vector_size(16)));
 #define CPX_UNROLLED _Pragma("GCC unroll 16")
+#define CPX_INLINE __attribute__((always_inline)) static inline
 #else
 typedef uint64_t cpxLanes;
 #define CPX_UNROLLED
+#define CPX_INLINE static inline
 #endif
+
+/// The bits in which runs of bytes have differed so far.
+typedef struct cpxDifference {
+    cpxLanes lanes;
+    uint64_t words;
+} cpxDifference;
+
+CPX_INLINE void cpxAddDifference(cpxDifference *difference, const uint8_t *a, const uint8_t *b,
+                                 size_t size) {
+    size_t at = 0;
+    CPX_UNROLLED
+    for (; at + sizeof(cpxLanes) <= size; at += sizeof(cpxLanes)) {
+        cpxLanes x, y;
+        memcpy(&x, a + at, sizeof x);
+        memcpy(&y, b + at, sizeof y);
+        difference->lanes |= x ^ y;
+    }
+    CPX_UNROLLED
+    for (size_t part = sizeof(uint64_t); part > 0; part /= 2) {
+        if (size - at < part) continue;
+        uint64_t x = 0, y = 0;
+        memcpy(&x, a + at, part);
+        memcpy(&y, b + at, part);
+        difference->words |= x ^ y;
+        at += part;
+    }
+}
+
+CPX_INLINE uint64_t cpxSumDifference(const cpxDifference *difference) {
+    uint64_t halves[2] = {0, 0};
+    memcpy(halves, &difference->lanes, sizeof difference->lanes);
+    return halves[0] | halves[1] | difference->words;
+}
 
 /// 0 if the bits are equal. Unlike ==, that holds for NaN and tells the zeros apart. Nothing exits
 /// early, so a constant size compiles to a few instructions and several results can be joined by |.

@@ -2,6 +2,8 @@
 
 #include "memory.h"
 
+#include <string.h>
+
 bool cpxMapReserve(cpxMap *map, size_t wanted) {
     if (wanted <= map->capacity / 2) return true;
     cpxMap grown = {NULL, 0, 16};
@@ -33,6 +35,11 @@ void cpxMapRemove(cpxMap *map, uint64_t key) {
     }
     map->slots[hole] = (cpxMapSlot){0, NULL};
     map->count--;
+}
+
+void cpxMapClear(cpxMap *map) {
+    if (map->count) memset(map->slots, 0, map->capacity * sizeof *map->slots);
+    map->count = 0;
 }
 
 void cpxMapFree(cpxMap *map) {

@@ -23,6 +23,7 @@ bool cpxMapReserve(cpxMap *map, size_t wanted);
 /// Adds a new key to a map that has room.
 void cpxMapPut(cpxMap *map, uint64_t key, void *value);
 void cpxMapRemove(cpxMap *map, uint64_t key);
+void cpxMapClear(cpxMap *map);
 void cpxMapFree(cpxMap *map);
 
 static inline size_t cpxMapHome(const cpxMap *map, uint64_t key) {
@@ -38,6 +39,15 @@ static inline cpxMapSlot *cpxMapProbe(const cpxMap *map, uint64_t key) {
 
 static inline void *cpxMapGet(const cpxMap *map, uint64_t key) {
     return map->count ? cpxMapProbe(map, key)->value : NULL;
+}
+
+/// A map may hold numbers above 0 in place of pointers.
+static inline void cpxMapPutNumber(cpxMap *map, uint64_t key, size_t number) {
+    cpxMapPut(map, key, (void *)(uintptr_t)number); // NOLINT(performance-no-int-to-ptr)
+}
+
+static inline size_t cpxMapGetNumber(const cpxMap *map, uint64_t key) {
+    return (size_t)(uintptr_t)cpxMapGet(map, key);
 }
 
 #endif

@@ -7,7 +7,7 @@
 /// What a typical allocator adds to each block, for budgets that count as it does.
 enum { CPX_ALLOCATION_OVERHEAD = 16 };
 
-/// Zeroed memory, or NULL. Chipmunk may free it, and cpxFree may free Chipmunk's.
+/// Zeroed memory, or NULL. Chipmunk may have another allocator, and must never free it.
 void *cpxAllocate(size_t count, size_t size);
 
 /// Resizes a block, or returns NULL and leaves it as it was.

@@ -6,32 +6,24 @@
 #ifndef CPX_BROADPHASE_H
 #define CPX_BROADPHASE_H
 
+#include "../base/map.h"
 #include "../base/sort.h"
 #include "tree.h"
-
-#include <chipmunk/chipmunk.h>
 
 /// Chipmunk's two indexes: awake shapes, and static or sleeping ones.
 typedef enum cpxSide { CPX_SIDE_AWAKE, CPX_SIDE_RESTING, CPX_SIDE_COUNT } cpxSide;
 
 typedef struct cpxProxy {
     cpShape *shape; ///< NULL if the proxy is free.
-    cpxBox fat;     ///< Its box in the tree; inside out if it is in none.
-    cpxBox paired;  ///< The box that the candidates were found with, likewise.
+    cpBB fat;       ///< Its box in the tree; inside out if it is in none.
+    cpBB paired;    ///< The box that the candidates were found with, likewise.
     uint32_t id;
-    uint32_t position; ///< In its side's members.
-    uint8_t side;
-    bool isPart, hasMoved;
+    uint32_t position;     ///< In its side's members.
+    struct cpxPair *pairs; ///< The first of its contact pairs, a list that the step keeps.
+    uint8_t side, layer;
+    bool hasMoved;
 } cpxProxy;
 
-/// The id that Chipmunk's narrow phase returned for a pair. It warm-starts the next test of the
-/// pair and so changes results: the one thing here that must rewind.
-typedef struct cpxWarmStart {
-    uint64_t key;
-    cpCollisionID id;
-} cpxWarmStart;
-
-typedef CPX_ARRAY(cpxWarmStart) cpxWarmStarts;
 typedef CPX_ARRAY(uint32_t) cpxIndexes;
 
 typedef struct cpxRayStop {
@@ -43,16 +35,16 @@ typedef struct cpxRayStop {
 typedef struct cpxBroadphase {
     CPX_ARRAY(cpxProxy) proxies;
     CPX_ARRAY(cpBB) bounds; ///< By proxy: the shape's box when it was last indexed.
+    cpxMap byId;            ///< 1 + the index of each proxy.
     cpxIndexes freeProxies, moved, found;
     cpxTree trees[CPX_SIDE_COUNT];
     cpxKeyedArray members[CPX_SIDE_COUNT]; ///< Id and proxy.
     bool isSorted[CPX_SIDE_COUNT];
     bool isLoose;      ///< Awake bounds may have left their fat boxes.
     unsigned turn;     ///< Which boxes are next to be tightened.
-    cpFloat lookAhead; ///< Seconds of travel that a fat box allows for.
+    cpFloat lookAhead; ///< Seconds of travel that a fat box allows for, at most.
 
     cpxKeyedArray candidates, fresh, spare; ///< Pair key and two proxies, the lower id first.
-    cpxWarmStarts warm, nextWarm;
 
     // Stacks, since a query's callback may run a query.
     cpxKeyedArray hits;
@@ -67,10 +59,27 @@ static inline uint64_t cpxPairKey(uint32_t a, uint32_t b) {
 bool cpxBroadphaseReserve(cpxBroadphase *phase, size_t count);
 void cpxBroadphaseFree(cpxBroadphase *phase);
 
-/// Returns the shape's proxy.
+/// The proxy of the shape with that id, or NULL. It moves when the broadphase grows.
+static inline cpxProxy *cpxBroadphaseFind(const cpxBroadphase *phase, uint32_t id) {
+    const size_t number = cpxMapGetNumber(&phase->byId, id);
+    return number ? &phase->proxies.items[number - 1] : NULL;
+}
+
+static inline uint32_t cpxProxyIndex(const cpxBroadphase *phase, const cpxProxy *proxy) {
+    return (uint32_t)(proxy - phase->proxies.items);
+}
+
+/// The proxies of a pair's key, the lower id first. Both shapes must be here.
+static inline void cpxProxiesOfKey(const cpxBroadphase *phase, uint64_t key, uint32_t proxies[2]) {
+    proxies[0] = cpxProxyIndex(phase, cpxBroadphaseFind(phase, (uint32_t)(key >> 32)));
+    proxies[1] = cpxProxyIndex(phase, cpxBroadphaseFind(phase, (uint32_t)key));
+}
+
+/// Returns the shape's proxy. No other shape may have its id.
 uint32_t cpxBroadphaseInsert(cpxBroadphase *phase, cpShape *shape, uint32_t id, cpxSide side,
-                             bool isPart);
+                             cpxLayer layer);
 void cpxBroadphaseRemove(cpxBroadphase *phase, uint32_t proxy);
+void cpxBroadphaseSetSide(cpxBroadphase *phase, uint32_t proxy, cpxSide side);
 
 /// Takes up a shape's new box.
 void cpxBroadphaseUpdate(cpxBroadphase *phase, uint32_t proxy);
@@ -83,16 +92,18 @@ void cpxBroadphaseTighten(cpxBroadphase *phase);
 
 void cpxBroadphaseSortMembers(cpxBroadphase *phase, cpxSide side);
 
-/// The smallest box of the tree's kind around `bounds`, clamped to a finite range.
-cpxBox cpxBoxAround(cpBB bounds);
+/// `bounds` clamped to the range that the trees can add up.
+cpBB cpxBoxAround(cpBB bounds);
 
-/// Runs the narrow phase on a pair and returns its next warm start.
-typedef cpCollisionID (*cpxPairFunc)(void *context, const cpxProxy *a, const cpxProxy *b,
-                                     cpCollisionID id);
+/// Hears of pairs whose boxes overlap: each is a key and two proxies, the lower id first.
+typedef void (*cpxOverlapFunc)(void *context, const cpxKeyed *pairs, size_t count);
 
-/// Reports each overlapping pair with an awake shape in it, in order of key. It does so even if
-/// memory runs out, but then may lose warm starts, and returns false.
-bool cpxBroadphaseCollide(cpxBroadphase *phase, cpxPairFunc func, void *context);
+/// Brings the candidates up to date with the shapes' boxes. False if memory ran out.
+bool cpxBroadphaseFindPairs(cpxBroadphase *phase);
+
+/// Then reports each overlapping pair with an awake shape in it, in order of key, but never two
+/// parts. It does so even if memory ran out, slowly.
+void cpxBroadphaseEachOverlap(cpxBroadphase *phase, cpxOverlapFunc func, void *context);
 
 /// Reports the shapes that meet `bounds`, in order of id.
 void cpxBroadphaseQuery(cpxBroadphase *phase, cpxSide side, cpBB bounds,

@@ -2,18 +2,6 @@
 // from step to step, so a step searches and sorts only for the shapes that left their fat boxes.
 #include "broadphase.h"
 
-typedef struct Reporter {
-    cpxBroadphase *phase;
-    cpxPairFunc func;
-    void *context;
-    size_t nextOld; ///< The first of the last step's warm starts that may still be wanted.
-    bool lostSome;
-} Reporter;
-
-static bool boundsMeet(const cpBB *a, const cpBB *b) {
-    return (a->l <= b->r) & (b->l <= a->r) & (a->b <= b->t) & (b->b <= a->t);
-}
-
 static cpxKeyed pairOf(const cpxBroadphase *phase, uint32_t a, uint32_t b) {
     const uint32_t idA = phase->proxies.items[a].id, idB = phase->proxies.items[b].id;
     return (cpxKeyed){cpxPairKey(idA, idB), {.index = {idA < idB ? a : b, idA < idB ? b : a}}};
@@ -21,7 +9,10 @@ static cpxKeyed pairOf(const cpxBroadphase *phase, uint32_t a, uint32_t b) {
 
 static bool findFreshPairs(cpxBroadphase *phase, uint32_t index, cpxSide side) {
     const cpxProxy *proxy = &phase->proxies.items[index];
-    const size_t count = cpxTreeFind(&phase->trees[side], proxy->fat, phase->found.items);
+    cpxTree *tree = &phase->trees[side];
+    size_t count = cpxTreeFind(tree, CPX_LAYER_PLAIN, proxy->fat, phase->found.items);
+    if (proxy->layer == CPX_LAYER_PLAIN)
+        count += cpxTreeFind(tree, CPX_LAYER_PARTS, proxy->fat, phase->found.items + count);
     for (size_t i = 0; i < count; i++) {
         const uint32_t otherIndex = phase->found.items[i];
         const cpxProxy *other = &phase->proxies.items[otherIndex];
@@ -36,7 +27,8 @@ static bool isStillCandidate(const cpxBroadphase *phase, cpxKeyed pair) {
     const cpxProxy *a = &phase->proxies.items[pair.as.index[0]];
     const cpxProxy *b = &phase->proxies.items[pair.as.index[1]];
     if (!(a->hasMoved | b->hasMoved)) return true;
-    // A proxy that was freed or reused has no paired box, and all its pairs are fresh.
+    // A proxy that was freed, reused or moved to the other side has no paired box, and all its
+    // pairs are fresh.
     return cpxBoxesMeet(a->paired, b->paired) & cpxBoxesMeet(a->fat, b->fat);
 }
 
@@ -76,33 +68,22 @@ static bool updateCandidates(cpxBroadphase *phase) {
     return true;
 }
 
-static inline void report(Reporter *reporter, cpxKeyed pair) {
-    cpxBroadphase *phase = reporter->phase;
-    const cpxWarmStarts *old = &phase->warm;
-    size_t at = reporter->nextOld;
-    while (at < old->count && old->items[at].key < pair.key) at++;
-    const bool isWarm = at < old->count && old->items[at].key == pair.key;
-    reporter->nextOld = at + isWarm;
-    const cpxProxy *proxies = phase->proxies.items;
-    const cpCollisionID id =
-        reporter->func(reporter->context, &proxies[pair.as.index[0]], &proxies[pair.as.index[1]],
-                       isWarm ? old->items[at].id : 0);
-    if (id && !CPX_PUSH(phase->nextWarm, (cpxWarmStart){pair.key, id})) reporter->lostSome = true;
+static int boundsMeet(const cpxBroadphase *phase, cpxKeyed pair) {
+    return cpxBoxesMeet(phase->bounds.items[pair.as.index[0]],
+                        phase->bounds.items[pair.as.index[1]]);
 }
 
-static void reportCandidates(Reporter *reporter) {
+static void reportCandidates(const cpxBroadphase *phase, cpxOverlapFunc func, void *context) {
     // Sifting a batch first keeps an unpredictable branch out of the loop.
     enum { BATCH = 256 };
-    const cpxBroadphase *phase = reporter->phase;
     for (size_t next = 0; next < phase->candidates.count;) {
         cpxKeyed meeting[BATCH];
         size_t count = 0;
         for (; next < phase->candidates.count && count < BATCH; next++) {
-            const cpxKeyed pair = meeting[count] = phase->candidates.items[next];
-            count += boundsMeet(&phase->bounds.items[pair.as.index[0]],
-                                &phase->bounds.items[pair.as.index[1]]);
+            meeting[count] = phase->candidates.items[next];
+            count += (size_t)boundsMeet(phase, phase->candidates.items[next]);
         }
-        for (size_t i = 0; i < count; i++) report(reporter, meeting[i]);
+        func(context, meeting, count);
     }
 }
 
@@ -122,8 +103,7 @@ static bool takeLowest(const cpxBroadphase *phase, size_t cursors[CPX_SIDE_COUNT
 }
 
 /// The same pairs in the same order, slowly and with no memory.
-static void reportByBruteForce(Reporter *reporter) {
-    cpxBroadphase *phase = reporter->phase;
+static void reportByBruteForce(cpxBroadphase *phase, cpxOverlapFunc func, void *context) {
     cpxBroadphaseSortMembers(phase, CPX_SIDE_AWAKE);
     cpxBroadphaseSortMembers(phase, CPX_SIDE_RESTING);
     size_t outer[CPX_SIDE_COUNT] = {0, 0};
@@ -132,23 +112,24 @@ static void reportByBruteForce(Reporter *reporter) {
         if (phase->proxies.items[a].side == CPX_SIDE_RESTING)
             inner[CPX_SIDE_RESTING] = phase->members[CPX_SIDE_RESTING].count;
         while (takeLowest(phase, inner, &b)) {
-            if (boundsMeet(&phase->bounds.items[a], &phase->bounds.items[b]))
-                report(reporter, pairOf(phase, a, b));
+            const cpxKeyed pair = pairOf(phase, a, b);
+            const bool areParts = phase->proxies.items[a].layer == CPX_LAYER_PARTS &&
+                                  phase->proxies.items[b].layer == CPX_LAYER_PARTS;
+            if (!areParts && boundsMeet(phase, pair)) func(context, &pair, 1);
         }
     }
 }
 
-bool cpxBroadphaseCollide(cpxBroadphase *phase, cpxPairFunc func, void *context) {
-    Reporter reporter = {phase, func, context, 0, false};
+bool cpxBroadphaseFindPairs(cpxBroadphase *phase) {
     cpxBroadphaseFit(phase);
     cpxBroadphaseTighten(phase);
-    phase->nextWarm.count = 0;
-    const bool hasCandidates = updateCandidates(phase);
-    if (hasCandidates) {
-        reportCandidates(&reporter);
+    return updateCandidates(phase);
+}
+
+void cpxBroadphaseEachOverlap(cpxBroadphase *phase, cpxOverlapFunc func, void *context) {
+    if (phase->moved.count) {
+        reportByBruteForce(phase, func, context);
     } else {
-        reportByBruteForce(&reporter);
+        reportCandidates(phase, func, context);
     }
-    CPX_SWAP(cpxWarmStarts, phase->warm, phase->nextWarm);
-    return hasCandidates && !reporter.lostSome;
 }

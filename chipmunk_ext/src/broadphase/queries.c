@@ -15,7 +15,10 @@ static void queryEveryShape(cpxBroadphase *phase, cpxSide side, cpBB bounds,
 void cpxBroadphaseQuery(cpxBroadphase *phase, cpxSide side, cpBB bounds,
                         cpSpatialIndexQueryFunc func, void *subject, void *data) {
     cpxBroadphaseFit(phase);
-    const size_t count = cpxTreeFind(&phase->trees[side], cpxBoxAround(bounds), phase->found.items);
+    size_t count = 0;
+    for (cpxLayer layer = CPX_LAYER_PLAIN; layer < CPX_LAYER_COUNT; layer++)
+        count += cpxTreeFind(&phase->trees[side], layer, cpxBoxAround(bounds),
+                             phase->found.items + count);
     if (!count) return;
     const size_t base = phase->hits.count;
     if (count > phase->members[side].count / 4 + 8 || !CPX_RESERVE(phase->hits, base + 2 * count)) {
@@ -28,8 +31,7 @@ void cpxBroadphaseQuery(cpxBroadphase *phase, cpxSide side, cpBB bounds,
         const cpxProxy *proxy = &phase->proxies.items[phase->found.items[i]];
         const cpBB other = phase->bounds.items[phase->found.items[i]];
         phase->hits.items[end] = (cpxKeyed){proxy->id, {proxy->shape}};
-        end += (size_t)((bounds.l <= other.r) & (other.l <= bounds.r) & (bounds.b <= other.t) &
-                        (other.b <= bounds.t));
+        end += (size_t)cpxBoxesMeet(bounds, other);
     }
     if (end > base + 1) cpxSort(phase->hits.items + base, end - base);
     phase->hits.count = end;
@@ -70,8 +72,7 @@ static inline cpxRayStop shapeStop(const Cast *cast, uint32_t index) {
 }
 
 static inline cpxRayStop childStop(const Cast *cast, const cpxNode *node, int side) {
-    const cpxBox box = node->boxes[side];
-    const cpFloat time = entryTime(cast, (cpBB){box.left, box.bottom, box.right, box.top});
+    const cpFloat time = entryTime(cast, node->boxes[side]);
     if (node->children[side] < 0 && time <= 1)
         return shapeStop(cast, (uint32_t)~node->children[side]);
     return (cpxRayStop){time, 0, node->children[side]};
@@ -109,7 +110,9 @@ static void visit(Cast *cast, cpxRayStop stop) {
 }
 
 static void castThroughTree(Cast *cast, const cpxTree *tree) {
-    pushStop(cast, childStop(cast, &tree->nodes.items[0], 0));
+    for (int layer = 0; layer < CPX_LAYER_COUNT; layer++) {
+        if (tree->leafCounts[layer]) pushStop(cast, childStop(cast, &tree->nodes.items[0], layer));
+    }
     while (cast->phase->stops.count > cast->base) {
         cpxRayStop stop = popStop(cast);
         if (stop.time > cast->ray.exit) break;
@@ -147,14 +150,14 @@ void cpxBroadphaseCast(cpxBroadphase *phase, cpxSide side, cpxRay ray,
                        cpSpatialIndexSegmentQueryFunc func, void *subject, void *data) {
     cpxBroadphaseFit(phase);
     const cpxTree *tree = &phase->trees[side];
-    if (!tree->leafCount) return;
+    if (!phase->members[side].count) return;
     const cpVect inverse = {inverseOf(ray.end.x - ray.start.x), inverseOf(ray.end.y - ray.start.y)};
     // A ray that runs exactly along a box's edge must count as inside it.
     ray.radius +=
         (cpfabs(ray.start.x) + cpfabs(ray.start.y) + 1) * (sizeof(cpFloat) == 8 ? 1e-12F : 1e-6F);
     ray.exit = cpfmin(ray.exit, 1);
     Cast cast = {phase, ray, inverse, phase->stops.count, func, subject, data};
-    if (CPX_RESERVE(phase->stops, cast.base + tree->leafCount)) {
+    if (CPX_RESERVE(phase->stops, cast.base + phase->members[side].count)) {
         castThroughTree(&cast, tree);
     } else {
         castAtEveryShape(&cast, &phase->members[side]);

@@ -1,24 +1,15 @@
 #include "tree.h"
 
-static float lesser(float a, float b) {
-    return a < b ? a : b;
-}
-
-static float greater(float a, float b) {
-    return a > b ? a : b;
-}
-
-static cpxBox merged(cpxBox a, cpxBox b) {
-    return (cpxBox){lesser(a.left, b.left), lesser(a.bottom, b.bottom), greater(a.right, b.right),
-                    greater(a.top, b.top)};
+static cpBB merged(cpBB a, cpBB b) {
+    return (cpBB){cpfmin(a.l, b.l), cpfmin(a.b, b.b), cpfmax(a.r, b.r), cpfmax(a.t, b.t)};
 }
 
 /// The cost of a box. Unlike area, it does not vanish for shapes in a line.
-static float girth(cpxBox box) {
-    return (box.right - box.left) + (box.top - box.bottom);
+static cpFloat girth(cpBB box) {
+    return (box.r - box.l) + (box.t - box.b);
 }
 
-static cpxBox *boxAt(cpxTree *tree, int32_t seat) {
+static cpBB *boxAt(cpxTree *tree, int32_t seat) {
     return &tree->nodes.items[seat >> 1].boxes[seat & 1];
 }
 
@@ -26,7 +17,7 @@ static int32_t childAt(const cpxTree *tree, int32_t seat) {
     return tree->nodes.items[seat >> 1].children[seat & 1];
 }
 
-static void seatChild(cpxTree *tree, int32_t seat, int32_t child, cpxBox box) {
+static void seatChild(cpxTree *tree, int32_t seat, int32_t child, cpBB box) {
     *boxAt(tree, seat) = box;
     tree->nodes.items[seat >> 1].children[seat & 1] = child;
     *(child < 0 ? &tree->seats.items[~child] : &tree->nodes.items[child].seat) = seat;
@@ -50,14 +41,14 @@ void cpxTreeFree(cpxTree *tree) {
 /// Swaps a child of `node` with a nephew if that shrinks a box. This is what keeps the tree shallow
 /// when shapes arrive in order, and lifts a huge shape above the small ones.
 static void rotate(cpxTree *tree, int32_t node) {
-    float bestGain = 0;
+    cpFloat bestGain = 0;
     int32_t uncle = 0, nephew = 0;
     for (int32_t seat = 2 * node; seat <= 2 * node + 1; seat++) {
         const int32_t child = childAt(tree, seat);
         if (child < 0) continue;
         for (int32_t inner = 2 * child; inner <= 2 * child + 1; inner++) {
-            const float gain = girth(*boxAt(tree, seat)) -
-                               girth(merged(*boxAt(tree, seat ^ 1), *boxAt(tree, inner ^ 1)));
+            const cpFloat gain = girth(*boxAt(tree, seat)) -
+                                 girth(merged(*boxAt(tree, seat ^ 1), *boxAt(tree, inner ^ 1)));
             if (gain <= bestGain) continue;
             bestGain = gain;
             uncle = seat ^ 1;
@@ -66,7 +57,7 @@ static void rotate(cpxTree *tree, int32_t node) {
     }
     if (!uncle) return;
     const int32_t sinking = childAt(tree, uncle);
-    const cpxBox sinkingBox = *boxAt(tree, uncle);
+    const cpBB sinkingBox = *boxAt(tree, uncle);
     seatChild(tree, uncle, childAt(tree, nephew), *boxAt(tree, nephew));
     seatChild(tree, nephew, sinking, sinkingBox);
     *boxAt(tree, uncle ^ 1) = merged(sinkingBox, *boxAt(tree, nephew ^ 1));
@@ -77,28 +68,27 @@ static void refit(cpxTree *tree, int32_t node, bool rotating) {
     for (; node; node = tree->nodes.items[node].seat >> 1) {
         if (rotating) rotate(tree, node);
         const cpxNode *inner = &tree->nodes.items[node];
-        const cpxBox box = merged(inner->boxes[0], inner->boxes[1]);
-        cpxBox *outer = boxAt(tree, inner->seat);
-        if (box.left == outer->left && box.bottom == outer->bottom && box.right == outer->right &&
-            box.top == outer->top)
+        const cpBB box = merged(inner->boxes[0], inner->boxes[1]);
+        cpBB *outer = boxAt(tree, inner->seat);
+        if (box.l == outer->l && box.b == outer->b && box.r == outer->r && box.t == outer->t)
             return;
         *outer = box;
     }
 }
 
-static float distance(cpxBox a, cpxBox b) {
-    const float x = a.left + a.right - b.left - b.right, y = a.bottom + a.top - b.bottom - b.top;
-    return greater(x, -x) + greater(y, -y);
+static cpFloat distance(cpBB a, cpBB b) {
+    const cpFloat x = a.l + a.r - b.l - b.r, y = a.b + a.t - b.b - b.t;
+    return cpfmax(x, -x) + cpfmax(y, -y);
 }
 
 /// The seat of the leaf to pair `box` with. `coins` settles ties, so that equal boxes spread
 /// evenly.
-static int32_t findSibling(const cpxTree *tree, cpxBox box, uint32_t coins) {
-    int32_t seat = 0;
-    for (int32_t child = childAt(tree, 0); child >= 0; child = childAt(tree, seat), coins >>= 1) {
-        const cpxBox *boxes = tree->nodes.items[child].boxes;
-        float first = girth(merged(boxes[0], box)) - girth(boxes[0]);
-        float second = girth(merged(boxes[1], box)) - girth(boxes[1]);
+static int32_t findSibling(const cpxTree *tree, int32_t seat, cpBB box, uint32_t coins) {
+    for (int32_t child = childAt(tree, seat); child >= 0;
+         child = childAt(tree, seat), coins >>= 1) {
+        const cpBB *boxes = tree->nodes.items[child].boxes;
+        cpFloat first = girth(merged(boxes[0], box)) - girth(boxes[0]);
+        cpFloat second = girth(merged(boxes[1], box)) - girth(boxes[1]);
         if (first == second) {
             first = distance(boxes[0], box) + girth(boxes[0]);
             second = distance(boxes[1], box) + girth(boxes[1]);
@@ -108,23 +98,23 @@ static int32_t findSibling(const cpxTree *tree, cpxBox box, uint32_t coins) {
     return seat;
 }
 
-void cpxTreeInsert(cpxTree *tree, uint32_t leaf, cpxBox box) {
-    if (tree->leafCount++ == 0) {
-        seatChild(tree, 0, ~(int32_t)leaf, box);
+void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
+    if (tree->leafCounts[layer]++ == 0) {
+        seatChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
         return;
     }
-    const int32_t seat = findSibling(tree, box, leaf);
+    const int32_t seat = findSibling(tree, (int32_t)layer, box, leaf);
     const int32_t node = tree->freeNode ? tree->freeNode : (int32_t)tree->nodes.count++;
     if (tree->freeNode) tree->freeNode = tree->nodes.items[node].seat;
-    const cpxBox siblingBox = *boxAt(tree, seat);
+    const cpBB siblingBox = *boxAt(tree, seat);
     seatChild(tree, 2 * node, childAt(tree, seat), siblingBox);
     seatChild(tree, 2 * node + 1, ~(int32_t)leaf, box);
     seatChild(tree, seat, node, merged(siblingBox, box));
     refit(tree, seat >> 1, true);
 }
 
-void cpxTreeRemove(cpxTree *tree, uint32_t leaf) {
-    if (--tree->leafCount == 0) return;
+void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf) {
+    if (--tree->leafCounts[layer] == 0) return;
     const int32_t seat = tree->seats.items[leaf];
     const int32_t node = seat >> 1, above = tree->nodes.items[node].seat;
     seatChild(tree, above, childAt(tree, seat ^ 1), *boxAt(tree, seat ^ 1));
@@ -133,10 +123,10 @@ void cpxTreeRemove(cpxTree *tree, uint32_t leaf) {
     refit(tree, above >> 1, false);
 }
 
-size_t cpxTreeFind(cpxTree *tree, cpxBox box, uint32_t *found) {
-    if (!tree->leafCount || !cpxBoxesMeet(box, *boxAt(tree, 0))) return 0;
+size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found) {
+    if (!tree->leafCounts[layer] || !cpxBoxesMeet(box, *boxAt(tree, (int32_t)layer))) return 0;
     int32_t *queue = tree->queue.items;
-    queue[0] = childAt(tree, 0);
+    queue[0] = childAt(tree, (int32_t)layer);
     found[0] = (uint32_t)~queue[0];
     if (queue[0] < 0) return 1;
     // Breadth first, writing every child and keeping only those that meet: which way a search turns

@@ -5,14 +5,15 @@
 
 #include "../base/array.h"
 
-typedef struct cpxBox {
-    float left, bottom, right, top;
-} cpxBox;
+#include <chipmunk/chipmunk.h>
+
+/// A tree has two roots, so that a search can pass by all of the belts' parts.
+typedef enum cpxLayer { CPX_LAYER_PLAIN, CPX_LAYER_PARTS, CPX_LAYER_COUNT } cpxLayer;
 
 /// A node holds both children's boxes, so that one fetch tests two. Each child's place is a seat,
-/// numbered 2 * node + side. Node 0 is there only to seat the root.
+/// numbered 2 * node + side. Node 0 is there only to seat the roots.
 typedef struct cpxNode {
-    cpxBox boxes[2];
+    cpBB boxes[2];
     int32_t children[2]; ///< A node, or ~leaf.
     int32_t seat;        ///< Its own; for a free node, the next free one.
 } cpxNode;
@@ -22,12 +23,12 @@ typedef struct cpxTree {
     CPX_ARRAY(int32_t) seats; ///< By leaf.
     CPX_ARRAY(int32_t) queue;
     int32_t freeNode;
-    size_t leafCount;
+    size_t leafCounts[CPX_LAYER_COUNT];
 } cpxTree;
 
 /// 0 or 1, so that several tests can be joined without a branch.
-static inline int cpxBoxesMeet(cpxBox a, cpxBox b) {
-    return (a.left <= b.right) & (b.left <= a.right) & (a.bottom <= b.top) & (b.bottom <= a.top);
+static inline int cpxBoxesMeet(cpBB a, cpBB b) {
+    return (a.l <= b.r) & (b.l <= a.r) & (a.b <= b.t) & (b.b <= a.t);
 }
 
 /// Makes room for leaves numbered below `leaves`; nothing else here allocates.
@@ -35,10 +36,10 @@ bool cpxTreeReserve(cpxTree *tree, size_t leaves);
 void cpxTreeFree(cpxTree *tree);
 
 /// The box must be finite.
-void cpxTreeInsert(cpxTree *tree, uint32_t leaf, cpxBox box);
-void cpxTreeRemove(cpxTree *tree, uint32_t leaf);
+void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box);
+void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf);
 
 /// Writes the leaves that meet `box` to `found`, which has room for all and one more.
-size_t cpxTreeFind(cpxTree *tree, cpxBox box, uint32_t *found);
+size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found);
 
 #endif

@@ -71,6 +71,7 @@ struct cpxConveyor {
 
 struct cpxBelts {
     cpxFeature feature;
+    cpxPartOwner partOwner;
     cpxWorld *world;
     cpxEntry counterEntry;
     uint64_t lastSerial, lastSerialImage;

@@ -189,7 +189,8 @@ bool cpxAddBelts(cpxWorld *world) {
     }
     belts->world = world;
     cpxLedgerPlace(ledger, &belts->counterEntry, CPX_PLACE_IN_PLAY);
-    cpxWatchSetPartCollider(cpxWorldWatch(world), cpxCollideWithBelt);
+    belts->partOwner.collide = cpxCollideWithBelt;
+    cpxWatchSetPartOwner(cpxWorldWatch(world), &belts->partOwner);
     cpxWorldAddFeature(world, &belts->feature, &beltsClass);
     return true;
 }

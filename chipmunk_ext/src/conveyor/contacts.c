@@ -55,7 +55,8 @@ static const cpxPart *findCarrier(const cpxTouch *touch, const cpxPart *segment,
         const int away = i % 2 ? (i + 1) / 2 : count - i / 2;
         const cpShape *shape =
             segment->kit->shapes[segment->first + (segment->index + away) % count];
-        if (cpxFindOpenArbiter(touch->call->space, shape, touch->cargo)) return cpxFindPart(shape);
+        if (cpxFindOpenArbiter(cpShapeGetSpace(touch->part), shape, touch->cargo))
+            return cpxFindPart(shape);
     }
     return NULL;
 }
@@ -68,7 +69,7 @@ static void collideWithRun(cpxTouch *touch, Line line) {
 // there is no seam to catch on. It keeps the job while any of it is beneath the shape; then the one
 // under the middle takes over, impulses and all.
 static void collideWithSlat(cpxTouch *touch, const cpxPart *segment) {
-    const cpSpace *space = touch->call->space;
+    const cpSpace *space = cpShapeGetSpace(touch->part);
     const cpxConveyor *belt = segment->belt;
     const Line line = lineOf(segment);
     if (cpxFindOpenArbiter(space, touch->part, touch->cargo) && isBeneath(segment, touch->cargo)) {
@@ -123,21 +124,19 @@ static void followOutline(cpxTouch *touch, const cpxPart *segment) {
     cpxTouchAddSurfaceVelocity(touch, cpvmult(difference, segment->belt->state.applied.speed));
 }
 
-cpCollisionID cpxCollideWithBelt(const cpxPairCall *call) {
-    const cpxPart *a = cpxFindPart(call->a), *b = cpxFindPart(call->b);
-    const cpxPart *part = a ? a : b;
-    cpxTouch touch = {call, a ? call->a : call->b, a ? call->b : call->a, call->id, NULL};
+void cpxCollideWithBelt(cpxPartOwner *owner, cpxTouch *touch) {
+    (void)owner;
     // Running or not, a belt is part of the level, whose pieces do not report touching each other.
-    if (part && ((a && b) || cpxShapeIsScenery(touch.cargo))) return call->id;
+    if (cpxShapeIsScenery(touch->cargo)) return;
 
+    const cpxPart *part = cpxFindPart(touch->part);
     const bool isSegment = part && part->run;
     if (isSegment && part->count > 1) {
-        collideWithSlat(&touch, part);
+        collideWithSlat(touch, part);
     } else {
-        cpxTouchCollide(&touch);
+        cpxTouchCollide(touch);
     }
-    if (!isSegment) return touch.id;
-    if (touch.arbiter && part->belt->path.runCount > 1) dropBuriedContacts(&touch, part);
-    if (touch.arbiter) followOutline(&touch, part);
-    return touch.id;
+    if (!isSegment) return;
+    if (touch->arbiter && part->belt->path.runCount > 1) dropBuriedContacts(touch, part);
+    if (touch->arbiter) followOutline(touch, part);
 }

@@ -2,9 +2,9 @@
 #ifndef CPX_CONTACTS_H
 #define CPX_CONTACTS_H
 
-#include "../physics/hooks.h"
+#include "../physics/part_contact.h"
 
-/// Stands in for Chipmunk's narrow phase on a pair with a belt's part in it.
-cpCollisionID cpxCollideWithBelt(const cpxPairCall *call);
+/// Stands in for the narrow phase on a pair with a belt's part in it.
+void cpxCollideWithBelt(cpxPartOwner *owner, cpxTouch *touch);
 
 #endif

@@ -1,15 +1,18 @@
 // The layout of a frame. Each record starts with flags that say which of its rarer fields follow.
 //
-//   pair details | joint impulses | warm starts | bodies | pair heads | footer
+//   pair details | joint impulses | bodies | pair heads | footer
 //
 // The last three are the outline, which is all that compaction reads.
 #ifndef CPX_FORMAT_H
 #define CPX_FORMAT_H
 
-#include "../physics/cache.h"
+#include "../watch/internal.h"
+#include "frame.h"
 
 typedef struct cpxFooter {
-    uint32_t bodies, pairs, contacts, warmStarts;
+    uint32_t bodies, pairs;
+    uint32_t stamp; ///< The space's.
+    uint32_t impulsesAt;
     uint32_t headsAt; ///< In the outline.
     uint32_t outlineSize;
 } cpxFooter;
@@ -37,22 +40,24 @@ enum {
     CPX_BODY_MAX_BYTES = 5 + 17 * sizeof(cpFloat)
 };
 
-/// A pair's head: key, flags and user data. Its details: age, material, handlers, normal, contacts.
+/// A pair's head: key, flags and user data. Its details: the fields that these flags announce, and
+/// then each contact's impulses.
 enum {
-    CPX_PAIR_STATE = 7,        ///< The mask of its cpArbiterState.
-    CPX_PAIR_COUNT_SHIFT = 3,  ///< Two bits count its contacts.
-    CPX_PAIR_ACTIVE = 1 << 5,  ///< Only then do contacts have points.
-    CPX_PAIR_FLIPPED = 1 << 6, ///< Shape `a` has the higher id.
-    CPX_PAIR_SWAPPED = 1 << 7,
-    CPX_PAIR_DATA = 1 << 8,
-    CPX_PAIR_AGED = 1 << 9,
-    CPX_PAIR_MATERIAL = 1 << 10, ///< Not the product of the shapes' own.
-    CPX_PAIR_HANDLERS = 1 << 11, ///< Not those of the pair before.
+    CPX_PAIR_STATE = 3,       ///< The mask of its cpArbiterState.
+    CPX_PAIR_COUNT_SHIFT = 2, ///< Two bits count its contacts.
+    CPX_PAIR_ACTIVE = 1 << 4,
+    /// The narrow phase gives its normal, material and contacts again, so only impulses are stored.
+    CPX_PAIR_FINDABLE = 1 << 5,
+    CPX_PAIR_SWAPPED = 1 << 6,
+    CPX_PAIR_DATA = 1 << 7,
+    CPX_PAIR_AGED = 1 << 8,      ///< It did not touch in the last step.
+    CPX_PAIR_WOKEN = 1 << 9,     ///< It went on the contact lists before the last step.
+    CPX_PAIR_HANDLERS = 1 << 10, ///< Not those of the last pair that had any.
+    CPX_PAIR_MATERIAL = 1 << 11, ///< Not the product of the shapes' own.
     CPX_PAIR_HASHES = 1 << 12,
     CPX_PAIR_MASSES = 1 << 13, ///< Not those that the bodies and points give.
-    CPX_PAIR_ROUND = 1 << 14,  ///< Two circles, whose points follow from the normal.
     CPX_PAIR_HEAD_MAX_BYTES = 12 + 2 + sizeof(cpDataPointer),
-    CPX_PAIR_MAX_BYTES = sizeof(cpArbiter) + CP_MAX_CONTACTS_PER_ARBITER * sizeof(struct cpContact)
+    CPX_PAIR_MAX_BYTES = sizeof(cpxPair)
 };
 
 typedef struct cpxHandlers {
@@ -113,32 +118,41 @@ static inline const uint8_t *cpxGetMotion(const uint8_t *in, cpBody *body) {
     return in;
 }
 
-/// The contact points of two circles, from the normal. The writer checks that these are Chipmunk's
-/// to the last bit before it relies on them.
-static inline void cpxRoundPoints(const cpArbiter *arbiter, cpVect points[2]) {
-    const cpCircleShape *a = (const cpCircleShape *)arbiter->a,
-                        *b = (const cpCircleShape *)arbiter->b;
-    const cpVect centreA = cpTransformPoint(arbiter->body_a->transform, a->c),
-                 centreB = cpTransformPoint(arbiter->body_b->transform, b->c);
-    points[0] = cpvsub(cpvadd(centreA, cpvmult(arbiter->n, a->r)), arbiter->body_a->p);
-    points[1] = cpvsub(cpvadd(centreB, cpvmult(arbiter->n, -b->r)), arbiter->body_b->p);
+/// Gives an arbiter all that CPX_PAIR_FINDABLE stands for, but with as many contacts as it had.
+static inline bool cpxFindContactsAgain(cpArbiter *arbiter) {
+    cpxManifold manifold;
+    if (!cpxCollideShapes(arbiter->a, arbiter->b, &manifold) || manifold.count != arbiter->count)
+        return false;
+    cpxApplyManifold(arbiter, &manifold);
+    for (int i = 0; i < arbiter->count; i++) cpxSetContactMasses(arbiter, &arbiter->contacts[i]);
+    return true;
 }
+
+// motion.c
+void cpxSetPose(cpBody *body, cpxPose pose);
 
 // read.c
 void cpxReadBodies(cpxWatch *watch, const cpxBytes *frame);
+void cpxDropPairsNotIn(cpxWatch *watch, const cpxBytes *frame);
 void cpxReadContacts(cpxWatch *watch, const cpxBytes *frame);
 
-// sketch.c
+// compact.c
 void cpxResumeBodies(cpxWatch *watch, const cpxCompactFrame *compactFrame);
+
+// resume_contacts.c
+void cpxDropPairsNotAmong(cpxWatch *watch, const cpxPairings *pairings);
 void cpxResumeContacts(cpxWatch *watch, const cpxCompactFrame *compactFrame);
 
-/// The shapes of a pair's key, the lower id first.
-static inline void cpxShapesOfKey(const cpxWatch *watch, uint64_t key, cpShape *shapes[2]) {
-    shapes[0] = cpxMapGet(&watch->shapesById, key >> 32);
-    shapes[1] = cpxMapGet(&watch->shapesById, (uint32_t)key);
-}
+// restore.c: most of a frame's pairs are cached already, and are kept. Both passes go by rising
+// key.
 
-// restore.c
-void cpxArbiterEnter(cpSpace *space, cpArbiter *arbiter, bool isActive);
+/// Releases the pairs from `pair` up to `key`, and returns the first after that key.
+cpxPair *cpxDropPairsBefore(cpxPairs *pairs, cpxPair *pair, uint64_t key);
+
+/// The cached pair that follows `previous`, or NULL, made if its key is not `key`.
+cpxPair *cpxPairAfter(cpxPairs *pairs, cpxPair *previous, uint64_t key);
+
+/// Makes a pair active, and lists it as `listedAt` says.
+void cpxRestoreActive(cpxWatch *watch, cpxPair *pair);
 
 #endif

@@ -1,5 +1,5 @@
 // Frames: the part of a space that changes every step, which is the motion of awake bodies, the
-// impulses of awake joints, contacts and warm starts. The ledger has the rest.
+// impulses of awake joints and the cached pairs. The ledger has the rest.
 #ifndef CPX_FRAME_H
 #define CPX_FRAME_H
 

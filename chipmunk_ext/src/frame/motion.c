@@ -1,9 +1,5 @@
-// Poses: reading them, setting them without waking anything, and drawing between frames.
-#include "../physics/cache.h"
-
-cpxPose cpxPoseOf(const cpBody *body) {
-    return (cpxPose){{body->transform.tx, body->transform.ty}, body->a};
-}
+// Setting a pose without waking anything, and carrying a body over a seek.
+#include "format.h"
 
 void cpxSetPose(cpBody *body, cpxPose pose) {
     const cpVect rotation = cpvforangle(pose.angle);
@@ -18,19 +14,14 @@ cpxCarried cpxBodyCarry(cpBody *body) {
 }
 
 /// The pairs stay cached, so that each still separates or goes on touching in the next step.
-static void dropContacts(cpArray *active, cpBody *body) {
-    if (!body->arbiterList) return;
+static void dropContacts(cpxPairs *pairs, cpBody *body) {
     while (body->arbiterList) {
-        cpArbiter *arbiter = body->arbiterList;
-        cpxUnthread(arbiter);
-        arbiter->count = 0;
-        arbiter->state = CP_ARBITER_STATE_NORMAL;
+        cpxPair *pair = cpxPairOf(body->arbiterList);
+        cpxUnlist(&pair->arbiter);
+        cpxPairDeactivate(pairs, pair);
+        pair->arbiter.state = CP_ARBITER_STATE_NORMAL;
+        cpxRejectPair(pair);
     }
-    int kept = 0;
-    for (int i = 0; i < active->num; i++) {
-        if (cpxIsActive(active->arr[i])) active->arr[kept++] = active->arr[i];
-    }
-    active->num = kept;
 }
 
 void cpxBodyPutBack(cpxWatch *watch, const cpxCarried *carried) {
@@ -39,13 +30,16 @@ void cpxBodyPutBack(cpxWatch *watch, const cpxCarried *carried) {
     const bool hasMoved =
         !cpveql(pose.position, carried->pose.position) || pose.angle != carried->pose.angle;
     if (!hasMoved && cpveql(body->v, carried->velocity) && body->w == carried->spin) return;
-    cpxWake(body, NULL);
-    if (hasMoved) dropContacts(watch->space->arbiters, body);
+    cpxWake(watch, body);
+    for (cpArbiter *arbiter = cpxIsStatic(body) ? body->arbiterList : NULL; arbiter;
+         arbiter = cpArbiterNext(arbiter, body))
+        cpxWake(watch, cpxArbiterPartner(arbiter, body));
+    if (hasMoved) dropContacts(&watch->physics.pairs, body);
     cpxSetPose(body, carried->pose);
     body->v = carried->velocity;
     body->w = carried->spin;
     body->v_bias = cpvzero;
     body->w_bias = 0;
-    cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
+    cpxSetTag(watch, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
     cpxReindexBody(watch, body);
 }

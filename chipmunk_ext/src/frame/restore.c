@@ -2,91 +2,87 @@
 // add and remove would fire callbacks, reorder arrays and renumber shapes.
 #include "format.h"
 
-bool cpxPrepareBlock(cpxBlocks *blocks, size_t count, size_t size) {
-    void *block = CPX_RESERVE(blocks->all, blocks->all.count + 1) ? cpxAllocate(count, size) : NULL;
-    if (block) CPX_APPEND(blocks->all, block);
-    return block != NULL;
+_Static_assert(sizeof(cpBody) + 2 * sizeof(uint64_t) <= CPX_POSE_IMAGE_BYTES,
+               "the history reads only this much");
+
+cpxPose cpxImagePose(const void *image) {
+    return cpxStillPose(image);
 }
 
-void *cpxTakeBlock(cpxBlocks *blocks) {
-    return blocks->all.items[blocks->taken++];
+cpxPair *cpxDropPairsBefore(cpxPairs *pairs, cpxPair *pair, uint64_t key) {
+    while (pair && pair->key < key) {
+        cpxPair *dropped = pair;
+        pair = pair->chain.next;
+        cpxPairRelease(pairs, dropped);
+    }
+    return pair && pair->key == key ? pair->chain.next : pair;
 }
 
-static void clearBlocks(cpxBlocks *blocks) {
-    while (blocks->taken < blocks->all.count) cpxFree(cpxTakeBlock(blocks));
-    blocks->taken = blocks->all.count = 0;
+cpxPair *cpxPairAfter(cpxPairs *pairs, cpxPair *previous, uint64_t key) {
+    cpxPair *pair = previous ? previous->chain.next : pairs->first;
+    if (pair && pair->key == key) return pair;
+    uint32_t proxies[2];
+    cpxProxiesOfKey(pairs->phase, key, proxies);
+    pair = cpxPairNew(pairs, proxies[0], proxies[1]);
+    cpxPairCache(pairs, pair, previous);
+    return pair;
 }
 
-cpSpace *cpxRestorePlace(const cpxTarget *target) {
-    cpxTracked *tracked = (cpxTracked *)target->entry;
-    // The ledger has moved it already, but the engine's counts go by where it was.
-    tracked->entry.place = (uint8_t)target->formerPlace;
-    cpxSetPlace(tracked, target->place);
-    return target->place == CPX_PLACE_IN_PLAY ? tracked->watch->space : NULL;
+void cpxRestoreActive(cpxWatch *watch, cpxPair *pair) {
+    const cpSpace *space = watch->space;
+    cpxPairActivate(&watch->physics.pairs, pair);
+    // A static body's list may have sleepers on it that were listed in the same step.
+    const bool mayShare = space->sleepingComponents->num && (cpxIsResting(pair->arbiter.body_a) ||
+                                                             cpxIsResting(pair->arbiter.body_b));
+    if (pair->listedAt == space->stamp && !mayShare) {
+        cpxPairList(pair, space->stamp);
+    } else {
+        CPX_APPEND(watch->late, (cpxKeyed){0, {pair}});
+    }
 }
 
-void cpxArbiterEnter(cpSpace *space, cpArbiter *arbiter, bool isActive) {
-    cpxCacheInsert(space, arbiter);
-    if (!isActive) return;
-    space->arbiters->arr[space->arbiters->num++] = arbiter;
-    cpxThread(arbiter);
+static void clearBlocks(cpxWatch *watch) {
+    cpxClearBlocks(&watch->contactBlocks);
+    cpxClearBlocks(&watch->faceBlocks);
 }
 
-/// The arbiters of the last restore may still use the old buffer, so it is swapped only later.
-static bool reserveContacts(cpxWatch *watch, size_t count) {
-    if (count < watch->contactCapacity) return true;
-    cpArray *buffers = watch->space->allocatedBuffers;
-    watch->nextContactCapacity = count + count / 2 + 1;
-    if (!cpxArrayReserve(buffers, (size_t)buffers->num + 1)) return false;
-    watch->nextContacts = cpxAllocate(watch->nextContactCapacity, sizeof(struct cpContact));
-    return watch->nextContacts != NULL;
-}
-
-/// The space frees the buffer, since its arbiters may outlive the world.
-static void swapContacts(cpxWatch *watch) {
-    if (!watch->nextContacts) return;
-    cpArray *buffers = watch->space->allocatedBuffers;
-    int at = 0;
-    while (at < buffers->num && buffers->arr[at] != watch->contacts) at++;
-    buffers->num += at == buffers->num;
-    cpxFree(watch->contacts);
-    buffers->arr[at] = watch->contacts = watch->nextContacts;
-    watch->contactCapacity = watch->nextContactCapacity;
-    watch->nextContacts = NULL;
+static bool makeRoom(cpxWatch *watch, cpxMoment moment) {
+    const size_t cached =
+        moment.frame ? cpxFooterOf(moment.frame).pairs : moment.compactFrame->pairings.count;
+    const size_t pairs = cached + watch->contactBlocks.all.count;
+    return CPX_RESERVE(watch->late, 2 * pairs) && CPX_RESERVE(watch->sorted, 4 * pairs) &&
+           CPX_RESERVE(watch->sorted, 2 * watch->ledger->targets.count);
 }
 
 bool cpxFramePrepareRestore(cpxWatch *watch, cpxMoment moment) {
-    cpxFooter footer = {0};
-    if (moment.frame) {
-        footer = cpxFooterOf(moment.frame);
-    } else {
-        footer.pairs = (uint32_t)moment.compactFrame->pairings.count;
-        footer.contacts = footer.pairs * CP_MAX_CONTACTS_PER_ARBITER;
-    }
-    watch->sleepingArbiters = 0;
-    const bool isPrepared =
-        cpxLedgerPrepare(watch->ledger) &&
-        cpxCacheReserve(watch->space, footer.pairs + watch->contactBlocks.all.count,
-                        watch->sleepingArbiters) &&
-        CPX_RESERVE(watch->phase.warm, footer.warmStarts) &&
-        CPX_RESERVE(watch->stirred, watch->stirred.count + 2 * watch->ledger->targets.count +
-                                        watch->contactBlocks.all.count) &&
-        CPX_RESERVE(watch->arbiters, 2 * (footer.pairs + watch->contactBlocks.all.count)) &&
-        reserveContacts(watch, footer.contacts);
-    if (isPrepared) return true;
-    clearBlocks(&watch->contactBlocks);
-    clearBlocks(&watch->planeBlocks);
+    if (cpxPairsCatchUp(&watch->physics.pairs) && cpxLedgerPrepare(watch->ledger) &&
+        makeRoom(watch, moment))
+        return true;
+    clearBlocks(watch);
     return false;
 }
 
+/// A compact frame has no stamp, and takes one that is later than any sleeper's.
+static void restoreStamp(cpxWatch *watch, cpxMoment moment) {
+    const cpTimestamp now = watch->space->stamp;
+    if (now - watch->latestStamp <= INT32_MAX) watch->latestStamp = now;
+    cpxPairsSetStamp(&watch->physics.pairs,
+                     moment.frame ? cpxFooterOf(moment.frame).stamp : watch->latestStamp);
+}
+
 void cpxFrameRestoreBodies(cpxWatch *watch, cpxMoment moment) {
-    cpxCacheClear(watch->space);
-    swapContacts(watch);
-    watch->phase.warm.count = 0;
+    const cpxLedger *ledger = watch->ledger;
+    cpxUnlistActive(&watch->physics.pairs);
+    restoreStamp(watch, moment);
+    for (size_t i = 0; i < ledger->targets.count; i++) cpxParkStrangers(&ledger->targets.items[i]);
     cpxLedgerRestore(watch->ledger);
+    for (size_t i = 0; i < ledger->targets.count; i++)
+        cpxReturnStrangers(&ledger->targets.items[i]);
     if (moment.frame) {
+        cpxDropPairsNotIn(watch, moment.frame);
         cpxReadBodies(watch, moment.frame);
     } else {
+        cpxDropPairsNotAmong(watch, &moment.compactFrame->pairings);
         cpxResumeBodies(watch, moment.compactFrame);
     }
 }
@@ -97,24 +93,49 @@ static cpxTracked *targetInPlay(const cpxWatch *watch, size_t index, cpxObjectKi
                                                                                          : NULL;
 }
 
-static void restoreShapes(cpxWatch *watch) {
-    const size_t count = watch->ledger->targets.count;
-    for (size_t i = 0; i < count; i++) {
+/// Those that come back do so oldest first, as they came.
+static void restoreTargetShapes(cpxWatch *watch) {
+    cpxKeyedArray *returning = &watch->sorted;
+    returning->count = 0;
+    for (size_t i = 0; i < watch->ledger->targets.count; i++) {
         cpxTracked *tracked = targetInPlay(watch, i, CPX_OBJECT_SHAPE);
-        if (!tracked) continue;
-        cpShape *shape = tracked->entry.object;
-        cpShapeCacheBB(shape);
-        cpxLinkShape(tracked, cpxIsResting(shape->body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE);
+        if (tracked && tracked->isIndexed) cpxReindexShape(tracked);
+        if (!tracked || tracked->isIndexed) continue;
+        const cpHashValue id = ((const cpShape *)tracked->entry.object)->hashid;
+        CPX_APPEND(*returning,
+                   (cpxKeyed){(uint32_t)(id - watch->space->shapeIDCounter), {tracked}});
     }
+    cpxSort(returning->items, returning->count);
+    for (size_t i = 0; i < returning->count; i++) {
+        cpxTracked *tracked = returning->items[i].as.item;
+        cpShape *shape = tracked->entry.object;
+        cpxLinkShape(watch, shape);
+        cpShapeCacheBB(shape);
+        cpxIndexShape(tracked, cpxSideOf(shape->body));
+    }
+}
+
+/// A stopped belt derives its parts' places too.
+static void reindexRestingParts(cpxWatch *watch) {
+    cpxBroadphase *phase = watch->physics.phase;
+    const cpFloat farthest = (cpFloat)INFINITY;
+    const size_t count =
+        cpxTreeFind(&phase->trees[CPX_SIDE_RESTING], CPX_LAYER_PARTS,
+                    cpBBNew(-farthest, -farthest, farthest, farthest), phase->found.items);
     for (size_t i = 0; i < count; i++) {
+        cpShapeCacheBB(phase->proxies.items[phase->found.items[i]].shape);
+        cpxBroadphaseUpdate(phase, phase->found.items[i]);
+    }
+}
+
+static void restoreShapes(cpxWatch *watch) {
+    restoreTargetShapes(watch);
+    for (size_t i = 0; i < watch->ledger->targets.count; i++) {
         const cpxTracked *tracked = cpxAsTracked(watch->ledger->targets.items[i].entry);
         if (tracked && tracked->hasMoved) cpxReindexBody(watch, tracked->entry.object);
     }
-    const cpArray *statics = watch->space->staticBodies;
-    for (int i = 0; i < statics->num; i++) {
-        if (cpxWatchFind(watch, statics->arr[i])->isPart) cpxReindexBody(watch, statics->arr[i]);
-    }
-    cpxWatchRefreshShapes(watch);
+    reindexRestingParts(watch);
+    cpxCacheAwakeShapes(&watch->physics);
 }
 
 /// Restoring their motion cleared the tags of bodies that have no shape to vouch for them.
@@ -122,7 +143,7 @@ static void retagBareBodies(const cpxWatch *watch) {
     const cpArray *awake = watch->space->dynamicBodies;
     for (int i = 0; i < awake->num; i++) {
         cpBody *body = awake->arr[i];
-        if (!body->shapeList) cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
+        if (!body->shapeList) cpxSetTag(watch, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
     }
 }
 
@@ -130,21 +151,16 @@ void cpxFrameFinishRestore(cpxWatch *watch, cpxMoment moment) {
     restoreShapes(watch);
     retagBareBodies(watch);
     for (size_t i = 0; i < watch->ledger->targets.count; i++) {
-        cpxTracked *tracked = targetInPlay(watch, i, CPX_OBJECT_BODY);
-        if (!tracked || !((const cpBody *)tracked->entry.object)->sleeping.root) continue;
-        cpxRestoreSleepingArbiters(watch, &watch->ledger->targets.items[i]);
-        cpxStir(tracked);
+        if (targetInPlay(watch, i, CPX_OBJECT_BODY))
+            cpxRestoreSleepingPairs(watch, &watch->ledger->targets.items[i]);
     }
     if (moment.frame) {
         cpxReadContacts(watch, moment.frame);
     } else {
         cpxResumeContacts(watch, moment.compactFrame);
     }
-    clearBlocks(&watch->contactBlocks);
-    clearBlocks(&watch->planeBlocks);
-    cpxOrderThreads(watch);
-    // The frame may have been recorded between steps, with a settle still to come.
-    watch->unsettled = 3;
-    watch->persistence = 0; // Unknown, so the next step checks.
-    watch->isQuiet = watch->isStarved = false;
+    cpxListInOrder(&watch->physics.pairs, &watch->late, &watch->sorted);
+    clearBlocks(watch);
+    watch->isQuiet = watch->physics.isStarved = false;
+    watch->trust = CPX_TRUST_NONE;
 }

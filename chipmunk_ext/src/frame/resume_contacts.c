@@ -8,56 +8,67 @@ static cpFloat *radiusOf(cpShape *shape) {
 }
 
 /// Rounding may have parted two shapes that touched, so `a` is swollen until they meet again.
-static cpContactPointSet collideLoosely(cpShape *a, const cpShape *b, cpFloat slop) {
+static cpxManifold collideLoosely(cpShape *a, const cpShape *b, cpFloat slop) {
     enum { TRIES = 8 };
-    cpContactPointSet set = {0};
+    cpxManifold manifold = {.count = 0};
     cpFloat *radius = radiusOf(a), swelling = 0;
     const cpFloat trueRadius = *radius;
-    for (int i = 0; i < TRIES && !set.count; i++) {
+    bool touches = false;
+    for (int i = 0; i < TRIES && !touches; i++) {
         swelling = i ? cpfmax(4 * swelling, cpfmax(slop, 1e-4F)) : 0;
         *radius = trueRadius + swelling;
         const cpBB reach = {a->bb.l - swelling, a->bb.b - swelling, a->bb.r + swelling,
                             a->bb.t + swelling};
-        if (cpBBIntersects(reach, b->bb)) set = cpShapesCollide(a, b);
+        touches = cpBBIntersects(reach, b->bb) && cpxCollideShapes(a, b, &manifold);
     }
     *radius = trueRadius;
-    for (int i = 0; i < set.count; i++)
-        set.points[i].pointA = cpvsub(set.points[i].pointA, cpvmult(set.normal, swelling));
-    return set;
+    if (!touches) manifold.count = 0;
+    for (int i = 0; i < manifold.count; i++)
+        manifold.points[i].onA = cpvsub(manifold.points[i].onA, cpvmult(manifold.normal, swelling));
+    return manifold;
 }
 
 /// Finds a pair's normal again and, if it is solid, its contacts, with no impulses.
-static void findContacts(cpArbiter *arbiter, cpShape *a, bool isSolid) {
-    const cpContactPointSet set = collideLoosely(a, arbiter->b, a->space->collisionSlop);
-    arbiter->n = set.normal;
-    arbiter->count = isSolid ? set.count : 0;
+static void findContacts(const cpxWatch *watch, cpxPair *pair, bool isSolid) {
+    cpArbiter *arbiter = &pair->arbiter;
+    const cpxProxy *proxies = watch->physics.phase->proxies.items;
+    cpShape *a = proxies[pair->proxies[proxies[pair->proxies[0]].shape != arbiter->a]].shape;
+    cpxManifold manifold = collideLoosely(a, arbiter->b, watch->space->collisionSlop);
+    if (!isSolid) manifold.count = 0;
+    cpxApplyManifold(arbiter, &manifold);
     for (int i = 0; i < arbiter->count; i++) {
-        struct cpContact *contact = &arbiter->contacts[i];
-        *contact = (struct cpContact){.r1 = cpvsub(set.points[i].pointA, arbiter->body_a->p),
-                                      .r2 = cpvsub(set.points[i].pointB, arbiter->body_b->p)};
-        cpxSetContactMasses(arbiter, contact);
+        pair->contacts[i].jnAcc = pair->contacts[i].jtAcc = 0;
+        cpxSetContactMasses(arbiter, &pair->contacts[i]);
     }
 }
 
+void cpxDropPairsNotAmong(cpxWatch *watch, const cpxPairings *pairings) {
+    cpxPairs *pairs = &watch->physics.pairs;
+    cpxPair *pair = pairs->first;
+    for (size_t i = 0; i < pairings->count; i++)
+        pair = cpxDropPairsBefore(pairs, pair, pairings->items[i].key);
+    cpxDropPairsBefore(pairs, pair, UINT64_MAX);
+}
+
 void cpxResumeContacts(cpxWatch *watch, const cpxCompactFrame *compactFrame) {
+    cpxPair *pair = NULL;
     for (size_t i = 0; i < compactFrame->pairings.count; i++) {
         const cpxPairing *pairing = &compactFrame->pairings.items[i];
-        cpShape *shapes[2];
-        cpxShapesOfKey(watch, pairing->key, shapes);
-        const bool isFlipped = shapes[0]->klass->type > shapes[1]->klass->type;
-        cpArbiter *arbiter = cpxArbiterTake(watch->space, shapes[isFlipped], shapes[!isFlipped]);
+        pair = cpxPairAfter(&watch->physics.pairs, pair, pairing->key);
+        cpArbiter *arbiter = &pair->arbiter;
         arbiter->state = pairing->kind == CPX_PAIRING_IGNORED ? CP_ARBITER_STATE_IGNORE
                                                               : CP_ARBITER_STATE_NORMAL;
         arbiter->data = pairing->data;
-        arbiter->contacts = watch->contacts + i * CP_MAX_CONTACTS_PER_ARBITER;
-        cpxArbiterFindHandlers(watch->space, arbiter);
-        findContacts(arbiter, shapes[isFlipped], pairing->kind == CPX_PAIRING_SOLID);
+        arbiter->stamp = pair->listedAt = watch->space->stamp;
+        pair->isFindable = false;
+        cpxFindHandlers(&watch->physics, arbiter);
+        findContacts(watch, pair, pairing->kind == CPX_PAIRING_SOLID);
         // Games count on every arbiter in a body's list having a contact.
-        cpxArbiterEnter(watch->space, arbiter, arbiter->count > 0);
+        if (arbiter->count > 0) cpxRestoreActive(watch, pair);
     }
     const cpArray *joints = watch->space->constraints;
     for (int i = 0; i < joints->num; i++) {
-        const cpxJointLayout *layout = cpxWatchFind(watch, joints->arr[i])->as.joint.layout;
-        memset((uint8_t *)joints->arr[i] + layout->impulse, 0, layout->impulseSize);
+        const cpxField impulse = cpxWatchFind(watch, joints->arr[i])->as.joint.kind->impulse;
+        memset((uint8_t *)joints->arr[i] + impulse.offset, 0, impulse.size);
     }
 }

@@ -52,113 +52,114 @@ static bool writeBodies(const cpxWatch *watch, cpxBytes *frame, cpxFooter *foote
     return true;
 }
 
-/// Whether a restore would find these very points again. It cannot put back a body that is in no
-/// space.
-static bool isRound(const cpArbiter *arbiter) {
-    if (arbiter->b->klass->type != CP_CIRCLE_SHAPE || !arbiter->body_a->space ||
-        !arbiter->body_b->space)
-        return false;
-    cpVect points[2];
-    cpxRoundPoints(arbiter, points);
-    return !(CPX_DIFFER(points[0], arbiter->contacts->r1) |
-             CPX_DIFFER(points[1], arbiter->contacts->r2));
-}
-
-static unsigned contactFlags(const cpArbiter *arbiter) {
-    const bool isActive = cpxIsActive(arbiter);
-    uint64_t hashes = 0, masses = 0;
+/// Whether a restore would find the very same contacts again.
+static bool isFindable(const cpxWatch *watch, const cpxPair *pair) {
+    if (!pair->isFindable || watch->trust == CPX_TRUST_NONE) return false;
+    if (watch->trust == CPX_TRUST_ALL) return true;
+    const cpArbiter *arbiter = &pair->arbiter;
+    if (cpxIsResting(arbiter->body_a) || cpxIsResting(arbiter->body_b)) return false;
+    struct cpContact contacts[CP_MAX_CONTACTS_PER_ARBITER];
+    cpArbiter again = *arbiter;
+    again.contacts = contacts;
+    if (!cpxFindContactsAgain(&again)) return false;
+    uint64_t difference =
+        CPX_DIFFER(again.n, arbiter->n) | cpxDiffer(&again, arbiter, offsetof(cpArbiter, data));
     for (int i = 0; i < arbiter->count; i++) {
-        const struct cpContact *contact = &arbiter->contacts[i];
-        hashes |= contact->hash;
-        if (!isActive) continue;
-        const cpVect derived = cpxContactMasses(arbiter, contact);
-        masses |= CPX_DIFFER(derived.x, contact->nMass) | CPX_DIFFER(derived.y, contact->tMass);
+        difference |=
+            cpxDiffer(&contacts[i], &arbiter->contacts[i], offsetof(struct cpContact, bounce)) |
+            (contacts[i].hash ^ arbiter->contacts[i].hash);
     }
-    const unsigned flags = (hashes ? CPX_PAIR_HASHES : 0U) | (masses ? CPX_PAIR_MASSES : 0U);
-    if (!isActive) return flags;
-    return flags | CPX_PAIR_ACTIVE |
-           (arbiter->count == 1 && isRound(arbiter) ? CPX_PAIR_ROUND : 0U);
+    return !difference;
 }
 
-/// What a pair's record is written against.
-typedef struct Context {
-    cpTimestamp stamp;
-    const cpArbiter *previous;
-} Context;
-
-static uint16_t pairFlags(const cpArbiter *arbiter, Context context) {
+/// What a pair that cannot be found again must store.
+static unsigned detailFlags(const cpArbiter *arbiter, bool isActive) {
     const cpFloat elasticity = arbiter->a->e * arbiter->b->e,
                   friction = arbiter->a->u * arbiter->b->u;
     const uint64_t material = CPX_DIFFER(elasticity, arbiter->e) |
                               CPX_DIFFER(friction, arbiter->u) |
                               CPX_DIFFER(arbiter->surface_vr, zeros);
-    const uint64_t handlers =
-        cpxDiffer(&context.previous->handler, &arbiter->handler, sizeof(cpxHandlers));
-    unsigned flags = (unsigned)arbiter->state | (unsigned)arbiter->count << CPX_PAIR_COUNT_SHIFT;
-    flags |= (uint32_t)arbiter->a->hashid > (uint32_t)arbiter->b->hashid ? CPX_PAIR_FLIPPED : 0U;
-    if (material | handlers | arbiter->swapped | (uintptr_t)arbiter->data |
-        (arbiter->stamp ^ context.stamp)) {
-        flags |= arbiter->swapped ? CPX_PAIR_SWAPPED : 0U;
-        flags |= arbiter->data ? CPX_PAIR_DATA : 0U;
-        flags |= arbiter->stamp != context.stamp ? CPX_PAIR_AGED : 0U;
-        flags |= (material ? CPX_PAIR_MATERIAL : 0U) | (handlers ? CPX_PAIR_HANDLERS : 0U);
+    uint64_t hashes = 0, masses = 0;
+    for (int i = 0; i < arbiter->count; i++) {
+        const struct cpContact *contact = &arbiter->contacts[i];
+        hashes |= contact->hash;
+        if (!isActive) continue;
+        struct cpContact derived = {.r1 = contact->r1, .r2 = contact->r2};
+        cpxSetContactMasses(arbiter, &derived);
+        masses |=
+            CPX_DIFFER(derived.nMass, contact->nMass) | CPX_DIFFER(derived.tMass, contact->tMass);
     }
-    return (uint16_t)(flags | contactFlags(arbiter));
+    const bool isOpen = arbiter->state != CP_ARBITER_STATE_CACHED;
+    return (material && isOpen ? CPX_PAIR_MATERIAL : 0U) | (hashes ? CPX_PAIR_HASHES : 0U) |
+           (masses ? CPX_PAIR_MASSES : 0U);
 }
 
-static uint8_t *putPairDetails(uint8_t *out, const cpArbiter *arbiter, unsigned flags,
-                               cpTimestamp age) {
-    if (flags & (CPX_PAIR_AGED | CPX_PAIR_MATERIAL | CPX_PAIR_HANDLERS)) {
-        if (flags & CPX_PAIR_AGED) CPX_PUT(out, age);
-        if (flags & CPX_PAIR_MATERIAL)
-            CPX_PUT(out, arbiter->e), CPX_PUT(out, arbiter->u), CPX_PUT(out, arbiter->surface_vr);
-        if (flags & CPX_PAIR_HANDLERS)
-            CPX_PUT(out, arbiter->handler), CPX_PUT(out, arbiter->handlerA),
-                CPX_PUT(out, arbiter->handlerB);
-    }
-    // The kinds of pair come in no order, so optional fields are always written and then kept or
-    // not, which needs no branch.
-    const bool hasPoints = (flags & (CPX_PAIR_ACTIVE | CPX_PAIR_ROUND)) == CPX_PAIR_ACTIVE;
-    const size_t pointsSize = hasPoints ? 2 * sizeof(cpVect) : 0;
-    const size_t hashSize = flags & CPX_PAIR_HASHES ? sizeof(cpHashValue) : 0;
-    const struct cpContact *contact = arbiter->contacts;
-    int count = arbiter->count;
-    CPX_PUT(out, arbiter->n);
-    for (; count > 0; count--, contact++) {
-        out = (uint8_t *)memcpy(out, &contact->jnAcc, 2 * sizeof(cpFloat)) + 2 * sizeof(cpFloat);
-        out = (uint8_t *)memcpy(out, &contact->hash, sizeof contact->hash) + hashSize;
-        out = (uint8_t *)memcpy(out, contact, 2 * sizeof(cpVect)) + pointsSize;
+static unsigned pairFlags(const cpxWatch *watch, const cpxPair *pair, const cpxHandlers *handlers) {
+    const cpArbiter *arbiter = &pair->arbiter;
+    const cpTimestamp stamp = watch->space->stamp;
+    const bool isActive = cpxIsListed(arbiter);
+    CPX_ASSERT(arbiter->state <= CP_ARBITER_STATE_CACHED && arbiter->contacts == pair->contacts);
+    unsigned flags = (unsigned)arbiter->state | (unsigned)arbiter->count << CPX_PAIR_COUNT_SHIFT;
+    flags |= isActive ? CPX_PAIR_ACTIVE : 0U;
+    flags |= arbiter->swapped ? CPX_PAIR_SWAPPED : 0U;
+    flags |= arbiter->data ? CPX_PAIR_DATA : 0U;
+    flags |= arbiter->stamp != stamp ? CPX_PAIR_AGED : 0U;
+    flags |= isActive && pair->listedAt != stamp ? CPX_PAIR_WOKEN : 0U;
+    flags |= cpxDiffer(handlers, &arbiter->handler, sizeof *handlers) ? CPX_PAIR_HANDLERS : 0U;
+    return flags | (isActive && isFindable(watch, pair) ? CPX_PAIR_FINDABLE
+                                                        : detailFlags(arbiter, isActive));
+}
+
+static uint8_t *putDetails(uint8_t *out, const cpArbiter *arbiter, unsigned flags) {
+    if (flags & CPX_PAIR_MATERIAL)
+        CPX_PUT(out, arbiter->e), CPX_PUT(out, arbiter->u), CPX_PUT(out, arbiter->surface_vr);
+    if (arbiter->state != CP_ARBITER_STATE_CACHED) CPX_PUT(out, arbiter->n);
+    for (int i = 0; i < arbiter->count; i++) {
+        const struct cpContact *contact = &arbiter->contacts[i];
+        if (flags & CPX_PAIR_HASHES) CPX_PUT(out, contact->hash);
+        if (flags & CPX_PAIR_ACTIVE) CPX_PUT(out, contact->r1), CPX_PUT(out, contact->r2);
         if (flags & CPX_PAIR_MASSES) CPX_PUT(out, contact->nMass), CPX_PUT(out, contact->tMass);
     }
     return out;
 }
 
+static uint8_t *putPair(uint8_t *out, const cpxPair *pair, unsigned flags, cpTimestamp stamp,
+                        cpxHandlers *handlers) {
+    const cpArbiter *arbiter = &pair->arbiter;
+    if (flags & CPX_PAIR_AGED) out = cpxPutVarint(out, stamp - arbiter->stamp);
+    if (flags & CPX_PAIR_WOKEN) out = cpxPutVarint(out, stamp - pair->listedAt);
+    if (flags & CPX_PAIR_HANDLERS) {
+        *handlers = (cpxHandlers){arbiter->handler, arbiter->handlerA, arbiter->handlerB};
+        CPX_PUT(out, *handlers);
+    }
+    if (!(flags & CPX_PAIR_FINDABLE)) out = putDetails(out, arbiter, flags);
+    // Pairs of one contact and of two come in no order. Writing both and keeping some needs no
+    // branch.
+    for (size_t i = 0; i < CP_MAX_CONTACTS_PER_ARBITER; i++)
+        memcpy(out + i * sizeof(cpVect), &pair->contacts[i].jnAcc, sizeof(cpVect));
+    return out + (size_t)arbiter->count * sizeof(cpVect);
+}
+
 /// Heads go to a buffer of their own, and join the outline once their size is known.
 static bool writePairs(cpxWatch *watch, cpxBytes *frame, cpxFooter *footer) {
-    static const cpArbiter none;
-    const cpxKeyed *pairs = watch->arbiters.items;
-    const size_t count = watch->arbiters.count;
+    footer->pairs = watch->space->cachedArbiters->entries;
     watch->heads.count = 0;
-    uint8_t *head = cpxBytesRoom(&watch->heads, count * CPX_PAIR_HEAD_MAX_BYTES);
+    uint8_t *head = cpxBytesRoom(&watch->heads, (size_t)footer->pairs * CPX_PAIR_HEAD_MAX_BYTES);
     if (!head) return false;
-    Context context = {watch->space->stamp, &none};
-    uint32_t contacts = 0;
-    for (size_t i = 0; i < count; i++) {
-        const cpArbiter *arbiter = pairs[i].as.item;
+    cpxHandlers handlers = {NULL, NULL, NULL};
+    uint64_t previous = 0;
+    for (const cpxPair *pair = watch->physics.pairs.first; pair;
+         previous = pair->key, pair = pair->chain.next) {
         uint8_t *details = cpxBytesRoom(frame, CPX_PAIR_MAX_BYTES);
         if (!details) return false;
-        const uint16_t flags = pairFlags(arbiter, context);
-        contacts += (uint32_t)arbiter->count;
-        head = cpxPutKey(head, pairs[i].key, i ? pairs[i - 1].key : 0);
+        const uint16_t flags = (uint16_t)pairFlags(watch, pair, &handlers);
+        head = cpxPutKey(head, pair->key, previous);
         CPX_PUT(head, flags);
-        if (flags & CPX_PAIR_DATA) CPX_PUT(head, arbiter->data);
-        cpxBytesKeep(frame,
-                     putPairDetails(details, arbiter, flags, context.stamp - arbiter->stamp));
-        context.previous = arbiter;
+        if (flags & CPX_PAIR_DATA) CPX_PUT(head, pair->arbiter.data);
+        cpxBytesKeep(frame, putPair(details, pair, flags, footer->stamp, &handlers));
     }
     cpxBytesKeep(&watch->heads, head);
-    footer->pairs = (uint32_t)count;
-    footer->contacts = contacts;
+    footer->impulsesAt = (uint32_t)frame->count;
     return true;
 }
 
@@ -167,21 +168,9 @@ static bool writeImpulses(const cpxWatch *watch, cpxBytes *frame) {
     uint8_t *out = cpxBytesRoom(frame, joints->records.count * sizeof(cpVect));
     if (!out) return false;
     for (size_t i = 0; i < joints->records.count; i++) {
-        const cpxJointLayout *layout = joints->records.items[i]->as.joint.layout;
-        memcpy(out, (const uint8_t *)joints->objects.items[i] + layout->impulse,
-               layout->impulseSize);
-        out += layout->impulseSize;
-    }
-    cpxBytesKeep(frame, out);
-    return true;
-}
-
-static bool writeWarmStarts(const cpxWarmStarts *warm, cpxBytes *frame) {
-    uint8_t *out = cpxBytesRoom(frame, warm->count * (12 + sizeof(cpCollisionID)));
-    if (!out) return false;
-    for (size_t i = 0; i < warm->count; i++) {
-        out = cpxPutKey(out, warm->items[i].key, i ? warm->items[i - 1].key : 0);
-        CPX_PUT(out, warm->items[i].id);
+        const cpxField impulse = joints->records.items[i]->as.joint.kind->impulse;
+        memcpy(out, (const uint8_t *)joints->objects.items[i] + impulse.offset, impulse.size);
+        out += impulse.size;
     }
     cpxBytesKeep(frame, out);
     return true;
@@ -202,11 +191,10 @@ static bool writeOutline(const cpxWatch *watch, cpxBytes *frame, cpxFooter *foot
 
 cpxStatus cpxFrameCapture(cpxWatch *watch, cpxBytes *frame) {
     if (watch->customCount) return CPX_ERROR_UNSUPPORTED;
-    cpxFooter footer = {.warmStarts = (uint32_t)watch->phase.warm.count};
+    cpxFooter footer = {.stamp = watch->space->stamp};
     frame->count = 0;
-    const bool succeeded = cpxCacheGatherAll(watch) && writePairs(watch, frame, &footer) &&
-                           writeImpulses(watch, frame) &&
-                           writeWarmStarts(&watch->phase.warm, frame) &&
+    const bool succeeded = cpxPairsCatchUp(&watch->physics.pairs) &&
+                           writePairs(watch, frame, &footer) && writeImpulses(watch, frame) &&
                            writeOutline(watch, frame, &footer);
     return succeeded ? CPX_OK : CPX_ERROR_MEMORY;
 }

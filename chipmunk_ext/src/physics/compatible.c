@@ -3,19 +3,23 @@
 // Each check trusts only what the earlier ones have shown, so a mismatch is found before any
 // pointer in a struct is followed.
 #include "../base/error.h"
-#include "cache.h"
+#include "physics.h"
 
-#if CP_VERSION_MAJOR != 7
-#error "chipmunk_ext knows the structs of Chipmunk 7 only: compile it with that version's headers"
-#endif
-
-static const char *linkedVersion(void) {
+static cpxStatus checkVersion(const char *caller) {
 #ifdef _MSC_VER
     // MSVC cannot import a variable that Chipmunk's header marks for export. The layout check
     // still catches another version's DLL.
-    return "7";
+    (void)caller;
+    return CPX_OK;
 #else
-    return cpVersionString;
+    const long major = strtol(cpVersionString, NULL, 10);
+    const bool isTooOld =
+        strcmp(cpVersionString, "7.0.0") == 0 || strcmp(cpVersionString, "7.0.1") == 0;
+    if (major == CP_VERSION_MAJOR && !isTooOld) return CPX_OK;
+    return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
+                   "Chipmunk's version is %.20s%s; build and link against the same Chipmunk 7, "
+                   "7.0.2 or later, or Munk2D 1",
+                   cpVersionString, major == 2 ? ", and Munk2D 2 is not supported" : "");
 #endif
 }
 
@@ -90,19 +94,26 @@ static bool arbitersMatch(Probe probe) {
     if (arbiter->body_a != probe.body || arbiter->handler != &space->defaultHandler ||
         arbiter->stamp != 1 || arbiter->count != 1)
         return false;
+    const cpContactBufferHeader *ring = space->contactBuffersHead;
     const cpxBin *first = cache->buffers->arr[0];
     return arbiter->contacts->r1.y == -5 && arbiter->contacts->hash == 0 &&
-           first->element == arbiter &&
-           cache->pooledBins == first + CP_BUFFER_BYTES / sizeof(cpxBin) - 1 &&
-           cpxWatchFindArbiter(space, arbiter->a, arbiter->b) == arbiter;
+           first->element == arbiter && ring->stamp == 1 && ring->next == ring &&
+           ring->count == 1 && cache->pooledBins == first + CP_BUFFER_BYTES / sizeof(cpxBin) - 1 &&
+           cpxFindArbiter(space, arbiter->a, arbiter->b) == arbiter;
 }
 
-cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller) {
-    if (strtol(linkedVersion(), NULL, 10) != CP_VERSION_MAJOR) {
-        return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
-                       "Chipmunk's version is %.20s; build and link against Chipmunk 7",
-                       linkedVersion());
-    }
+static bool spaceHashMatches(cpxChipmunk *chipmunk) {
+    cpSpatialIndex *index = cpSpaceHashNew(17, 100, NULL, NULL);
+    const cpxSpaceHashHead *hash = (const cpxSpaceHashHead *)index;
+    const bool matches =
+        hash->cellSize == 17 && hash->cellCount >= 100 && hash->cellCount < 400 && hash->cells;
+    chipmunk->spaceHashClass = index->klass;
+    cpSpatialIndexFree(index);
+    return matches;
+}
+
+cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller) {
+    if (checkVersion(caller) != CPX_OK) return CPX_ERROR_UNSUPPORTED;
     if (!hasSameFloats()) {
         return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
                        "chipmunk_ext was built with cpFloat as %s and Chipmunk was not; give both "
@@ -115,9 +126,11 @@ cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller) {
             "this Chipmunk cannot tell body types apart; rebuild it without -ffast-math");
     }
     const Probe probe = newProbe();
-    const bool matches = objectsMatch(probe) && arbitersMatch(probe);
+    const bool matches = objectsMatch(probe) && arbitersMatch(probe) && spaceHashMatches(chipmunk);
+    chipmunk->updateVelocity = probe.body->velocity_func;
+    chipmunk->updatePosition = probe.body->position_func;
     for (int type = 0; matches && type < CP_NUM_SHAPES; type++)
-        classes->byType[type] = probe.shapes[type]->klass;
+        chipmunk->shapeClasses[type] = probe.shapes[type]->klass;
     freeProbe(probe);
     if (matches) return CPX_OK;
     return cpxFail(CPX_ERROR_UNSUPPORTED, caller,

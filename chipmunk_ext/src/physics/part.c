@@ -1,8 +1,6 @@
 #include "part.h"
 
-#include "../base/memory.h"
-
-#include <chipmunk/chipmunk_structs.h>
+#include "foreign.h"
 
 typedef struct PartBlock {
     cpBody body;
@@ -10,11 +8,13 @@ typedef struct PartBlock {
 } PartBlock;
 
 cpShape *cpxPartNew(size_t size, cpBodyPositionFunc move, cpFloat radius) {
-    PartBlock *block = cpxAllocate(1, sizeof *block + size);
-    cpSegmentShape *segment = cpxAllocate(1, sizeof *segment);
+    // Chipmunk will free both, so they come from its allocator. A polygon is its roomiest object.
+    CPX_ASSERT(sizeof(PartBlock) + size <= sizeof(cpPolyShape));
+    PartBlock *block = (PartBlock *)cpPolyShapeAlloc();
+    cpSegmentShape *segment = cpSegmentShapeAlloc();
     if (!block || !segment) {
-        cpxFree(block);
-        cpxFree(segment);
+        cpxForeignFree(block);
+        cpxForeignFree(segment);
         return NULL;
     }
     cpBody *body = cpBodyInit(&block->body, 0, 0);
@@ -25,8 +25,8 @@ cpShape *cpxPartNew(size_t size, cpBodyPositionFunc move, cpFloat radius) {
 
 void cpxPartFree(cpShape *shape) {
     if (!shape) return;
-    cpxFree(shape->body);
-    cpxFree(shape);
+    cpxForeignFree(shape->body);
+    cpxForeignFree(shape);
 }
 
 cpxPart *cpxPartOfBody(cpBody *body) {

@@ -1,6 +1,6 @@
 #include "part_contact.h"
 
-#include <chipmunk/chipmunk_structs.h>
+#include "physics.h"
 
 // An arbiter's normal points from its shape `a` to its shape `b`, whichever of them the part is.
 static cpFloat outwardSign(const cpArbiter *arbiter, const cpShape *part) {
@@ -17,12 +17,34 @@ bool cpxShapeIsScenery(const cpShape *shape) {
            cpBodyGetType(shape->body) == CP_BODY_TYPE_STATIC;
 }
 
+/// An arbiter's shapes are in order of type, and then of id.
+static bool isPartFirst(const cpxTouch *touch) {
+    const cpShapeType part = touch->part->klass->type, cargo = touch->cargo->klass->type;
+    return part != cargo ? part < cargo
+                         : (uint32_t)touch->part->hashid < (uint32_t)touch->cargo->hashid;
+}
+
+static void report(cpxTouch *touch, const cpxManifold *manifold, bool isSolid) {
+    cpxPair *pair = cpxTouchPair(touch->search, manifold, isSolid);
+    touch->arbiter = pair ? &pair->arbiter : NULL;
+}
+
 void cpxTouchCollide(cpxTouch *touch) {
-    const cpxPairCall *call = touch->call;
-    const cpArray *solved = call->space->arbiters;
-    const int count = solved->num;
-    touch->id = call->collide(call->a, call->b, call->id, call->space);
-    touch->arbiter = solved->num > count ? solved->arr[count] : NULL;
+    const bool isFirst = isPartFirst(touch);
+    cpxManifold manifold;
+    if (cpxCollideShapes(isFirst ? touch->part : touch->cargo, isFirst ? touch->cargo : touch->part,
+                         &manifold))
+        report(touch, &manifold, false);
+}
+
+void cpxTouchAt(cpxTouch *touch, cpVect point, cpVect normal) {
+    const cpxManifold manifold = {
+        isPartFirst(touch) ? normal : cpvneg(normal), 1, {{point, point, 0}}};
+    report(touch, &manifold, !touch->cargo->sensor);
+}
+
+void cpxTouchStarve(const cpxTouch *touch) {
+    touch->search->physics->isStarved = true;
 }
 
 void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b) {
@@ -48,11 +70,8 @@ void cpxTouchDrop(cpxTouch *touch, int index) {
     arbiter->contacts[index] = arbiter->contacts[--arbiter->count];
     if (arbiter->count > 0) return;
 
-    // The state in which Chipmunk leaves a pair that a pre-solve function has turned down.
-    cpArray *solved = touch->call->space->arbiters;
-    solved->arr[--solved->num] = NULL;
-    arbiter->contacts = NULL;
-    arbiter->state = CP_ARBITER_STATE_NORMAL;
+    cpxPairDeactivate(&touch->search->physics->pairs, cpxPairOf(arbiter));
+    cpxRejectPair(cpxPairOf(arbiter));
     touch->arbiter = NULL;
 }
 
@@ -94,7 +113,7 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
 }
 
 const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b) {
-    const cpArbiter *arbiter = cpxWatchFindArbiter(space, a, b);
+    const cpArbiter *arbiter = cpxFindArbiter(space, a, b);
     return arbiter && arbiter->state != CP_ARBITER_STATE_CACHED ? arbiter : NULL;
 }
 

@@ -2,27 +2,51 @@
 #ifndef CPX_PART_CONTACT_H
 #define CPX_PART_CONTACT_H
 
-#include "hooks.h"
-
+#include <chipmunk_ext/types.h>
 #include <stdbool.h>
 
-/// A pair in the narrow phase. `arbiter` is set if, and while, its contacts are bound for the
-/// solver.
+typedef struct cpxSearch cpxSearch;
+
+/// A part and another shape whose boxes overlap and whose filters agree. They come in rising order
+/// of the two shapes' ids. `arbiter` is set if, and while, their contacts are bound for the solver.
 typedef struct cpxTouch {
-    const cpxPairCall *call;
+    cpxSearch *search;
     cpShape *part, *cargo;
-    cpCollisionID id;
     cpArbiter *arbiter;
 } cpxTouch;
+
+/// The feature that owns the parts, as the step calls it. Embed it in that feature's struct.
+typedef struct cpxPartOwner cpxPartOwner;
+struct cpxPartOwner {
+    /// Takes the narrow phase's place.
+    void (*collide)(cpxPartOwner *owner, cpxTouch *touch);
+
+    /// Whether the step is to call the rest, for contacts that the owner makes and solves itself.
+    bool hasOwnContacts;
+    /// Hears of each overlap with a part that is a sensor, before any of the step's `collide`s.
+    void (*survey)(cpxPartOwner *owner, cpShape *part, cpShape *other);
+    /// Offers each active arbiter of a part, before gravity acts. True takes it from the solver.
+    bool (*claim)(cpxPartOwner *owner, cpArbiter *arbiter, cpFloat dt);
+    /// If it took any, these run beside the joints', on the bodies' own velocities.
+    void (*warmStart)(cpxPartOwner *owner, cpFloat dtRatio);
+    void (*iterate)(cpxPartOwner *owner);
+};
 
 /// Whether `shape` is static and solid, like a wall.
 bool cpxShapeIsScenery(const cpShape *shape);
 
-/// Runs Chipmunk's narrow phase and the game's handlers.
+/// Runs the narrow phase and the game's handlers.
 void cpxTouchCollide(cpxTouch *touch);
 
 /// The same, as if the part's shape reached from `a` to `b` in the world.
 void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b);
+
+/// The same for one contact of the owner's making, at `point`, with a normal from the part to the
+/// cargo. It is bound for the solver even if the part is a sensor.
+void cpxTouchAt(cpxTouch *touch, cpVect point, cpVect normal);
+
+/// Makes the step report that memory ran out.
+void cpxTouchStarve(const cpxTouch *touch);
 
 /// The contact normal, from the part to the cargo.
 cpVect cpxTouchGetNormal(const cpxTouch *touch);

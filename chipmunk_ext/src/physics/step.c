@@ -1,103 +1,122 @@
-// The engine's part in a step.
-#include "cache.h"
+// One step of the physics. Its stages are Chipmunk's, in Chipmunk's order, so that every callback
+// sees what it would there.
+#include "physics.h"
 
-typedef struct Collider {
-    const cpxWatch *watch;
-    cpSpatialIndexQueryFunc collide;
-} Collider;
-
-void cpxWatchSetPartCollider(cpxWatch *watch, cpxPartCollider collider) {
-    watch->partCollider = collider;
+void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
+    cpBodyUpdateVelocity(body, gravity, damping, dt);
 }
 
-bool cpxWatchIsBusy(const cpxWatch *watch) {
-    return watch->space->locked || watch->space->skipPostStep;
+void cpxTwinUpdatePosition(cpBody *body, cpFloat dt) {
+    cpBodyUpdatePosition(body, dt);
 }
 
-bool cpxWatchTakeStarved(cpxWatch *watch) {
-    const bool wasStarved = watch->isStarved;
-    watch->isStarved = false;
-    return wasStarved;
-}
-
-static cpCollisionID collidePair(void *context, const cpxProxy *a, const cpxProxy *b,
-                                 cpCollisionID id) {
-    const Collider *collider = context;
-    const cpxWatch *watch = collider->watch;
-    if (!a->isPart && !b->isPart) return collider->collide(a->shape, b->shape, id, watch->space);
-    const cpxPairCall call = {a->shape, b->shape, id, collider->collide, watch->space};
-    return watch->partCollider(&call);
-}
-
-static void skipConstraint(cpConstraint *constraint, void *data) {
-    (void)constraint, (void)data;
-}
-
-/// Chipmunk wakes roused bodies, and runs post-step callbacks, whenever its last lock comes off.
-static void lockAndUnlock(cpSpace *space) {
-    cpSpaceEachConstraint(space, skipConstraint, NULL);
-}
-
-/// Left to Chipmunk, a body woken by a begin or pre-solve callback would have its arbiters put on
-/// its list a second time, which aborts or hangs. So they are woken here, and taken off.
-static void wakeRousedBodies(cpSpace *space) {
-    if (!space->rousedBodies->num) return;
-    const int before = space->arbiters->num;
-    space->locked--;
-    lockAndUnlock(space);
-    space->locked++;
-    for (int i = before; i < space->arbiters->num; i++) cpxUnthread(space->arbiters->arr[i]);
-}
-
-void cpxCollide(cpxWatch *watch, cpSpatialIndexQueryFunc collide) {
-    Collider collider = {watch, collide};
-    if (!cpxBroadphaseCollide(&watch->phase, collidePair, &collider)) watch->isStarved = true;
-    wakeRousedBodies(watch->space);
-    cpxSeparateArm(watch);
-}
-
-static void retag(cpBody *body, void *data) {
-    (void)data;
-    cpxSetTag(CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
-}
-
-void cpxWatchStep(cpxWatch *watch, cpFloat dt, bool forDrawing) {
-    cpSpace *space = watch->space;
-    const bool isCounted = cpxWatchCensus(watch);
-    if (!isCounted) watch->isStarved = true;
-    if (watch->persistence != space->collisionPersistence) cpxDropExpiredContacts(watch);
-    watch->persistence = space->collisionPersistence;
-    if (forDrawing && isCounted) cpxNoteStrides(watch, dt);
-
-    watch->isSolving = true;
-    space->skipPostStep = cpTrue;
-    cpSpaceStep(space, dt);
-    if (!isCounted) {
-        // There is no list of the bare bodies, and without the broadphase no shape vouches for any.
-        cpSpaceEachBody(space, retag, NULL);
-        retag(space->staticBody, NULL);
+void cpxCacheAwakeShapes(cpxPhysics *physics) {
+    cpxBroadphase *phase = physics->phase;
+    const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
+    for (size_t i = 0; i < awake->count; i++) {
+        const uint32_t proxy = awake->items[i].as.index[0];
+        cpShape *shape = phase->proxies.items[proxy].shape;
+        phase->bounds.items[proxy] = shape->bb =
+            shape->klass->cacheData(shape, shape->body->transform);
     }
-    space->skipPostStep = cpFalse;
-    watch->isSolving = false;
-
-    cpxSeparateDisarm(watch);
-    cpxPrepareSleepingContacts(watch);
-    for (size_t i = 0; isCounted && i < watch->bare.count; i++)
-        cpxSetTag(CPX_OBJECT_BODY, watch->bare.items[i], CPX_TAG_IN_PLAY);
+    phase->isLoose = true;
 }
 
-void cpxWatchRunPostStepCallbacks(cpxWatch *watch) {
-    if (watch->space->postStepCallbacks->num) lockAndUnlock(watch->space);
+/// Moves the arbiters that the parts' owner solves itself to the end, and returns how many come
+/// before.
+static int offerToPartOwner(cpxPhysics *physics, cpFloat dt) {
+    cpArray *active = physics->space->arbiters;
+    cpxPartOwner *owner = physics->partOwner;
+    if (!owner || !owner->hasOwnContacts) return active->num;
+    int kept = 0;
+    for (int i = 0; i < active->num; i++) {
+        cpxPair *pair = active->arr[i];
+        if (!pair->isPlain && owner->claim(owner, &pair->arbiter, dt)) continue;
+        active->arr[i] = active->arr[kept];
+        ((cpxPair *)active->arr[i])->slot = i;
+        active->arr[pair->slot = kept++] = pair;
+    }
+    return kept;
 }
 
-void cpxWatchExpectEdits(cpxWatch *watch) {
-    (void)watch;
+/// Returns whether any of the functions was the game's.
+static bool accelerate(const cpxPhysics *physics, cpFloat dt) {
+    const cpSpace *space = physics->space;
+    const cpVect gravity = space->gravity;
+    const cpFloat damping = cpfpow(space->damping, dt);
+    bool isCustom = false;
+    for (int i = 0; i < space->dynamicBodies->num; i++) {
+        cpBody *body = space->dynamicBodies->arr[i];
+        isCustom |= !cpxHasStockVelocity(&physics->chipmunk, body);
+        body->velocity_func(body, gravity, damping, dt);
+    }
+    return isCustom;
 }
 
-cpxWorld *cpxSpaceOwner(const cpSpace *space) {
-    return space->cachedArbiters->defaultValue;
-}
+/// Each of the statements that follows is run on `item`. A callback may lengthen the list.
+#define FOR_EACH(Type, item, list)                    \
+    for (int index = 0; index < (list)->num; index++) \
+        for (Type *item = (list)->arr[index]; item;   \
+             item = NULL) // NOLINT(bugprone-macro-parentheses)
 
-void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world) {
-    watch->space->cachedArbiters->defaultValue = world;
+bool cpxStep(cpxPhysics *physics, cpFloat dt) {
+    cpSpace *space = physics->space;
+    const cpArray *active = space->arbiters, *joints = space->constraints;
+    cpxSolver *solver = &physics->solver;
+    cpxPartOwner *parts = physics->partOwner;
+    const cpFloat dtRatio = space->curr_dt == 0 ? 0 : dt / space->curr_dt;
+    space->curr_dt = dt;
+    cpxPairsSetStamp(&physics->pairs, space->stamp + 1);
+    cpxUnlistActive(&physics->pairs);
+
+    // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
+    space->locked++;
+    FOR_EACH(cpBody, body, space->dynamicBodies) body->position_func(body, dt);
+    cpxCacheAwakeShapes(physics);
+    cpxFindContacts(physics);
+    const int found = active->num;
+    cpxUnlock(physics);
+
+    // Wake what was touched, whose own contacts become active too. Then let what is idle sleep.
+    cpxWakeTouched(physics, found, dt);
+    for (int i = 0; i < found; i++) cpxPairList(active->arr[i], space->stamp);
+    cpxSleepIdleGroups(physics);
+
+    // Separate callbacks.
+    space->locked++;
+    cpxEndStalePairs(physics);
+
+    // Contacts take their bounce, and joints their error, from before gravity and forces act.
+    const int contacts = offerToPartOwner(physics, dt);
+    const bool partsSolve = contacts < active->num;
+    const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
+    cpxSolverPrepare(solver, active, contacts,
+                     (cpxSolverStep){dt, dtRatio, space->collisionSlop, correction});
+    FOR_EACH(cpConstraint, joint, joints) {
+        if (joint->preSolve) joint->preSolve(joint, space);
+        joint->klass->preStep(joint, dt);
+    }
+    const bool hasCustomBodies = accelerate(physics, dt);
+
+    // Solve for the velocities, starting from the last step's impulses.
+    cpxSolverWarmStart(solver);
+    if (partsSolve) parts->warmStart(parts, dtRatio);
+    FOR_EACH(cpConstraint, joint, joints) joint->klass->applyCachedImpulse(joint, dtRatio);
+    for (int i = 0; i < space->iterations; i++) {
+        cpxSolverIterate(solver);
+        if (partsSolve) parts->iterate(parts);
+        FOR_EACH(cpConstraint, joint, joints) joint->klass->applyImpulse(joint, dt);
+    }
+    cpxSolverFinish(solver);
+
+    // Post-solve callbacks.
+    FOR_EACH(cpConstraint, joint, joints) {
+        if (joint->postSolve) joint->postSolve(joint, space);
+    }
+    if (cpxHasHandlers(space)) {
+        FOR_EACH(cpArbiter, arbiter, active)
+        arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
+    }
+    cpxUnlock(physics);
+    return hasCustomBodies || joints->num || cpxHasHandlers(space);
 }

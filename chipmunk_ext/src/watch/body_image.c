@@ -1,254 +1,223 @@
-// A body's ledger entry. The image always has its properties. It has its motion only while that is
-// not in the frames, and a sleeper's image ends with the arbiters that it took out of the cache.
-#include "../physics/cache.h"
+// A body's ledger entry. The image has as much of it as the frames do not, and a sleeper's ends
+// with the pairs that sleep with it.
+#include "internal.h"
 
-/// A rogue is recorded as still if it has shapes in the space, and otherwise only for its lists.
-typedef enum Mode { MODE_MOVING, MODE_STILL, MODE_PART, MODE_STATIC_PART, MODE_LISTS } Mode;
-
-enum {
-    PROPERTY_BYTES = CPX_SPAN(cpBody, velocity_func, p),
-    MOTION_BYTES = CPX_SPAN(cpBody, p, userData)
-};
+/// Each mode's image has what the one before has, and more.
+typedef enum Mode {
+    MODE_LINKS, ///< A rogue with no shapes in the space, such as a mouse body.
+    MODE_PART,  ///< Its properties too. The belt derives its motion.
+    MODE_STATIC_PART,
+    MODE_DYNAMIC,   ///< Its motion is in the frames.
+    MODE_KINEMATIC, ///< Its velocity too, which compact frames must have exactly.
+    MODE_STILL      ///< All of it: static, asleep, removed, or a rogue with shapes.
+} Mode;
 
 typedef struct Head {
-    uint8_t properties[PROPERTY_BYTES];
-    cpDataPointer userData;
-    cpShape *shapes;
-    cpConstraint *joints;
-    cpVect velocity; ///< With `spin`, a kinematic body's, which compact frames must have exactly.
-    cpFloat spin;
+    uint64_t id;
     uint16_t mode, isRogue;
-    uint32_t arbiterCount;
+    uint32_t pairCount;
 } Head;
 
-typedef struct Still {
-    Head head;
-    uint8_t motion[MOTION_BYTES];
-    cpVect biasVelocity;
-    cpFloat biasSpin, idleTime;
-    cpBody *root, *next;
-} Still;
-
-typedef struct SleepingArbiter {
-    cpArbiter arbiter;
-    struct cpContact contacts[CP_MAX_CONTACTS_PER_ARBITER];
-} SleepingArbiter;
-
-static Mode modeOf(const cpxTracked *tracked) {
+static inline Mode modeOf(const cpxTracked *tracked) {
     const cpBody *body = tracked->entry.object;
-    if (tracked->isRogue && !body->shapeList) return MODE_LISTS;
+    if (tracked->isRogue && !tracked->as.body.shapeCount) return MODE_LINKS;
     if (tracked->isPart) return cpxIsStatic(body) ? MODE_STATIC_PART : MODE_PART;
-    return cpxIsResting(body) || tracked->entry.place != CPX_PLACE_IN_PLAY ? MODE_STILL
-                                                                           : MODE_MOVING;
+    if (cpxIsResting(body) || tracked->entry.place != CPX_PLACE_IN_PLAY) return MODE_STILL;
+    return cpxIsDynamic(body) ? MODE_DYNAMIC : MODE_KINEMATIC;
 }
 
-static bool ownsAsleep(const cpBody *body, const cpArbiter *arbiter) {
-    return body->sleeping.root && cpxSleepOwner(arbiter) == body;
+static size_t fieldsSize(Mode mode) {
+    return sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxBodyLinks)) +
+           (mode >= MODE_PART ? cpxFieldsSize(CPX_FIELDS(cpxBodyProperties)) : 0) +
+           (mode >= MODE_KINEMATIC ? cpxFieldsSize(CPX_FIELDS(cpxBodyVelocity)) : 0) +
+           (mode >= MODE_STILL ? cpxFieldsSize(CPX_FIELDS(cpxBodyMotion)) : 0);
 }
 
-/// Either zero as +0, since the sign of a bias velocity's zero is a tag and not state.
-static cpFloat untagged(cpFloat value) {
-    return value == 0 ? 0 : value;
+static size_t pairSize(void) {
+    return cpxPadded(cpxFieldsSize(CPX_FIELDS(cpxPairFields)) +
+                     CP_MAX_CONTACTS_PER_ARBITER * (cpxFieldsSize(CPX_FIELDS(cpxContactImpulse)) +
+                                                    cpxFieldsSize(CPX_FIELDS(cpxContactPlace))));
 }
 
-static void makeImage(const cpxTracked *tracked, Still *image) {
-    cpBody *body = tracked->entry.object;
-    memset(image, 0, sizeof *image);
-    Head *head = &image->head;
-    head->mode = (uint16_t)modeOf(tracked);
-    head->isRogue = tracked->isRogue;
-    head->shapes = body->shapeList;
-    head->joints = body->constraintList;
-    if (head->mode == MODE_LISTS) return;
-    memcpy(head->properties, body, PROPERTY_BYTES);
-    head->userData = body->userData;
-    if (head->mode == MODE_MOVING && body->m == (cpFloat)INFINITY) {
-        head->velocity = body->v;
-        head->spin = body->w;
-    }
-    if (head->mode != MODE_STILL) return;
-    memcpy(image->motion, &body->p, MOTION_BYTES);
-    image->biasVelocity = cpv(untagged(body->v_bias.x), untagged(body->v_bias.y));
-    image->biasSpin = untagged(body->w_bias);
-    image->idleTime = body->sleeping.idleTime;
-    image->root = body->sleeping.root;
-    image->next = body->sleeping.next;
-    if (!image->root) return;
-    CP_BODY_FOREACH_ARBITER(body, arbiter) head->arbiterCount += ownsAsleep(body, arbiter);
-}
-
-static void makeArbiterImage(const cpArbiter *arbiter, SleepingArbiter *image) {
-    memset(image, 0, sizeof *image);
-    memcpy(&image->arbiter, arbiter, offsetof(cpArbiter, body_a));
-    memcpy(&image->arbiter.n, &arbiter->n, CPX_SPAN(cpArbiter, n, swapped));
-    image->arbiter.count = arbiter->count;
-    image->arbiter.swapped = arbiter->swapped;
-    image->arbiter.state = arbiter->state;
-    for (int i = 0; i < arbiter->count; i++) {
-        struct cpContact *contact = &image->contacts[i];
-        memcpy(contact, &arbiter->contacts[i], sizeof *contact);
-        contact->bounce = contact->jBias = contact->bias = 0;
-    }
-}
-
-static size_t headSize(Mode mode) {
-    return mode == MODE_STILL ? sizeof(Still) : sizeof(Head);
-}
-
-static const SleepingArbiter *arbiterImage(const void *image, size_t index) {
-    return (const void *)((const uint8_t *)image + cpxPadded(sizeof(Still)) +
-                          index * cpxPadded(sizeof(SleepingArbiter)));
+static const uint8_t *pairImage(const void *image, size_t index) {
+    return (const uint8_t *)image + cpxPadded(fieldsSize(MODE_STILL)) + index * pairSize();
 }
 
 size_t cpxBodyImageSize(const cpBody *body) {
-    return cpxPadded(headSize(cpxIsResting(body) ? MODE_STILL : MODE_MOVING));
+    return cpxPadded(fieldsSize(cpxIsResting(body)   ? MODE_STILL
+                                : cpxIsDynamic(body) ? MODE_DYNAMIC
+                                                     : MODE_KINEMATIC));
 }
 
-_Static_assert(sizeof(Still) <= CPX_POSE_IMAGE_BYTES, "the history reads only this much");
-
-cpxPose cpxImagePose(const void *image) {
+cpxPose cpxStillPose(const void *image) {
     cpBody body;
-    memcpy(&body.p, ((const Still *)image)->motion, MOTION_BYTES);
+    cpxLoadFields(CPX_FIELDS(cpxBodyMotion), &body,
+                  (const uint8_t *)image + fieldsSize(MODE_KINEMATIC));
     return cpxPoseOf(&body);
 }
 
+/// The first pair of the body's list, from `arbiter` on, that sleeps with it.
+static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
+    if (!body->sleeping.root) return NULL;
+    while (arbiter && !cpxSleepsWith(arbiter, body)) arbiter = cpArbiterNext(arbiter, body);
+    return arbiter;
+}
+
+#define FOR_EACH_SLEEPING(body, arbiter)                                          \
+    for (cpArbiter *arbiter = sleepingFrom((body)->arbiterList, body); (arbiter); \
+         (arbiter) = sleepingFrom(cpArbiterNext(arbiter, body), body))
+
+static inline Head headOf(const cpxTracked *tracked) {
+    cpBody *body = tracked->entry.object;
+    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, 0};
+    if (head.mode == MODE_STILL) {
+        FOR_EACH_SLEEPING(body, arbiter) head.pairCount++;
+    }
+    return head;
+}
+
+static void savePair(cpArbiter *arbiter, uint8_t *out) {
+    out = cpxSaveFields(CPX_FIELDS(cpxPairFields), cpxPairOf(arbiter), out);
+    for (int i = 0; i < arbiter->count; i++) {
+        out = cpxSaveFields(CPX_FIELDS(cpxContactImpulse), &arbiter->contacts[i], out);
+        out = cpxSaveFields(CPX_FIELDS(cpxContactPlace), &arbiter->contacts[i], out);
+    }
+}
+
 static bool save(const cpxEntry *entry, cpxBytes *images) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
     cpBody *body = entry->object;
-    Still image;
-    makeImage((const cpxTracked *)entry, &image);
-    if (!cpxBytesAppendPadded(images, &image, headSize((Mode)image.head.mode))) return false;
-    if (!image.head.arbiterCount) return true;
-    CP_BODY_FOREACH_ARBITER(body, arbiter) {
-        if (!ownsAsleep(body, arbiter)) continue;
-        SleepingArbiter sleeping;
-        makeArbiterImage(arbiter, &sleeping);
-        if (!cpxBytesAppendPadded(images, &sleeping, sizeof sleeping)) return false;
+    const Head head = headOf(tracked);
+    const size_t fields = cpxPadded(fieldsSize((Mode)head.mode)),
+                 size = fields + head.pairCount * pairSize();
+    uint8_t *start = cpxBytesRoom(images, size), *out = start;
+    if (!start) return false;
+    images->count += size;
+    memset(start, 0, size);
+    const cpBody links = {.constraintList =
+                              cpxOwnJointFrom(tracked->watch->space, body->constraintList, body)};
+    CPX_PUT(out, head);
+    out = cpxSaveFields(CPX_FIELDS(cpxBodyLinks), &links, out);
+    if (head.mode >= MODE_PART) out = cpxSaveFields(CPX_FIELDS(cpxBodyProperties), body, out);
+    if (head.mode >= MODE_KINEMATIC) out = cpxSaveFields(CPX_FIELDS(cpxBodyVelocity), body, out);
+    if (head.mode >= MODE_STILL) cpxSaveFields(CPX_FIELDS(cpxBodyMotion), body, out);
+    if (!head.pairCount) return true;
+    out = start + fields;
+    FOR_EACH_SLEEPING(body, arbiter) {
+        savePair(arbiter, out);
+        out += pairSize();
     }
     return true;
 }
 
-static cpxLook lookClosely(const cpxEntry *entry) {
-    const cpxTracked *tracked = (const cpxTracked *)entry;
-    cpBody *body = entry->object;
-    Still image;
-    makeImage(tracked, &image);
-    const size_t size = headSize((Mode)image.head.mode);
-    if (entry->size < size || memcmp(&image, entry->image, size) != 0) return CPX_LOOK_CHANGED;
+static bool pairsDiffer(cpBody *body, const void *image) {
     size_t index = 0;
-    for (cpArbiter *arbiter = body->arbiterList; index < image.head.arbiterCount;
-         arbiter = cpArbiterNext(arbiter, body)) {
-        if (!ownsAsleep(body, arbiter)) continue;
-        SleepingArbiter sleeping;
-        makeArbiterImage(arbiter, &sleeping);
-        if (CPX_DIFFER(sleeping, *arbiterImage(entry->image, index++))) return CPX_LOOK_CHANGED;
+    FOR_EACH_SLEEPING(body, arbiter) {
+        uint8_t now[sizeof(cpxPair)] = {0};
+        savePair(arbiter, now);
+        if (memcmp(now, pairImage(image, index++), pairSize()) != 0) return true;
     }
-    return image.root && !tracked->isExpected ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
+    return false;
 }
 
 static cpxLook look(const cpxEntry *entry) {
-    const cpBody *body = entry->object;
-    const Head *head = entry->image;
-    if (head->mode != MODE_MOVING || body->m == (cpFloat)INFINITY || body->sleeping.root)
-        return lookClosely(entry);
-    const bool isSame = !CPX_DIFFER(head->properties, *body) && head->userData == body->userData &&
-                        head->shapes == body->shapeList && head->joints == body->constraintList;
-    return isSame ? CPX_LOOK_SAME : CPX_LOOK_CHANGED;
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    cpBody *body = entry->object;
+    const Head head = headOf(tracked), *old = entry->image;
+    if (head.id != old->id || head.mode != old->mode || head.isRogue != old->isRogue ||
+        head.pairCount != old->pairCount)
+        return CPX_LOOK_CHANGED;
+    const uint8_t *image = (const uint8_t *)(old + 1);
+    uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxBodyLinks), body, &image);
+    if (head.mode >= MODE_PART)
+        difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyProperties), body, &image);
+    if (head.mode >= MODE_KINEMATIC)
+        difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyVelocity), body, &image);
+    if (head.mode < MODE_STILL) return difference ? CPX_LOOK_CHANGED : CPX_LOOK_SAME;
+    if (difference || cpxFieldsDiffer(CPX_FIELDS(cpxBodyMotion), body, &image) ||
+        pairsDiffer(body, old))
+        return CPX_LOOK_CHANGED;
+    const bool isAsleep = body->sleeping.root && !cpxIsIn(tracked, CPX_SET_EXPECTED);
+    const bool isSealed = tracked->isSealed && cpxIsStatic(body) && tracked->as.body.shapeCount;
+    return isAsleep || isSealed ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
 }
 
-static uint32_t arbiterCountOf(const cpxTarget *target) {
-    return target->place == CPX_PLACE_NONE ? 0 : ((const Head *)target->image)->arbiterCount;
+static Head headAt(const cpxTarget *target) {
+    return target->place == CPX_PLACE_NONE ? (Head){0} : *(const Head *)target->image;
 }
 
 static bool prepare(const cpxTarget *target) {
     cpxWatch *watch = ((cpxTracked *)target->entry)->watch;
-    cpBody *body = target->entry->object;
-    if (target->formerPlace == CPX_PLACE_IN_PLAY && body->sleeping.root) {
-        CP_BODY_FOREACH_ARBITER(body, arbiter) watch->sleepingArbiters++;
-    }
-    for (uint32_t i = 0; i < arbiterCountOf(target); i++) {
-        if (!cpxPrepareBlock(&watch->contactBlocks,
-                             (size_t)arbiterImage(target->image, i)->arbiter.count,
-                             sizeof(struct cpContact)))
-            return false;
+    for (uint32_t i = 0; i < headAt(target).pairCount; i++) {
+        if (!cpxPrepareBlock(&watch->contactBlocks, cpxForeignContacts())) return false;
     }
     return true;
 }
 
-/// Runs before any body is loaded, and after the active arbiters have left the lists.
+/// Runs before any body is loaded, and after the active pairs have left the contact lists.
 static void unload(const cpxTarget *target) {
+    cpxWatch *watch = ((cpxTracked *)target->entry)->watch;
     cpBody *body = target->entry->object;
-    if (target->formerPlace != CPX_PLACE_IN_PLAY || !body->sleeping.root) return;
-    for (cpArbiter *arbiter = body->arbiterList, *next = NULL; arbiter; arbiter = next) {
-        next = cpArbiterNext(arbiter, body);
-        if (!ownsAsleep(body, arbiter)) continue;
-        cpxUnthread(arbiter);
-        cpxFree(arbiter->contacts);
-        cpxArbiterGiveBack(body->space, arbiter);
+    if (target->formerPlace != CPX_PLACE_IN_PLAY) return;
+    for (cpArbiter *arbiter = sleepingFrom(body->arbiterList, body), *next = NULL; arbiter;
+         arbiter = next) {
+        next = sleepingFrom(cpArbiterNext(arbiter, body), body);
+        cpxPairRelease(&watch->physics.pairs, cpxPairOf(arbiter));
     }
 }
 
-static void loadMotion(cpBody *body, const Head *head) {
-    const bool isStill = head->mode == MODE_STILL;
-    const Still *still = (const Still *)head;
-    body->sleeping.root = isStill ? still->root : NULL;
-    body->sleeping.next = isStill ? still->next : NULL;
-    body->sleeping.idleTime = isStill                          ? still->idleTime
-                              : head->mode == MODE_STATIC_PART ? (cpFloat)INFINITY
-                                                               : 0;
-    if (!isStill) return;
-    memcpy(&body->p, still->motion, MOTION_BYTES);
-    body->v_bias = still->biasVelocity;
-    body->w_bias = still->biasSpin;
+static void loadFields(cpBody *body, Mode mode, const uint8_t *in) {
+    in = cpxLoadFields(CPX_FIELDS(cpxBodyLinks), body, in);
+    if (mode < MODE_PART) return;
+    in = cpxLoadFields(CPX_FIELDS(cpxBodyProperties), body, in);
+    body->sleeping.idleTime = mode == MODE_STATIC_PART ? (cpFloat)INFINITY : 0;
+    if (mode >= MODE_KINEMATIC) in = cpxLoadFields(CPX_FIELDS(cpxBodyVelocity), body, in);
+    if (mode >= MODE_STILL) cpxLoadFields(CPX_FIELDS(cpxBodyMotion), body, in);
 }
 
 static void load(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     cpBody *body = tracked->entry.object;
-    const Head *head = target->place == CPX_PLACE_NONE ? NULL : target->image;
+    const Head head = headAt(target);
     const cpxPose pose = cpxPoseOf(body);
     const bool wasStatic = cpxIsStatic(body), wasRogue = tracked->isRogue;
-    tracked->isRogue = head ? head->isRogue != 0 : wasRogue;
-    body->space = cpxRestorePlace(target);
-    body->shapeList = head ? head->shapes : NULL;
-    body->constraintList = head ? head->joints : NULL;
+    body->sleeping.root = body->sleeping.next = NULL;
+    body->constraintList = NULL;
+    if (!wasStatic) body->sleeping.idleTime = 0;
+    if (target->place != CPX_PLACE_NONE) {
+        tracked->isRogue = head.isRogue != 0;
+        loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);
+    }
     tracked->as.body.jointCount = 0;
-    if (head && head->mode != MODE_LISTS) {
-        memcpy(body, head->properties, PROPERTY_BYTES);
-        body->userData = head->userData;
-        loadMotion(body, head);
-    } else {
-        body->sleeping.root = body->sleeping.next = NULL;
-        if (!wasStatic) body->sleeping.idleTime = 0;
-    }
-    if (head && head->mode == MODE_MOVING && body->m == (cpFloat)INFINITY) {
-        body->v = head->velocity;
-        body->w = head->spin;
-    }
-    if (!tracked->isRogue || !wasRogue)
-        cpxSetTag(CPX_OBJECT_BODY, body,
+    body->space = cpxRestorePlace(target, head.id);
+    if (!tracked->isRogue || !wasRogue) {
+        cpxSetTag(tracked->watch, CPX_OBJECT_BODY, body,
                   body->space        ? CPX_TAG_IN_PLAY
                   : tracked->isRogue ? CPX_TAG_NONE
                                      : CPX_TAG_KEPT);
-    // The level's static body changes with every shape added to it, which need not reindex the
-    // rest.
+    }
+    // The level's static body changes with every joint added to it, which need not reindex its
+    // shapes.
     const cpxPose now = cpxPoseOf(body);
     tracked->hasMoved = !wasStatic || !cpxIsStatic(body) || CPX_DIFFER(pose, now);
 }
 
-void cpxRestoreSleepingArbiters(cpxWatch *watch, const cpxTarget *target) {
-    for (uint32_t i = 0; i < arbiterCountOf(target); i++) {
-        const SleepingArbiter *image = arbiterImage(target->image, i);
-        cpArbiter *arbiter = cpxArbiterTake(watch->space, image->arbiter.a, image->arbiter.b);
-        memcpy(arbiter, &image->arbiter, sizeof *arbiter);
-        arbiter->body_a = arbiter->a->body;
-        arbiter->body_b = arbiter->b->body;
-        arbiter->contacts = cpxTakeBlock(&watch->contactBlocks);
-        memcpy(arbiter->contacts, image->contacts,
-               (size_t)arbiter->count * sizeof *arbiter->contacts);
-        cpxThread(arbiter);
-        // The other body's list is out of order now, and it may not be among the targets.
-        cpxStir(cpxWatchFind(watch, arbiter->body_a == target->entry->object ? arbiter->body_b
-                                                                             : arbiter->body_a));
+void cpxRestoreSleepingPairs(cpxWatch *watch, const cpxTarget *target) {
+    const cpxBroadphase *phase = watch->physics.phase;
+    for (uint32_t i = 0; i < headAt(target).pairCount; i++) {
+        cpxPair saved;
+        cpxLoadFields(CPX_FIELDS(cpxPairFields), &saved, pairImage(target->image, i));
+        uint32_t proxies[2];
+        cpxProxiesOfKey(phase, cpxArbiterKey(&saved.arbiter), proxies);
+        cpxPair *pair = cpxPairNew(&watch->physics.pairs, proxies[0], proxies[1]);
+        const uint8_t *in =
+            cpxLoadFields(CPX_FIELDS(cpxPairFields), pair, pairImage(target->image, i));
+        struct cpContact *contacts = pair->arbiter.contacts = cpxTakeBlock(&watch->contactBlocks);
+        for (int k = 0; k < pair->arbiter.count; k++) {
+            in = cpxLoadFields(CPX_FIELDS(cpxContactImpulse), &contacts[k], in);
+            in = cpxLoadFields(CPX_FIELDS(cpxContactPlace), &contacts[k], in);
+        }
+        CPX_APPEND(watch->late, (cpxKeyed){0, {pair}});
     }
 }
 

@@ -1,138 +1,107 @@
 // The broadphase dressed as Chipmunk's two spatial indexes. Chipmunk's calls to them are also how
 // the watch learns that a shape came, went, fell asleep or woke.
+//
+// They stay with the space when the world is freed, and then serve cpSpaceStep as any index would.
+// Building Chipmunk's own tree instead would take memory that it cannot do without, and time that
+// is quadratic for a level of tiles.
 #include "internal.h"
+
+/// What the two indexes and the watch share. The last of them to go frees it.
+struct cpxShelf {
+    cpxBroadphase phase;
+    cpSpace *space;
+    cpxWatch *watch; ///< NULL once the world is gone.
+    int users;
+    bool hasMissed; ///< There was no memory to enter a shape.
+};
 
 typedef struct Index {
     cpSpatialIndex base;
-    cpxWatch *watch;
+    cpxShelf *shelf;
     cpxSide side;
 } Index;
-
-static cpxWatch *engineOf(const cpSpatialIndex *index) {
-    return ((const Index *)index)->watch;
-}
 
 static cpxSide sideOf(const cpSpatialIndex *index) {
     return ((const Index *)index)->side;
 }
 
-/// A restore needs no more: the broadphase never shrinks, and once held the frame's shapes.
-bool cpxReserveShapes(cpxWatch *watch, size_t count) {
-    return cpxBroadphaseReserve(&watch->phase, count) && cpxMapReserve(&watch->shapesById, count);
+static cpxProxy *proxyOf(const cpxShelf *shelf, const cpShape *shape) {
+    cpxProxy *proxy = cpxBroadphaseFind(&shelf->phase, (uint32_t)shape->hashid);
+    return proxy && proxy->shape == shape ? proxy : NULL;
 }
 
-void cpxLinkShape(cpxTracked *shape, cpxSide side) {
-    cpxWatch *watch = shape->watch;
-    cpShape *object = shape->entry.object;
-    shape->as.shape.id = (uint32_t)object->hashid;
-    shape->as.shape.proxy =
-        cpxBroadphaseInsert(&watch->phase, object, shape->as.shape.id, side, shape->isPart);
-    cpxMapPut(&watch->shapesById, shape->as.shape.id, object);
-    shape->isIndexed = true;
-    shape->isResting = side == CPX_SIDE_RESTING;
-    cpxTracked *body = cpxWatchFind(watch, object->body);
-    if (body) body->as.body.shapeCount++;
-    cpxLedgerTouch(watch->ledger, &shape->entry);
-    watch->isQuiet = false;
-}
-
-void cpxUnlinkShape(cpxTracked *shape) {
-    cpxWatch *watch = shape->watch;
-    cpxBroadphaseRemove(&watch->phase, shape->as.shape.proxy);
-    cpxMapRemove(&watch->shapesById, shape->as.shape.id);
-    cpxWithdrawStatic(shape);
-    shape->isIndexed = shape->isResting = false;
-    watch->isQuiet = false;
-    cpxTracked *body = cpxWatchFind(watch, ((cpShape *)shape->entry.object)->body);
-    if (!body || !body->as.body.shapeCount || --body->as.body.shapeCount) return;
-    if (body->entry.place == CPX_PLACE_IN_PLAY)
-        cpxSetTag(CPX_OBJECT_BODY, body->entry.object, CPX_TAG_IN_PLAY);
-    if (!body->isMissing && (body->entry.place == CPX_PLACE_IN_PLAY || body->isRogue))
-        cpxSetExpected(body, true);
-}
-
-void cpxShapeEntered(cpxWatch *watch, cpShape *shape, cpxSide side) {
-    // cpSpaceAddShape sets the shape's space afterwards, so one that has it is only changing sides.
-    const bool isMove = shape->space == watch->space;
-    cpxTracked *known = cpxWatchIdentify(watch, CPX_OBJECT_SHAPE, shape);
-    if (known && known->isMissing && (!isMove || known->as.shape.id != (uint32_t)shape->hashid))
-        cpxLose(known);
-    cpxTracked *body = shape->body == watch->pretender ? cpxWatchFind(watch, shape->body)
-                                                       : cpxTrackRogue(watch, shape->body);
-    const bool hasRoom = body && cpxReserveShapes(watch, watch->shapesById.count + 1);
-    cpxTracked *tracked = hasRoom ? cpxWatchTrack(watch, CPX_OBJECT_SHAPE, shape) : NULL;
-    if (!tracked) {
-        watch->isStarved = watch->needsFullCensus = true;
-        return;
-    }
-    // Ids are 32 bits here, and a long game's counter comes round to the oldest shapes again.
+// Ids are 32 bits here, and a long game's counter comes round to the oldest shapes again.
+void cpxEnsureUniqueId(cpSpace *space, const cpxBroadphase *phase, cpShape *shape) {
     while ((uint32_t)shape->hashid == UINT32_MAX ||
-           cpxMapGet(&watch->shapesById, (uint32_t)shape->hashid)) {
-        shape->hashid = watch->space->shapeIDCounter++;
+           cpxBroadphaseFind(phase, (uint32_t)shape->hashid))
+        shape->hashid = space->shapeIDCounter++;
+}
+
+static void enter(cpxShelf *shelf, cpShape *shape, cpxSide side) {
+    if (shelf->watch) {
+        shelf->hasMissed |= !cpxShapeEntered(shelf->watch, shape, side);
+    } else if (cpxBroadphaseReserve(&shelf->phase, shelf->phase.byId.count + 1)) {
+        cpxEnsureUniqueId(shelf->space, &shelf->phase, shape);
+        cpxBroadphaseInsert(&shelf->phase, shape, (uint32_t)shape->hashid, side, CPX_LAYER_PLAIN);
+    } else {
+        shelf->hasMissed = true;
     }
-    cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
-    cpxSetTag(CPX_OBJECT_SHAPE, shape, CPX_TAG_IN_PLAY);
-    cpxLinkShape(tracked, side);
-    if (isMove) cpxStir(body);
 }
 
-static void shapeLeft(cpxWatch *watch, const cpShape *shape) {
-    cpxTracked *tracked = cpxWatchFind(watch, shape);
-    if (!tracked || !tracked->isIndexed) return;
-    cpxUnlinkShape(tracked);
-    cpxSetMissing(tracked, true);
-}
-
-void cpxReindexBody(cpxWatch *watch, cpBody *body) {
-    const cpxSide side = cpxIsResting(body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE;
-    CP_BODY_FOREACH_SHAPE(body, shape) {
-        cpxTracked *tracked = cpxWatchFind(watch, shape);
-        if (!tracked || !tracked->isIndexed) continue;
-        cpShapeCacheBB(shape);
-        if (watch->phase.proxies.items[tracked->as.shape.proxy].side == side) {
-            cpxLedgerTouch(watch->ledger, &tracked->entry);
-            cpxBroadphaseUpdate(&watch->phase, tracked->as.shape.proxy);
-        } else {
-            cpxUnlinkShape(tracked);
-            cpxLinkShape(tracked, side);
+static void enterMissed(cpxShelf *shelf, const cpBody *first) {
+    for (const cpBody *body = first; body; body = body->sleeping.next) {
+        CP_BODY_FOREACH_SHAPE(body, shape) {
+            if (shape->space == shelf->space && !proxyOf(shelf, shape))
+                enter(shelf, shape, cpxSideOf(body));
         }
     }
 }
 
-void cpxWatchRefreshShapes(cpxWatch *watch) {
-    cpxBroadphase *phase = &watch->phase;
-    const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
-    for (size_t i = 0; i < awake->count; i++) {
-        const uint32_t proxy = awake->items[i].as.index[0];
-        cpShape *shape = phase->proxies.items[proxy].shape;
-        phase->bounds.items[proxy] = shape->bb =
-            shape->klass->cacheData(shape, shape->body->transform);
-    }
-    phase->isLoose = true;
+static cpxShelf *shelfOf(const cpSpatialIndex *index) {
+    return ((const Index *)index)->shelf;
 }
 
-/// cpSpaceUseSpatialHash has copied the shapes out. They are missing until cpxWatchAttach.
+/// For whatever reports shapes. While there is a world, its census finds those that were missed.
+static cpxBroadphase *wholePhaseOf(const cpSpatialIndex *index) {
+    cpxShelf *shelf = shelfOf(index);
+    if (shelf->watch || !shelf->hasMissed || shelf->space->locked > 1) return &shelf->phase;
+    shelf->hasMissed = false;
+    enterMissed(shelf, shelf->space->staticBody);
+    for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
+        const cpArray *bodies = cpxSpaceList(shelf->space, list);
+        for (int i = 0; list != CPX_LIST_JOINTS && i < bodies->num; i++)
+            enterMissed(shelf, bodies->arr[i]);
+    }
+    return &shelf->phase;
+}
+
+static void releaseShelf(cpxShelf *shelf) {
+    if (--shelf->users) return;
+    cpxBroadphaseFree(&shelf->phase);
+    cpxFree(shelf);
+}
+
+/// With a world, cpSpaceUseSpatialHash has copied the shapes out. They are missing until
+/// cpxWatchAttach.
 static void indexDestroy(cpSpatialIndex *index) {
-    cpxWatch *watch = engineOf(index);
-    const cpxKeyedArray *members = &watch->phase.members[sideOf(index)];
-    watch->isAttached = false;
-    while (members->count)
-        shapeLeft(watch, watch->phase.proxies.items[members->items[0].as.index[0]].shape);
+    cpxShelf *shelf = shelfOf(index);
+    const cpxKeyedArray *members = &shelf->phase.members[sideOf(index)];
+    if (shelf->watch) {
+        shelf->watch->isAttached = false;
+        shelf->watch->physics.pairs.isForeign = true;
+        while (members->count)
+            cpxShapeLeft(shelf->watch,
+                         shelf->phase.proxies.items[members->items[0].as.index[0]].shape);
+    }
+    releaseShelf(shelf);
 }
 
 static int indexCount(cpSpatialIndex *index) {
-    return (int)engineOf(index)->phase.members[sideOf(index)].count;
+    return (int)shelfOf(index)->phase.members[sideOf(index)].count;
 }
 
 static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, void *data) {
-    cpxWatch *watch = engineOf(index);
-    cpxBroadphase *phase = &watch->phase;
-    // cpSpaceEachShape passes a context. cpSpaceStep passes none, and only wants its shapes
-    // updated.
-    if (watch->isSolving && !data) {
-        cpxWatchRefreshShapes(watch);
-        return;
-    }
+    cpxBroadphase *phase = wholePhaseOf(index);
     cpxBroadphaseSortMembers(phase, sideOf(index));
     const cpxKeyedArray *members = &phase->members[sideOf(index)];
     for (size_t i = 0; i < members->count; i++)
@@ -141,43 +110,85 @@ static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, vo
 
 static cpBool indexContains(cpSpatialIndex *index, void *shape, cpHashValue id) {
     (void)id;
-    const cpxWatch *watch = engineOf(index);
-    const cpxTracked *tracked = cpxWatchFind(watch, shape);
-    return tracked && tracked->isIndexed &&
-           watch->phase.proxies.items[tracked->as.shape.proxy].side == sideOf(index);
+    const cpxProxy *proxy = proxyOf(shelfOf(index), shape);
+    return proxy && proxy->side == sideOf(index);
 }
 
-static void indexInsert(cpSpatialIndex *index, void *shape, cpHashValue id) {
+static void indexInsert(cpSpatialIndex *index, void *object, cpHashValue id) {
     (void)id;
-    cpxShapeEntered(engineOf(index), shape, sideOf(index));
+    cpxShelf *shelf = shelfOf(index);
+    cpShape *shape = object;
+    const cpxProxy *proxy = proxyOf(shelf, shape);
+    if (!proxy) {
+        enter(shelf, shape, sideOf(index));
+        return;
+    }
+    // At rest its geometry is not cached again, and a restore would find it as the pose gives it.
+    if (sideOf(index) == CPX_SIDE_RESTING) cpShapeCacheBB(shape);
+    cpxBroadphaseSetSide(&shelf->phase, cpxProxyIndex(&shelf->phase, proxy), sideOf(index));
+    if (shelf->watch) cpxShapeChangedSides(shelf->watch, shape);
 }
 
 static void indexRemove(cpSpatialIndex *index, void *shape, cpHashValue id) {
     (void)id;
-    shapeLeft(engineOf(index), shape);
+    cpxShelf *shelf = shelfOf(index);
+    const cpxProxy *proxy = proxyOf(shelf, shape);
+    // One that is still on its body is only changing sides, and the other index gets it next.
+    if (!proxy || cpShapeActive(shape)) return;
+    if (shelf->watch) {
+        cpxShapeLeft(shelf->watch, shape);
+    } else {
+        cpxBroadphaseRemove(&shelf->phase, cpxProxyIndex(&shelf->phase, proxy));
+    }
+}
+
+static void reindex(cpxShelf *shelf, uint32_t proxy) {
+    const cpxProxy *moved = &shelf->phase.proxies.items[proxy];
+    cpxBroadphaseUpdate(&shelf->phase, proxy);
+    if (shelf->watch && moved->side == CPX_SIDE_RESTING)
+        cpxShapeWasReindexed(shelf->watch, moved->shape);
 }
 
 static void indexReindex(cpSpatialIndex *index) {
-    cpxBroadphase *phase = &engineOf(index)->phase;
-    const cpxKeyedArray *members = &phase->members[sideOf(index)];
+    const cpxKeyedArray *members = &shelfOf(index)->phase.members[sideOf(index)];
     for (size_t i = 0; i < members->count; i++)
-        cpxBroadphaseUpdate(phase, members->items[i].as.index[0]);
+        reindex(shelfOf(index), members->items[i].as.index[0]);
 }
 
 static void indexReindexObject(cpSpatialIndex *index, void *shape, cpHashValue id) {
-    cpxWatch *watch = engineOf(index);
+    cpxShelf *shelf = shelfOf(index);
     if (indexContains(index, shape, id))
-        cpxBroadphaseUpdate(&watch->phase, cpxWatchFind(watch, shape)->as.shape.proxy);
+        reindex(shelf, cpxProxyIndex(&shelf->phase, proxyOf(shelf, shape)));
 }
 
-static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc func, void *space) {
-    (void)space;
-    cpxCollide(engineOf(index), func);
+typedef struct Collider {
+    const cpxBroadphase *phase;
+    cpSpatialIndexQueryFunc func;
+    void *data;
+} Collider;
+
+static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t count) {
+    const Collider *collider = context;
+    for (size_t i = 0; i < count; i++) {
+        const cpxProxy *proxies = collider->phase->proxies.items;
+        collider->func(proxies[overlaps[i].as.index[0]].shape,
+                       proxies[overlaps[i].as.index[1]].shape, 0, collider->data);
+    }
+}
+
+/// Only a plain cpSpaceStep calls this.
+static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc func, void *data) {
+    cpxBroadphase *phase = wholePhaseOf(index);
+    cpxWatch *watch = shelfOf(index)->watch;
+    if (watch) watch->physics.pairs.isForeign = true;
+    indexReindex(index);
+    cpxBroadphaseFindPairs(phase);
+    cpxBroadphaseEachOverlap(phase, collideOverlaps, &(Collider){phase, func, data});
 }
 
 static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
                        cpSpatialIndexQueryFunc func, void *data) {
-    cpxBroadphaseQuery(&engineOf(index)->phase, sideOf(index), bounds, func, subject, data);
+    cpxBroadphaseQuery(wholePhaseOf(index), sideOf(index), bounds, func, subject, data);
 }
 
 /// Chipmunk does not tell its index how thick a ray is, and its own tree finds grazed shapes only
@@ -191,7 +202,7 @@ static cpFloat radiusOf(const void *context, cpVect start, cpVect end) {
 static void indexSegmentQuery(cpSpatialIndex *index, void *subject, cpVect start, cpVect end,
                               cpFloat exit, cpSpatialIndexSegmentQueryFunc func, void *data) {
     const cpxRay ray = {start, end, radiusOf(subject, start, end), exit};
-    cpxBroadphaseCast(&engineOf(index)->phase, sideOf(index), ray, func, subject, data);
+    cpxBroadphaseCast(wholePhaseOf(index), sideOf(index), ray, func, subject, data);
 }
 
 /// Never written; Chipmunk's pointer to it just lacks the const.
@@ -200,60 +211,63 @@ static cpSpatialIndexClass indexClass = {indexDestroy,  indexCount,         inde
                                          indexReindex,  indexReindexObject, indexReindexQuery,
                                          indexQuery,    indexSegmentQuery};
 
-static void copyShape(void *shape, void *index) {
-    cpSpatialIndexInsert(index, shape, ((const cpShape *)shape)->hashid);
-}
-
-static void moveShapes(cpSpace *space, cpSpatialIndex *resting, cpSpatialIndex *awake) {
-    cpSpatialIndexEach(space->staticShapes, copyShape, resting);
-    cpSpatialIndexEach(space->dynamicShapes, copyShape, awake);
-}
-
-static void replaceIndexes(cpSpace *space, cpSpatialIndex *resting, cpSpatialIndex *awake) {
-    cpSpatialIndexFree(space->staticShapes);
-    cpSpatialIndexFree(space->dynamicShapes);
-    space->staticShapes = resting;
-    space->dynamicShapes = awake;
-}
-
 static cpBB boundsOf(void *shape) {
     return cpShapeGetBB(shape);
 }
 
-static cpVect velocityOf(void *shape) {
-    return ((const cpShape *)shape)->body->v;
+static void copyShape(void *shape, void *index) {
+    indexInsert(index, shape, 0);
+}
+
+/// A copy of `former`, or NULL if memory ran out.
+static cpSpatialIndex *newIndex(const cpxWatch *watch, cpxSide side, cpSpatialIndex *former) {
+    size_t size = sizeof(Index);
+    Index *index = cpxForeignAllocate(&watch->physics.chipmunk, &size);
+    if (!index) return NULL;
+    *index = (Index){{&indexClass, boundsOf, NULL, NULL}, watch->shelf, side};
+    watch->shelf->users++;
+    cpSpatialIndexEach(former, copyShape, index);
+    if (indexCount(&index->base) == cpSpatialIndexCount(former)) return &index->base;
+    cpSpatialIndexFree(&index->base);
+    return NULL;
+}
+
+static bool replaceIndexes(cpxWatch *watch) {
+    cpSpace *space = watch->space;
+    cpSpatialIndex *resting = newIndex(watch, CPX_SIDE_RESTING, space->staticShapes);
+    cpSpatialIndex *awake = resting ? newIndex(watch, CPX_SIDE_AWAKE, space->dynamicShapes) : NULL;
+    if (!awake) {
+        cpSpatialIndexFree(resting);
+        return false;
+    }
+    cpSpatialIndexFree(space->staticShapes);
+    cpSpatialIndexFree(space->dynamicShapes);
+    space->staticShapes = awake->staticIndex = resting;
+    space->dynamicShapes = resting->dynamicIndex = awake;
+    return watch->isAttached = true;
 }
 
 bool cpxWatchAttach(cpxWatch *watch) {
-    // A query may be walking the other index.
-    if (watch->isAttached || watch->space->locked) return true;
-    Index *resting = cpxAllocate(1, sizeof *resting), *awake = cpxAllocate(1, sizeof *awake);
-    if (resting && awake) {
-        *resting = (Index){{&indexClass, boundsOf, NULL, &awake->base}, watch, CPX_SIDE_RESTING};
-        *awake = (Index){{&indexClass, boundsOf, &resting->base, NULL}, watch, CPX_SIDE_AWAKE};
-        moveShapes(watch->space, &resting->base, &awake->base);
-        watch->isAttached =
-            indexCount(&resting->base) == cpSpatialIndexCount(watch->space->staticShapes) &&
-            indexCount(&awake->base) == cpSpatialIndexCount(watch->space->dynamicShapes);
-        if (!watch->isAttached) {
-            indexDestroy(&resting->base);
-            indexDestroy(&awake->base);
-        }
-    }
-    if (!watch->isAttached) {
-        cpxFree(resting);
-        cpxFree(awake);
-        return false;
-    }
-    replaceIndexes(watch->space, &resting->base, &awake->base);
+    // While it is locked, a query may be walking the other index, or Chipmunk its arbiters.
+    if (!watch->physics.pairs.isForeign || watch->space->locked) return true;
     watch->needsFullCensus = true;
+    return (watch->isAttached || replaceIndexes(watch)) && cpxPairsCatchUp(&watch->physics.pairs);
+}
+
+bool cpxNewShelf(cpxWatch *watch) {
+    enum { STEPS_OF_LOOK_AHEAD = 12 };
+    cpxShelf *shelf = watch->shelf = cpxAllocate(1, sizeof *shelf);
+    if (!shelf) return false;
+    *shelf = (cpxShelf){.phase.lookAhead = STEPS_OF_LOOK_AHEAD * watch->dt,
+                        .space = watch->space,
+                        .watch = watch,
+                        .users = 1};
+    watch->physics.phase = &shelf->phase;
     return true;
 }
 
-void cpxDetachIndex(cpxWatch *watch) {
-    if (!watch->isAttached) return;
-    cpSpatialIndex *resting = cpBBTreeNew(boundsOf, NULL), *awake = cpBBTreeNew(boundsOf, resting);
-    cpBBTreeSetVelocityFunc(awake, velocityOf);
-    moveShapes(watch->space, resting, awake);
-    replaceIndexes(watch->space, resting, awake);
+void cpxLeaveShelf(cpxWatch *watch) {
+    watch->shelf->watch = NULL;
+    watch->isAttached = false;
+    releaseShelf(watch->shelf);
 }

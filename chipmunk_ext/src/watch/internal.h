@@ -1,22 +1,11 @@
-// What the engine's own files share.
+// What the watch's own files share, and the frames that stand on it.
 #ifndef CPX_WATCH_INTERNAL_H
 #define CPX_WATCH_INTERNAL_H
 
-#include "../base/bytes.h"
-#include "../base/map.h"
-#include "../broadphase/broadphase.h"
-#include "../frame/frame.h"
+#include "../fields/digest.h"
+#include "../fields/objects.h"
 #include "strides.h"
 #include "tracked.h"
-
-#include <chipmunk/chipmunk_private.h>
-
-#ifdef __FAST_MATH__
-#error "chipmunk_ext relies on infinities and exact rounding: compile it without -ffast-math"
-#endif
-
-/// The bytes of a struct from member `first` up to, but not including, member `end`.
-#define CPX_SPAN(Type, first, end) (offsetof(Type, end) - offsetof(Type, first))
 
 /// The space's arrays whose order is state.
 typedef enum cpxList {
@@ -27,19 +16,13 @@ typedef enum cpxList {
     CPX_LIST_COUNT
 } cpxList;
 
+typedef CPX_ARRAY(cpxTracked *) cpxRecords;
+
 /// One of those arrays as the last census saw it.
 typedef struct cpxRoster {
     CPX_ARRAY(void *) objects;
-    /// For a sleeping group, NULL unless each census must walk it.
-    CPX_ARRAY(cpxTracked *) records;
+    cpxRecords records; ///< Only for the awake bodies and joints.
 } cpxRoster;
-
-/// An arbiter that did not touch in this step, and the handler that the stand-in displaced.
-typedef struct cpxEnding {
-    cpArbiter *arbiter;
-    cpCollisionHandler *handler;
-    bool separates;
-} cpxEnding;
 
 /// Memory that Chipmunk will own, allocated ahead of a restore in the order that it is taken.
 typedef struct cpxBlocks {
@@ -47,28 +30,38 @@ typedef struct cpxBlocks {
     size_t taken;
 } cpxBlocks;
 
-typedef struct cpxShapeClasses {
-    const cpShapeClass *byType[CP_NUM_SHAPES];
-} cpxShapeClasses;
+/// How far shapes and contacts can be trusted to be as the last step left them.
+typedef enum cpxTrust {
+    CPX_TRUST_NONE,   ///< The game may have done anything.
+    CPX_TRUST_SHAPES, ///< It may have, but the awake shapes have been cached since.
+    CPX_TRUST_ALL     ///< None of its code has run since the contacts were found.
+} cpxTrust;
+
+/// The last serial number given in each series of ids.
+typedef struct cpxSerials {
+    uint64_t last[CPX_LIST_GROUPS];
+} cpxSerials;
+
+typedef struct cpxShelf cpxShelf;
 
 struct cpxWatch {
     cpSpace *space;
     cpxLedger *ledger;
     cpFloat dt;
-    cpxShapeClasses shapeClasses;
-    cpxPartCollider partCollider;
-    cpxBroadphase phase;
-    bool isAttached; ///< The space's indexes are the engine's.
-    bool isSolving;  ///< Inside cpSpaceStep.
-    bool isMuted;
-    bool isStarved; ///< Memory ran out where no error could be returned.
+    cpxPhysics physics;
+    cpxShelf *shelf;
+    bool isAttached; ///< The space's indexes are the watch's.
+    bool isStepping, isMuted;
+    cpxTrust trust;
 
     // The registry.
-    cpxMap records;                ///< By address.
-    cpxMap shapesById;             ///< Those in the broadphase.
-    CPX_ARRAY(cpxTracked *) aside; ///< The removed shapes and joints.
-    size_t freshShapes;            ///< Not yet added; the broadphase keeps room for them.
-    size_t missingCount, customCount;
+    cpxMap records; ///< By address.
+    cpxMap byId;    ///< The bodies and joints in play.
+    cpxMap removed; ///< By a body's address: the first of its removed shapes and joints.
+    cpxRecords sets[CPX_SET_COUNT];
+    size_t counts[CPX_OBJECT_CONSTRAINT + 1]; ///< Of records, by kind.
+    size_t customCount;
+    cpxSerials serials;
     cpxRegistration registration;
     bool lostHistory;        ///< An object that a frame needed has been lost.
     const cpBody *pretender; ///< A rogue that claims to be in the space while a shape is added.
@@ -79,78 +72,76 @@ struct cpxWatch {
     // The census.
     cpxRoster rosters[CPX_LIST_COUNT];
     CPX_ARRAY(cpBody *) bare; ///< Bodies with no shape, which only a tag identifies.
-    /// Bodies that fell asleep, woke or changed type since the last settle.
-    CPX_ARRAY(cpBody *) stirred;
-    cpxKeyedArray drowsy; ///< The records that this census found asleep.
+    cpxRecords restful;       ///< Those that this census saw, and that later ones can pass by.
     uint32_t epoch;
-    size_t expectedCount, seenCount;
+    size_t seenCount;
     bool isQuiet; ///< Nothing has been announced since the last census.
     bool needsFullCensus, rostersAreStale;
-
-    // Contacts.
-    cpxKeyedArray arbiters; ///< Scratch.
-    cpxBytes heads;         ///< Scratch.
-    CPX_ARRAY(cpxEnding) endings;
-    cpCollisionHandler standIn;
-    int unsettled; ///< How many more settles must look for idle arbiters between resting bodies.
-    cpTimestamp persistence; ///< In the last step.
+    bool hasBareStatics, hasRestlessGroup; ///< Which can change without being announced.
 
     // Restores.
-    cpxBlocks contactBlocks, planeBlocks;
-    size_t sleepingArbiters;    ///< At least as many as the restore will pool.
-    struct cpContact *contacts; ///< For restored arbiters. It is among the space's own buffers.
-    struct cpContact *nextContacts;
-    size_t contactCapacity, nextContactCapacity;
+    cpxBlocks contactBlocks, faceBlocks;
+    cpTimestamp latestStamp; ///< The latest that the space has had.
+
+    // Scratch.
+    cpxKeyedArray sorted, late;
+    cpxBytes heads;
+    cpxNames names;
 
     cpxStrides strides;
 };
 
-static inline bool cpxIsStatic(const cpBody *body) {
-    return body->sleeping.idleTime == (cpFloat)INFINITY;
+static inline cpxPose cpxPoseOf(const cpBody *body) {
+    return (cpxPose){{body->transform.tx, body->transform.ty}, body->a};
 }
 
-static inline bool cpxIsResting(const cpBody *body) {
-    return cpxIsStatic(body) || body->sleeping.root;
+static inline cpxSide cpxSideOf(const cpBody *body) {
+    return cpxIsResting(body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE;
 }
 
-/// Wakes a body or, if it is static, what sleeps on `shape`, or on any of its shapes for NULL.
-static inline void cpxWake(cpBody *body, cpShape *shape) {
-    if (cpxIsStatic(body)) {
-        cpBodyActivateStatic(body, shape);
-    } else {
-        cpBodyActivate(body);
-    }
+/// The first joint of a body's list, from `joint` on, that is not in some other space.
+static inline cpConstraint *cpxOwnJointFrom(const cpSpace *space, cpConstraint *joint,
+                                            cpBody *body) {
+    while (joint && joint->space != space) joint = cpConstraintNext(joint, body);
+    return joint;
 }
 
-static inline uint64_t cpxArbiterKey(const cpArbiter *arbiter) {
-    return cpxPairKey((uint32_t)arbiter->a->hashid, (uint32_t)arbiter->b->hashid);
+static inline void cpxGetBodies(const cpxTracked *attachment, const cpBody *bodies[2]) {
+    const cpShape *shape = attachment->entry.object;
+    const cpConstraint *joint = attachment->entry.object;
+    bodies[0] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->a;
+    bodies[1] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->b;
 }
 
-// census.c
-cpArray *cpxSpaceList(const cpSpace *space, cpxList list);
-
-// compatible.c
-cpxStatus cpxCheckChipmunk(cpxShapeClasses *classes, const char *caller);
+static inline bool cpxIsIn(const cpxTracked *tracked, cpxSet set) {
+    return tracked->setSlots[set] != 0;
+}
 
 // tags.c
 typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY, CPX_TAG_KEPT } cpxTag;
-void cpxSetTag(cpxObjectKind kind, void *object, cpxTag tag);
+void cpxSetTag(const cpxWatch *watch, cpxObjectKind kind, void *object, cpxTag tag);
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
 
 // registry.c
+void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember);
+void cpxSetMissing(cpxTracked *tracked);
+
+/// An object that enters play gets a new id.
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
-void cpxSetExpected(cpxTracked *tracked, bool expected);
-void cpxSetMissing(cpxTracked *tracked, bool missing);
+
+/// The same once a restore has loaded it, with the id that it had. Returns its space.
+cpSpace *cpxRestorePlace(const cpxTarget *target, uint64_t id);
+
+/// Has the ledger and the next census look at a body or joint in play again.
+void cpxStir(cpxTracked *tracked);
 
 /// Whether the live object at its address is the one that it was made for.
 bool cpxIsGenuine(const cpxTracked *tracked);
 
-void cpxStir(cpxTracked *body);
+/// cpxWatchTrack, whatever else has arrived before it.
+cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object);
 
-/// One of `stirred`, or NULL if no shape vouches that it has not been freed since.
-cpBody *cpxStirredBody(const cpxWatch *watch, size_t index);
-
-cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
+// release.c
 cpxObject cpxTrackedDescribe(const cpxEntry *entry);
 bool cpxTrackedIsBorrowed(const cpxEntry *entry);
 void cpxTrackedGiveUp(cpxEntry *entry);
@@ -161,45 +152,109 @@ void cpxTrackedRelease(cpxEntry *entry);
     .describe = cpxTrackedDescribe, .isBorrowed = cpxTrackedIsBorrowed, \
     .giveUp = cpxTrackedGiveUp, .release = cpxTrackedRelease
 
+// neighbours.c
+
+/// Bracket a shape's or joint's time in one place.
+void cpxJoinNeighbours(cpxTracked *attachment);
+void cpxLeaveNeighbours(cpxTracked *attachment);
+
+/// Notes what follows a joint in its bodies' lists. False if memory ran out.
+bool cpxNoteNeighbours(cpxTracked *joint);
+
+/// A body that was never added may have joints in another space too, which a restore must leave on
+/// its list. These take them off for the time being, and put them back, for a body or a joint's
+/// two.
+void cpxParkStrangers(const cpxTarget *target);
+void cpxReturnStrangers(const cpxTarget *target);
+
+/// Takes a joint out of one of its bodies' lists.
+void cpxUnlinkJoint(cpxWatch *watch, cpConstraint *joint, cpBody *body);
+
+// lists.c
+cpArray *cpxSpaceList(const cpSpace *space, cpxList list);
+
+/// The one that an object goes in when it is added.
+cpxList cpxListFor(cpxObjectKind kind, const void *object);
+
+/// Whether the space's list has the object where it was last seen. It does not read the object.
+bool cpxIsWhereSeen(const cpxTracked *tracked, cpxList list);
+void cpxNoteWhereSeen(cpxTracked *tracked, cpxList list, size_t slot);
+
+/// Tracks, in order, what the game has added to the end of a list. False if memory ran out.
+bool cpxNoteArrivals(cpxWatch *watch, cpxList list);
+
+/// Takes an object out of a list, if it is there.
+void cpxTakeFromList(cpxWatch *watch, cpxList list, const void *object);
+
+/// cpBodyActivate, in a space that is not locked, with no search and no memory.
+void cpxWake(cpxWatch *watch, cpBody *body);
+
 // index.c
-bool cpxReserveShapes(cpxWatch *watch, size_t count);
-void cpxLinkShape(cpxTracked *shape, cpxSide side);
-void cpxUnlinkShape(cpxTracked *shape);
-void cpxShapeEntered(cpxWatch *watch, cpShape *shape, cpxSide side);
-void cpxDetachIndex(cpxWatch *watch);
-void cpxReindexBody(cpxWatch *watch, cpBody *body);
+bool cpxNewShelf(cpxWatch *watch);
+void cpxLeaveShelf(cpxWatch *watch);
+
+/// Gives a shape an id that no other has, if its own will not do.
+void cpxEnsureUniqueId(cpSpace *space, const cpxBroadphase *phase, cpShape *shape);
+
+// shapes.c
+
+/// What Chipmunk tells the indexes. Entering fails only if memory runs out.
+bool cpxShapeEntered(cpxWatch *watch, cpShape *shape, cpxSide side);
+void cpxShapeLeft(cpxWatch *watch, const cpShape *shape);
+void cpxShapeChangedSides(cpxWatch *watch, const cpShape *shape);
+void cpxShapeWasReindexed(cpxWatch *watch, const cpShape *shape);
+
+/// Into the broadphase and out of it.
+void cpxIndexShape(cpxTracked *shape, cpxSide side);
+void cpxUnindexShape(cpxTracked *shape);
+
+/// Puts a shape in its body's list by its id, or takes it out.
+void cpxLinkShape(const cpxWatch *watch, cpShape *shape);
+void cpxUnlinkShape(cpShape *shape);
+
+/// Brings a shape's cached geometry, box and side up to its body.
+void cpxReindexShape(cpxTracked *shape);
+void cpxReindexBody(cpxWatch *watch, const cpBody *body);
 
 // statics.c
+
+/// Takes over watching a static shape that matches its image. False if memory ran out.
+bool cpxFileStatic(cpxTracked *shape);
 void cpxWithdrawStatic(cpxTracked *shape);
 
-// step.c
-void cpxCollide(cpxWatch *watch, cpSpatialIndexQueryFunc collide);
-
-// images of bodies, shapes, joints and the space
+// The images of bodies, shapes, joints and the space.
 extern const cpxEntryClass cpxBodyEntry, cpxShapeEntry, cpxJointEntry;
 size_t cpxBodyImageSize(const cpBody *body);
 size_t cpxShapeHeapSize(const cpxWatch *watch, const cpShape *shape);
 size_t cpxShapeImageSize(const cpxWatch *watch, const cpShape *shape);
-void cpxRestoreSleepingArbiters(cpxWatch *watch, const cpxTarget *target);
-size_t cpxJointImageSize(const cpxJointLayout *layout);
+size_t cpxJointImageSize(const cpxJointKind *kind);
 bool cpxAddSpaceEntries(cpxWatch *watch);
 
-// joint_image.c
-struct cpxJointLayout {
-    cpBool (*matches)(const cpConstraint *joint);
-    size_t settingsEnd;          ///< Its settings run from the end of cpConstraint to here.
-    size_t impulse, impulseSize; ///< The only other state; the rest is rebuilt in every step.
-    size_t size;
-};
-const cpxJointLayout *cpxJointLayoutOf(const cpConstraint *joint);
+/// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
+void cpxRestoreSleepingPairs(cpxWatch *watch, const cpxTarget *target);
 
-// restore.c
-bool cpxPrepareBlock(cpxBlocks *blocks, size_t count, size_t size);
+/// The pose in the image of a body that is not moving.
+cpxPose cpxStillPose(const void *image);
+
+/// For a shape of one of Chipmunk's own classes that is not a part.
+CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) {
+    uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image);
+    difference |= cpxFieldsDiffer(CPX_FIELDS(cpxShapeSubstance), shape, &image);
+    if (shape->klass->type == CP_CIRCLE_SHAPE)
+        return difference | cpxFieldsDiffer(CPX_FIELDS(cpxCircleGeometry), shape, &image);
+    if (shape->klass->type == CP_SEGMENT_SHAPE)
+        return difference | cpxFieldsDiffer(CPX_FIELDS(cpxSegmentGeometry), shape, &image);
+    const cpPolyShape *polygon = (const cpPolyShape *)shape;
+    difference |= cpxFieldsDiffer(CPX_FIELDS(cpxPolygonGeometry), shape, &image);
+    return difference || memcmp(cpxLocalFaces(polygon), image,
+                                (size_t)polygon->count * sizeof *polygon->planes) != 0;
+}
+
+// blocks.c
+
+/// Takes `block`, which may be NULL. False if memory ran out.
+bool cpxPrepareBlock(cpxBlocks *blocks, void *block);
 void *cpxTakeBlock(cpxBlocks *blocks);
-cpSpace *cpxRestorePlace(const cpxTarget *target);
-
-// motion.c
-void cpxSetPose(cpBody *body, cpxPose pose);
-cpxPose cpxPoseOf(const cpBody *body);
+void cpxClearBlocks(cpxBlocks *blocks);
 
 #endif

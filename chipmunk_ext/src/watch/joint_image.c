@@ -1,88 +1,81 @@
-// A constraint's ledger entry. The image has its settings, and its impulse while that is not in the
-// frames.
+// A joint's ledger entry. The image has its id and settings, and its impulse while that is not in
+// the frames.
 #include "internal.h"
 
-#define LAYOUT(Type, matches, firstScratch, impulse)                    \
-    {                                                                   \
-        matches, offsetof(Type, firstScratch), offsetof(Type, impulse), \
-            sizeof(((Type *)NULL)->impulse), sizeof(Type)               \
-    }
+typedef struct Head {
+    uint64_t id;
+    cpVect impulse;
+} Head;
 
-static const cpxJointLayout layouts[] = {
-    LAYOUT(cpPivotJoint, cpConstraintIsPivotJoint, r1, jAcc),
-    LAYOUT(cpPinJoint, cpConstraintIsPinJoint, r1, jnAcc),
-    LAYOUT(cpSlideJoint, cpConstraintIsSlideJoint, r1, jnAcc),
-    LAYOUT(cpGrooveJoint, cpConstraintIsGrooveJoint, grv_tn, jAcc),
-    LAYOUT(cpDampedSpring, cpConstraintIsDampedSpring, target_vrn, jAcc),
-    LAYOUT(cpDampedRotarySpring, cpConstraintIsDampedRotarySpring, target_wrn, jAcc),
-    LAYOUT(cpRotaryLimitJoint, cpConstraintIsRotaryLimitJoint, iSum, jAcc),
-    LAYOUT(cpRatchetJoint, cpConstraintIsRatchetJoint, iSum, jAcc),
-    LAYOUT(cpGearJoint, cpConstraintIsGearJoint, iSum, jAcc),
-    LAYOUT(cpSimpleMotor, cpConstraintIsSimpleMotor, iSum, jAcc),
-};
+enum { MOST_BYTES = sizeof(Head) + sizeof(cpGrooveJoint) };
 
-const cpxJointLayout *cpxJointLayoutOf(const cpConstraint *joint) {
-    for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++) {
-        if (layouts[i].matches(joint)) return &layouts[i];
-    }
-    return NULL;
+static cpxFields settingsOf(const cpxJointKind *kind) {
+    return kind ? kind->settings : (cpxFields){NULL, 0};
 }
 
-enum { SETTINGS_AT = offsetof(cpConstraint, a), IMPULSE_BYTES = sizeof(cpVect) };
-
-static size_t settingsSize(const cpxJointLayout *layout) {
-    return (layout ? layout->settingsEnd : sizeof(cpConstraint)) - SETTINGS_AT;
-}
-
-size_t cpxJointImageSize(const cpxJointLayout *layout) {
-    return IMPULSE_BYTES + cpxPadded(settingsSize(layout));
+size_t cpxJointImageSize(const cpxJointKind *kind) {
+    return cpxPadded(sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxJointSettings)) +
+                     cpxFieldsSize(settingsOf(kind)));
 }
 
 static cpVect restingImpulse(const cpxTracked *tracked) {
-    const cpxJointLayout *layout = tracked->as.joint.layout;
+    const cpxJointKind *kind = tracked->as.joint.kind;
     const bool isAwake = tracked->entry.place == CPX_PLACE_IN_PLAY &&
                          tracked->as.joint.listedEpoch == tracked->watch->epoch;
     // A value that no impulse has, so that falling asleep always changes the image.
     if (isAwake) return cpv((cpFloat)INFINITY, 0);
     cpVect impulse = cpvzero;
-    if (layout)
-        memcpy(&impulse, (const uint8_t *)tracked->entry.object + layout->impulse,
-               layout->impulseSize);
+    if (kind)
+        memcpy(&impulse, (const uint8_t *)tracked->entry.object + kind->impulse.offset,
+               kind->impulse.size);
     return impulse;
 }
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const cpVect impulse = restingImpulse(tracked);
-    return cpxBytesAppendPadded(images, &impulse, IMPULSE_BYTES) &&
-           cpxBytesAppendPadded(images, (const uint8_t *)entry->object + SETTINGS_AT,
-                                settingsSize(tracked->as.joint.layout));
+    const Head head = {tracked->id, restingImpulse(tracked)};
+    cpConstraint common = *(const cpConstraint *)entry->object;
+    if (entry->place == CPX_PLACE_IN_PLAY) {
+        common.next_a = cpxOwnJointFrom(common.space, common.next_a, common.a);
+        common.next_b = cpxOwnJointFrom(common.space, common.next_b, common.b);
+    }
+    uint8_t image[MOST_BYTES], *end = image;
+    CPX_PUT(end, head);
+    end = cpxSaveFields(CPX_FIELDS(cpxJointSettings), &common, end);
+    end = cpxSaveFields(settingsOf(tracked->as.joint.kind), entry->object, end);
+    return cpxBytesAppendPadded(images, image, (size_t)(end - image));
 }
 
 static cpxLook look(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const cpVect impulse = restingImpulse(tracked);
-    const uint8_t *image = entry->image;
-    if (CPX_DIFFER(impulse, *image)) return CPX_LOOK_CHANGED;
-    if (memcmp((const uint8_t *)entry->object + SETTINGS_AT, image + IMPULSE_BYTES,
-               settingsSize(tracked->as.joint.layout)) != 0)
+    const Head head = {tracked->id, restingImpulse(tracked)};
+    const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
+    if (cpxDiffer(&head, entry->image, sizeof head) ||
+        cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
+        cpxFieldsDiffer(settingsOf(tracked->as.joint.kind), entry->object, &fields))
         return CPX_LOOK_CHANGED;
-    return entry->place == CPX_PLACE_IN_PLAY && !tracked->isExpected ? CPX_LOOK_SETTLED
-                                                                     : CPX_LOOK_SAME;
+    return entry->place == CPX_PLACE_IN_PLAY && !cpxIsIn(tracked, CPX_SET_EXPECTED)
+               ? CPX_LOOK_SETTLED
+               : CPX_LOOK_SAME;
 }
 
 static void load(const cpxTarget *target) {
-    const cpxJointLayout *layout = ((const cpxTracked *)target->entry)->as.joint.layout;
+    const cpxTracked *tracked = (const cpxTracked *)target->entry;
+    const cpxJointKind *kind = tracked->as.joint.kind;
     cpConstraint *joint = target->entry->object;
-    joint->space = cpxRestorePlace(target);
-    if (target->place == CPX_PLACE_NONE) {
-        joint->next_a = joint->next_b = NULL;
-    } else {
+    Head head = {0};
+    joint->next_a = joint->next_b = NULL;
+    if (target->place != CPX_PLACE_NONE) {
         const uint8_t *image = target->image;
-        memcpy((uint8_t *)joint + SETTINGS_AT, image + IMPULSE_BYTES, settingsSize(layout));
-        if (layout) memcpy((uint8_t *)joint + layout->impulse, image, layout->impulseSize);
+        CPX_GET(image, head);
+        image = cpxLoadFields(CPX_FIELDS(cpxJointSettings), joint, image);
+        cpxLoadFields(settingsOf(kind), joint, image);
+        if (kind)
+            memcpy((uint8_t *)joint + kind->impulse.offset, &head.impulse, kind->impulse.size);
     }
-    cpxSetTag(CPX_OBJECT_CONSTRAINT, joint, joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+    joint->space = cpxRestorePlace(target, head.id);
+    cpxSetTag(tracked->watch, CPX_OBJECT_CONSTRAINT, joint,
+              joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
 }
 
 const cpxEntryClass cpxJointEntry = {

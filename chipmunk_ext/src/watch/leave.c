@@ -10,7 +10,7 @@ static void notePresent(void *context, cpxObjectKind kind, void *object) {
 
 static void noteBody(cpBody *body, void *watch) {
     notePresent(watch, CPX_OBJECT_BODY, body);
-    cpxBodyEachAttachment(body, notePresent, watch);
+    cpxWatchEachAttachment(watch, body, notePresent, watch);
 }
 
 static void noteShape(cpShape *shape, void *watch) {
@@ -29,18 +29,21 @@ static void loseInPlay(cpxWatch *watch, bool presentToo) {
     for (size_t i = 0; i < watch->ledger->entries.count; i++) {
         cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[i]);
         if (!tracked || tracked->entry.place != CPX_PLACE_IN_PLAY) continue;
-        if (presentToo || tracked->epoch != watch->epoch) cpxLose(tracked);
+        const bool isPresent = tracked->epoch == watch->epoch;
+        if (isPresent && presentToo)
+            cpxSetTag(watch, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_NONE);
+        if (presentToo || !isPresent) cpxLose(tracked);
     }
 }
 
-/// A shape that the game added directly, when there was no memory to note it, is in no index.
-static void indexLeftovers(cpBody *body, void *data) {
-    const cpSpace *space = data;
-    cpSpatialIndex *index = cpxIsResting(body) ? space->staticShapes : space->dynamicShapes;
-    CP_BODY_FOREACH_SHAPE(body, shape) {
-        if (!cpSpatialIndexContains(space->staticShapes, shape, shape->hashid) &&
-            !cpSpatialIndexContains(space->dynamicShapes, shape, shape->hashid))
-            cpSpatialIndexInsert(index, shape, shape->hashid);
+/// So that no removal has to search.
+static void noteSlots(cpxWatch *watch) {
+    for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
+        const cpArray *array = cpxSpaceList(watch->space, list);
+        for (int i = 0; i < array->num; i++) {
+            cpxTracked *tracked = cpxWatchFind(watch, array->arr[i]);
+            if (tracked) cpxNoteWhereSeen(tracked, list, (size_t)i);
+        }
     }
 }
 
@@ -48,23 +51,23 @@ void cpxWatchLeaveSpace(cpxWatch *watch) {
     cpSpace *space = watch->space;
     // Post-step callbacks may free objects, so they wait until none is in use here.
     space->skipPostStep = cpTrue;
+    cpxWatchAttach(watch);
     watch->epoch++;
     noteBody(space->staticBody, watch);
     cpSpaceEachBody(space, noteBody, watch);
     cpSpaceEachShape(space, noteShape, watch);
     cpSpaceEachConstraint(space, noteConstraint, watch);
     loseInPlay(watch, false);
+    noteSlots(watch);
     for (size_t i = 0; i < watch->ledger->entries.count; i++) {
         cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[i]);
         if (!tracked || !tracked->isOwned || tracked->entry.place == CPX_PLACE_NONE) continue;
         if (tracked->kind == CPX_OBJECT_BODY)
-            cpxBodyEachAttachment(tracked->entry.object, takeOut, watch);
+            cpxWatchEachAttachment(watch, tracked->entry.object, takeOut, watch);
         cpxWatchRemove(tracked, CPX_PLACE_NONE);
     }
-    cpxDetachIndex(watch);
-    indexLeftovers(space->staticBody, space);
-    cpSpaceEachBody(space, indexLeftovers, space);
     loseInPlay(watch, true);
+    cpxLeaveShelf(watch);
     cpxWatchSetOwner(watch, NULL);
     space->skipPostStep = cpFalse;
     cpxWatchRunPostStepCallbacks(watch);

@@ -1,5 +1,8 @@
 // Putting objects into the space and taking them out, on the world's behalf.
-#include "../physics/cache.h"
+//
+// Chipmunk's own removals search the space's lists and walk its whole cache of arbiters, and call
+// separate in address order. These do the same work on what is involved alone, in order of key.
+#include "internal.h"
 
 static void addShape(cpxWatch *watch, cpShape *shape) {
     // Chipmunk after 7.0.3 asserts that even a static body has been added.
@@ -10,6 +13,7 @@ static void addShape(cpxWatch *watch, cpShape *shape) {
         watch->pretender = body;
         body->space = watch->space;
     }
+    cpxWake(watch, body);
     cpSpaceAddShape(watch->space, shape);
     watch->pretender = NULL;
     body->space = bodySpace;
@@ -22,43 +26,113 @@ void cpxWatchAdd(cpxTracked *tracked) {
         addShape(watch, object);
         return;
     }
-    if (tracked->kind == CPX_OBJECT_BODY) {
-        cpSpaceAddBody(watch->space, object);
-    } else {
+    const cpxList list = cpxListFor((cpxObjectKind)tracked->kind, object);
+    if (list == CPX_LIST_JOINTS) {
+        cpxWake(watch, ((cpConstraint *)object)->a);
+        cpxWake(watch, ((cpConstraint *)object)->b);
+    }
+    if (!cpxNoteArrivals(watch, list)) watch->needsFullCensus = true;
+    cpxNoteWhereSeen(tracked, list, (size_t)cpxSpaceList(watch->space, list)->num);
+    if (list == CPX_LIST_JOINTS) {
         cpSpaceAddConstraint(watch->space, object);
+    } else {
+        cpSpaceAddBody(watch->space, object);
     }
     cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
-    cpxSetTag((cpxObjectKind)tracked->kind, object, CPX_TAG_IN_PLAY);
+    cpxSetTag(watch, (cpxObjectKind)tracked->kind, object, CPX_TAG_IN_PLAY);
+}
+
+void cpxWatchMute(cpxWatch *watch, bool muted) {
+    watch->isMuted = muted;
+}
+
+static cpxPair *lineUpPairs(const cpxWatch *watch, uint32_t proxy) {
+    cpxPairSorter sorter = {{NULL}};
+    for (cpxPair *pair = watch->physics.phase->proxies.items[proxy].pairs; pair;
+         pair = cpxNextSibling(pair, proxy))
+        cpxSorterAdd(&sorter, pair);
+    return cpxSorterFinish(&sorter);
+}
+
+static void endPairs(cpxWatch *watch, const cpShape *shape, uint32_t proxy) {
+    cpSpace *space = watch->space;
+    cpxPair *first = lineUpPairs(watch, proxy);
+    cpxWake(watch, shape->body);
+    for (const cpxPair *pair = first; pair && cpxIsStatic(shape->body); pair = pair->nextInLine) {
+        if (cpxIsListed(&pair->arbiter))
+            cpxWake(watch, cpxArbiterPartner(&pair->arbiter, shape->body));
+    }
+    space->locked++;
+    for (cpxPair *pair = first; pair; pair = pair->nextInLine) {
+        cpArbiter *arbiter = &pair->arbiter;
+        const bool isOpen = arbiter->state != CP_ARBITER_STATE_CACHED &&
+                            cpxFindArbiter(space, arbiter->a, arbiter->b) == arbiter;
+        arbiter->state = CP_ARBITER_STATE_INVALIDATED;
+        if (isOpen && !watch->isMuted)
+            arbiter->handler->separateFunc(arbiter, space, arbiter->handler->userData);
+        cpxPairRelease(&watch->physics.pairs, pair);
+    }
+    cpxUnlock(&watch->physics);
 }
 
 static void removeShape(cpxWatch *watch, cpShape *shape) {
-    // Chipmunk would run post-step callbacks with the shape half removed.
     cpSpace *space = watch->space;
-    const cpBool skipPostStep = space->skipPostStep;
-    space->skipPostStep = cpTrue;
-    cpxSeparateShape(watch, shape);
-    cpSpaceRemoveShape(space, shape);
-    space->skipPostStep = skipPostStep;
+    const cpxTracked *tracked = cpxWatchFind(watch, shape);
+    if (watch->physics.pairs.isForeign || !tracked || !tracked->isIndexed) {
+        // Only when memory has run out. Chipmunk would run post-step callbacks with the shape half
+        // removed.
+        const cpBool skipPostStep = space->skipPostStep;
+        space->skipPostStep = cpTrue;
+        cpSpaceRemoveShape(space, shape);
+        space->skipPostStep = skipPostStep;
+        return;
+    }
+    endPairs(watch, shape, tracked->as.shape.proxy);
+    cpxUnlinkShape(shape);
+    // This is the public way to have the body add up its shapes' masses again.
+    if (shape->massInfo.m > 0) cpShapeSetMass(shape, shape->massInfo.m);
+    cpxShapeLeft(watch, shape);
+    shape->space = NULL;
+    shape->hashid = 0;
+}
+
+static void removeBody(cpxWatch *watch, cpBody *body) {
+    cpxWake(watch, body);
+    cpxTakeFromList(watch, cpxListFor(CPX_OBJECT_BODY, body), body);
+    body->space = NULL;
+}
+
+/// A body that has been asleep counts its joints, to notice one that the game removes.
+static void discount(const cpxWatch *watch, const cpBody *body) {
+    cpxTracked *tracked = cpxWatchFind(watch, body);
+    if (tracked && tracked->as.body.jointCount) tracked->as.body.jointCount--;
+}
+
+static void removeJoint(cpxWatch *watch, cpConstraint *joint) {
+    cpxWake(watch, joint->a);
+    cpxWake(watch, joint->b);
+    cpxTakeFromList(watch, CPX_LIST_JOINTS, joint);
+    cpxUnlinkJoint(watch, joint, joint->a);
+    cpxUnlinkJoint(watch, joint, joint->b);
+    const cpxTracked *tracked = cpxWatchFind(watch, joint);
+    if (tracked && !cpxIsIn(tracked, CPX_SET_EXPECTED)) {
+        discount(watch, joint->a);
+        discount(watch, joint->b);
+    }
+    joint->space = NULL;
 }
 
 static void removeObject(cpxWatch *watch, cpxObjectKind kind, void *object) {
     if (cpxObjectSpace(kind, object) != watch->space) return;
-    if (kind == CPX_OBJECT_BODY) cpSpaceRemoveBody(watch->space, object);
+    if (kind == CPX_OBJECT_BODY) removeBody(watch, object);
     if (kind == CPX_OBJECT_SHAPE) removeShape(watch, object);
-    if (kind == CPX_OBJECT_CONSTRAINT) cpSpaceRemoveConstraint(watch->space, object);
-}
-
-static void bodiesOf(const cpxTracked *attachment, const cpBody *bodies[2]) {
-    const cpShape *shape = attachment->entry.object;
-    const cpConstraint *joint = attachment->entry.object;
-    bodies[0] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->a;
-    bodies[1] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->b;
+    if (kind == CPX_OBJECT_CONSTRAINT) removeJoint(watch, object);
 }
 
 /// The world keeps its own removed attachments, so the game must not be told to free their bodies.
 static void pinBodies(const cpxTracked *attachment) {
     const cpBody *bodies[2];
-    bodiesOf(attachment, bodies);
+    cpxGetBodies(attachment, bodies);
     for (int i = 0; i < 2; i++) {
         cpxTracked *body = cpxWatchFind(attachment->watch, bodies[i]);
         if (body) body->isPinned = true;
@@ -85,25 +159,14 @@ cpxTracked *cpxWatchTakeOut(cpxWatch *watch, cpxObjectKind kind, void *object, c
     return tracked;
 }
 
-void cpxBodyEachAttachment(cpBody *body, cpxAttachmentFunc func, void *context) {
+void cpxWatchEachAttachment(const cpxWatch *watch, cpBody *body, cpxAttachmentFunc func,
+                            void *context) {
     for (cpConstraint *joint = body->constraintList, *next = NULL; joint; joint = next) {
         next = cpConstraintNext(joint, body);
-        func(context, CPX_OBJECT_CONSTRAINT, joint);
+        if (joint->space == watch->space) func(context, CPX_OBJECT_CONSTRAINT, joint);
     }
     for (cpShape *shape = body->shapeList, *next = NULL; shape; shape = next) {
         next = shape->next;
-        func(context, CPX_OBJECT_SHAPE, shape);
-    }
-}
-
-void cpxWatchEachAside(cpxWatch *watch, const cpBody *body, cpxAttachmentFunc func, void *context) {
-    // Backwards, since `func` may take the one that it is given off the list.
-    for (size_t i = watch->aside.count; i-- > 0;) {
-        const cpxTracked *tracked = watch->aside.items[i];
-        if (!tracked->isOwned) continue;
-        const cpBody *bodies[2];
-        bodiesOf(tracked, bodies);
-        if (bodies[0] == body || bodies[1] == body)
-            func(context, (cpxObjectKind)tracked->kind, tracked->entry.object);
+        if (shape->space == watch->space) func(context, CPX_OBJECT_SHAPE, shape);
     }
 }

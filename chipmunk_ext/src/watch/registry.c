@@ -1,4 +1,4 @@
-// The life of a record: made when the watch first meets an object, released with it or lost.
+// The life of a record: made when the watch first meets an object, and moved from place to place.
 #include "internal.h"
 
 cpSpace *cpxObjectSpace(cpxObjectKind kind, const void *object) {
@@ -8,11 +8,8 @@ cpSpace *cpxObjectSpace(cpxObjectKind kind, const void *object) {
 
 bool cpxWatchIsCustom(const cpxWatch *watch, cpxObjectKind kind, const void *object) {
     if (kind == CPX_OBJECT_BODY) return false;
-    if (kind == CPX_OBJECT_CONSTRAINT) return !cpxJointLayoutOf(object);
-    for (int type = 0; type < CP_NUM_SHAPES; type++) {
-        if (((const cpShape *)object)->klass == watch->shapeClasses.byType[type]) return false;
-    }
-    return true;
+    return kind == CPX_OBJECT_CONSTRAINT ? !cpxJointKindOf(object)
+                                         : !cpxIsStockShape(&watch->physics.chipmunk, object);
 }
 
 cpxTracked *cpxAsTracked(cpxEntry *entry) {
@@ -29,94 +26,85 @@ void cpxWatchSetRegistration(cpxWatch *watch, cpxRegistration registration) {
     watch->registration = registration;
 }
 
-void cpxSetExpected(cpxTracked *tracked, bool expected) {
-    cpxWatch *watch = tracked->watch;
-    watch->expectedCount += (size_t)expected - (size_t)tracked->isExpected;
-    tracked->isExpected = expected;
+void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember) {
+    if (cpxIsIn(tracked, set) == isMember) return;
+    cpxRecords *members = &tracked->watch->sets[set];
+    if (isMember) {
+        CPX_APPEND(*members, tracked);
+        tracked->setSlots[set] = (uint32_t)members->count;
+        return;
+    }
+    cpxTracked *last = members->items[--members->count];
+    members->items[tracked->setSlots[set] - 1] = last;
+    last->setSlots[set] = tracked->setSlots[set];
+    tracked->setSlots[set] = 0;
 }
 
-void cpxSetMissing(cpxTracked *tracked, bool missing) {
-    tracked->watch->missingCount += (size_t)missing - (size_t)tracked->isMissing;
-    tracked->isMissing = missing;
-    if (missing) cpxSetExpected(tracked, false);
+void cpxSetMissing(cpxTracked *tracked) {
+    tracked->isMissing = true;
+    cpxSetMember(tracked, CPX_SET_MISSING, true);
+    cpxSetMember(tracked, CPX_SET_EXPECTED, false);
 }
 
-static void enterPlace(cpxTracked *tracked) {
-    cpxWatch *watch = tracked->watch;
-    watch->customCount += tracked->entry.place == CPX_PLACE_IN_PLAY && tracked->isCustom;
-    if (tracked->entry.place != CPX_PLACE_REMOVED || tracked->kind == CPX_OBJECT_BODY) return;
-    tracked->asideSlot = (uint32_t)watch->aside.count;
-    CPX_APPEND(watch->aside, tracked);
+static bool isUsed(const cpxTracked *tracked) {
+    const cpxPlace place = (cpxPlace)tracked->entry.place;
+    return tracked->kind != CPX_OBJECT_SHAPE &&
+           (place == CPX_PLACE_IN_PLAY || (place == CPX_PLACE_REMOVED && tracked->isRogue));
 }
 
-static void leavePlace(const cpxTracked *tracked) {
+void cpxStir(cpxTracked *tracked) {
+    if (!isUsed(tracked) || tracked->isMissing) return;
+    tracked->watch->isQuiet = false;
+    cpxSetMember(tracked, CPX_SET_EXPECTED, true);
+    cpxLedgerTouch(tracked->watch->ledger, &tracked->entry);
+}
+
+/// In a restore, another record may have taken its id already.
+static void setId(cpxTracked *tracked, uint64_t id) {
+    cpxMap *byId = &tracked->watch->byId;
+    if (tracked->id == id) return;
+    if (cpxMapGet(byId, tracked->id) == tracked) cpxMapRemove(byId, tracked->id);
+    tracked->id = id;
+    if (!id) return;
+    cpxMapRemove(byId, id);
+    cpxMapPut(byId, id, tracked);
+}
+
+static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     cpxWatch *watch = tracked->watch;
+    const bool isAttachment = tracked->kind != CPX_OBJECT_BODY;
     watch->customCount -= tracked->entry.place == CPX_PLACE_IN_PLAY && tracked->isCustom;
-    if (tracked->entry.place != CPX_PLACE_REMOVED || tracked->kind == CPX_OBJECT_BODY) return;
-    cpxTracked *last = watch->aside.items[--watch->aside.count];
-    last->asideSlot = tracked->asideSlot;
-    watch->aside.items[last->asideSlot] = last;
-}
-
-void cpxSetPlace(cpxTracked *tracked, cpxPlace place) {
-    cpxWatch *watch = tracked->watch;
-    leavePlace(tracked);
+    if (isAttachment) cpxLeaveNeighbours(tracked);
     cpxLedgerPlace(watch->ledger, &tracked->entry, place);
-    enterPlace(tracked);
+    if (isAttachment) cpxJoinNeighbours(tracked);
+    watch->customCount += place == CPX_PLACE_IN_PLAY && tracked->isCustom;
     if (place == CPX_PLACE_IN_PLAY) {
-        watch->freshShapes -= tracked->kind == CPX_OBJECT_SHAPE && !tracked->wasAdded;
         tracked->wasAdded = true;
         tracked->isRogue = false;
     }
     if (place != CPX_PLACE_NONE) tracked->isDestroyed = false;
-    const bool isUsed =
-        place == CPX_PLACE_IN_PLAY || (place == CPX_PLACE_REMOVED && tracked->isRogue);
-    cpxSetExpected(tracked, isUsed && tracked->kind != CPX_OBJECT_SHAPE);
-    cpxSetMissing(tracked, false);
+    setId(tracked, place == CPX_PLACE_IN_PLAY ? id : 0);
+    cpxSetMember(tracked, CPX_SET_EXPECTED, isUsed(tracked));
+    cpxSetMember(tracked, CPX_SET_MISSING, false);
+    tracked->isMissing = false;
     watch->isQuiet = false;
 }
 
-void cpxStir(cpxTracked *body) {
-    cpxWatch *watch = body->watch;
-    // A change of type shows in the arbiters only after the next step, which is two settles away.
-    watch->unsettled = 3;
-    watch->isQuiet = false;
-    if (body->entry.place == CPX_PLACE_IN_PLAY && !body->isMissing) cpxSetExpected(body, true);
-    cpxLedgerTouch(watch->ledger, &body->entry);
-    if (body->isStirred) return;
-    body->isStirred = CPX_PUSH(watch->stirred, body->entry.object);
-    if (!body->isStirred) watch->isStarved = true;
-}
-
-cpBody *cpxStirredBody(const cpxWatch *watch, size_t index) {
-    const cpxTracked *tracked = cpxWatchFind(watch, watch->stirred.items[index]);
-    return tracked && tracked->isStirred && tracked->as.body.shapeCount ? tracked->entry.object
-                                                                        : NULL;
-}
-
-static void unmap(cpxTracked *tracked) {
-    cpxMapRemove(&tracked->watch->records, (uintptr_t)tracked->entry.object);
-    tracked->watch->rostersAreStale = true;
-    tracked->entry.object = NULL;
-}
-
-void cpxLose(cpxTracked *tracked) {
-    cpxWatch *watch = tracked->watch;
-    if (cpxLedgerNeeds(watch->ledger, &tracked->entry)) watch->lostHistory = true;
-    cpxSetPlace(tracked, CPX_PLACE_NONE);
-    unmap(tracked);
-    // Shapes and joints may have stayed behind on a body that is now a rogue.
-    watch->needsFullCensus = true;
-}
-
-bool cpxWatchForgetLost(cpxWatch *watch) {
-    for (size_t i = 0; watch->missingCount && i < watch->ledger->entries.count; i++) {
-        cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[i]);
-        if (tracked && tracked->isMissing) cpxLose(tracked);
+void cpxSetPlace(cpxTracked *tracked, cpxPlace place) {
+    uint64_t id = 0;
+    if (place == CPX_PLACE_IN_PLAY && tracked->kind != CPX_OBJECT_SHAPE) {
+        const cpxList list = cpxListFor((cpxObjectKind)tracked->kind, tracked->entry.object);
+        id = ++tracked->watch->serials.last[list] * CPX_ID_SERIES + CPX_SERIES_MOVING_BODY + list;
     }
-    const bool lostHistory = watch->lostHistory;
-    watch->lostHistory = false;
-    return lostHistory;
+    move(tracked, place, id);
+}
+
+cpSpace *cpxRestorePlace(const cpxTarget *target, uint64_t id) {
+    cpxTracked *tracked = (cpxTracked *)target->entry;
+    // The ledger has moved it already, but the watch's books go by where it was.
+    tracked->entry.place = (uint8_t)target->formerPlace;
+    move(tracked, target->place, id);
+    return target->place == CPX_PLACE_IN_PLAY ? tracked->watch->space : NULL;
 }
 
 bool cpxIsGenuine(const cpxTracked *tracked) {
@@ -127,13 +115,13 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
     if (tracked->kind == CPX_OBJECT_SHAPE) return tracked->isIndexed || isTagged;
     if (tracked->kind == CPX_OBJECT_CONSTRAINT) {
         const cpConstraint *joint = tracked->entry.object;
-        const cpxJointLayout *layout = tracked->as.joint.layout;
-        return isTagged && joint->a == tracked->as.joint.a && joint->b == tracked->as.joint.b &&
-               (!layout || layout->matches(joint));
+        const cpxJointKind *kind = tracked->as.joint.kind;
+        return isTagged && joint->a == tracked->bodies[0] && joint->b == tracked->bodies[1] &&
+               (!kind || kind->matches(joint));
     }
     const cpBody *body = tracked->entry.object;
-    if (isTagged || tracked->as.body.shapeCount || tracked->watch->isSolving) return true;
-    // A game's own call to cpBodyUpdatePosition clears the tag, but a known joint still vouches.
+    if (isTagged || tracked->as.body.shapeCount || tracked->watch->isStepping) return true;
+    // If the game has wiped every tag, a known joint still vouches.
     return body->constraintList &&
            cpxGetTag(CPX_OBJECT_CONSTRAINT, body->constraintList) == CPX_TAG_IN_PLAY;
 }
@@ -146,9 +134,37 @@ cpxTracked *cpxWatchIdentify(cpxWatch *watch, cpxObjectKind kind, void *object) 
     return NULL;
 }
 
+/// Every structure gets room for one more now, so that nothing later can fail: not a restore, not
+/// waking, and not Chipmunk's own calls to add.
+static bool makeRoom(cpxWatch *watch, cpxObjectKind kind) {
+    const size_t all = watch->records.count + 1, alike = watch->counts[kind] + 1;
+    const size_t shapes = watch->counts[CPX_OBJECT_SHAPE],
+                 joints = watch->counts[CPX_OBJECT_CONSTRAINT];
+    const cpxChipmunk *chipmunk = &watch->physics.chipmunk;
+    const cpSpace *space = watch->space;
+    if (!cpxMapReserve(&watch->records, all) || !cpxMapReserve(&watch->byId, all - shapes) ||
+        !cpxMapReserve(&watch->removed, shapes + 2 * joints + 2) ||
+        !CPX_RESERVE(watch->sets[CPX_SET_EXPECTED], all) ||
+        !CPX_RESERVE(watch->sets[CPX_SET_MISSING], all))
+        return false;
+    if (kind == CPX_OBJECT_SHAPE) return cpxBroadphaseReserve(watch->physics.phase, alike);
+    if (kind == CPX_OBJECT_CONSTRAINT) return cpxListReserve(chipmunk, space->constraints, alike);
+    return cpxListReserve(chipmunk, space->dynamicBodies, alike) &&
+           cpxListReserve(chipmunk, space->staticBodies, alike);
+}
+
+static uint32_t countIndexedShapes(const cpxWatch *watch, const cpBody *body) {
+    uint32_t count = 0;
+    CP_BODY_FOREACH_SHAPE(body, shape) {
+        const cpxTracked *tracked = cpxWatchFind(watch, shape);
+        count += tracked && tracked->isIndexed;
+    }
+    return count;
+}
+
 static cpxTracked *newRecord(cpxWatch *watch, cpxObjectKind kind, void *object) {
     const cpxEntryClass *klass = &cpxBodyEntry;
-    const cpxJointLayout *layout = NULL;
+    const cpxJointKind *jointKind = NULL;
     size_t imageSize = 0, objectSize = sizeof(cpBody);
     if (kind == CPX_OBJECT_BODY) {
         imageSize = cpxBodyImageSize(object);
@@ -156,36 +172,35 @@ static cpxTracked *newRecord(cpxWatch *watch, cpxObjectKind kind, void *object) 
         klass = &cpxShapeEntry;
         imageSize = cpxShapeImageSize(watch, object);
         objectSize = cpxShapeHeapSize(watch, object);
-        const size_t shapes = watch->shapesById.count + watch->freshShapes + 1;
-        if (!cpxReserveShapes(watch, shapes)) return NULL;
     } else {
         klass = &cpxJointEntry;
-        layout = cpxJointLayoutOf(object);
-        imageSize = cpxJointImageSize(layout);
-        objectSize = layout ? layout->size : sizeof(cpConstraint);
+        jointKind = cpxJointKindOf(object);
+        imageSize = cpxJointImageSize(jointKind);
+        objectSize = jointKind ? jointKind->size : sizeof(cpConstraint);
     }
     const size_t headSize = cpxPadded(sizeof(cpxTracked));
     cpxTracked *tracked = cpxAllocate(1, headSize + imageSize);
     const size_t weight =
-        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 4 * sizeof(cpxMapSlot);
-    const size_t count = watch->records.count + 1;
-    if (!tracked || !cpxMapReserve(&watch->records, count) || !CPX_RESERVE(watch->aside, count) ||
+        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 8 * sizeof(cpxMapSlot);
+    if (!tracked || !makeRoom(watch, kind) ||
         !cpxLedgerAdd(watch->ledger, &tracked->entry, klass, object, (uint8_t *)tracked + headSize,
                       imageSize, weight)) {
         cpxFree(tracked);
         return NULL;
     }
     cpxMapPut(&watch->records, (uintptr_t)object, tracked);
-    watch->freshShapes += kind == CPX_OBJECT_SHAPE;
+    watch->counts[kind]++;
     tracked->watch = watch;
     tracked->kind = (uint8_t)kind;
+    tracked->list = CPX_LIST_COUNT;
     tracked->registration = (uint8_t)watch->registration;
     tracked->isCustom = cpxWatchIsCustom(watch, kind, object);
-    if (kind == CPX_OBJECT_CONSTRAINT) tracked->as.joint.layout = layout;
+    if (kind == CPX_OBJECT_BODY) tracked->as.body.shapeCount = countIndexedShapes(watch, object);
+    if (kind == CPX_OBJECT_CONSTRAINT) tracked->as.joint.kind = jointKind;
     return tracked;
 }
 
-cpxTracked *cpxWatchTrack(cpxWatch *watch, cpxObjectKind kind, void *object) {
+cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object) {
     const bool isInSpace = cpxObjectSpace(kind, object) == watch->space;
     cpxTracked *tracked = cpxWatchIdentify(watch, kind, object);
     if (tracked && tracked->isMissing && isInSpace && kind != CPX_OBJECT_SHAPE) {
@@ -193,16 +208,20 @@ cpxTracked *cpxWatchTrack(cpxWatch *watch, cpxObjectKind kind, void *object) {
         tracked = NULL;
     }
     if (!tracked && !cpxWatchFind(watch, object)) tracked = newRecord(watch, kind, object);
-    if (!tracked) return NULL;
-    if (kind == CPX_OBJECT_CONSTRAINT) {
-        tracked->as.joint.a = ((const cpConstraint *)object)->a;
-        tracked->as.joint.b = ((const cpConstraint *)object)->b;
-    }
-    if (isInSpace && tracked->entry.place != CPX_PLACE_IN_PLAY) {
+    if (tracked && isInSpace && tracked->entry.place != CPX_PLACE_IN_PLAY) {
         cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
-        cpxSetTag(kind, object, CPX_TAG_IN_PLAY);
+        cpxSetTag(watch, kind, object, CPX_TAG_IN_PLAY);
     }
     return tracked;
+}
+
+cpxTracked *cpxWatchTrack(cpxWatch *watch, cpxObjectKind kind, void *object) {
+    const cpxTracked *known = cpxWatchIdentify(watch, kind, object);
+    const bool isArrival = kind != CPX_OBJECT_SHAPE &&
+                           cpxObjectSpace(kind, object) == watch->space &&
+                           !(known && known->entry.place == CPX_PLACE_IN_PLAY);
+    if (isArrival && !cpxNoteArrivals(watch, cpxListFor(kind, object))) return NULL;
+    return cpxTrackAlone(watch, kind, object);
 }
 
 cpxTracked *cpxTrackRogue(cpxWatch *watch, cpBody *body) {
@@ -214,52 +233,4 @@ cpxTracked *cpxTrackRogue(cpxWatch *watch, cpBody *body) {
     tracked->isRogue = true;
     cpxSetPlace(tracked, CPX_PLACE_REMOVED);
     return tracked;
-}
-
-cpxObject cpxDescribeObject(cpxObjectKind kind, void *object) {
-    if (kind == CPX_OBJECT_BODY)
-        return (cpxObject){kind, .body = object, .userData = cpBodyGetUserData(object)};
-    if (kind == CPX_OBJECT_SHAPE)
-        return (cpxObject){kind, .shape = object, .userData = cpShapeGetUserData(object)};
-    return (cpxObject){kind, .constraint = object, .userData = cpConstraintGetUserData(object)};
-}
-
-cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
-    const cpxTracked *tracked = (const cpxTracked *)entry;
-    const bool isStranger = !tracked->isOwned && !tracked->wasAdded;
-    if (!entry->object || tracked->isPart || isStranger) return (cpxObject){0};
-    cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
-    object.isGameOwned = !tracked->isOwned;
-    return object;
-}
-
-bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
-    const cpxTracked *tracked = (const cpxTracked *)entry;
-    return entry->object && !tracked->isOwned && !tracked->queued && !tracked->isRogue &&
-           !tracked->isPinned;
-}
-
-void cpxTrackedGiveUp(cpxEntry *entry) {
-    cpxTracked *tracked = (cpxTracked *)entry;
-    tracked->isDestroyed = true;
-    if (tracked->isOwned || !entry->object) return;
-    // A rogue may be gone by now, and was never tagged.
-    if (tracked->wasAdded) cpxSetTag((cpxObjectKind)tracked->kind, entry->object, CPX_TAG_NONE);
-    if (entry->place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
-    unmap(tracked);
-}
-
-void cpxTrackedRelease(cpxEntry *entry) {
-    cpxTracked *tracked = (cpxTracked *)entry;
-    void *object = entry->object;
-    if (object) {
-        // malloc may hand the block to the game's next object, and Chipmunk's Init keeps padding.
-        cpxSetTag((cpxObjectKind)tracked->kind, object, CPX_TAG_NONE);
-        unmap(tracked);
-        if (tracked->kind == CPX_OBJECT_BODY) cpBodyFree(object);
-        if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
-        if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);
-    }
-    tracked->watch->freshShapes -= tracked->kind == CPX_OBJECT_SHAPE && !tracked->wasAdded;
-    cpxFree(tracked);
 }

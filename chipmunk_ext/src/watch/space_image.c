@@ -1,41 +1,28 @@
 // The ledger entries of the space itself: its settings, and the order of each of its arrays.
 #include "internal.h"
 
-enum { SETTINGS_BYTES = offsetof(cpSpace, stamp) };
-
-/// The stamp is left out. The ring of contacts needs it never to fall, so arbiters' ages are
-/// restored instead.
-typedef struct Settings {
-    uint8_t settings[SETTINGS_BYTES];
-    cpFloat lastStep;
-    cpHashValue nextShapeId;
-} Settings;
-
-static void makeSettings(const cpSpace *space, Settings *image) {
-    memset(image, 0, sizeof *image);
-    memcpy(image->settings, space, SETTINGS_BYTES);
-    image->lastStep = space->curr_dt;
-    image->nextShapeId = space->shapeIDCounter;
-}
-
 static bool saveSettings(const cpxEntry *entry, cpxBytes *images) {
-    Settings image;
-    makeSettings(entry->object, &image);
-    return cpxBytesAppendPadded(images, &image, sizeof image);
+    const cpxWatch *watch = entry->object;
+    uint8_t image[sizeof watch->serials + sizeof *watch->space], *end = image;
+    CPX_PUT(end, watch->serials);
+    end = cpxSaveFields(CPX_FIELDS(cpxSpaceSettings), watch->space, end);
+    return cpxBytesAppendPadded(images, image, (size_t)(end - image));
 }
 
 static cpxLook lookAtSettings(const cpxEntry *entry) {
-    Settings image;
-    makeSettings(entry->object, &image);
-    return cpxDiffer(&image, entry->image, sizeof image) ? CPX_LOOK_CHANGED : CPX_LOOK_SAME;
+    const cpxWatch *watch = entry->object;
+    const uint8_t *fields = (const uint8_t *)entry->image + sizeof watch->serials;
+    const uint64_t difference =
+        cpxDiffer(&watch->serials, entry->image, sizeof watch->serials) |
+        cpxFieldsDiffer(CPX_FIELDS(cpxSpaceSettings), watch->space, &fields);
+    return difference ? CPX_LOOK_CHANGED : CPX_LOOK_SAME;
 }
 
 static void loadSettings(const cpxTarget *target) {
-    cpSpace *space = target->entry->object;
-    const Settings *image = target->image;
-    memcpy(space, image->settings, SETTINGS_BYTES);
-    space->curr_dt = image->lastStep;
-    space->shapeIDCounter = image->nextShapeId;
+    cpxWatch *watch = target->entry->object;
+    const uint8_t *image = target->image;
+    CPX_GET(image, watch->serials);
+    cpxLoadFields(CPX_FIELDS(cpxSpaceSettings), watch->space, image);
 }
 
 static bool saveList(const cpxEntry *entry, cpxBytes *images) {
@@ -51,6 +38,11 @@ static cpxLook lookAtList(const cpxEntry *entry) {
     const bool isSame = image[0] == (uint64_t)array->num &&
                         memcmp(image + 1, array->arr, (size_t)array->num * sizeof(void *)) == 0;
     return isSame ? CPX_LOOK_SAME : CPX_LOOK_CHANGED;
+}
+
+/// The census says when the static bodies or the sleeping groups have changed.
+static cpxLook lookAtRestingList(const cpxEntry *entry) {
+    return lookAtList(entry) == CPX_LOOK_SAME ? CPX_LOOK_SETTLED : CPX_LOOK_CHANGED;
 }
 
 /// Chipmunk's arrays never shrink, so there is room.
@@ -69,6 +61,8 @@ static const cpxEntryClass settingsEntry = {CPX_RANK_LAST, lookAtSettings, saveS
                                             .load = loadSettings, .release = releaseNothing};
 static const cpxEntryClass listEntry = {CPX_RANK_LAST, lookAtList, saveList, .load = loadList,
                                         .release = releaseNothing};
+static const cpxEntryClass restingListEntry = {CPX_RANK_LAST, lookAtRestingList, saveList,
+                                               .load = loadList, .release = releaseNothing};
 
 static bool addEntry(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass, void *object) {
     if (!cpxLedgerAdd(ledger, entry, klass, object, NULL, 0, 0)) return false;
@@ -78,9 +72,10 @@ static bool addEntry(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *kl
 
 bool cpxAddSpaceEntries(cpxWatch *watch) {
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
-        if (!addEntry(watch->ledger, &watch->lists[list], &listEntry,
-                      cpxSpaceList(watch->space, list)))
+        const bool isResting = list == CPX_LIST_STATIC || list == CPX_LIST_GROUPS;
+        if (!addEntry(watch->ledger, &watch->lists[list],
+                      isResting ? &restingListEntry : &listEntry, cpxSpaceList(watch->space, list)))
             return false;
     }
-    return addEntry(watch->ledger, &watch->settings, &settingsEntry, watch->space);
+    return addEntry(watch->ledger, &watch->settings, &settingsEntry, watch);
 }

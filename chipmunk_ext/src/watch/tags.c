@@ -6,8 +6,8 @@
 //
 // A shape's or a joint's tag is in three bytes of padding. A body has no padding, so its tag is the
 // sign of a zero in its bias velocity, which has no setter and where the sign cannot change a
-// result. A step clears that, but only a body with no shapes needs it, and the watch tags those
-// again.
+// result. Moving the body clears that. So one with no shape, the only kind that needs a tag, also
+// has Chipmunk's update functions replaced by twins.
 #include "internal.h"
 
 #define SHAPE_TAG (offsetof(cpShape, sensor) + sizeof(cpBool))
@@ -24,6 +24,13 @@ static bool isMinusZero(cpFloat value) {
     return value == 0 && signbit(value);
 }
 
+static void setTwins(const cpxChipmunk *chipmunk, cpBody *body, bool isBare) {
+    if (cpxHasStockVelocity(chipmunk, body))
+        body->velocity_func = isBare ? cpxTwinUpdateVelocity : chipmunk->updateVelocity;
+    if (cpxHasStockPosition(chipmunk, body))
+        body->position_func = isBare ? cpxTwinUpdatePosition : chipmunk->updatePosition;
+}
+
 static void setBodyTag(cpBody *body, cpxTag tag) {
     const cpFloat minusZero = (cpFloat)-0.0;
     if (tag == CPX_TAG_KEPT) {
@@ -37,12 +44,16 @@ static void setBodyTag(cpBody *body, cpxTag tag) {
 
 static cpxTag getBodyTag(const cpBody *body) {
     if (isMinusZero(body->v_bias.x)) return CPX_TAG_KEPT;
-    return body->w_bias != 0 || signbit(body->w_bias) ? CPX_TAG_IN_PLAY : CPX_TAG_NONE;
+    const bool hasTwin = body->velocity_func == cpxTwinUpdateVelocity ||
+                         body->position_func == cpxTwinUpdatePosition;
+    return hasTwin || body->w_bias != 0 || signbit(body->w_bias) ? CPX_TAG_IN_PLAY : CPX_TAG_NONE;
 }
 
-void cpxSetTag(cpxObjectKind kind, void *object, cpxTag tag) {
+void cpxSetTag(const cpxWatch *watch, cpxObjectKind kind, void *object, cpxTag tag) {
     if (kind == CPX_OBJECT_BODY) {
         setBodyTag(object, tag);
+        setTwins(&watch->physics.chipmunk, object,
+                 tag == CPX_TAG_IN_PLAY && !((cpBody *)object)->shapeList);
     } else {
         memcpy((uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG), marks[tag],
                TAG_BYTES);
@@ -62,5 +73,5 @@ bool cpxObjectIsKept(cpxObjectKind kind, const void *object) {
 }
 
 void cpxWatchKeep(cpxTracked *tracked) {
-    cpxSetTag((cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_KEPT);
+    cpxSetTag(tracked->watch, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_KEPT);
 }

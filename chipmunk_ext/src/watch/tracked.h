@@ -4,46 +4,62 @@
 
 #include "watch.h"
 
-typedef struct cpxJointLayout cpxJointLayout;
-
 typedef enum cpxRegistration { CPX_UNDECIDED, CPX_REGISTERED, CPX_UNREGISTERED } cpxRegistration;
 
-/// The ledger entry of a Chipmunk object. In play means in the space. Aside means removed or, for a
-/// rogue, used by a joint or shape without ever having been added.
-typedef struct cpxTracked {
+typedef enum cpxSet {
+    CPX_SET_EXPECTED, ///< Each census must see it. Shapes, and what rests, are exempt.
+    CPX_SET_MISSING,  ///< It left the space behind the world's back, and may have been freed.
+    CPX_SET_COUNT
+} cpxSet;
+
+typedef struct cpxTracked cpxTracked;
+
+typedef struct cpxNeighbours {
+    cpxTracked *before, *after;
+} cpxNeighbours;
+
+/// The ledger entry of a Chipmunk object. In play means in the space. A rogue, a body that a joint
+/// or shape uses without its ever having been added, counts as removed.
+struct cpxTracked {
     cpxEntry entry;
     cpxWatch *watch;
-    uint32_t epoch;     ///< The last census that saw it.
-    uint32_t asideSlot; ///< Its index in the engine's `aside`.
-    union {
-        struct {
-            uint32_t shapeCount; ///< Of its shapes in the broadphase.
-            uint32_t jointCount; ///< When it fell asleep.
-            uint32_t stride;     ///< Its index in the engine's strides.
-        } body;
-        struct {
-            uint32_t proxy, id;
-            bool isFiled;
-            size_t file; ///< Its offset in the engine's `statics`.
-        } shape;
-        struct {
-            const cpxJointLayout *layout; ///< NULL for a custom class.
-            const cpBody *a, *b;
-            uint32_t listedEpoch; ///< The last census that saw it among the awake constraints.
-        } joint;
-    } as;
-    uint32_t queued; ///< How many queued calls name it; `intent` is its place after the last.
-    uint8_t kind, intent, registration;
+    uint8_t kind, registration;
+    uint8_t intent; ///< Its place after the last queued call.
+    uint8_t list;   ///< With `slot`, where it was last seen in the space's lists.
     bool isOwned : 1, isPart : 1, isDestroyed : 1, isCustom : 1;
     bool wasAdded : 1; ///< It has been in the space, so the game hears when it is released.
     bool isRogue : 1;
-    bool isPinned : 1;   ///< Frames or removed objects need this body even out of the space.
-    bool isExpected : 1; ///< Each census must see it. Sleepers and shapes are exempt.
-    bool isMissing : 1;  ///< It left the space behind the world's back, and may have been freed.
-    bool isIndexed : 1, isResting : 1; ///< For a shape.
-    bool isStirred : 1;                ///< For a body: in the engine's `stirred`.
-    bool hasMoved : 1;                 ///< For a body: the last restore changed its pose or type.
-} cpxTracked;
+    bool isMissing : 1; ///< It is in CPX_SET_MISSING.
+    bool isPinned : 1;  ///< Frames or removed objects need this body even out of the space.
+    bool isSealed : 1;
+    bool anchorsSleepers : 1; ///< A static body that has had joints to sleeping ones.
+    bool hasMoved : 1;        ///< The last restore changed this body's pose or type.
+    bool isParked : 1;        ///< Its `strangers` are off its list.
+    bool isIndexed : 1;       ///< A shape in the broadphase.
+    uint64_t id;              ///< Of a body or joint in play.
+    union {
+        struct {
+            uint32_t shapeCount;     ///< Of its shapes in the broadphase.
+            uint32_t jointCount;     ///< When it fell asleep.
+            uint32_t stride;         ///< Its index in the watch's strides.
+            cpConstraint *strangers; ///< During a restore, its joints in other spaces.
+        } body;
+        struct {
+            uint32_t proxy, id;
+            size_t file; ///< 1 + its offset in the watch's `statics`, or 0.
+        } shape;
+        struct {
+            const struct cpxJointKind *kind; ///< NULL for a custom class.
+            uint32_t listedEpoch; ///< The last census that saw it among the awake constraints.
+        } joint;
+    } as;
+    int slot;
+    uint32_t epoch;                   ///< The last census that saw it.
+    uint32_t queued;                  ///< How many queued calls name it.
+    uint32_t setSlots[CPX_SET_COUNT]; ///< 1 + its index in each of the watch's sets, or 0.
+    const cpBody *bodies[2];          ///< Of a shape or joint, with its neighbours on each.
+    cpxNeighbours neighbours[2];
+};
 
 /// `entry` as a record, or NULL if it is NULL, another kind of entry or has lost its object.
 cpxTracked *cpxAsTracked(cpxEntry *entry);
@@ -85,10 +101,35 @@ cpxTracked *cpxWatchTakeOut(cpxWatch *watch, cpxObjectKind kind, void *object, c
 typedef void (*cpxAttachmentFunc)(void *context, cpxObjectKind kind, void *object);
 
 /// Visits the constraints and then the shapes that `body` has in the space.
-void cpxBodyEachAttachment(cpBody *body, cpxAttachmentFunc func, void *context);
+void cpxWatchEachAttachment(const cpxWatch *watch, cpBody *body, cpxAttachmentFunc func,
+                            void *context);
 
 /// Visits those that were removed and belong to the world.
-void cpxWatchEachAside(cpxWatch *watch, const cpBody *body, cpxAttachmentFunc func, void *context);
+void cpxWatchEachRemoved(cpxWatch *watch, const cpBody *body, cpxAttachmentFunc func,
+                         void *context);
+
+/// Ids are a serial number, times this, plus a series. Those up to the last of these are the
+/// watch's.
+enum { CPX_ID_SERIES = 10 };
+typedef enum cpxSeries {
+    CPX_SERIES_MOVING_BODY = 1,
+    CPX_SERIES_STATIC_BODY,
+    CPX_SERIES_CONSTRAINT,
+    CPX_SERIES_SHAPE
+} cpxSeries;
+
+/// The id of an object that is in the space, or 0 if memory ran out.
+uint64_t cpxWatchGetId(cpxWatch *watch, cpxObjectKind kind, void *object);
+
+/// False if memory ran out.
+bool cpxWatchFindId(cpxWatch *watch, uint64_t id, cpxObject *object);
+
+/// Stops comparing a static body and its shapes with their images in every frame.
+void cpxWatchSeal(cpxTracked *body);
+
+/// A sealed body, or a shape of one, that has changed since it was last recorded without having
+/// been reindexed; or NULL.
+cpxTracked *cpxWatchFindBrokenSeal(cpxWatch *watch);
 
 /// The registration that bodies get from now on.
 void cpxWatchSetRegistration(cpxWatch *watch, cpxRegistration registration);

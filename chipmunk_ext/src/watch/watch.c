@@ -1,30 +1,47 @@
+// A watch's life.
 #include "../base/error.h"
-#include "../physics/cache.h"
+#include "internal.h"
 
-cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **watch,
-                      const char *caller) {
-    enum { STEPS_OF_LOOK_AHEAD = 12 };
-    cpxShapeClasses classes;
-    const cpxStatus status = cpxCheckChipmunk(&classes, caller);
-    if (status != CPX_OK) return status;
+// The cache of arbiters has a field for a default value, which Chipmunk never reads.
+cpxWorld *cpxSpaceOwner(const cpSpace *space) {
+    return space->cachedArbiters->defaultValue;
+}
+
+void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world) {
+    watch->space->cachedArbiters->defaultValue = world;
+}
+
+static cpxStatus checkSpace(const cpSpace *space, const char *caller) {
     if (space->locked || space->skipPostStep) {
         return cpxFail(
             CPX_ERROR_STATE, caller,
             "the space is locked; make the world outside its steps, queries and callbacks");
     }
-    if (cpxSpaceOwner(space))
-        return cpxFail(CPX_ERROR_STATE, caller,
-                       "the space has a world already; use that one, or free it first");
+    if (!cpxSpaceOwner(space)) return CPX_OK;
+    return cpxFail(CPX_ERROR_STATE, caller,
+                   "the space has a world already; use that one, or free it first");
+}
+
+cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **watch,
+                      const char *caller) {
+    cpxChipmunk chipmunk;
+    cpxStatus status = cpxCheckChipmunk(&chipmunk, caller);
+    if (status == CPX_OK) status = checkSpace(space, caller);
+    if (status != CPX_OK) return status;
     cpxWatch *made = *watch = cpxAllocate(1, sizeof *made);
     if (!made) return cpxFailMemory(caller);
-    made->space = space;
+    made->space = made->physics.space = space;
     made->ledger = ledger;
     made->dt = (cpFloat)dt;
-    made->shapeClasses = classes;
-    made->phase.lookAhead = (cpFloat)(STEPS_OF_LOOK_AHEAD * dt);
-    made->unsettled = 1;
-    cpxSeparateInit(made);
-    const bool succeeded = cpxAddSpaceEntries(made) && cpxWatchCensus(made);
+    made->latestStamp = space->stamp;
+    if (!cpxNewShelf(made)) return cpxFailMemory(caller);
+    cpxPhysics *physics = &made->physics;
+    physics->chipmunk = chipmunk;
+    cpxPairsInit(&physics->pairs, space, &physics->chipmunk, physics->phase);
+    cpxSolverInit(&physics->solver);
+    const bool succeeded = cpxAddSpaceEntries(made) &&
+                           cpxTrackAlone(made, CPX_OBJECT_BODY, space->staticBody) &&
+                           cpxWatchCensus(made);
     if (succeeded && !made->customCount) return CPX_OK;
     cpxWatchLeaveSpace(made);
     if (!succeeded) return cpxFailMemory(caller);
@@ -35,19 +52,30 @@ cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **w
 
 void cpxWatchFree(cpxWatch *watch) {
     if (!watch) return;
-    cpxBroadphaseFree(&watch->phase);
-    cpxMapFree(&watch->records);
-    cpxMapFree(&watch->shapesById);
+    cpxSolverFree(&watch->physics.solver);
+    cpxFreeStrides(&watch->strides);
+    cpxMap *const maps[] = {&watch->records, &watch->byId, &watch->removed, &watch->names.bodies,
+                            &watch->names.labels};
+    for (size_t i = 0; i < sizeof maps / sizeof *maps; i++) cpxMapFree(maps[i]);
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
         cpxFree(watch->rosters[list].objects.items);
         cpxFree(watch->rosters[list].records.items);
     }
-    void *const arrays[] = {
-        watch->statics.items,        watch->aside.items,  watch->bare.items,
-        watch->stirred.items,        watch->drowsy.items, watch->arbiters.items,
-        watch->endings.items,        watch->heads.items,  watch->contactBlocks.all.items,
-        watch->planeBlocks.all.items};
-    cpxFreeStrides(&watch->strides);
+    void *const arrays[] = {watch->sets[CPX_SET_EXPECTED].items,
+                            watch->sets[CPX_SET_MISSING].items,
+                            watch->statics.items,
+                            watch->bare.items,
+                            watch->restful.items,
+                            watch->contactBlocks.all.items,
+                            watch->faceBlocks.all.items,
+                            watch->sorted.items,
+                            watch->late.items,
+                            watch->heads.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxFree(watch);
+}
+
+bool cpxWatchDigest(cpxWatch *watch, cpxDigest *digest) {
+    return cpxWatchAttach(watch) && cpxPairsCatchUp(&watch->physics.pairs) &&
+           cpxDigestPhysics(&watch->physics, &watch->names, digest);
 }

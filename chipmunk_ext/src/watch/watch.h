@@ -1,21 +1,21 @@
-// The watch: all that the library does to a space through Chipmunk's private structs.
-//
-// It reads and writes those structs but calls only public functions, which are all that a Windows
-// DLL exports.
+// The watch: it keeps a record of every object in a space, and notices what the game does to them
+// through Chipmunk's own calls, so that the ledger can be kept true.
 #ifndef CPX_WATCH_H
 #define CPX_WATCH_H
 
 #include "../base/digest.h"
-#include "../physics/hooks.h"
+#include "../physics/part_contact.h"
 #include "../state/ledger.h"
 
-/// Takes over the space's broadphase and enters what is in it in `ledger`. On failure the space is
-/// as it was, and the caller frees the ledger and then `*watch`.
+typedef struct cpxWatch cpxWatch;
+
+/// Takes over the space's broadphase and enters what is in it in `ledger`. On failure the space
+/// works as it did, and the caller frees the ledger and then `*watch`.
 cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **watch,
                       const char *caller);
 
-/// Takes the world's objects out of the space, with whatever is attached to them, and gives it back
-/// Chipmunk's own broadphase. It needs no memory. Comes before the ledger is freed.
+/// Takes the world's objects out of the space, with whatever is attached to them, and leaves it
+/// a plain one. It needs no memory. Comes before the ledger is freed.
 void cpxWatchLeaveSpace(cpxWatch *watch);
 
 /// Comes after the ledger is freed. NULL is ignored.
@@ -24,7 +24,8 @@ void cpxWatchFree(cpxWatch *watch);
 /// Whether the caller is inside a query, a step or one of Chipmunk's post-step callbacks.
 bool cpxWatchIsBusy(const cpxWatch *watch);
 
-/// Takes the broadphase back if cpSpaceUseSpatialHash replaced it. False if memory ran out.
+/// Takes the space back after cpSpaceUseSpatialHash or a plain cpSpaceStep. False if memory ran
+/// out.
 bool cpxWatchAttach(cpxWatch *watch);
 
 /// Catches up with what the game did to the space directly. False if memory ran out.
@@ -44,10 +45,13 @@ bool cpxWatchNeedsRecount(const cpxWatch *watch);
 /// at both ends of every step, recorded or not, so that recording changes nothing.
 void cpxWatchTidy(cpxWatch *watch);
 
-/// The same for the awake shapes' cached geometry, which goes stale when the game moves a body.
+/// Brings up to date the awake shapes' cached geometry, which goes stale when the game moves a
+/// body.
 void cpxWatchRefreshShapes(cpxWatch *watch);
 
-/// cpSpaceStep, with callbacks in a fixed order. Chipmunk's post-step callbacks are left pending.
+void cpxWatchSetPartOwner(cpxWatch *watch, cpxPartOwner *owner);
+
+/// One step of the physics. Chipmunk's post-step callbacks are left pending.
 void cpxWatchStep(cpxWatch *watch, cpFloat dt, bool forDrawing);
 
 /// Says that the game's code is about to run. From a step until then, the watch trusts that shapes

@@ -41,6 +41,11 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
     }
     if (!cpxWatchAttach(world->watch)) return cpxFailMemory(request->caller);
     *known = cpxWatchIdentify(world->watch, request->kind, request->object);
+    if (!*known && cpxWorldHoldsAddress(world, request->object)) {
+        return refuse(request, CPX_ERROR_UNSUPPORTED,
+                      "is embedded in memory that rewinds, which would corrupt the space; make it "
+                      "with cp*New and keep a pointer to it there");
+    }
     if (*known && (*known)->isPart)
         return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
     if (*known && isDestroyed(*known))
@@ -143,6 +148,23 @@ static cpxStatus leave(Request request, cpxPlace place) {
     tracked = cpxWatchTrack(world->watch, request.kind, request.object);
     if (!tracked || !cpxQueueLeave(world, tracked, place)) return cpxFailMemory(request.caller);
     cpxWorldFlush(world);
+    return CPX_OK;
+}
+
+cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body) {
+    const Request request = {world, CPX_OBJECT_BODY, body, __func__};
+    cpxTracked *tracked = NULL;
+    const cpxStatus status = check(&request, &tracked);
+    if (status != CPX_OK) return status;
+    if (cpBodyGetType(body) != CP_BODY_TYPE_STATIC)
+        return refuse(&request, CPX_ERROR_ARGUMENT,
+                      "is not static; seal only bodies that stand still");
+    if (!tracked && !cpBodyGetSpace(body))
+        return refuse(&request, CPX_ERROR_STATE,
+                      "is not in the space; add it, or a shape of it, first");
+    tracked = cpxWatchTrack(world->watch, CPX_OBJECT_BODY, body);
+    if (!tracked) return cpxFailMemory(__func__);
+    cpxWatchSeal(tracked);
     return CPX_OK;
 }
 

@@ -3,7 +3,7 @@
 // A part is a body with one shape. The world owns both and records them like any other object,
 // except for the body's pose and velocity and the shape's geometry and filter, which the belt
 // derives. The game cannot remove a part and hears no events about it. In the end the world calls
-// cpShapeFree and cpBodyFree on them, so each must begin a block from cpxAllocate.
+// cpShapeFree and cpBodyFree on them.
 #ifndef CPX_PARTS_H
 #define CPX_PARTS_H
 

@@ -36,9 +36,9 @@ static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
 
 static void eachEscorted(cpxTracked *tracked, cpxAttachmentFunc func, Escort *escort) {
     if (tracked->kind != CPX_OBJECT_BODY) return;
-    cpxBodyEachAttachment(tracked->entry.object, func, escort);
+    cpxWatchEachAttachment(escort->world->watch, tracked->entry.object, func, escort);
     if (escort->place == CPX_PLACE_NONE)
-        cpxWatchEachAside(escort->world->watch, tracked->entry.object, func, escort);
+        cpxWatchEachRemoved(escort->world->watch, tracked->entry.object, func, escort);
 }
 
 bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
@@ -90,6 +90,7 @@ void cpxWorldFlush(cpxWorld *world) {
     // A removal's separate callbacks may queue more, and add post-step callbacks that do the same.
     while (world->queue.count && !world->isFlushing && !cpSpaceIsLocked(world->space)) {
         cpxWorldEnterCallback(world);
+        cpxWatchExpectEdits(world->watch);
         cpxWatchAttach(world->watch);
         world->isFlushing = true;
         for (size_t i = 0; i < world->queue.count; i++) {

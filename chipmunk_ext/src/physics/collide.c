@@ -1,0 +1,171 @@
+// From overlapping boxes to active pairs. The broadphase reports in order of key, which is the
+// chain's order too, so one walk along both finds each pair without a lookup.
+#include "physics.h"
+
+/// Whether a joint keeps the two from colliding.
+static bool areJoined(const cpBody *a, const cpBody *b) {
+    if (!a->constraintList || !b->constraintList) return false;
+    // A static body may hold the joints of a whole level.
+    if (!cpxIsDynamic(a)) CPX_SWAP(const cpBody *, a, b);
+    for (cpConstraint *joint = a->constraintList; joint;
+         joint = joint->a == a ? joint->next_a : joint->next_b) {
+        if (!joint->collideBodies && cpxJointPartner(joint, a) == b) return true;
+    }
+    return false;
+}
+
+static inline bool mayCollide(const cpShape *a, const cpShape *b) {
+    return a->body != b->body && !cpShapeFilterReject(a->filter, b->filter) &&
+           !areJoined(a->body, b->body);
+}
+
+/// Goes along the chain to `key`, and notes the pairs on the way that have not touched.
+static inline void advance(cpxSearch *search, uint64_t key) {
+    const cpTimestamp stamp = search->physics->space->stamp;
+    for (cpxPair *pair = search->ahead; pair && pair->key < key;
+         pair = search->ahead = pair->chain.next) {
+        search->passed = pair;
+        if (pair->arbiter.stamp == stamp) continue;
+        *search->staleEnd = pair;
+        search->staleEnd = &pair->nextInLine;
+    }
+}
+
+static cpxPair *beginPair(cpxSearch *search) {
+    cpxPairs *pairs = &search->physics->pairs;
+    if (!pairs->space->pooledArbiters->num && !cpxPairsReserve(pairs, pairs->capacity + 1)) {
+        search->physics->isStarved = true;
+        return NULL;
+    }
+    cpxPair *pair = cpxPairNew(pairs, search->overlap.as.index[0], search->overlap.as.index[1]);
+    cpxPairCache(pairs, pair, search->passed);
+    return search->ahead = pair;
+}
+
+static inline void updateContacts(cpArbiter *arbiter, const cpxManifold *manifold) {
+    cpVect impulses[CP_MAX_CONTACTS_PER_ARBITER];
+    for (int i = 0; i < manifold->count; i++) {
+        impulses[i] = cpvzero;
+        for (int k = 0; k < arbiter->count; k++) {
+            const struct cpContact *old = &arbiter->contacts[k];
+            if (old->hash == manifold->points[i].hash) impulses[i] = cpv(old->jnAcc, old->jtAcc);
+        }
+    }
+    cpxApplyManifold(arbiter, manifold);
+    for (int i = 0; i < manifold->count; i++) {
+        arbiter->contacts[i].jnAcc = impulses[i].x;
+        arbiter->contacts[i].jtAcc = impulses[i].y;
+    }
+}
+
+/// Runs begin and pre-solve, either of which may turn the pair down.
+static bool askGame(cpxPhysics *physics, cpArbiter *arbiter) {
+    cpSpace *space = physics->space;
+    cpxFindHandlers(physics, arbiter);
+    const cpCollisionHandler *handler = arbiter->handler;
+    if (arbiter->state == CP_ARBITER_STATE_FIRST_COLLISION &&
+        !handler->beginFunc(arbiter, space, handler->userData))
+        arbiter->state = CP_ARBITER_STATE_IGNORE;
+    return arbiter->state != CP_ARBITER_STATE_IGNORE &&
+           handler->preSolveFunc(arbiter, space, handler->userData);
+}
+
+void cpxRejectPair(cpxPair *pair) {
+    pair->arbiter.count = 0;
+    if (pair->arbiter.state != CP_ARBITER_STATE_IGNORE)
+        pair->arbiter.state = CP_ARBITER_STATE_NORMAL;
+}
+
+static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold, bool isSolid) {
+    cpxPhysics *physics = search->physics;
+    advance(search, search->overlap.key);
+    const bool isKnown = search->ahead && search->ahead->key == search->overlap.key;
+    cpxPair *pair = isKnown ? search->ahead : beginPair(search);
+    if (!pair) return NULL;
+    cpArbiter *arbiter = &pair->arbiter;
+    updateContacts(arbiter, manifold);
+    arbiter->stamp = physics->space->stamp;
+    if (arbiter->state == CP_ARBITER_STATE_CACHED)
+        arbiter->state = CP_ARBITER_STATE_FIRST_COLLISION;
+
+    const bool isWanted = (isKnown && !cpxHasHandlers(physics->space)) || askGame(physics, arbiter);
+    const bool canPush = (isSolid || !(arbiter->a->sensor || arbiter->b->sensor)) &&
+                         (cpxIsDynamic(arbiter->body_a) || cpxIsDynamic(arbiter->body_b));
+    if (!isWanted || !canPush || arbiter->state == CP_ARBITER_STATE_IGNORE) {
+        cpxRejectPair(pair);
+        return NULL;
+    }
+    cpxPairActivate(&physics->pairs, pair);
+    return pair;
+}
+
+cpxPair *cpxTouchPair(cpxSearch *search, const cpxManifold *manifold, bool isSolid) {
+    return touchPair(search, manifold, isSolid);
+}
+
+static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t count) {
+    cpxSearch *search = context;
+    cpxPartOwner *owner = search->physics->partOwner;
+    const cpxBroadphase *phase = search->physics->phase;
+    for (size_t i = 0; i < count; i++) {
+        // A callback that makes a shape may move the proxies.
+        const cpxProxy *proxies = phase->proxies.items;
+        const cpxProxy *a = &proxies[overlaps[i].as.index[0]],
+                       *b = &proxies[overlaps[i].as.index[1]];
+        if (!mayCollide(a->shape, b->shape)) continue;
+        search->overlap = overlaps[i];
+        if (a->layer == CPX_LAYER_PARTS || b->layer == CPX_LAYER_PARTS) {
+            if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);
+            owner->collide(owner, &(cpxTouch){search, a->shape, b->shape, NULL});
+            continue;
+        }
+        const bool isFlipped = a->shape->klass->type > b->shape->klass->type;
+        cpxManifold manifold;
+        if (!cpxCollideShapes(isFlipped ? b->shape : a->shape, isFlipped ? a->shape : b->shape,
+                              &manifold))
+            continue;
+        const bool areAwake = a->side == CPX_SIDE_AWAKE && b->side == CPX_SIDE_AWAKE;
+        cpxPair *pair = touchPair(search, &manifold, false);
+        if (pair) pair->isFindable = areAwake;
+    }
+}
+
+static void surveyOverlaps(void *context, const cpxKeyed *overlaps, size_t count) {
+    const cpxPhysics *physics = context;
+    const cpxProxy *proxies = physics->phase->proxies.items;
+    for (size_t i = 0; i < count; i++) {
+        const cpxProxy *a = &proxies[overlaps[i].as.index[0]],
+                       *b = &proxies[overlaps[i].as.index[1]];
+        if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);
+        if (a->layer == CPX_LAYER_PARTS && a->shape->sensor && mayCollide(a->shape, b->shape))
+            physics->partOwner->survey(physics->partOwner, a->shape, b->shape);
+    }
+}
+
+void cpxFindContacts(cpxPhysics *physics) {
+    cpxSearch search = {physics, NULL, physics->pairs.first, &physics->stale, {0, {NULL}}};
+    if (!cpxBroadphaseFindPairs(physics->phase)) physics->isStarved = true;
+    if (physics->partOwner && physics->partOwner->hasOwnContacts)
+        cpxBroadphaseEachOverlap(physics->phase, surveyOverlaps, physics);
+    cpxBroadphaseEachOverlap(physics->phase, collideOverlaps, &search);
+    advance(&search, UINT64_MAX);
+    *search.staleEnd = NULL;
+}
+
+void cpxEndStalePairs(cpxPhysics *physics) {
+    cpSpace *space = physics->space;
+    for (cpxPair *pair = physics->stale; pair; pair = pair->nextInLine) {
+        cpArbiter *arbiter = &pair->arbiter;
+        if (arbiter->state != CP_ARBITER_STATE_CACHED) {
+            // Resting shapes are not tested, so a sensor over a sleeper has not parted from it.
+            if (cpxIsResting(arbiter->body_a) && cpxIsResting(arbiter->body_b)) continue;
+            arbiter->state = CP_ARBITER_STATE_CACHED;
+            arbiter->handler->separateFunc(arbiter, space, arbiter->handler->userData);
+            arbiter->state = CP_ARBITER_STATE_CACHED;
+        }
+        if (space->stamp - arbiter->stamp >= space->collisionPersistence)
+            cpxPairRelease(&physics->pairs, pair);
+    }
+    // A step refuses a persistence of 0, but a callback may have set it since.
+    if (space->collisionPersistence == 0) space->collisionPersistence = 1;
+}

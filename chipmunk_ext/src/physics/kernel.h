@@ -1,0 +1,259 @@
+// The solver's loops on vectors: solver_plain.c's sums, in its order, for LANES arbiters at once.
+//
+// A file for each width includes this, having defined:
+//
+//   Lanes, LANES     the vector type, and how many cpFloats it holds
+//   KERNEL_NAME      for benchmarks and tests to print
+//   VECTOR           the attributes that a function needs in order to use it
+//   larger, smaller  cpfmax and cpfmin, lane by lane
+//   loadRow          16 bytes from rows[0], and for a wider vector 16 more from rows[ROW]
+//   storeRow         the reverse
+//   lowZip, highZip  the low or high halves of two vectors, interleaved within each 16 bytes
+#include "solver.h"
+
+enum { ROW = 16 / sizeof(cpFloat) };
+
+#define INLINE VECTOR CPX_INLINE
+
+typedef struct Vects {
+    Lanes x, y;
+} Vects;
+
+typedef struct Contacts {
+    Vects r1, r2;
+    Lanes normalMass, tangentMass, bounce, bias;
+    Lanes normalImpulse, tangentImpulse, biasImpulse;
+} Contacts;
+
+typedef struct Packet {
+    uint32_t from[2][LANES], to[2][LANES]; ///< In cpFloats, from the first motion.
+    Vects normal, surface;
+    Lanes friction;
+    Contacts first, second;
+    Lanes carryOver; ///< How much of the last step's impulse to start from.
+    bool hasSecond;
+} Packet;
+
+/// One of a body's two velocities, and the inverse mass or moment that shares its row.
+typedef struct Motions {
+    Vects velocity;
+    Lanes spin, inverse;
+} Motions;
+
+typedef struct Bodies {
+    Motions real, bias;
+} Bodies;
+
+/// Turns ROW rows into ROW columns. It is its own inverse.
+INLINE void transpose(Lanes rows[ROW]) {
+    CPX_UNROLLED
+    for (int size = 1; size < ROW; size *= 2) {
+        Lanes zipped[ROW];
+        CPX_UNROLLED
+        for (int i = 0; i < ROW / 2; i++) {
+            zipped[2 * i] = lowZip(rows[i], rows[i + ROW / 2]);
+            zipped[2 * i + 1] = highZip(rows[i], rows[i + ROW / 2]);
+        }
+        CPX_UNROLLED
+        for (int i = 0; i < ROW; i++) rows[i] = zipped[i];
+    }
+}
+
+/// Four cpFloats in a row from each lane's address, `offset` of them on.
+INLINE void gather(cpFloat *const rows[LANES], size_t offset, Lanes columns[4]) {
+    CPX_UNROLLED
+    for (size_t part = 0; part < 4; part += ROW) {
+        CPX_UNROLLED
+        for (size_t i = 0; i < ROW; i++) columns[part + i] = loadRow(rows + i, offset + part);
+        transpose(columns + part);
+    }
+}
+
+INLINE void scatter(cpFloat *const rows[LANES], size_t offset, Motions motions) {
+    Lanes columns[4] = {motions.velocity.x, motions.velocity.y, motions.spin, motions.inverse};
+    CPX_UNROLLED
+    for (size_t part = 0; part < 4; part += ROW) {
+        transpose(columns + part);
+        CPX_UNROLLED
+        for (size_t i = 0; i < ROW; i++) storeRow(rows + i, offset + part, columns[part + i]);
+    }
+}
+
+INLINE void findRows(cpxMotion *motions, const uint32_t seats[LANES], cpFloat *rows[LANES]) {
+    CPX_UNROLLED
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = (cpFloat *)motions + seats[lane];
+}
+
+INLINE Bodies load(cpxMotion *motions, const uint32_t seats[LANES]) {
+    cpFloat *rows[LANES];
+    Lanes real[4], bias[4];
+    findRows(motions, seats, rows);
+    gather(rows, 0, real);
+    gather(rows, 4, bias);
+    return (Bodies){{{real[0], real[1]}, real[2], real[3]}, {{bias[0], bias[1]}, bias[2], bias[3]}};
+}
+
+INLINE void store(cpxMotion *motions, const uint32_t seats[LANES], size_t offset, Motions moved) {
+    cpFloat *rows[LANES];
+    findRows(motions, seats, rows);
+    scatter(rows, offset, moved);
+}
+
+INLINE Lanes dot(Vects a, Vects b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+INLINE Lanes cross(Vects a, Vects b) {
+    return a.x * b.y - a.y * b.x;
+}
+
+INLINE Vects rotate(Vects a, Lanes x, Lanes y) {
+    return (Vects){a.x * x - a.y * y, a.x * y + a.y * x};
+}
+
+INLINE Vects parting(const Motions *a, const Motions *b, const Contacts *contacts) {
+    return (Vects){
+        (b->velocity.x - contacts->r2.y * b->spin) - (a->velocity.x - contacts->r1.y * a->spin),
+        (b->velocity.y + contacts->r2.x * b->spin) - (a->velocity.y + contacts->r1.x * a->spin)};
+}
+
+/// `movedA` and `movedB` are one of the two velocities of `a` and `b`.
+INLINE void push(const Bodies *a, const Bodies *b, Motions *movedA, Motions *movedB,
+                 const Contacts *contacts, Vects impulse) {
+    movedA->velocity.x -= impulse.x * a->real.inverse;
+    movedA->velocity.y -= impulse.y * a->real.inverse;
+    movedB->velocity.x += impulse.x * b->real.inverse;
+    movedB->velocity.y += impulse.y * b->real.inverse;
+    movedA->spin -= a->bias.inverse * cross(contacts->r1, impulse);
+    movedB->spin += b->bias.inverse * cross(contacts->r2, impulse);
+}
+
+INLINE void separate(Bodies *a, Bodies *b, Contacts *contacts, Vects normal) {
+    const Lanes before = contacts->biasImpulse,
+                speed = dot(parting(&a->bias, &b->bias, contacts), normal);
+    contacts->biasImpulse =
+        larger(before + (contacts->bias - speed) * contacts->normalMass, (Lanes){0});
+    const Lanes added = contacts->biasImpulse - before;
+    push(a, b, &a->bias, &b->bias, contacts, (Vects){normal.x * added, normal.y * added});
+}
+
+INLINE void resist(Bodies *a, Bodies *b, Contacts *contacts, const Packet *packet) {
+    const Vects normal = packet->normal, apart = parting(&a->real, &b->real, contacts);
+    const Vects slip = {apart.x + packet->surface.x, apart.y + packet->surface.y};
+    const Vects before = {contacts->normalImpulse, contacts->tangentImpulse};
+    const Lanes pressure = larger(
+        before.x - (contacts->bounce + dot(slip, normal)) * contacts->normalMass, (Lanes){0});
+    const Lanes grip = packet->friction * pressure;
+    const Lanes drag =
+        smaller(larger(before.y - cross(normal, slip) * contacts->tangentMass, -grip), grip);
+    contacts->normalImpulse = pressure;
+    contacts->tangentImpulse = drag;
+    push(a, b, &a->real, &b->real, contacts, rotate(normal, pressure - before.x, drag - before.y));
+}
+
+VECTOR static void iterate(void *packets, size_t count, cpxMotion *motions) {
+    for (Packet *packet = packets; count > 0; count--, packet++) {
+        Bodies a = load(motions, packet->from[0]), b = load(motions, packet->from[1]);
+        resist(&a, &b, &packet->first, packet);
+        separate(&a, &b, &packet->first, packet->normal);
+        if (packet->hasSecond) {
+            resist(&a, &b, &packet->second, packet);
+            separate(&a, &b, &packet->second, packet->normal);
+        }
+        store(motions, packet->to[0], 0, a.real);
+        store(motions, packet->to[1], 0, b.real);
+        store(motions, packet->to[0], 4, a.bias);
+        store(motions, packet->to[1], 4, b.bias);
+    }
+}
+
+INLINE void carryOver(Bodies *a, Bodies *b, const Contacts *contacts, const Packet *packet) {
+    const Vects last = rotate(packet->normal, contacts->normalImpulse, contacts->tangentImpulse);
+    push(a, b, &a->real, &b->real, contacts,
+         (Vects){last.x * packet->carryOver, last.y * packet->carryOver});
+}
+
+VECTOR static void warmStart(const void *packets, size_t count, cpxMotion *motions) {
+    for (const Packet *packet = packets; count > 0; count--, packet++) {
+        Bodies a = load(motions, packet->from[0]), b = load(motions, packet->from[1]);
+        carryOver(&a, &b, &packet->first, packet);
+        if (packet->hasSecond) carryOver(&a, &b, &packet->second, packet);
+        store(motions, packet->to[0], 0, a.real);
+        store(motions, packet->to[1], 0, b.real);
+    }
+}
+
+#define FLOATS_TO(Type, member) (offsetof(Type, member) / sizeof(cpFloat))
+
+/// Never written. With no mass, its contacts give no impulse.
+static struct cpContact noContact;
+static cpArbiter noArbiter;
+
+INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int index) {
+    _Static_assert(FLOATS_TO(struct cpContact, bias) == 10 &&
+                       sizeof noContact >= 12 * sizeof(cpFloat),
+                   "a contact is three rows of four");
+    cpFloat *rows[LANES];
+    CPX_UNROLLED
+    for (int lane = 0; lane < LANES; lane++) {
+        const cpArbiter *arbiter = turns[lane].arbiter;
+        rows[lane] =
+            (cpFloat *)(arbiter && index < arbiter->count ? &arbiter->contacts[index] : &noContact);
+    }
+    Lanes arms[4], masses[4], rest[4];
+    gather(rows, FLOATS_TO(struct cpContact, r1), arms);
+    gather(rows, FLOATS_TO(struct cpContact, nMass), masses);
+    gather(rows, FLOATS_TO(struct cpContact, jtAcc), rest);
+    *contacts = (Contacts){{arms[0], arms[1]},
+                           {arms[2], arms[3]},
+                           masses[0],
+                           masses[1],
+                           masses[2],
+                           rest[2],
+                           masses[3],
+                           rest[0],
+                           rest[1]};
+}
+
+VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpFloat dtRatio) {
+    enum { MOTION = sizeof(cpxMotion) / sizeof(cpFloat) };
+    for (Packet *packet = packets; count > 0; count--, packet++, turns += LANES) {
+        cpFloat *rows[LANES];
+        CPX_UNROLLED
+        for (int lane = 0; lane < LANES; lane++) {
+            cpArbiter *arbiter = turns[lane].arbiter ? turns[lane].arbiter : &noArbiter;
+            rows[lane] = (cpFloat *)arbiter;
+            packet->carryOver[lane] =
+                arbiter->state == CP_ARBITER_STATE_FIRST_COLLISION ? 0 : dtRatio;
+            for (int side = 0; side < 2; side++) {
+                packet->from[side][lane] = turns[lane].from[side] * MOTION;
+                packet->to[side][lane] = turns[lane].to[side] * MOTION;
+            }
+        }
+        Lanes material[4], normal[4];
+        gather(rows, FLOATS_TO(cpArbiter, e), material);
+        gather(rows, FLOATS_TO(cpArbiter, n), normal);
+        packet->friction = material[1];
+        packet->surface = (Vects){material[2], material[3]};
+        packet->normal = (Vects){normal[0], normal[1]};
+        packet->hasSecond = turns[0].arbiter->count > 1;
+        packContacts(&packet->first, turns, 0);
+        if (packet->hasSecond) packContacts(&packet->second, turns, 1);
+    }
+}
+
+VECTOR static void unpack(const void *packets, const cpxTurn *turns, size_t count) {
+    for (const Packet *packet = packets; count > 0; count--, packet++, turns += LANES) {
+        for (int lane = 0; lane < LANES && turns[lane].arbiter; lane++) {
+            struct cpContact *contacts = turns[lane].arbiter->contacts;
+            contacts[0].jnAcc = packet->first.normalImpulse[lane];
+            contacts[0].jtAcc = packet->first.tangentImpulse[lane];
+            if (!packet->hasSecond || turns[lane].arbiter->count < 2) continue;
+            contacts[1].jnAcc = packet->second.normalImpulse[lane];
+            contacts[1].jtAcc = packet->second.tangentImpulse[lane];
+        }
+    }
+}
+
+static const cpxKernel kernel = {KERNEL_NAME, LANES,   sizeof(Packet), pack,
+                                 warmStart,   iterate, unpack};

@@ -1,0 +1,127 @@
+// The physics: a step of our own, on the game's own bodies, shapes, joints and handlers.
+#ifndef CPX_PHYSICS_H
+#define CPX_PHYSICS_H
+
+#include "narrow.h"
+#include "pairs.h"
+#include "part_contact.h"
+#include "solver.h"
+
+/// The handlers that were last looked up, for two collision types.
+typedef struct cpxHandlerMemo {
+    cpCollisionType types[2];
+    cpCollisionHandler *pair, *a, *b; ///< `pair` is NULL in an unused memo.
+    unsigned handlerCount;            ///< How many the space had then.
+    cpBool swapped;
+} cpxHandlerMemo;
+
+enum { CPX_HANDLER_MEMOS = 16 };
+
+typedef struct cpxPhysics {
+    cpSpace *space;
+    cpxChipmunk chipmunk;
+    cpxBroadphase *phase;
+    cpxPairs pairs;
+    cpxSolver solver;
+    cpxPartOwner *partOwner;
+    cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
+    cpxPair *stale; ///< The cached pairs that did not touch in this step, in order of key.
+    bool isStarved; ///< Memory ran out where no error could be returned.
+} cpxPhysics;
+
+// compatible.c
+
+/// Tries out the Chipmunk that was linked, and says what is wrong with it.
+cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller);
+
+// step.c
+
+/// Takes the place of cpSpaceStep, after cpxPairsCatchUp. It leaves post-step callbacks pending.
+/// Returns whether it may have run any of the game's code once it had found the contacts.
+bool cpxStep(cpxPhysics *physics, cpFloat dt);
+
+/// Brings the awake shapes' cached geometry and boxes up to their bodies' poses.
+void cpxCacheAwakeShapes(cpxPhysics *physics);
+
+/// These only call Chipmunk's own, but a body can be recognised by having them.
+void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt);
+void cpxTwinUpdatePosition(cpBody *body, cpFloat dt);
+
+static inline bool cpxHasStockVelocity(const cpxChipmunk *chipmunk, const cpBody *body) {
+    return body->velocity_func == chipmunk->updateVelocity ||
+           body->velocity_func == cpxTwinUpdateVelocity;
+}
+
+static inline bool cpxHasStockPosition(const cpxChipmunk *chipmunk, const cpBody *body) {
+    return body->position_func == chipmunk->updatePosition ||
+           body->position_func == cpxTwinUpdatePosition;
+}
+
+// collide.c
+
+/// Finds this step's contacts, in order of key, and runs the begin and pre-solve callbacks.
+void cpxFindContacts(cpxPhysics *physics);
+
+/// Runs the separate callbacks of the pairs that no longer touch, and drops those that ended long
+/// ago.
+void cpxEndStalePairs(cpxPhysics *physics);
+
+/// The search for contacts as it goes along the chain of pairs, and the pair of proxies that it is
+/// at.
+struct cpxSearch {
+    cpxPhysics *physics;
+    cpxPair *passed, *ahead;
+    cpxPair **staleEnd;
+    cpxKeyed overlap;
+};
+
+/// Gives the pair that the search is at its contacts, with the impulses of those that it had, and
+/// asks the game. Returns it if it is now active. With `isSolid` a sensor does not prevent that.
+cpxPair *cpxTouchPair(cpxSearch *search, const cpxManifold *manifold, bool isSolid);
+
+/// Leaves a pair idle, as when a callback turns it down.
+void cpxRejectPair(cpxPair *pair);
+
+/// Sets an arbiter's normal, contact points and material. The impulses are left as they are.
+static inline void cpxApplyManifold(cpArbiter *arbiter, const cpxManifold *manifold) {
+    arbiter->n = manifold->normal;
+    arbiter->count = manifold->count;
+    for (int i = 0; i < manifold->count; i++) {
+        arbiter->contacts[i].r1 = cpvsub(manifold->points[i].onA, arbiter->body_a->p);
+        arbiter->contacts[i].r2 = cpvsub(manifold->points[i].onB, arbiter->body_b->p);
+        arbiter->contacts[i].hash = manifold->points[i].hash;
+    }
+    const cpShape *a = arbiter->a, *b = arbiter->b;
+    const cpVect surface = cpvsub(b->surfaceV, a->surfaceV), normal = manifold->normal;
+    arbiter->e = a->e * b->e;
+    arbiter->u = a->u * b->u;
+    arbiter->surface_vr = cpvsub(surface, cpvmult(normal, cpvdot(surface, normal)));
+}
+
+// handlers.c
+
+static inline bool cpxHasHandlers(const cpSpace *space) {
+    return space->usesWildcards || space->collisionHandlers->entries;
+}
+
+/// Stands for a wildcard handler that the game has not installed.
+extern cpCollisionHandler cpxNoHandler;
+
+/// Sets an arbiter's three handlers as Chipmunk would for its shapes' types.
+void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter);
+
+// sleep.c
+
+/// Takes one lock off the space. With the last, the bodies that callbacks have roused wake up.
+void cpxUnlock(cpxPhysics *physics);
+
+/// Wakes the sleeping group at that index in the space's list, which must be unlocked.
+void cpxWakeGroup(cpxPhysics *physics, int index);
+
+/// Counts idle time, and wakes the sleepers that the first `count` active pairs touch.
+void cpxWakeTouched(cpxPhysics *physics, int count, cpFloat dt);
+
+/// Puts to sleep each group of touching or joined bodies that have all been idle for long enough.
+void cpxSleepIdleGroups(cpxPhysics *physics);
+
+#endif

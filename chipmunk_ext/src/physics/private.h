@@ -1,0 +1,88 @@
+// Chipmunk's private structs, and the three that are in no header. cpxCheckChipmunk tests them all.
+//
+// The core reads and writes these structs but calls only public functions, which are all that a
+// Windows DLL exports.
+#ifndef CPX_PRIVATE_H
+#define CPX_PRIVATE_H
+
+#include "../base/assert.h"
+#include "../base/bytes.h"
+
+// First, since it says which versions will do.
+#include <chipmunk_ext/types.h>
+
+#include <chipmunk/chipmunk_private.h>
+
+#ifdef __FAST_MATH__
+#error "chipmunk_ext relies on infinities and exact rounding: compile it without -ffast-math"
+#endif
+
+typedef struct cpxBin {
+    void *element;
+    cpHashValue hash;
+    struct cpxBin *next;
+} cpxBin;
+
+struct cpHashSet {
+    unsigned int entries, size;
+    cpHashSetEqlFunc equal;
+    void *defaultValue;
+    cpxBin **table;
+    cpxBin *pooledBins;
+    cpArray *buffers;
+};
+
+/// Begins each buffer in Chipmunk's ring of contacts.
+struct cpContactBufferHeader {
+    cpTimestamp stamp;
+    cpContactBufferHeader *next;
+    unsigned int count;
+};
+
+/// How a cpSpaceHash begins.
+typedef struct cpxSpaceHashHead {
+    cpSpatialIndex index;
+    int cellCount;
+    cpFloat cellSize;
+    void **cells;
+} cpxSpaceHashHead;
+
+/// What only a running Chipmunk can tell: the addresses of its own classes and functions.
+typedef struct cpxChipmunk {
+    const cpShapeClass *shapeClasses[CP_NUM_SHAPES];
+    cpSpatialIndexClass *spaceHashClass;
+    cpBodyVelocityFunc updateVelocity;
+    cpBodyPositionFunc updatePosition;
+} cpxChipmunk;
+
+static inline bool cpxIsStatic(const cpBody *body) {
+    return body->sleeping.idleTime == (cpFloat)INFINITY;
+}
+
+static inline bool cpxIsDynamic(const cpBody *body) {
+    return body->m != (cpFloat)INFINITY;
+}
+
+static inline bool cpxIsKinematic(const cpBody *body) {
+    return !cpxIsDynamic(body) && !cpxIsStatic(body);
+}
+
+static inline bool cpxIsResting(const cpBody *body) {
+    return cpxIsStatic(body) || body->sleeping.root;
+}
+
+static inline cpBody *cpxArbiterPartner(const cpArbiter *arbiter, const cpBody *body) {
+    return arbiter->body_a == body ? arbiter->body_b : arbiter->body_a;
+}
+
+static inline cpBody *cpxJointPartner(const cpConstraint *joint, const cpBody *body) {
+    return joint->a == body ? joint->b : joint->a;
+}
+
+/// Of an arbiter's or a joint's two bodies, the one that it sleeps and wakes with. This is
+/// Chipmunk's rule, since the game may put a body to sleep, or wake it, through Chipmunk.
+static inline const cpBody *cpxSleepOwner(const cpBody *a, const cpBody *b) {
+    return cpxIsStatic(a) ? b : a;
+}
+
+#endif

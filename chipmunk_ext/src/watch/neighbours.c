@@ -1,0 +1,179 @@
+// Which shapes and joints are next to which, among those of one body.
+//
+// For a joint in play, the neighbours mirror its bodies' own lists. Those are linked one way only,
+// and a static body's may be long and asleep: this is how a joint's removal finds the one before
+// it, whose link changes. For a removed shape or joint they are a list of the watch's own.
+#include "internal.h"
+
+static cpxNeighbours *neighboursOn(cpxTracked *attachment, const cpBody *body) {
+    return &attachment->neighbours[attachment->bodies[0] != body];
+}
+
+static int sidesOf(const cpxTracked *attachment) {
+    return attachment->bodies[0] == attachment->bodies[1] ? 1 : 2;
+}
+
+/// Either may be NULL. A joint that loses the one after it must be looked at again.
+static void connect(cpxTracked *before, cpxTracked *after, const cpBody *body) {
+    cpxTracked *const left = after ? neighboursOn(after, body)->before : NULL;
+    cpxTracked *const right = before ? neighboursOn(before, body)->after : NULL;
+    if (left) neighboursOn(left, body)->after = NULL;
+    if (right) neighboursOn(right, body)->before = NULL;
+    if (left && left != before) cpxStir(left);
+    if (before) neighboursOn(before, body)->after = after;
+    if (after) neighboursOn(after, body)->before = before;
+}
+
+/// Its list of joints is in its image, and it may be sealed.
+static void touchBody(const cpxWatch *watch, const cpBody *body) {
+    cpxTracked *tracked = cpxWatchFind(watch, body);
+    if (tracked) cpxLedgerTouch(watch->ledger, &tracked->entry);
+}
+
+static void setFirstRemoved(cpxWatch *watch, const cpBody *body, cpxTracked *first) {
+    cpxMapRemove(&watch->removed, (uintptr_t)body);
+    if (first) cpxMapPut(&watch->removed, (uintptr_t)body, first);
+}
+
+static bool hasNeighbours(const cpxTracked *attachment) {
+    return attachment->entry.place == CPX_PLACE_REMOVED ||
+           (attachment->entry.place == CPX_PLACE_IN_PLAY &&
+            attachment->kind == CPX_OBJECT_CONSTRAINT);
+}
+
+void cpxJoinNeighbours(cpxTracked *attachment) {
+    if (!hasNeighbours(attachment)) return;
+    cpxWatch *watch = attachment->watch;
+    cpxGetBodies(attachment, attachment->bodies);
+    for (int side = 0; side < sidesOf(attachment); side++) {
+        const cpBody *body = attachment->bodies[side];
+        if (attachment->entry.place == CPX_PLACE_IN_PLAY) {
+            touchBody(watch, body);
+        } else {
+            connect(attachment, cpxMapGet(&watch->removed, (uintptr_t)body), body);
+            setFirstRemoved(watch, body, attachment);
+        }
+    }
+}
+
+void cpxLeaveNeighbours(cpxTracked *attachment) {
+    if (!hasNeighbours(attachment)) return;
+    for (int side = 0; side < sidesOf(attachment); side++) {
+        const cpBody *body = attachment->bodies[side];
+        const cpxNeighbours former = attachment->neighbours[side];
+        connect(former.before, former.after, body);
+        if (attachment->entry.place == CPX_PLACE_IN_PLAY) {
+            touchBody(attachment->watch, body);
+            if (former.before) cpxStir(former.before);
+        } else if (!former.before) {
+            setFirstRemoved(attachment->watch, body, former.after);
+        }
+    }
+}
+
+bool cpxNoteNeighbours(cpxTracked *joint) {
+    cpxWatch *watch = joint->watch;
+    cpConstraint *object = joint->entry.object;
+    for (int side = 0; side < sidesOf(joint); side++) {
+        cpBody *body = side ? object->b : object->a;
+        if (body->constraintList == object && joint->neighbours[side].before) {
+            connect(NULL, joint, body);
+            touchBody(watch, body);
+        }
+        cpConstraint *next = cpxOwnJointFrom(watch->space, cpConstraintNext(object, body), body);
+        const cpxTracked *noted = joint->neighbours[side].after;
+        if (next == (noted ? noted->entry.object : NULL)) continue;
+        cpxTracked *after = next ? cpxWatchTrack(watch, CPX_OBJECT_CONSTRAINT, next) : NULL;
+        if (next && !after) return false;
+        connect(joint, after, body);
+        touchBody(watch, body);
+    }
+    return true;
+}
+
+/// Whether a joint can be read: the game may have removed and freed it since the last census.
+static bool isSurelyAlive(const cpxTracked *joint) {
+    if (cpxIsWhereSeen(joint, CPX_LIST_JOINTS)) return true;
+    // Removing a sleeping joint wakes its bodies.
+    for (int side = 0; side < 2 && !cpxIsIn(joint, CPX_SET_EXPECTED); side++) {
+        const cpxTracked *body = cpxWatchFind(joint->watch, joint->bodies[side]);
+        if (body && body->as.body.jointCount && !cpxIsIn(body, CPX_SET_EXPECTED)) return true;
+    }
+    return false;
+}
+
+static cpConstraint **linkAfter(cpConstraint *joint, const cpBody *body) {
+    return joint->a == body ? &joint->next_a : &joint->next_b;
+}
+
+void cpxUnlinkJoint(cpxWatch *watch, cpConstraint *joint, cpBody *body) {
+    cpxTracked *tracked = cpxWatchFind(watch, joint);
+    const cpxTracked *noted = tracked && tracked->entry.place == CPX_PLACE_IN_PLAY
+                                  ? neighboursOn(tracked, body)->before
+                                  : NULL;
+    cpConstraint *before = noted && isSurelyAlive(noted) ? noted->entry.object : NULL;
+    if (before && ((before->a != body && before->b != body) || *linkAfter(before, body) != joint))
+        before = NULL;
+    cpConstraint **link = before ? linkAfter(before, body) : &body->constraintList;
+    for (; *link != joint; link = linkAfter(before, body)) before = *link;
+    *link = *linkAfter(joint, body);
+    cpxTracked *changed = cpxWatchFind(watch, before ? (const void *)before : body);
+    if (changed) cpxLedgerTouch(watch->ledger, &changed->entry);
+}
+
+/// The record of the target if that is a body, or of one of its bodies if it is a joint; or NULL.
+static cpxTracked *bodyOf(const cpxTarget *target, int side) {
+    cpxTracked *tracked = cpxAsTracked(target->entry);
+    if (!tracked || tracked->kind != CPX_OBJECT_CONSTRAINT)
+        return tracked && tracked->kind == CPX_OBJECT_BODY ? tracked : NULL;
+    const cpConstraint *joint = tracked->entry.object;
+    return cpxWatchFind(tracked->watch, side ? joint->b : joint->a);
+}
+
+void cpxParkStrangers(const cpxTarget *target) {
+    for (int side = 0; side < 2; side++) {
+        cpxTracked *rogue = bodyOf(target, side);
+        if (!rogue || !rogue->isRogue || rogue->isParked) continue;
+        rogue->isParked = true;
+        cpBody *body = rogue->entry.object;
+        cpConstraint **parked = &rogue->as.body.strangers;
+        for (cpConstraint **link = &body->constraintList; *link;) {
+            cpConstraint *joint = *link;
+            if (joint->space == rogue->watch->space) {
+                link = linkAfter(joint, body);
+                continue;
+            }
+            *link = *linkAfter(joint, body);
+            *parked = joint;
+            parked = linkAfter(joint, body);
+        }
+        *parked = NULL;
+    }
+}
+
+void cpxReturnStrangers(const cpxTarget *target) {
+    for (int side = 0; side < 2; side++) {
+        cpxTracked *rogue = bodyOf(target, side);
+        if (!rogue || !rogue->isParked) continue;
+        rogue->isParked = false;
+        cpBody *body = rogue->entry.object;
+        cpConstraint **end = &rogue->as.body.strangers;
+        while (*end) end = linkAfter(*end, body);
+        *end = body->constraintList;
+        body->constraintList = rogue->as.body.strangers;
+    }
+}
+
+void cpxWatchEachRemoved(cpxWatch *watch, const cpBody *body, cpxAttachmentFunc func,
+                         void *context) {
+    for (cpxTracked *tracked = cpxMapGet(&watch->removed, (uintptr_t)body), *next = NULL; tracked;
+         tracked = next) {
+        // `func` may take it off the list.
+        next = neighboursOn(tracked, body)->after;
+        if (!tracked->isOwned) continue;
+        const cpBody *bodies[2];
+        cpxGetBodies(tracked, bodies);
+        if (bodies[0] == body || bodies[1] == body)
+            func(context, (cpxObjectKind)tracked->kind, tracked->entry.object);
+    }
+}

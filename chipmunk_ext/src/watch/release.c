@@ -1,0 +1,69 @@
+// The end of a record: released with its object, or lost when that left behind the world's back.
+#include "internal.h"
+
+static void unmap(cpxTracked *tracked) {
+    cpxWatch *watch = tracked->watch;
+    if (tracked->entry.place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
+    cpxMapRemove(&watch->records, (uintptr_t)tracked->entry.object);
+    watch->counts[tracked->kind]--;
+    watch->rostersAreStale |= tracked->kind != CPX_OBJECT_SHAPE;
+    tracked->entry.object = NULL;
+}
+
+void cpxLose(cpxTracked *tracked) {
+    cpxWatch *watch = tracked->watch;
+    if (cpxLedgerNeeds(watch->ledger, &tracked->entry)) watch->lostHistory = true;
+    // Shapes and sleeping joints may have stayed behind on a body that is now a rogue.
+    if (tracked->kind == CPX_OBJECT_BODY &&
+        (tracked->as.body.shapeCount || tracked->anchorsSleepers))
+        watch->needsFullCensus = true;
+    cpxSetPlace(tracked, CPX_PLACE_NONE);
+    unmap(tracked);
+}
+
+bool cpxWatchForgetLost(cpxWatch *watch) {
+    const cpxRecords *missing = &watch->sets[CPX_SET_MISSING];
+    while (missing->count) cpxLose(missing->items[missing->count - 1]);
+    const bool lostHistory = watch->lostHistory;
+    watch->lostHistory = false;
+    return lostHistory;
+}
+
+cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    const bool isStranger = !tracked->isOwned && !tracked->wasAdded;
+    if (!entry->object || tracked->isPart || isStranger) return (cpxObject){0};
+    cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
+    object.isGameOwned = !tracked->isOwned;
+    return object;
+}
+
+bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    return entry->object && !tracked->isOwned && !tracked->queued && !tracked->isRogue &&
+           !tracked->isPinned;
+}
+
+void cpxTrackedGiveUp(cpxEntry *entry) {
+    cpxTracked *tracked = (cpxTracked *)entry;
+    tracked->isDestroyed = true;
+    if (tracked->isOwned || !entry->object) return;
+    // A rogue may be gone by now, and was never tagged.
+    if (tracked->wasAdded)
+        cpxSetTag(tracked->watch, (cpxObjectKind)tracked->kind, entry->object, CPX_TAG_NONE);
+    unmap(tracked);
+}
+
+void cpxTrackedRelease(cpxEntry *entry) {
+    cpxTracked *tracked = (cpxTracked *)entry;
+    void *object = entry->object;
+    if (object) {
+        // malloc may hand the block to the game's next object, and Chipmunk's Init keeps padding.
+        cpxSetTag(tracked->watch, (cpxObjectKind)tracked->kind, object, CPX_TAG_NONE);
+        unmap(tracked);
+        if (tracked->kind == CPX_OBJECT_BODY) cpBodyFree(object);
+        if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
+        if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);
+    }
+    cpxFree(tracked);
+}
