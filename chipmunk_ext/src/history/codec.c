@@ -162,69 +162,68 @@ static void writeJoiners(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers 
     CPX_SWAP(cpxTracks, codec->tracks, codec->spareTracks);
 }
 
-typedef struct Rounded {
-    uint64_t at, move;
-} Rounded;
-
+/// Rounds one axis of a mover onto its track, and leaves in `changes` how its move differs from the
+/// last and how far it is from where that one promised.
+///
 /// A move may be a whole grid step from the velocity's own. That room goes to the nudge, so that
 /// the move usually ends where the next frame will begin.
-static inline Rounded roundAxis(double pose, double next, double nudge, double inverse) {
-    const double from = pose * inverse, to = next * inverse;
-    if (!(fabs(from) + fabs(to) < GRID_REACH / 2)) {
-        const uint64_t at = toGrid(pose, inverse);
-        return (Rounded){at, toGrid(next, inverse) - at};
+static inline void roundAxis(cpxTrack *track, cpxTrack *changes, int axis, const double values[3],
+                             double inverse) {
+    const double from = values[0] * inverse, to = values[1] * inverse;
+    uint64_t at = nearest(from), next = 0;
+    if (fabs(from) + fabs(to) < GRID_REACH / 2) {
+        // Rounding adds up to half a step to either end of this range.
+        const double middle = to - from + (from + ROUNDER - ROUNDER);
+        const double lowest = middle - 0.5, highest = middle + 0.5;
+        double aim = to + values[2] * inverse;
+        aim = aim > lowest ? aim : lowest;
+        next = nearest(aim < highest ? aim : highest);
+    } else {
+        at = toGrid(values[0], inverse);
+        next = toGrid(values[1], inverse);
     }
-    const uint64_t at = nearest(from);
-    // Rounding adds up to half a step to either end of this range.
-    const double middle = to - from + (double)(int64_t)at;
-    const double lowest = middle - 0.5, highest = middle + 0.5;
-    double aim = to + nudge * inverse;
-    aim = aim > lowest ? aim : lowest;
-    aim = aim < highest ? aim : highest;
-    return (Rounded){at, nearest(aim) - at};
+    changes->at[axis] = at - track->at[axis] - track->move[axis];
+    changes->move[axis] = next - at - track->move[axis];
+    track->at[axis] = at;
+    track->move[axis] = next - at;
 }
 
-/// Writes the track's move along one axis, and returns how far it was from where it had promised.
-static inline uint64_t writeAxis(cpxBitWriter *writer, cpxTrack *track, int axis, Rounded now) {
-    const uint64_t jump = now.at - track->at[axis] - track->move[axis];
-    cpxPutDifference(writer, &track->models[axis], now.move - track->move[axis]);
-    track->at[axis] = now.at;
-    track->move[axis] = now.move;
-    return jump;
-}
-
-/// Leaves the jumps in the spare tracks: each in `at`, with its track's index as `id`.
-static void writeMoves(cpxCodec *codec, cpxBitWriter *writer, const cpxMovers *movers,
-                       const double inverse[CPX_AXES]) {
-    cpxBitWriter local = *writer;
+/// Leaves each track's changes in the spare one of the same index.
+static void roundMovers(cpxCodec *codec, const cpxMovers *movers, const double inverse[CPX_AXES]) {
     const double perLength = inverse[0], perAngle = inverse[2];
     const cpxKeyed *order = codec->order.items;
     const cpxMover *all = movers->items;
-    cpxTrack *tracks = codec->tracks.items, *jump = codec->spareTracks.items;
-    size_t jumps = 0;
+    cpxTrack *tracks = codec->tracks.items, *changes = codec->spareTracks.items;
     for (size_t i = 0, count = codec->tracks.count; i < count; i++) {
         const cpxMover *mover = &all[order[i].as.index[0]];
         const cpxPose *pose = &mover->pose, *next = &mover->next, *nudge = &mover->nudge;
-        const Rounded x = roundAxis(pose->position.x, next->position.x, nudge->position.x,
-                                    perLength),
-                      y = roundAxis(pose->position.y, next->position.y, nudge->position.y,
-                                    perLength),
-                      angle = roundAxis(pose->angle, next->angle, nudge->angle, perAngle);
-        uint64_t any = jump[jumps].at[0] = writeAxis(&local, &tracks[i], 0, x);
-        any |= jump[jumps].at[1] = writeAxis(&local, &tracks[i], 1, y);
-        any |= jump[jumps].at[2] = writeAxis(&local, &tracks[i], 2, angle);
-        jump[jumps].id = (uint32_t)i;
-        jumps += any != 0;
+        const double x[] = {pose->position.x, next->position.x, nudge->position.x},
+                     y[] = {pose->position.y, next->position.y, nudge->position.y},
+                     angle[] = {pose->angle, next->angle, nudge->angle};
+        roundAxis(&tracks[i], &changes[i], 0, x, perLength);
+        roundAxis(&tracks[i], &changes[i], 1, y, perLength);
+        roundAxis(&tracks[i], &changes[i], 2, angle, perAngle);
     }
-    codec->spareTracks.count = jumps;
+}
+
+static void writeMoves(cpxCodec *codec, cpxBitWriter *writer) {
+    cpxBitWriter local = *writer;
+    cpxTrack *tracks = codec->tracks.items;
+    const cpxTrack *changes = codec->spareTracks.items;
+    for (size_t i = 0, count = codec->tracks.count; i < count; i++) {
+        CPX_UNROLLED
+        for (int axis = 0; axis < CPX_AXES; axis++)
+            cpxPutDifference(&local, &tracks[i].models[axis], changes[i].move[axis]);
+    }
     *writer = local;
 }
 
 static void writeJumps(cpxCodec *codec, cpxBitWriter *writer) {
     uint64_t next = 0;
-    for (size_t i = 0; i < codec->spareTracks.count; i++) {
+    for (size_t i = 0; i < codec->tracks.count; i++) {
         const cpxTrack *jump = &codec->spareTracks.items[i];
-        putRising(writer, &codec->models.jumper, &next, jump->id);
+        if (!(jump->at[0] | jump->at[1] | jump->at[2])) continue;
+        putRising(writer, &codec->models.jumper, &next, i);
         for (int axis = 0; axis < CPX_AXES; axis++)
             cpxPutDifference(writer, &codec->models.jump[axis], jump->at[axis]);
     }
@@ -298,7 +297,8 @@ bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxByte
     if (!isSame) writeLeavers(codec, &writer);
     cpxPutNumber(&writer, &codec->models.leaver, 0);
     if (codec->tracks.count < movers->count) writeJoiners(codec, &writer, movers, inverse);
-    writeMoves(codec, &writer, movers, inverse);
+    roundMovers(codec, movers, inverse);
+    writeMoves(codec, &writer);
     writeJumps(codec, &writer);
     writePairings(codec, &writer, &compactFrame->pairings);
     cpxBytesKeep(out, writer.out + (writer.count > 0));
