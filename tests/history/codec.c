@@ -20,7 +20,7 @@ static cpxPose randomPose(uint64_t *seed, cpxPose last) {
     return (cpxPose){{x, y}, randomValue(seed, last.angle)};
 }
 
-static void randomSketch(uint64_t *seed, cpxMover all[IDS], cpxCompactFrame *compactFrame) {
+static void randomFrame(uint64_t *seed, cpxMover all[IDS], cpxCompactFrame *compactFrame) {
     compactFrame->movers.count = compactFrame->pairings.count = 0;
     const int presence = randomBelow(seed, 10) ? 20 : 1 + randomBelow(seed, 2);
     for (int i = 0; i < IDS; i++) {
@@ -63,7 +63,7 @@ static void expectMatch(const cpxCompactFrame *kept, const cpxCompactFrame *real
     }
 }
 
-LOOP_TEST(anySketchSurvivesTheCodec, 30) {
+LOOP_TEST(anyFrameSurvivesTheCodec, 30) {
     uint64_t seed = (uint64_t)run;
     const cpxTolerance tolerance = {pow(10, run % 12 - 9), pow(10, run % 5 - 4)};
     cpxCodec writer = {0}, reader = {0};
@@ -74,7 +74,7 @@ LOOP_TEST(anySketchSurvivesTheCodec, 30) {
     cpxCodecReset(&writer, tolerance);
     cpxCodecReset(&reader, tolerance);
     for (int frame = 0; frame < FRAMES; frame++) {
-        randomSketch(&seed, all, &real);
+        randomFrame(&seed, all, &real);
         ck_assert(cpxCodecWrite(&writer, &real, &bytes) && cpxCodecRead(&reader, bytes.items) &&
                   cpxCodecGetFrame(&reader, &kept));
         expectMatch(&kept, &real, all, tolerance);
