@@ -20,16 +20,20 @@ typedef struct Filled {
     size_t count;
 } Filled;
 
+static void *checked(void *memory) {
+    if (memory) return memory;
+    puts("out of memory");
+    exit(EXIT_FAILURE);
+}
+
 static Filled fill(Load load, uint64_t *random) {
     const size_t most = load.bytes / load.least * (size_t)load.kept + (size_t)load.kept;
-    Filled filled = {cpxHeapNew(), malloc(most * sizeof *filled.blocks), 0};
-    uint8_t **spares = malloc(most * sizeof *spares);
-    require(filled.heap && filled.blocks && spares);
+    Filled filled = {checked(cpxHeapNew()), checked(malloc(most * sizeof *filled.blocks)), 0};
+    uint8_t **spares = checked(malloc(most * sizeof *spares));
     size_t spareCount = 0;
     for (size_t bytes = 0; bytes < load.bytes;) {
         const size_t size = (size_t)randomBetween(random, (double)load.least, (double)load.most);
-        uint8_t *block = cpxHeapAlloc(filled.heap, size);
-        require(block != NULL);
+        uint8_t *block = checked(cpxHeapAlloc(filled.heap, size));
         memset(block, 1, size);
         if (spareCount < most && randomBetween(random, 0, load.kept) >= 1) {
             spares[spareCount++] = block;
@@ -49,8 +53,7 @@ static void measure(Load load) {
     const Filled filled = fill(load, &random);
     const Subject subject = extended(newSpace(0), BUDGET), bare = extended(newSpace(0), BUDGET);
     require(cpxWorldAddHeap(subject.world, filled.heap) == CPX_OK);
-    uint8_t *copies = malloc(2 * load.bytes);
-    require(copies != NULL);
+    uint8_t *copies = checked(malloc(2 * load.bytes));
     memset(copies, 1, 2 * load.bytes);
     int (*volatile compare)(const void *, const void *, size_t) = memcmp;
     Timing steps = {0, 0, 0}, bareSteps = {0, 0, 0}, compares = {0, 0, 0};

@@ -212,6 +212,7 @@ TEST(aGrowingArrayMostlyStaysWhereItIs) {
     int *array = NULL, moves = 0;
     for (int count = 1; count <= 200000; count++) {
         int *grown = cpxHeapRealloc(heap, array, (size_t)count * sizeof *array);
+        EXPECT(grown, "%s", cpxGetError());
         moves += grown != array;
         array = grown;
         array[count - 1] = count;

@@ -28,6 +28,7 @@ typedef struct Rain {
 static void goWrong(Rain *rain) {
     const bool isReplay = rain->unregistered++ > 0;
     Drop *drop = rain->state.drops;
+    EXPECT(drop && drop->next, "too few drops have fallen");
     if (rain->fault == IN_SCORE) rain->state.score += isReplay;
     if (rain->fault == IN_DROP) drop->age += isReplay;
     if (rain->fault == IN_ALLOCATION && isReplay) cpxHeapAlloc(rain->heap, 77);
@@ -143,4 +144,37 @@ TEST(runningOutOfMemoryIsNeverTakenForAMatch) {
         rigFree(rig);
     }
     ck_assert(status == CPX_ERROR_STATE && failure > 10);
+}
+
+typedef struct Mason {
+    cpShape *wall;
+    bool reindexes, restores;
+} Mason;
+
+static void editWall(cpxWorld *world, void *data) {
+    const Mason *mason = data;
+    const cpxFrame frame = cpxWorldGetFrame(world);
+    if (frame != 5 && !(frame == 7 && mason->restores)) return;
+    cpShapeSetFriction(mason->wall, frame == 5 ? 0.1 : 0.8);
+    if (mason->reindexes) cpSpaceReindexShape(cpxWorldGetSpace(world), mason->wall);
+}
+
+LOOP_TEST(aBrokenSealIsFoundThoughTheEditWasUndone, 4) {
+    const Rig rig = rigNew(MEBIBYTE);
+    Mason mason = {addFloor(rig), run & 1, run & 2};
+    EXPECT_OK(cpxWorldSealBody(rig.world, cpSpaceGetStaticBody(rig.space)));
+    EXPECT_OK(cpxWorldSetPreStepFunc(rig.world, editWall, &mason));
+    runSteps(rig, 10);
+    cpxMismatch mismatch;
+    const cpxStatus status = cpxHistoryVerifyMemory(rig.history, 9, &mismatch);
+    ck_assert_int_eq(status, mason.reindexes ? CPX_OK : CPX_ERROR_STATE);
+    if (status != CPX_OK) {
+        char words[64];
+        (void)snprintf(words, sizeof words, "a shape (id %d,",
+                       (int)cpxWorldGetObjectId(rig.world, mismatch.object));
+        ck_assert(strstr(cpxGetError(), words) && strstr(cpxGetError(), "sealed"));
+        ck_assert(mismatch.object.shape == mason.wall &&
+                  mismatch.frame == (mason.restores ? 5 : 10));
+    }
+    rigFree(rig);
 }

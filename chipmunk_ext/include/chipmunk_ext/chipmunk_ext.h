@@ -1,4 +1,5 @@
-// chipmunk_ext: conveyors, rewind and timers for Chipmunk2D. This header brings in all the others.
+// chipmunk_ext: conveyors, rewind and timers for Chipmunk2D. This header brings in all the others
+// but dropin.h.
 #ifndef CHIPMUNK_EXT_H
 #define CHIPMUNK_EXT_H
 

@@ -122,9 +122,10 @@ typedef struct cpxMismatch {
 CPX_EXPORT cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch);
 
 /// cpxHistoryVerify, and also the bytes of game memory and heaps, padding included. It finds what
-/// never reaches the physics, such as a score that depends on something unregistered. Pointers to
-/// the same replayed object count as equal. The message names the block and the offset, and
-/// `mismatch` then has the frame and no object. Both replay with the input that each frame had.
+/// never reaches the physics, such as a score that depends on something unregistered, and a broken
+/// cpxWorldSealBody. Pointers to the same replayed object count as equal. The message names the
+/// block and the offset, and `mismatch` then has the frame and no object. Both replay with the
+/// input that each frame had.
 CPX_EXPORT cpxStatus cpxHistoryVerifyMemory(cpxHistory *history, cpxFrame count,
                                             cpxMismatch *mismatch);
 

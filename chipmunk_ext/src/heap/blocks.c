@@ -1,5 +1,4 @@
 // A heap's life, and allocating and freeing its blocks.
-#include "../world/warning.h"
 #include "heap.h"
 
 #define LARGEST_BLOCK \
@@ -179,12 +178,14 @@ void *cpxHeapRealloc(cpxHeap *heap, void *block, size_t size) {
     return bytes;
 }
 
-void cpxHeapDealloc(cpxHeap *heap, void *block) {
+bool cpxHeapTryDealloc(cpxHeap *heap, const void *block, const char *caller) {
     Block found;
-    if (!block) return;
-    if (!isRefused(heap, __func__) && findBlock(heap, block, &found, __func__)) {
-        deallocate(heap, found, block);
-    } else if (heap && heap->world) {
+    if (isRefused(heap, caller) || !findBlock(heap, block, &found, caller)) return false;
+    deallocate(heap, found, block);
+    return true;
+}
+
+void cpxHeapDealloc(cpxHeap *heap, void *block) {
+    if (block && !cpxHeapTryDealloc(heap, block, __func__) && heap && heap->world)
         cpxWorldWarn(heap->world, "%s", cpxGetError());
-    }
 }

@@ -97,6 +97,11 @@ static inline size_t cpxLargeSize(const cpxPage *first) {
     return (span - 2) * CPX_PAGE + first[span - 2].map.fill[0] - 1U;
 }
 
+// blocks.c
+
+/// cpxHeapDealloc with no warning. False, with the message set, if it is refused.
+bool cpxHeapTryDealloc(cpxHeap *heap, const void *block, const char *caller);
+
 // pages.c
 
 /// The page that has `address`, or NULL if that has never been in a used page of this heap.

@@ -19,6 +19,8 @@ typedef struct Replay {
     cpxFrame start, count;
     Recorded *frames; ///< From `start` on.
     cpxMismatch mismatch;
+    uint64_t id; ///< Of the mismatch's object, in that frame.
+    bool isSealBroken;
     cpxMemoryDifference difference;
 } Replay;
 
@@ -54,8 +56,22 @@ static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
                    "cpxWorldDestroy* or cpxWorldRemove* instead");
 }
 
-static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const char *caller) {
+static void blame(Replay *replay, cpxObject object) {
+    cpxWorld *world = replay->history->world;
+    replay->mismatch = (cpxMismatch){cpxWorldGetFrame(world), object};
+    if (object.kind != CPX_OBJECT_NONE) replay->id = cpxWorldGetObjectId(world, object);
+}
+
+static bool findBrokenSeal(Replay *replay) {
+    const cpxTracked *tracked = cpxWatchFindBrokenSeal(cpxWorldWatch(replay->history->world));
+    if (tracked) blame(replay, tracked->entry.klass->describe(&tracked->entry));
+    return replay->isSealBroken = tracked != NULL;
+}
+
+static cpxStatus findObject(Replay *replay) {
+    cpxHistory *history = replay->history;
     cpxWorld *world = history->world;
+    const char *caller = replay->caller;
     Comparer comparer = {.digest = {noteObject}};
     cpxStatus status = cpxWorldDigest(world, &comparer.digest) && !comparer.failed
                            ? goTo(history, cpxWorldGetFrame(world), caller)
@@ -66,7 +82,7 @@ static cpxStatus findObject(cpxHistory *history, cpxMismatch *mismatch, const ch
     // An extra object shifts the rest, so the first to differ is only its neighbour.
     if (comparer.hashes.count > comparer.next) comparer.object = (cpxObject){0};
     cpxFree(comparer.hashes.items);
-    if (status == CPX_OK) *mismatch = (cpxMismatch){cpxWorldGetFrame(world), comparer.object};
+    if (status == CPX_OK) blame(replay, comparer.object);
     return status;
 }
 
@@ -108,16 +124,20 @@ static const cpxInputs *loggedInput(cpxInputSource *source, cpxFrame frame) {
 static cpxStatus replayFrame(Replay *replay, const Recorded *frame) {
     cpxWorld *world = replay->history->world;
     const cpxStatus status = cpxWorldSimulate(world, false, replay->caller);
-    if (status != CPX_OK) return status;
+    if (status != CPX_OK || (replay->checksMemory && findBrokenSeal(replay))) return status;
     const uint64_t hash = cpxWorldGetHash(world);
     if (!hash) return cpxFailMemory(replay->caller);
-    if (hash != frame->hash) return findObject(replay->history, &replay->mismatch, replay->caller);
+    if (hash != frame->hash) return findObject(replay);
     if (replay->checksMemory && cpxHashMemory(world) != frame->memoryHash) return findByte(replay);
     return CPX_OK;
 }
 
 static cpxStatus run(Replay *replay) {
     cpxWorld *world = replay->history->world;
+    if (replay->checksMemory) {
+        if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(replay->caller);
+        if (findBrokenSeal(replay)) return CPX_OK;
+    }
     cpxHistoryBeginVerify(replay->history);
     cpxInputSource *source = cpxWorldSwapInputSource(world, &replay->source);
     cpxStatus status = readRecording(replay);
@@ -130,18 +150,33 @@ static cpxStatus run(Replay *replay) {
 }
 
 static cpxStatus failMismatch(const Replay *replay) {
-    static const char *const nouns[] = {
-        "the space or the generator", "a body", "a shape", "a constraint", "a belt", "a timer"};
+    static const char *const nouns[] = {"the space, the generator or the number of objects",
+                                        "a body",
+                                        "a shape",
+                                        "a constraint",
+                                        "a belt",
+                                        "a timer"};
     static const char remedy[] =
-        "give cpxWorldAddState or a heap all that the step functions and callbacks change, and "
-        "apply input in them";
+        "make all that the step functions and callbacks change rewind (cpxWorldAddState, a heap or "
+        "CPX_STATE), and apply input in them";
     const cpxMismatch *mismatch = &replay->mismatch;
     const cpxMemoryDifference *difference = &replay->difference;
     const double frame = (double)mismatch->frame;
+    const char *object = nouns[mismatch->object.kind];
+    if (replay->isSealBroken) {
+        return cpxFail(CPX_ERROR_STATE, replay->caller,
+                       "by frame %.0f, %s (id %.0f, user data %p) was edited though it is sealed; "
+                       "follow the edit with cpSpaceReindexShape or cpSpaceReindexShapesForBody",
+                       frame, object, (double)replay->id, mismatch->object.userData);
+    }
+    if (mismatch->object.kind != CPX_OBJECT_NONE) {
+        return cpxFail(CPX_ERROR_STATE, replay->caller,
+                       "the replay first differs at frame %.0f, in %s (id %.0f, user data %p); %s",
+                       frame, object, (double)replay->id, mismatch->object.userData, remedy);
+    }
     if (!difference->block) {
         return cpxFail(CPX_ERROR_STATE, replay->caller,
-                       "the replay first differs at frame %.0f, in %s (user data %p); %s", frame,
-                       nouns[mismatch->object.kind], mismatch->object.userData, remedy);
+                       "the replay first differs at frame %.0f, in %s; %s", frame, object, remedy);
     }
     const char *noun = difference->isInHeap ? "heap block" : "block of game memory";
     if (difference->isUnmatched) {

@@ -28,6 +28,10 @@ cpxWatch *cpxWorldWatch(const cpxWorld *world) {
     return world->watch;
 }
 
+cpxWarner cpxWorldWarner(const cpxWorld *world) {
+    return world->warner;
+}
+
 bool cpxWorldIsStepping(const cpxWorld *world) {
     return world->isStepping;
 }

@@ -6,6 +6,7 @@
 #include "../frame/frame.h"
 #include "../watch/tracked.h"
 #include "state.h"
+#include "warning.h"
 
 #include <chipmunk_ext/world.h>
 
@@ -75,11 +76,15 @@ void cpxWorldRemoveFeature(cpxWorld *world, cpxFeature *feature);
 /// The first of that class, or NULL.
 cpxFeature *cpxWorldFindFeature(const cpxWorld *world, const cpxFeatureClass *klass);
 
+/// True, with the message set, unless a world can have that step.
+bool cpxIsBadTimeStep(double dt, const char *caller);
+
 /// A world with no features, or NULL with the message set.
 cpxWorld *cpxWorldNewBare(cpSpace *space, double dt, const char *caller);
 
 cpxLedger *cpxWorldLedger(cpxWorld *world);
 cpxWatch *cpxWorldWatch(const cpxWorld *world);
+cpxWarner cpxWorldWarner(const cpxWorld *world);
 
 /// True, with the message set, if `world` is NULL or being freed: nothing may be created in it.
 bool cpxWorldIsClosed(const cpxWorld *world, const char *caller);

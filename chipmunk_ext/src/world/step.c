@@ -27,7 +27,6 @@ static void runPhysics(cpxWorld *world, double seconds) {
 static void runStep(cpxWorld *world) {
     cpxWatch *watch = world->watch;
     cpxPaceBeginFrame(world);
-    cpxWatchTidy(watch);
     bool runsGameCode = world->preStep.func || world->runningUpdate.func;
     CPX_EACH_FEATURE(world, wake) runsGameCode |= feature->klass->wake(feature);
     if (runsGameCode) cpxWatchRefreshShapes(watch);
@@ -43,7 +42,6 @@ static void runStep(cpxWorld *world) {
     runHook(world, world->postStep);
     finishGameCode(world);
     cpxWatchAttach(watch);
-    cpxWatchTidy(watch);
     cpxWatchRefreshShapes(watch);
     cpxPaceEndFrame(world);
 }
@@ -110,10 +108,8 @@ static cpxStatus stepPhysics(cpxWorld *world, double seconds, const char *caller
     const cpxStatus status = preparePhysics(world, caller);
     if (status != CPX_OK) return status;
     cpxWorldEnterCallback(world);
-    cpxWatchTidy(world->watch);
     runPhysics(world, seconds);
     cpxWatchAttach(world->watch);
-    cpxWatchTidy(world->watch);
     cpxWatchExpectEdits(world->watch);
     cpxWorldLeaveCallback(world);
     return CPX_OK;

@@ -54,13 +54,14 @@ static void freeParts(cpxWorld *world) {
     cpxFree(world);
 }
 
+bool cpxIsBadTimeStep(double dt, const char *caller) {
+    if (dt >= 1e-9 && dt <= 1e9) return false;
+    cpxFail(CPX_ERROR_ARGUMENT, caller, "dt is %g; pass the step in seconds, such as 1.0 / 60", dt);
+    return true;
+}
+
 cpxWorld *cpxWorldNewBare(cpSpace *space, double dt, const char *caller) {
-    if (cpxIsMissing(space, "space", caller)) return NULL;
-    if (!(dt >= 1e-9 && dt <= 1e9)) {
-        cpxFail(CPX_ERROR_ARGUMENT, caller, "dt is %g; pass the step in seconds, such as 1.0 / 60",
-                dt);
-        return NULL;
-    }
+    if (cpxIsMissing(space, "space", caller) || cpxIsBadTimeStep(dt, caller)) return NULL;
     cpxWorld *world = cpxAllocate(1, sizeof *world);
     if (!world) {
         cpxFailMemory(caller);

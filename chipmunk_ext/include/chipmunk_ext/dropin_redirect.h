@@ -1,0 +1,164 @@
+// The redirections that dropin.h makes. Nothing else includes this header.
+//
+// All but the constructors are plain names, not macros with arguments: so a name that is passed as
+// a function pointer is redirected too, and a member called `free` is renamed wherever it appears.
+#ifndef CHIPMUNK_EXT_DROPIN_REDIRECT_H
+#define CHIPMUNK_EXT_DROPIN_REDIRECT_H
+
+#include "dropin.h"
+
+#ifndef __cplusplus
+
+// These must be read while the names are still their own.
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Memory.
+
+static inline void *cpxDropinReallocArray(void *block, size_t count, size_t size) {
+    return cpxDropinRealloc(block, size && count > SIZE_MAX / size ? SIZE_MAX : count * size);
+}
+
+static inline void *cpxDropinCalloc(size_t count, size_t size) {
+    return cpxDropinReallocArray(NULL, count, size);
+}
+
+static inline char *cpxDropinStrndup(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && text[length]) length++;
+    char *copy = (char *)cpxDropinCalloc(length + 1, 1);
+    return copy ? (char *)memcpy(copy, text, length) : NULL;
+}
+
+static inline char *cpxDropinStrdup(const char *text) {
+    return cpxDropinStrndup(text, SIZE_MAX);
+}
+
+// Where libc does not declare these, the names are the game's to use.
+#if (defined(_POSIX_C_SOURCE) && _POSIX_C_SOURCE >= 200809L && !defined(_WIN32)) || \
+    defined(__APPLE__)
+
+/// libc would resize the line with its own realloc.
+static inline ssize_t cpxDropinGetdelim(char **line, size_t *room, int delimiter, FILE *file) {
+    char *text = NULL;
+    size_t textRoom = 0;
+    ssize_t length = getdelim(&text, &textRoom, delimiter, file);
+    if (length >= 0 && (!*line || *room <= (size_t)length)) {
+        char *grown = (char *)cpxDropinRealloc(*line, textRoom);
+        if (grown) *line = grown, *room = textRoom;
+        if (!grown) length = -1;
+    }
+    if (length >= 0) memcpy(*line, text, (size_t)length + 1);
+    free(text);
+    return length;
+}
+
+static inline ssize_t cpxDropinGetline(char **line, size_t *room, FILE *file) {
+    return cpxDropinGetdelim(line, room, '\n', file);
+}
+
+/// The heap aligns to 16 bytes. What asks for more is libc's, and does not rewind.
+static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t size) {
+    if (alignment != 8 && alignment != 16) return posix_memalign(block, alignment, size);
+    void *made = cpxDropinMalloc(size);
+    if (made) *block = made;
+    return made ? 0 : ENOMEM;
+}
+
+#undef strdup
+#undef strndup
+#define strdup cpxDropinStrdup
+#define strndup cpxDropinStrndup
+#define reallocarray cpxDropinReallocArray
+#define getdelim cpxDropinGetdelim
+#define getline cpxDropinGetline
+#define posix_memalign cpxDropinPosixMemalign
+#elif defined(_WIN32)
+#undef strdup
+#undef _strdup
+#define strdup cpxDropinStrdup
+#define _strdup cpxDropinStrdup // NOLINT(bugprone-reserved-identifier): it is the runtime's name
+#endif
+
+#if __STDC_VERSION__ >= 201112L && !defined(_WIN32)
+static inline void *cpxDropinAlignedAlloc(size_t alignment, size_t size) {
+    return alignment <= 16 ? cpxDropinMalloc(size) : aligned_alloc(alignment, size);
+}
+#define aligned_alloc cpxDropinAlignedAlloc
+#endif
+
+#ifdef __GNUC__
+// Other headers say __attribute__((malloc)), which under this one name stays what it was.
+static inline void *__malloc__(size_t size) { // NOLINT(bugprone-reserved-identifier)
+    return cpxDropinMalloc(size);
+}
+#define malloc __malloc__
+#else
+#define malloc cpxDropinMalloc
+#endif
+#define calloc cpxDropinCalloc
+#define realloc cpxDropinRealloc
+#define free cpxDropinFree
+#define rand cpxDropinRand
+#define srand cpxDropinSrand
+
+// Chipmunk.
+
+#define CPX_DROPIN_CALLS(Kind, KIND)                                               \
+    static inline cp##Kind *cpxDropinNew##Kind(cp##Kind *object) {                 \
+        return (cp##Kind *)cpxDropinObjectNew(CPX_OBJECT_##KIND, object);          \
+    }                                                                              \
+    static inline cp##Kind *cpxDropinAdd##Kind(cpSpace *space, cp##Kind *object) { \
+        return (cp##Kind *)cpxDropinObjectAdd(space, CPX_OBJECT_##KIND, object);   \
+    }                                                                              \
+    static inline void cpxDropinRemove##Kind(cpSpace *space, cp##Kind *object) {   \
+        cpxDropinObjectRemove(space, CPX_OBJECT_##KIND, object);                   \
+    }                                                                              \
+    static inline void cpxDropinFree##Kind(cp##Kind *object) {                     \
+        cpxDropinObjectFree(CPX_OBJECT_##KIND, object);                            \
+    }
+CPX_DROPIN_CALLS(Body, BODY)
+CPX_DROPIN_CALLS(Shape, SHAPE)
+CPX_DROPIN_CALLS(Constraint, CONSTRAINT)
+#undef CPX_DROPIN_CALLS
+
+#define cpSpaceNew cpxDropinSpaceNew
+#define cpSpaceFree cpxDropinSpaceFree
+#define cpSpaceStep cpxDropinSpaceStep
+#define cpSpaceAddBody cpxDropinAddBody
+#define cpSpaceRemoveBody cpxDropinRemoveBody
+#define cpBodyFree cpxDropinFreeBody
+#define cpSpaceAddShape cpxDropinAddShape
+#define cpSpaceRemoveShape cpxDropinRemoveShape
+#define cpShapeFree cpxDropinFreeShape
+#define cpSpaceAddConstraint cpxDropinAddConstraint
+#define cpSpaceRemoveConstraint cpxDropinRemoveConstraint
+#define cpConstraintFree cpxDropinFreeConstraint
+
+// An object that a world knows from its making rewinds even while it is in no space.
+#define cpBodyNew(...) cpxDropinNewBody(cpBodyNew(__VA_ARGS__))
+#define cpBodyNewKinematic(...) cpxDropinNewBody(cpBodyNewKinematic(__VA_ARGS__))
+#define cpBodyNewStatic(...) cpxDropinNewBody(cpBodyNewStatic(__VA_ARGS__))
+#define cpCircleShapeNew(...) cpxDropinNewShape(cpCircleShapeNew(__VA_ARGS__))
+#define cpSegmentShapeNew(...) cpxDropinNewShape(cpSegmentShapeNew(__VA_ARGS__))
+#define cpPolyShapeNew(...) cpxDropinNewShape(cpPolyShapeNew(__VA_ARGS__))
+#define cpPolyShapeNewRaw(...) cpxDropinNewShape(cpPolyShapeNewRaw(__VA_ARGS__))
+#define cpBoxShapeNew(...) cpxDropinNewShape(cpBoxShapeNew(__VA_ARGS__))
+#define cpBoxShapeNew2(...) cpxDropinNewShape(cpBoxShapeNew2(__VA_ARGS__))
+#define cpPinJointNew(...) cpxDropinNewConstraint(cpPinJointNew(__VA_ARGS__))
+#define cpSlideJointNew(...) cpxDropinNewConstraint(cpSlideJointNew(__VA_ARGS__))
+#define cpPivotJointNew(...) cpxDropinNewConstraint(cpPivotJointNew(__VA_ARGS__))
+#define cpPivotJointNew2(...) cpxDropinNewConstraint(cpPivotJointNew2(__VA_ARGS__))
+#define cpGrooveJointNew(...) cpxDropinNewConstraint(cpGrooveJointNew(__VA_ARGS__))
+#define cpDampedSpringNew(...) cpxDropinNewConstraint(cpDampedSpringNew(__VA_ARGS__))
+#define cpDampedRotarySpringNew(...) cpxDropinNewConstraint(cpDampedRotarySpringNew(__VA_ARGS__))
+#define cpRotaryLimitJointNew(...) cpxDropinNewConstraint(cpRotaryLimitJointNew(__VA_ARGS__))
+#define cpRatchetJointNew(...) cpxDropinNewConstraint(cpRatchetJointNew(__VA_ARGS__))
+#define cpGearJointNew(...) cpxDropinNewConstraint(cpGearJointNew(__VA_ARGS__))
+#define cpSimpleMotorNew(...) cpxDropinNewConstraint(cpSimpleMotorNew(__VA_ARGS__))
+
+#endif
+
+#endif

@@ -1,0 +1,58 @@
+// What stands in for malloc and rand.
+#include "../heap/heap.h"
+#include "../world/random.h"
+#include "dropin.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static bool isInHeap(const void *block) {
+    return cpxDropin.heap && cpxFindPage(cpxDropin.heap, block);
+}
+
+/// A game can tell that it is out of memory, but not that it misused the heap.
+static void *checked(void *block) {
+    if (block) return block;
+    cpxDropinReport(CPX_ERROR_MEMORY);
+    errno = ENOMEM;
+    return NULL;
+}
+
+void *cpxDropinMalloc(size_t size) {
+    // Zeroed either way, since calloc comes here too.
+    return cpxDropin.heap ? checked(cpxHeapAlloc(cpxDropin.heap, size))
+                          : calloc(size ? size : 1, 1);
+}
+
+void *cpxDropinRealloc(void *block, size_t size) {
+    if (!block) return cpxDropinMalloc(size);
+    if (size == 0) {
+        cpxDropinFree(block);
+        return NULL;
+    }
+    return isInHeap(block) ? checked(cpxHeapRealloc(cpxDropin.heap, block, size))
+                           : realloc(block, size);
+}
+
+void cpxDropinFree(void *block) {
+    if (!isInHeap(block)) {
+        free(block);
+    } else if (!cpxHeapTryDealloc(cpxDropin.heap, block, "free")) {
+        cpxDropinReport(CPX_ERROR_ARGUMENT);
+    }
+}
+
+void cpxDropinSeedSide(const cpxWorld *world) {
+    cpxDropin.sideRandom = cpxMix(cpxDropin.random, (uint64_t)cpxWorldGetFrame(world));
+}
+
+int cpxDropinRand(void) {
+    const cpxWorld *world = cpxDropin.world;
+    const bool isBetweenTicks = world && cpxWorldGetFrame(world) > 0 && !cpxWorldIsStepping(world);
+    const uint32_t bits = cpxNextRandom(isBetweenTicks ? &cpxDropin.sideRandom : &cpxDropin.random);
+    return (int)(bits % ((uint32_t)RAND_MAX + 1));
+}
+
+void cpxDropinSrand(unsigned seed) {
+    cpxDropin.random = cpxDropin.sideRandom = seed;
+}

@@ -1,0 +1,64 @@
+// The calls of dropin.h from inside callbacks.
+#include "dropin_rig.h"
+
+static int warnings, key;
+CPX_STATE static int *hits;
+
+static void countWarning(cpxWorld *world, const char *message, void *data) {
+    (void)world, (void)message, (void)data;
+    warnings++;
+}
+
+static void freeLater(cpSpace *where, void *body, void *data) {
+    (void)data;
+    cpxDropinObjectRemove(where, CPX_OBJECT_BODY, body);
+    cpxDropinObjectFree(CPX_OBJECT_BODY, body);
+}
+
+static cpBool onBegin(cpArbiter *arbiter, cpSpace *where, void *data) {
+    (void)data;
+    CP_ARBITER_GET_BODIES(arbiter, ball, ground);
+    EXPECT_REFUSAL(cpxDropinStartWithState(DT, 1, NULL, NULL), CPX_ERROR_STATE, "once");
+    EXPECT_REFUSAL(cpxDropinTick(stepSpace, 1), CPX_ERROR_STATE, "not legal");
+    cpxDropinSpaceStep(where, DT);
+    EXPECT_OK(cpxDropinAddInput(&key, sizeof key));
+    ck_assert(cpxDropinGetWorld() == cpxSpaceGetWorld(where) && cpxDropinGetTime() == 2 * DT);
+    cpxDropinSpaceFree(cpxDropinSpaceNew());
+    cpxDropinSrand(3);
+    cpxDropinFree(cpxDropinMalloc(8));
+    hits = cpxDropinRealloc(hits, sizeof *hits);
+    *hits = cpxDropinRand();
+    cpxDropinObjectAdd(where, CPX_OBJECT_BODY,
+                       cpxDropinObjectNew(CPX_OBJECT_BODY, (cpBodyNew)(1, 1)));
+    cpSpaceAddPostStepCallback(where, freeLater, ball, NULL);
+    return cpFalse;
+}
+
+static void addTouchingShapes(void) {
+    cpBody *ball = cpSpaceAddBody(space, cpBodyNew(1, 1));
+    cpShapeSetCollisionType(cpSpaceAddShape(space, cpCircleShapeNew(ball, 5, cpvzero)), 1);
+    stepSpace();
+}
+
+static void freeSpaceInAQuery(cpShape *shape, void *data) {
+    (void)shape, (void)data;
+    cpSpaceFree(space);
+}
+
+TEST(onlyTimeAndTheEndOfALevelAreRefusedInCallbacks) {
+    startQuietGame();
+    EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), countWarning, NULL));
+    cpShape *post =
+        cpSpaceAddShape(space, cpCircleShapeNew(cpSpaceGetStaticBody(space), 5, cpvzero));
+    cpSpaceAddCollisionHandler(space, 1, 0)->beginFunc = onBegin;
+    runTicks(stepSpace, 1, 0);
+    runTicks(addTouchingShapes, 1, 0);
+    ck_assert(warnings == 3 && hits && dropinFrame() == 2);
+    EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 1, NULL));
+    runTicks(stepSpace, 1, 1);
+    ck_assert(!hits);
+    cpSpaceEachShape(space, freeSpaceInAQuery, NULL);
+    ck_assert(warnings == 7 && cpxDropinGetWorld());
+    cpShapeFree(post);
+    cpSpaceFree(space);
+}

@@ -1,0 +1,46 @@
+# `make examples`: games that were not written for the library, run through dropin.h.
+include demo/examples/rules.mk
+
+.PHONY: examples examples-cannon examples-demos
+examples: examples-cannon examples-demos
+
+ROBOT := $(BUILD)/obj/tests/examples/robot.o
+ROBOT_CALLS := PollEvent GetKeyboardState RenderPresent Delay
+ROBOT_FLAGS := $(ROBOT_CALLS:%=-Wl,--wrap=SDL_%)
+$(ROBOT): OBJECT_FLAGS = $(CANNON_FLAGS)
+
+$(CANNON)-unmarked.c: $(CANNON).c
+	$(Q)sed 's/^CPX_STATE \(static Uint32 lastShot\)/\1/' $< > $@
+
+$(CANNON)-played $(CANNON)-unmarked-played: \
+    $(BUILD)/examples/%-played: $(BUILD)/obj/examples/%.o $(ROBOT) $(STATIC_LIB)
+	$(call link,$(ROBOT_FLAGS) $(CANNON_LIBS))
+
+examples-cannon: $(CANNON)-played $(CANNON)-unmarked-played $(CANNON)-plain $(CANNON)
+	$(Q)sh tests/examples/cannon.sh $(CANNON)-played $(CANNON)-unmarked-played
+
+ifeq ($(CORPUS_SCENES),)
+examples-demos:
+	@echo "examples: Chipmunk's demos are skipped, as they are not installed."
+else
+# Their variables have no marks, so the sections that hold them are given the marked ones' name.
+MARK_ALL := $(foreach section,.data .data.rel .data.rel.local .bss,\
+              --rename-section $(section)=cpx_state,alloc,load,contents,data)
+
+# Without CFLAGS: a sanitizer would put guard zones between the variables.
+$(BUILD)/examples/demos/%.o: $(CHIPMUNK_EXAMPLES)/%.c $(LIB_HEADERS)
+	@mkdir -p $(@D)
+	$(call say,CC,$<)
+	$(Q)$(CC) -std=gnu99 -O1 -g -w -Ichipmunk_ext/include $(CHIPMUNK_CFLAGS) $(DROPIN_FLAGS) -c $< -o $@
+	$(Q)$(OBJCOPY) $(MARK_ALL) $@
+
+$(BUILD)/obj/tests/examples/demos.o: OBJECT_FLAGS = $(shell pkg-config --cflags check)
+
+$(BUILD)/examples/cpx-demos: $(BUILD)/obj/tests/examples/demos.o \
+    $(filter-out %/corpus.o %/port.o,$(CORPUS_OBJECTS)) \
+    $(CORPUS_SCENES:$(BUILD)/corpus/%=$(BUILD)/examples/demos/%) $(CHECKED_LIB)
+	$(call link,$(LIBS) $(shell pkg-config --libs check))
+
+examples-demos: $(BUILD)/examples/cpx-demos
+	$(Q)$<
+endif
