@@ -123,3 +123,33 @@ int countBodies(Rig rig) {
     cpSpaceEachBody(rig.space, countBody, &count);
     return count;
 }
+
+Rig floorRigNew(size_t budget) {
+    const Rig rig = rigNew(budget);
+    cpSpaceSetGravity(rig.space, cpvzero);
+    return rig;
+}
+
+cpxConveyor *addFloorBelt(Rig rig, int count, const cpVect *points, cpFloat speed) {
+    cpxConveyor *belt = cpxConveyorNewFloor(rig.world, count, points, FLOOR_WIDTH, GRAVITY);
+    EXPECT(belt, "%s", cpxGetError());
+    EXPECT_OK(cpxConveyorSetFriction(belt, 0.8));
+    EXPECT_OK(cpxConveyorSetSpeed(belt, speed));
+    return belt;
+}
+
+cpxConveyor *addTile(Rig rig, cpVect a, cpVect b, cpFloat speed) {
+    const cpVect points[] = {a, b};
+    return addFloorBelt(rig, 2, points, speed);
+}
+
+static void countCargo(cpxConveyor *belt, cpBody *body, void *data) {
+    (void)belt, (void)body;
+    ++*(int *)data;
+}
+
+int cargoCount(cpxConveyor *belt) {
+    int count = 0;
+    EXPECT_OK(cpxConveyorEachCargo(belt, countCargo, &count));
+    return count;
+}

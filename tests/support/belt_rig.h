@@ -68,5 +68,15 @@ typedef struct Tally {
 void tallyCollisions(Rig rig, Tally *tally);
 
 int countBodies(Rig rig);
+int cargoCount(cpxConveyor *belt);
+
+#define FLOOR_WIDTH 40.0
+
+/// A world seen from above, with no gravity.
+Rig floorRigNew(size_t budget);
+
+/// A running floor with friction 0.8 and the usual gravity.
+cpxConveyor *addFloorBelt(Rig rig, int count, const cpVect *points, cpFloat speed);
+cpxConveyor *addTile(Rig rig, cpVect a, cpVect b, cpFloat speed);
 
 #endif

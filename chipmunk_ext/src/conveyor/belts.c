@@ -1,109 +1,41 @@
 #include "belts.h"
 
-#include "../physics/part_contact.h"
-#include "contacts.h"
-#include "kit.h"
+#include "../base/error.h"
+#include "changes.h"
+#include "collider.h"
 #include "motion.h"
-
-void cpxBeltTouch(cpxConveyor *belt) {
-    cpxLedgerTouch(cpxWorldLedger(belt->world), &belt->entry);
-    cpxRostersJoin(belt);
-}
 
 size_t cpxBeltsListInPlay(cpxBelts *belts) {
     return belts->visits ? belts->rosters[CPX_BELTS_IN_PLAY].count
                          : cpxRosterRead(belts, CPX_BELTS_IN_PLAY);
 }
 
-/// Whether cargo could tell the two apart.
-static bool feelAlike(const cpxSettings *a, const cpxSettings *b) {
-    return cpveql(a->pose.position, b->pose.position) && a->pose.angle == b->pose.angle &&
-           a->speed == b->speed && a->friction == b->friction && a->elasticity == b->elasticity &&
-           a->collisionType == b->collisionType && a->filter.group == b->filter.group &&
-           a->filter.categories == b->filter.categories && a->filter.mask == b->filter.mask;
-}
-
-static bool isFelt(const cpxBeltState *state) {
-    return cpxBeltIsSweeping(state) || !feelAlike(&state->applied, &state->wanted);
-}
-
-bool cpxBeltHasNews(const cpxBeltState *state) {
-    return isFelt(state) || !state->hasStepped || state->applied.userData != state->wanted.userData;
-}
-
-// Chipmunk can wake what sleeps on a body only while that body is static.
-static void wakeCargo(const cpxConveyor *belt) {
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
-        cpBody *body = cpShapeGetBody(cpxBeltPart(belt, i));
-        if (cpBodyGetType(body) == CP_BODY_TYPE_STATIC) cpBodyActivateStatic(body, NULL);
-    }
-}
-
-// The step that brings a new speed still moves by the old one, as the cargo does.
-static void bankTravel(cpxConveyor *belt) {
-    cpxBeltState *state = &belt->state;
-    const double added = cpxBeltTravelSince(belt), sum = state->travel + added;
-    const double kept = sum - state->travel;
-    state->travelError = (state->travel - (sum - kept)) + (added - kept);
-    state->travel = sum;
-    state->since = cpxWorldGetFrame(belt->world);
-}
-
-// Chipmunk moves bodies before it solves, so cargo would learn of a change of pace a step late,
-// from inside the belt or beyond it.
-static void sweep(cpxConveyor *belt) {
-    cpxBeltState *state = &belt->state;
-    const cpxPose from = state->applied.pose, to = state->wanted.pose;
-    const cpFloat dt = (cpFloat)cpxWorldGetTimeStep(belt->world);
-    const bool wasSweeping = cpxBeltIsSweeping(state);
-    state->sweepVelocity = cpvmult(cpvsub(to.position, from.position), 1 / dt);
-    state->sweepSpin = (cpFloat)remainder(to.angle - from.angle, 2 * CP_PI) / dt;
-    if (!wasSweeping && !cpxBeltIsSweeping(state)) return;
-
-    const cpTransform move =
-        cpTransformMult(cpTransformRigid(to.position, to.angle),
-                        cpTransformRigidInverse(cpTransformRigid(from.position, from.angle)));
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
-        cpxPartMakeWay(cpxBeltPart(belt, i), move, dt);
-}
-
-/// Makes `settings` the applied ones. The parts' user data is the game's to overwrite, so it is
-/// written only when the belt's has changed.
-static void apply(cpxConveyor *belt, const cpxSettings *settings) {
-    cpxBeltState *state = &belt->state;
-    const bool relabels = settings->userData != state->applied.userData;
-    state->applied = *settings;
-    state->rotation = cpvforangle(settings->pose.angle);
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
-        cpxFitPart(belt, cpxBeltPart(belt, i));
-        if (relabels) cpxLabelPart(belt, cpxBeltPart(belt, i));
-    }
-}
-
-void cpxBeltPreview(cpxConveyor *belt) {
-    if (belt->state.hasStepped) return;
-    const bool isInSpace = cpShapeGetSpace(cpxBeltPart(belt, 0)) ||
-                           cpShapeGetSpace(cpxBeltPart(belt, cpxBeltCountParts(belt) - 1));
-    if (isInSpace && cpSpaceIsLocked(cpxWorldGetSpace(belt->world))) return;
-    cpxSettings settings = belt->state.wanted;
-    settings.speed = 0;
-    apply(belt, &settings);
-}
-
-static void stepBelt(cpxConveyor *belt) {
-    cpxBeltState *state = &belt->state;
-    if (isFelt(state)) wakeCargo(belt);
-    if (state->applied.speed != state->wanted.speed) bankTravel(belt);
-    if (state->hasStepped) sweep(belt);
-    state->hasStepped = true;
-    apply(belt, &state->wanted);
-    cpxBeltTouch(belt);
+static void beginFrame(cpxFeature *feature) {
+    cpxBelts *belts = (cpxBelts *)feature;
+    belts->floors.isStarved = false;
+    belts->framesMade++;
+    belts->lastMade = cpxWorldGetFrame(belts->world) + 1;
+    belts->timeBefore = cpxWorldPhysicsTime(belts->world);
 }
 
 static void stepBelts(cpxFeature *feature) {
     cpxBelts *belts = (cpxBelts *)feature;
     const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
-    for (size_t i = 0; i < count; i++) stepBelt(cpxRosterAt(belts, CPX_BELTS_CHANGED, i));
+    for (size_t i = 0; i < count; i++) cpxBeltApplyInStep(cpxRosterAt(belts, CPX_BELTS_CHANGED, i));
+    cpxColliderReset(belts);
+}
+
+static void finishTeleports(cpxFeature *feature) {
+    cpxBelts *belts = (cpxBelts *)feature;
+    const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
+    for (size_t i = 0; i < count; i++) {
+        cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_CHANGED, i);
+        if (belt->state.teleport == CPX_TELEPORT_WANTED) cpxBeltApplyAtOnce(belt);
+    }
+}
+
+static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
+    return ((const cpxBelts *)feature)->floors.isStarved ? cpxFailMemory(caller) : CPX_OK;
 }
 
 static void placeParts(const cpxConveyor *belt) {
@@ -123,25 +55,41 @@ static void placeRestored(cpxFeature *feature) {
     for (size_t i = 0; i < count; i++) placeParts(cpxRosterAt(belts, CPX_BELTS_RUNNING, i));
 }
 
-static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
-    hash = cpxMixFloat(cpxMixVect(hash, settings->pose.position), settings->pose.angle);
-    hash = cpxMixFloat(cpxMixFloat(hash, settings->speed), settings->friction);
-    hash = cpxMixFilter(cpxMixFloat(hash, settings->elasticity), settings->filter);
-    return cpxMixLabel(hash, (uintptr_t)settings->collisionType);
+static uint64_t mixPose(uint64_t hash, cpxPose pose) {
+    return cpxMixFloat(cpxMixVect(hash, pose.position), pose.angle);
 }
 
-// The world hashes the parts, and with them the path and the cleats.
+static uint64_t mixSettings(uint64_t hash, const cpxSettings *settings) {
+    hash = cpxMixFloat(cpxMixFloat(mixPose(hash, settings->pose), settings->speed),
+                       settings->friction);
+    hash = cpxMixFilter(cpxMixFloat(hash, settings->elasticity), settings->filter);
+    return cpxMix(cpxMixLabel(hash, (uintptr_t)settings->collisionType), settings->isCentering);
+}
+
+static uint64_t mixPath(uint64_t hash, const cpxPath *path) {
+    for (int i = 0; i < path->pointCount; i++) hash = cpxMixVect(hash, path->points[i]);
+    return cpxMix(cpxMixFloat(hash, path->radius), path->isFloor);
+}
+
+static uint64_t hashBelt(const cpxConveyor *belt) {
+    const cpxBeltState *state = &belt->state;
+    uint64_t hash = cpxMixFloat(mixPath(cpxMix(0, belt->serial), belt->path), belt->gravity);
+    hash = mixSettings(mixSettings(hash, &state->applied), &state->wanted);
+    hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
+    hash = cpxMixFloat(cpxMix(hash, state->cleats.count), state->cleats.lead);
+    hash = cpxMixFloat(cpxMixFloat(hash, state->cleats.height), state->cleats.radius);
+    hash = cpxMixFloat(cpxMixVect(hash, state->sweepVelocity), state->sweepSpin);
+    hash = cpxMix(mixPose(hash, state->landing), state->teleport);
+    return cpxMix(cpxMix(hash, state->hasStepped), state->isSweeping);
+}
+
 static bool digestBelts(cpxFeature *feature, cpxDigest *digest) {
     cpxBelts *belts = (cpxBelts *)feature;
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) {
         const cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
-        if (!cpxBeltIsInPlay(belt)) continue;
-        const cpxBeltState *state = &belt->state;
-        uint64_t hash =
-            mixSettings(mixSettings(state->hasStepped, &state->applied), &state->wanted);
-        hash = cpxMixFloat(cpxMixFloat(hash, cpxBeltTravel(belt)), state->segmentLength);
-        digest->add(digest, cpxBeltDescribe(&belt->entry), cpxMix(hash, belt->serial));
+        if (cpxBeltIsInPlay(belt))
+            digest->add(digest, cpxBeltDescribe(&belt->entry), hashBelt(belt));
     }
     digest->add(digest, (cpxObject){0}, belts->lastSerial);
     return true;
@@ -161,11 +109,16 @@ static void freeBelts(cpxFeature *feature) {
     cpxBelts *belts = (cpxBelts *)feature;
     for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) cpxFree(belts->rosters[list].items);
     cpxMapFree(&belts->bySerial);
+    cpxMapFree(&belts->ends);
+    cpxFloorsFree(&belts->floors);
     cpxFree(belts->cargo.items);
     cpxFree(belts);
 }
 
-static const cpxFeatureClass beltsClass = {.beforePhysics = stepBelts,
+static const cpxFeatureClass beltsClass = {.beginFrame = beginFrame,
+                                           .beforePhysics = stepBelts,
+                                           .afterPhysics = finishTeleports,
+                                           .endFrame = endFrame,
                                            .restored = placeRestored,
                                            .digest = digestBelts,
                                            .kind = CPX_OBJECT_CONVEYOR,
@@ -189,8 +142,7 @@ bool cpxAddBelts(cpxWorld *world) {
     }
     belts->world = world;
     cpxLedgerPlace(ledger, &belts->counterEntry, CPX_PLACE_IN_PLAY);
-    belts->partOwner.collide = cpxCollideWithBelt;
-    cpxWatchSetPartOwner(cpxWorldWatch(world), &belts->partOwner);
+    cpxColliderInstall(belts);
     cpxWorldAddFeature(world, &belts->feature, &beltsClass);
     return true;
 }

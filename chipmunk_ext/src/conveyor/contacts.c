@@ -1,6 +1,7 @@
 #include "contacts.h"
 
 #include "../physics/part_contact.h"
+#include "../physics/part_query.h"
 #include "motion.h"
 
 #include <float.h>
@@ -44,7 +45,8 @@ static Interval stretchBeneath(Line line, cpFloat radius, cpBB box) {
 }
 
 static bool isBeneath(const cpxPart *segment, const cpShape *cargo) {
-    return !segment->isWaiting && cpBBIntersects(cpShapeGetBB(segment->shape), cpShapeGetBB(cargo));
+    return !cpxPartIsWaiting(segment) &&
+           cpBBIntersects(cpShapeGetBB(segment->shape), cpShapeGetBB(cargo));
 }
 
 /// Another segment of the run, within `distance` of this one, that has been carrying the cargo.
@@ -61,8 +63,17 @@ static const cpxPart *findCarrier(const cpxTouch *touch, const cpxPart *segment,
     return NULL;
 }
 
+static bool isUnderMiddle(const cpxPart *segment, Interval stretch) {
+    const double middle = fmax((stretch.low + stretch.high) / 2, DBL_MIN);
+    return stretch.low <= stretch.high && segment->span.from < middle && middle <= segment->span.to;
+}
+
+static cpVect endOf(Line line) {
+    return cpvadd(line.start, cpvmult(line.direction, line.length));
+}
+
 static void collideWithRun(cpxTouch *touch, Line line) {
-    cpxTouchCollideAs(touch, line.start, cpvadd(line.start, cpvmult(line.direction, line.length)));
+    cpxTouchCollideAs(touch, line.start, endOf(line));
 }
 
 // Of the segments beneath a shape, one carries it and collides as if it were the whole run, so
@@ -76,12 +87,10 @@ static void collideWithSlat(cpxTouch *touch, const cpxPart *segment) {
         collideWithRun(touch, line);
         return;
     }
-    const Interval stretch = stretchBeneath(line, belt->path.radius, cpShapeGetBB(touch->cargo));
-    const double middle = fmax((stretch.low + stretch.high) / 2, DBL_MIN);
-    const cpxSpan span = cpxSegmentSpan(segment);
-    if (!(stretch.low <= stretch.high && span.from < middle && middle <= span.to)) return;
+    const Interval stretch = stretchBeneath(line, belt->path->radius, cpShapeGetBB(touch->cargo));
+    if (!isUnderMiddle(segment, stretch)) return;
 
-    const double stride = fabs(belt->state.applied.speed) * cpxWorldGetTimeStep(belt->world);
+    const double stride = fabs(belt->state.applied.speed) * cpxWorldPhysicsStep(belt->world);
     const cpxPart *carrier = findCarrier(touch, segment, stretch.high - stretch.low + stride);
     if (carrier && isBeneath(carrier, touch->cargo)) return;
     collideWithRun(touch, line);
@@ -90,29 +99,47 @@ static void collideWithSlat(cpxTouch *touch, const cpxPart *segment) {
     }
 }
 
-/// Whether a contact `distance` along the run is on an end that the next run covers.
-static bool isBuried(const cpxPart *segment, Line line, cpFloat distance, cpVect normal) {
-    const cpxConveyor *belt = segment->belt;
-    const cpxRun *run = segment->run;
-    const double slack = cpxRoundingOf(fabs(line.start.x) + fabs(line.start.y) + 2 * line.length +
-                                       belt->path.radius);
-    if (distance < slack && run > belt->path.runs) {
-        return -cpvdot(normal, runDirection(belt, run - 1)) > allowedLean;
-    }
-    if (distance > line.length - slack && run < belt->path.runs + belt->path.runCount - 1) {
-        return cpvdot(normal, runDirection(belt, run + 1)) > allowedLean;
+/// Which of its run's round ends a point of the surface is on: -1 or 1, or else 0.
+static int roundEndAt(const cpxPart *segment, cpVect point, cpVect normal) {
+    const Line line = lineOf(segment);
+    const cpFloat radius = segment->kit->path->radius;
+    const cpVect rim = cpvadd(line.start, cpvmult(normal, radius));
+    const cpFloat distance = cpvdot(cpvsub(point, rim), line.direction);
+    const double slack =
+        cpxRoundingOf(fabs(line.start.x) + fabs(line.start.y) + 2 * line.length + radius);
+    return distance < slack ? -1 : distance > line.length - slack ? 1 : 0;
+}
+
+static bool isCoveredByAnotherBelt(const cpxEnd *own, cpVect normal, cpShapeFilter filter) {
+    cpxEndSearch search = cpxSearchEnds(own);
+    for (const cpxEnd *end; (end = cpxNextEnd(&search, filter));) {
+        const cpxPath *path = end->belt->path;
+        if (!path->isFloor && path->radius >= own->belt->path->radius - own->tolerance &&
+            cpvdot(normal, end->inward) > allowedLean) {
+            return true;
+        }
     }
     return false;
 }
 
+/// Whether a contact with `cargo` is on a round end that the next run, or the next belt, covers.
+static bool isBuried(const cpxPart *segment, cpVect point, cpVect normal, const cpShape *cargo) {
+    const cpxConveyor *belt = segment->belt;
+    const cpxPath *path = segment->kit->path;
+    const int way = roundEndAt(segment, point, normal);
+    if (way == 0) return false;
+    const int beside = cpxRunBeside(path, (int)(segment->run - path->runs), way);
+    if (beside >= 0)
+        return (cpFloat)way * cpvdot(normal, runDirection(belt, &path->runs[beside])) > allowedLean;
+    return path == belt->path &&
+           isCoveredByAnotherBelt(&belt->ends[way > 0], normal, cpShapeGetFilter(cargo));
+}
+
 // Cargo rests a little inside the surface, where it would trip over the round end of the next run.
-static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment) {
-    const Line line = lineOf(segment);
-    const cpVect normal = cpxTouchGetNormal(touch);
-    const cpVect rim = cpvadd(line.start, cpvmult(normal, segment->belt->path.radius));
+static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment, cpVect normal) {
     for (int i = cpArbiterGetCount(touch->arbiter) - 1; i >= 0; i--) {
-        const cpFloat distance = cpvdot(cpvsub(cpxTouchGetPoint(touch, i), rim), line.direction);
-        if (isBuried(segment, line, distance, normal)) cpxTouchDrop(touch, i);
+        if (isBuried(segment, cpxTouchGetPoint(touch, i), normal, touch->cargo))
+            cpxTouchDrop(touch, i);
     }
 }
 
@@ -124,19 +151,62 @@ static void followOutline(cpxTouch *touch, const cpxPart *segment) {
     cpxTouchAddSurfaceVelocity(touch, cpvmult(difference, segment->belt->state.applied.speed));
 }
 
-void cpxCollideWithBelt(cpxPartOwner *owner, cpxTouch *touch) {
-    (void)owner;
-    // Running or not, a belt is part of the level, whose pieces do not report touching each other.
-    if (cpxShapeIsScenery(touch->cargo)) return;
-
-    const cpxPart *part = cpxFindPart(touch->part);
-    const bool isSegment = part && part->run;
-    if (isSegment && part->count > 1) {
+void cpxCollideWithBelt(cpxTouch *touch, const cpxPart *part) {
+    if (part->run && part->count > 1) {
         collideWithSlat(touch, part);
     } else {
         cpxTouchCollide(touch);
     }
-    if (!isSegment) return;
-    if (touch->arbiter && part->belt->path.runCount > 1) dropBuriedContacts(touch, part);
+    if (!part->run) return;
+    if (touch->arbiter) dropBuriedContacts(touch, part, cpxTouchGetNormal(touch));
     if (touch->arbiter) followOutline(touch, part);
+}
+
+static cpFloat depthPastSlop(const cpxTouch *touch) {
+    return cpxTouchGetDepth(touch) - cpSpaceGetCollisionSlop(cpShapeGetSpace(touch->part));
+}
+
+bool cpxMayBePinched(const cpxTouch *touch, const cpxPart *part) {
+    if (!part->run || part->belt->state.applied.speed == 0) return false;
+    const cpFloat lean = cpvdot(cpxTouchGetNormal(touch), runDirection(part->belt, part->run));
+    return cpfabs(lean) > allowedLean && depthPastSlop(touch) > 0;
+}
+
+typedef struct Jaw {
+    cpVect normal; ///< From the roller to the cargo.
+    bool isClosing;
+} Jaw;
+
+static void findOtherJaw(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    Jaw *jaw = data;
+    if (cpvdot(cpArbiterGetNormal(arbiter), jaw->normal) > 0) jaw->isClosing = true;
+}
+
+// Friction grows with pressure, and a roller never gives way, so it would wedge cargo ever deeper
+// into a gap that narrows. Cargo that has merely landed hard is deep too, and keeps its grip.
+void cpxEasePinch(const cpxTouch *touch, const cpxPart *segment) {
+    Jaw jaw = {cpxTouchGetNormal(touch), false};
+    cpBodyEachArbiter(cpShapeGetBody(touch->cargo), findOtherJaw, &jaw);
+    if (!jaw.isClosing) return;
+    const cpFloat give = segment->kit->path->radius / 100, depth = depthPastSlop(touch);
+    const cpFloat share = depth < give ? 1 - depth / give : 0;
+    cpArbiterSetFriction(touch->arbiter, cpArbiterGetFriction(touch->arbiter) * share);
+}
+
+bool cpxIsFoundByQuery(cpShape *shape, const cpShape *probe) {
+    const cpxPart *segment = cpxFindPart(shape);
+    if (!segment || !segment->run || segment->kit->path->isFloor) return true;
+    if (segment->count > 1) {
+        const Line line = lineOf(segment);
+        if (!isUnderMiddle(segment,
+                           stretchBeneath(line, segment->kit->path->radius, cpShapeGetBB(probe))))
+            return false;
+        cpxPartStretch(shape, line.start, endOf(line));
+    }
+    const cpContactPointSet set = cpShapesCollide(shape, probe);
+    for (int i = 0; i < set.count; i++) {
+        if (!isBuried(segment, set.points[i].pointA, set.normal, probe)) return true;
+    }
+    return false;
 }

@@ -1,7 +1,10 @@
-// Creating, destroying and visiting belts.
+// Creating and destroying belts, and their entries in the ledger.
 #include "../base/error.h"
 #include "kit.h"
 #include "motion.h"
+
+/// Roughly a belt's share of the lists and maps that the world keeps.
+static const size_t bytesOnLists = 3 * CPX_BELT_LISTS * sizeof(cpxKeyed) + 9 * sizeof(cpxMapSlot);
 
 bool cpxBeltIsGone(const cpxConveyor *belt, const char *caller) {
     if (cpxBeltIsInPlay(belt)) return cpxWorldIsClosed(belt->world, caller);
@@ -18,11 +21,15 @@ cpxObject cpxBeltDescribe(const cpxEntry *entry) {
 
 static void enlist(cpxConveyor *belt) {
     cpxMapPut(&belt->belts->bySerial, belt->serial, belt);
+    belt->belts->floorCount += belt->path->isFloor;
     cpxRostersJoin(belt);
+    cpxBeltFollowKit(belt);
 }
 
 static void delist(cpxConveyor *belt) {
     cpxMapRemove(&belt->belts->bySerial, belt->serial);
+    belt->belts->floorCount -= belt->path->isFloor;
+    cpxEndsWithdraw(belt);
 }
 
 static void unloadBelt(const cpxTarget *target) {
@@ -37,6 +44,7 @@ static void releaseBelt(cpxEntry *entry) {
     cpxConveyor *belt = (cpxConveyor *)entry;
     cpxRostersLeave(belt);
     belt->belts->count--;
+    cpxPathDrop(belt->path);
     cpxFree(belt);
 }
 
@@ -50,18 +58,18 @@ cpxConveyor *cpxBeltOfEntry(cpxEntry *entry) {
     return entry->klass == &beltClass ? (cpxConveyor *)entry : NULL;
 }
 
-static bool enterBelt(cpxConveyor *belt, size_t bytes) {
+static bool enterBelt(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
     cpxLedger *ledger = cpxWorldLedger(belt->world);
-    if (!cpxRostersReserve(belts, belts->count + 1) ||
-        !cpxMapReserve(&belts->bySerial, belts->count + 1))
-        return false;
-    if (!cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
-                      sizeof belt->state, bytes)) {
+    const size_t count = belts->count + 1;
+    if (!cpxRostersReserve(belts, count) || !cpxMapReserve(&belts->bySerial, count) ||
+        !cpxMapReserve(&belts->ends, 2 * count) ||
+        !cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
+                      sizeof belt->state, sizeof *belt + bytesOnLists)) {
         return false;
     }
-    cpxKit *segments = cpxKitNewSegments(belt, 0);
-    if (!segments || !cpxKitInstall(belt, CPX_KIT_SEGMENTS, segments)) {
+    if (!cpxBeltRefit(belt, cpxBeltLayout(belt))) {
+        cpxEndsWithdraw(belt);
         cpxLedgerForget(ledger, &belt->entry);
         return false;
     }
@@ -73,33 +81,59 @@ static bool enterBelt(cpxConveyor *belt, size_t bytes) {
     return true;
 }
 
-static cpxConveyor *newBelt(cpxWorld *world, int count, const cpVect *points, cpFloat radius,
-                            const char *caller) {
-    if (cpxWorldIsClosed(world, caller) || cpxIsBadPath(count, points, radius, caller)) return NULL;
-    const size_t bytes = sizeof(cpxConveyor) + cpxPathBytes(count);
-    cpxConveyor *belt = cpxAllocate(1, bytes);
+/// Takes over the hold on `path`.
+static cpxConveyor *newBelt(cpxWorld *world, cpxPath *path, cpFloat gravity, const char *caller) {
+    cpxConveyor *belt = cpxAllocate(1, sizeof *belt);
     if (belt) {
         belt->world = world;
         belt->belts = cpxBeltsOf(world);
-        belt->path = cpxPathMake(belt->room, count, points, radius);
+        belt->gravity = gravity;
+        belt->path = path;
         belt->state.rotation = cpv(1, 0);
         belt->state.wanted.friction = 1;
         belt->state.wanted.filter = CP_SHAPE_FILTER_ALL;
+        belt->state.wanted.isCentering = path->isFloor;
         belt->state.applied = belt->state.wanted;
-        if (enterBelt(belt, bytes)) return belt;
+        if (enterBelt(belt)) return belt;
     }
     cpxFree(belt);
+    cpxPathDrop(path);
     cpxFailMemory(caller);
     return NULL;
 }
 
+static cpxConveyor *newSideBelt(cpxWorld *world, int count, const cpVect *points, cpFloat radius,
+                                const char *caller) {
+    cpxPath *path = NULL;
+    if (cpxWorldIsClosed(world, caller) ||
+        cpxPathNew(&path, count, points, radius, false, caller) != CPX_OK)
+        return NULL;
+    return newBelt(world, path, 0, caller);
+}
+
 cpxConveyor *cpxConveyorNew(cpxWorld *world, cpVect a, cpVect b, cpFloat radius) {
     const cpVect points[] = {a, b};
-    return newBelt(world, 2, points, radius, __func__);
+    return newSideBelt(world, 2, points, radius, __func__);
 }
 
 cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpVect *points, cpFloat radius) {
-    return newBelt(world, count, points, radius, __func__);
+    return newSideBelt(world, count, points, radius, __func__);
+}
+
+cpxConveyor *cpxConveyorNewFloor(cpxWorld *world, int count, const cpVect *points, cpFloat width,
+                                 cpFloat gravity) {
+    if (cpxWorldIsClosed(world, __func__) || cpxIsBadBeltAmount(width, "width", __func__) ||
+        cpxIsBadBeltAmount(gravity, "gravity", __func__)) {
+        return NULL;
+    }
+    if (width < 1 / CPX_CONVEYOR_MAX_VALUE) {
+        cpxFail(CPX_ERROR_ARGUMENT, __func__, "width is %g; give the floor room for its cargo",
+                (double)width);
+        return NULL;
+    }
+    cpxPath *path = NULL;
+    if (cpxPathNew(&path, count, points, width / 2, true, __func__) != CPX_OK) return NULL;
+    return newBelt(world, path, gravity, __func__);
 }
 
 cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
@@ -108,7 +142,9 @@ cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
     // First, so that the separate callbacks cannot change or destroy it.
     cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_NONE);
     delist(belt);
-    if (cpxKitRemoveAll(belt)) return CPX_OK;
+    cpxLayout layout = cpxBeltLayout(belt);
+    layout.path = NULL;
+    if (cpxBeltRefit(belt, layout)) return CPX_OK;
     cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_IN_PLAY);
     enlist(belt);
     return cpxFailMemory(__func__);
@@ -118,95 +154,4 @@ cpxConveyor *cpxShapeGetConveyor(const cpShape *shape) {
     if (CPX_MISSING(shape)) return NULL;
     const cpxPart *part = cpxFindPart(shape);
     return part ? part->belt : NULL;
-}
-
-cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data) {
-    if (CPX_MISSING(world) || cpxIsMissing(func ? world : NULL, "func", __func__)) {
-        return CPX_ERROR_ARGUMENT;
-    }
-    cpxWorldEnterCallback(world);
-    cpxBelts *belts = cpxBeltsOf(world);
-    const size_t count = cpxBeltsListInPlay(belts);
-    belts->visits++;
-    for (size_t i = 0; i < count; i++) {
-        cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
-        if (cpxBeltIsInPlay(belt)) func(belt, data);
-    }
-    belts->visits--;
-    cpxWorldLeaveCallback(world);
-    return CPX_OK;
-}
-
-static cpxStatus checkVisit(const cpxConveyor *belt, bool hasFunc, const char *caller) {
-    if (cpxIsMissing(belt, "belt", caller) || cpxIsMissing(hasFunc ? belt : NULL, "func", caller)) {
-        return CPX_ERROR_ARGUMENT;
-    }
-    return cpxBeltIsGone(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
-}
-
-static cpxStatus eachPart(cpxConveyor *belt, cpxKitKind kind, cpxConveyorShapeFunc func, void *data,
-                          const char *caller) {
-    const cpxStatus status = checkVisit(belt, func != NULL, caller);
-    if (status != CPX_OK) return status;
-    const cpxKit *kit = belt->state.kits[kind];
-    cpxWorldEnterCallback(belt->world);
-    for (size_t i = 0; kit && kit == belt->state.kits[kind] && i < kit->count; i++) {
-        const cpxPart *part = cpxPartOfBody(cpShapeGetBody(kit->shapes[i]));
-        if (!part->isWaiting) func(belt, part->shape, data);
-    }
-    cpxWorldLeaveCallback(belt->world);
-    return CPX_OK;
-}
-
-cpxStatus cpxConveyorEachSegment(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data) {
-    return eachPart(belt, CPX_KIT_SEGMENTS, func, data, __func__);
-}
-
-cpxStatus cpxConveyorEachCleat(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data) {
-    return eachPart(belt, CPX_KIT_CLEATS, func, data, __func__);
-}
-
-typedef struct Search {
-    const cpxConveyor *belt;
-    const cpArbiter *first;
-    bool isOutOfMemory;
-} Search;
-
-static void findFirstOnBelt(cpBody *cargo, cpArbiter *arbiter, void *data) {
-    (void)cargo;
-    Search *search = data;
-    CP_ARBITER_GET_SHAPES(arbiter, own, other)
-    if (!search->first && cpxShapeGetConveyor(other) == search->belt) search->first = arbiter;
-}
-
-// A body is listed through the first of its own arbiters that is with the belt, and so once.
-static void listCargo(cpBody *part, cpArbiter *arbiter, void *data) {
-    (void)part;
-    Search *search = data;
-    CP_ARBITER_GET_BODIES(arbiter, own, cargo)
-    search->first = NULL;
-    cpBodyEachArbiter(cargo, findFirstOnBelt, search);
-    if (search->first != arbiter) return;
-    if (!CPX_PUSH(search->belt->belts->cargo, cargo)) search->isOutOfMemory = true;
-}
-
-cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data) {
-    const cpxStatus status = checkVisit(belt, func != NULL, __func__);
-    if (status != CPX_OK) return status;
-
-    // Listed first, since `func` may destroy bodies and so unlink their arbiters.
-    cpxBelts *belts = belt->belts;
-    const size_t start = belts->cargo.count;
-    Search search = {belt, NULL, false};
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
-        cpBodyEachArbiter(cpShapeGetBody(cpxBeltPart(belt, i)), listCargo, &search);
-    }
-    cpxWorldEnterCallback(belt->world);
-    for (size_t i = start; !search.isOutOfMemory && i < belts->cargo.count; i++) {
-        cpBody *cargo = belts->cargo.items[i];
-        if (cpBodyGetSpace(cargo)) func(belt, cargo, data);
-    }
-    belts->cargo.count = start;
-    cpxWorldLeaveCallback(belt->world);
-    return search.isOutOfMemory ? cpxFailMemory(__func__) : CPX_OK;
 }

@@ -16,7 +16,7 @@ void cpxFitPart(const cpxConveyor *belt, cpShape *shape) {
 
     // Nothing that touches a kinematic body can sleep, so a belt at rest is static.
     cpBody *body = cpShapeGetBody(shape);
-    const bool moves = settings->speed != 0 || cpxBeltIsSweeping(&belt->state);
+    const bool moves = settings->speed != 0 || belt->state.isSweeping;
     cpBodySetType(body, moves ? CP_BODY_TYPE_KINEMATIC : CP_BODY_TYPE_STATIC);
     cpxMovePart(body, 0);
     if (!moves && cpShapeGetSpace(shape)) cpSpaceReindexShape(cpxWorldGetSpace(belt->world), shape);
@@ -29,7 +29,7 @@ void cpxLabelPart(const cpxConveyor *belt, cpShape *shape) {
 
 static void releaseKit(cpxEntry *entry) {
     cpxKit *kit = (cpxKit *)entry;
-    cpxFree(kit->outline.marks);
+    cpxPathDrop(kit->path);
     cpxFree(kit->shapes);
     cpxFree(kit);
 }
@@ -40,12 +40,15 @@ static void freeParts(cpxKit *kit) {
     while (kit->count > 0) cpxPartFree(kit->shapes[--kit->count]);
 }
 
-static cpxKit *newKit(size_t partCount) {
+static cpxKit *newKit(cpxPath *path, size_t partCount) {
     cpxKit *kit = cpxAllocate(1, sizeof *kit);
     if (kit) kit->shapes = cpxAllocate(partCount, sizeof *kit->shapes);
-    if (kit && kit->shapes) return kit;
-    cpxFree(kit);
-    return NULL;
+    if (!kit || !kit->shapes) {
+        cpxFree(kit);
+        return NULL;
+    }
+    kit->path = cpxPathHold(path);
+    return kit;
 }
 
 /// Adds `model.count` parts that differ only in their index.
@@ -57,6 +60,8 @@ static bool addParts(cpxKit *kit, cpxPart model, cpFloat radius) {
         if (!model.shape) return false;
         *cpxPartOfBody(cpShapeGetBody(model.shape)) = model;
         kit->shapes[kit->count++] = model.shape;
+        // So that rays, and the search for the nearest shape, pass a floor by.
+        if (kit->path->isFloor) cpShapeSetSensor(model.shape, cpTrue);
         cpxFitPart(model.belt, model.shape);
         cpxLabelPart(model.belt, model.shape);
     }
@@ -64,8 +69,7 @@ static bool addParts(cpxKit *kit, cpxPart model, cpFloat radius) {
 }
 
 static cpxKit *finishKit(cpxConveyor *belt, cpxKit *kit, bool isWhole) {
-    const size_t weight =
-        sizeof *kit + kit->count * bytesPerPart + (size_t)kit->outline.count * sizeof(cpxMark);
+    const size_t weight = sizeof *kit + kit->count * bytesPerPart + kit->path->bytes;
     if (isWhole && cpxLedgerAdd(cpxWorldLedger(belt->world), &kit->entry, &kitClass, &kit->noState,
                                 &kit->noImage, sizeof kit->noState, weight)) {
         return kit;
@@ -87,9 +91,8 @@ double cpxCountSegments(const cpxPath *path, cpFloat length) {
     return count;
 }
 
-cpxKit *cpxKitNewSegments(cpxConveyor *belt, cpFloat length) {
-    const cpxPath *path = &belt->path;
-    cpxKit *kit = newKit((size_t)cpxCountSegments(path, length));
+static cpxKit *newSegments(cpxConveyor *belt, cpxPath *path, cpFloat length) {
+    cpxKit *kit = newKit(path, (size_t)cpxCountSegments(path, length));
     if (!kit) return NULL;
     bool isWhole = true;
     for (int i = 0; isWhole && i < path->runCount; i++) {
@@ -103,54 +106,110 @@ cpxKit *cpxKitNewSegments(cpxConveyor *belt, cpFloat length) {
     return finishKit(belt, kit, isWhole);
 }
 
-cpxKit *cpxKitNewCleats(cpxConveyor *belt, int count, cpFloat height, cpFloat radius) {
-    cpxKit *kit = newKit((size_t)count);
+static cpxKit *newCleats(cpxConveyor *belt, cpxPath *path, cpxCleats cleats) {
+    cpxKit *kit = newKit(path, cleats.count);
     if (!kit) return NULL;
-    kit->height = height;
-    kit->radius = radius;
-
-    const int markCount = cpxOutlineTrace(&belt->path, NULL).count;
-    cpxMark *marks = cpxAllocate((size_t)markCount, sizeof *marks);
-    if (marks) kit->outline = cpxOutlineTrace(&belt->path, marks);
-    const cpxPart model = {.belt = belt, .pitch = kit->outline.length / count, .count = count};
-    return finishKit(belt, kit, marks && addParts(kit, model, radius));
+    kit->cleats = cleats;
+    const int count = (int)cleats.count;
+    const cpxPart model = {.belt = belt, .pitch = path->outline.length / count, .count = count};
+    return finishKit(belt, kit, addParts(kit, model, cleats.radius));
 }
 
-static void placeKit(cpxConveyor *belt, cpxKit *kit, cpxPlace place) {
-    if (kit) cpxLedgerPlace(cpxWorldLedger(belt->world), &kit->entry, place);
+cpxLayout cpxBeltLayout(const cpxConveyor *belt) {
+    return (cpxLayout){belt->path, belt->state.segmentLength, belt->state.cleats};
 }
 
-static void assignKit(cpxConveyor *belt, cpxKitKind kind, cpxKit *kit) {
-    placeKit(belt, belt->state.kits[kind], CPX_PLACE_NONE);
-    placeKit(belt, kit, CPX_PLACE_IN_PLAY);
-    belt->state.kits[kind] = kit;
+void cpxBeltFollowKit(cpxConveyor *belt) {
+    cpxPath *former = belt->path;
+    belt->path = cpxPathHold(belt->state.kits[CPX_KIT_SEGMENTS]->path);
+    cpxPathDrop(former);
+    cpxEndsEnter(belt);
 }
 
-bool cpxKitInstall(cpxConveyor *belt, cpxKitKind kind, cpxKit *fresh) {
-    cpxKit *old = belt->state.kits[kind];
-    assignKit(belt, kind, fresh);
-    if (cpxWorldSwapParts(belt->world, old ? old->shapes : NULL, old ? old->count : 0,
-                          fresh ? fresh->shapes : NULL, fresh ? fresh->count : 0)) {
-        return true;
+/// A belt's kits, with what they were made from.
+typedef struct Outfit {
+    cpxLayout layout;
+    cpxKit *kits[CPX_KIT_KINDS];
+} Outfit;
+
+static bool areAlike(cpxCleats a, cpxCleats b) {
+    return a.count == b.count && a.height == b.height && a.radius == b.radius && a.lead == b.lead;
+}
+
+/// Fills in `fresh`'s kits, with those of `old` that will still do. False if memory ran out.
+static bool makeKits(cpxConveyor *belt, const Outfit *old, Outfit *fresh) {
+    const cpxLayout from = old->layout, to = fresh->layout;
+    if (!to.path) return true;
+    const bool keepsPath = old->kits[CPX_KIT_SEGMENTS] && to.path == from.path;
+    fresh->kits[CPX_KIT_SEGMENTS] = keepsPath && to.segmentLength == from.segmentLength
+                                        ? old->kits[CPX_KIT_SEGMENTS]
+                                        : newSegments(belt, to.path, to.segmentLength);
+    if (!fresh->kits[CPX_KIT_SEGMENTS]) return false;
+    if (to.cleats.count == 0) return true;
+    fresh->kits[CPX_KIT_CLEATS] = keepsPath && areAlike(to.cleats, from.cleats)
+                                      ? old->kits[CPX_KIT_CLEATS]
+                                      : newCleats(belt, to.path, to.cleats);
+    return fresh->kits[CPX_KIT_CLEATS] != NULL;
+}
+
+static void wear(cpxConveyor *belt, const Outfit *outfit) {
+    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxBeltState *state = &belt->state;
+    for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
+        cpxKit *old = state->kits[kind], *fresh = outfit->kits[kind];
+        if (old == fresh) continue;
+        if (old) cpxLedgerPlace(ledger, &old->entry, CPX_PLACE_NONE);
+        if (fresh) cpxLedgerPlace(ledger, &fresh->entry, CPX_PLACE_IN_PLAY);
+        state->kits[kind] = fresh;
+        cpxLedgerTouch(ledger, &belt->entry);
     }
-    assignKit(belt, kind, old);
-    if (fresh) freeParts(fresh);
-    return false;
+    state->segmentLength = outfit->layout.segmentLength;
+    state->cleats = outfit->layout.cleats;
+    if (state->kits[CPX_KIT_SEGMENTS]) cpxBeltFollowKit(belt);
 }
 
-bool cpxKitRemoveAll(cpxConveyor *belt) {
-    cpxKit *segments = belt->state.kits[CPX_KIT_SEGMENTS];
-    cpxKit *cleats = belt->state.kits[CPX_KIT_CLEATS];
-    if (!cleats) return cpxKitInstall(belt, CPX_KIT_SEGMENTS, NULL);
+typedef struct PartList {
+    cpShape **shapes;
+    size_t count;
+    cpShape **block; ///< To be freed.
+} PartList;
 
-    // One swap for both kits, so that it cannot fail halfway.
-    const size_t count = segments->count + cleats->count;
-    cpShape **shapes = cpxAllocate(count, sizeof *shapes);
-    if (!shapes) return false;
-    memcpy(shapes, segments->shapes, segments->count * sizeof *shapes);
-    memcpy(shapes + segments->count, cleats->shapes, cleats->count * sizeof *shapes);
-    const bool isDone = cpxWorldSwapParts(belt->world, shapes, count, NULL, 0);
-    cpxFree(shapes);
-    for (cpxKitKind kind = 0; isDone && kind < CPX_KIT_KINDS; kind++) assignKit(belt, kind, NULL);
+/// The parts that `outfit` has and `other` lacks. False if memory ran out.
+static bool listOwnParts(const Outfit *outfit, const Outfit *other, PartList *list) {
+    for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
+        const cpxKit *kit = outfit->kits[kind];
+        if (!kit || kit == other->kits[kind]) continue;
+        if (list->count == 0) {
+            *list = (PartList){kit->shapes, kit->count, NULL};
+            continue;
+        }
+        cpShape **block = cpxAllocate(list->count + kit->count, sizeof *block);
+        if (!block) return false;
+        memcpy(block, list->shapes, list->count * sizeof *block);
+        memcpy(block + list->count, kit->shapes, kit->count * sizeof *block);
+        *list = (PartList){block, list->count + kit->count, block};
+    }
+    return true;
+}
+
+bool cpxBeltRefit(cpxConveyor *belt, cpxLayout layout) {
+    const Outfit old = {cpxBeltLayout(belt),
+                        {belt->state.kits[CPX_KIT_SEGMENTS], belt->state.kits[CPX_KIT_CLEATS]}};
+    Outfit fresh = {layout, {NULL, NULL}};
+    PartList going = {0}, coming = {0};
+    bool isDone = makeKits(belt, &old, &fresh) && listOwnParts(&old, &fresh, &going) &&
+                  listOwnParts(&fresh, &old, &coming);
+    if (isDone && going.count + coming.count > 0) {
+        // One swap, so that it cannot fail halfway, and last, so that its callbacks see the change.
+        wear(belt, &fresh);
+        isDone =
+            cpxWorldSwapParts(belt->world, going.shapes, going.count, coming.shapes, coming.count);
+        if (!isDone) wear(belt, &old);
+    }
+    for (cpxKitKind kind = 0; !isDone && kind < CPX_KIT_KINDS; kind++) {
+        if (fresh.kits[kind] && fresh.kits[kind] != old.kits[kind]) freeParts(fresh.kits[kind]);
+    }
+    cpxFree(going.block);
+    cpxFree(coming.block);
     return isDone;
 }

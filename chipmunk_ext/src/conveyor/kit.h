@@ -7,16 +7,21 @@
 /// How many segments of `length` the path needs: possibly more than any integer holds.
 double cpxCountSegments(const cpxPath *path, cpFloat length);
 
-/// Each returns NULL if memory ran out. The kit must go to cpxKitInstall.
-cpxKit *cpxKitNewSegments(cpxConveyor *belt, cpFloat length);
-cpxKit *cpxKitNewCleats(cpxConveyor *belt, int count, cpFloat height, cpFloat radius);
+/// What a belt's parts are made from.
+typedef struct cpxLayout {
+    cpxPath *path;
+    cpFloat segmentLength;
+    cpxCleats cleats;
+} cpxLayout;
 
-/// Makes `fresh`, which may be NULL, the belt's kit of its kind. It may run separate callbacks. If
-/// memory runs out it disposes of `fresh`, changes nothing and returns false.
-bool cpxKitInstall(cpxConveyor *belt, cpxKitKind kind, cpxKit *fresh);
+cpxLayout cpxBeltLayout(const cpxConveyor *belt);
 
-/// Destroys all of the belt's parts, on the same terms.
-bool cpxKitRemoveAll(cpxConveyor *belt);
+/// Replaces those of the belt's kits that differ in `layout`; with no path, it destroys them all.
+/// It may run separate callbacks. If memory runs out it changes nothing and returns false.
+bool cpxBeltRefit(cpxConveyor *belt, cpxLayout layout);
+
+/// Makes the path of the belt's segments its own, after those have changed.
+void cpxBeltFollowKit(cpxConveyor *belt);
 
 /// Gives a part the belt's applied material, body type and place. The space must be unlocked, or
 /// the part outside it.

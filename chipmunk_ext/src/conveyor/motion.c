@@ -4,7 +4,7 @@ static double clip(double distance, double length) {
     return distance < 0 ? 0 : distance < length ? distance : length;
 }
 
-cpxSpan cpxSegmentSpan(const cpxPart *segment) {
+static cpxSpan spanOf(const cpxPart *segment) {
     const double pitch = segment->pitch, length = segment->run->length;
     const int count = segment->count;
     const double lap = cpxWrap(cpxBeltTravel(segment->belt) - segment->run->offset, count * pitch);
@@ -35,8 +35,8 @@ static void place(const cpxPart *part, cpxPlacement *placement) {
 static void moveSegment(cpxPart *segment) {
     const cpxSettings *settings = &segment->belt->state.applied;
     const cpxRun *run = segment->run;
-    const cpxSpan span = cpxSegmentSpan(segment);
-    segment->isWaiting = span.to <= span.from;
+    const cpxSpan span = spanOf(segment);
+    segment->span = span;
     cpxPlacement placement = {
         .position = cpxRunPoint(run, (cpFloat)span.front),
         .rotation = run->direction,
@@ -44,7 +44,7 @@ static void moveSegment(cpxPart *segment) {
         .angle = run->angle,
         .from = (cpFloat)(span.from - span.front),
         .to = (cpFloat)(span.to - span.front),
-        .filter = segment->isWaiting ? CP_SHAPE_FILTER_NONE : settings->filter,
+        .filter = cpxPartIsWaiting(segment) ? CP_SHAPE_FILTER_NONE : settings->filter,
     };
     place(segment, &placement);
 }
@@ -52,9 +52,9 @@ static void moveSegment(cpxPart *segment) {
 // A cleat stands square to the stretch of outline around it and not to the point beneath it. It
 // starts to lean before a roller, so its tip does not whip round.
 static double cleatAngle(const cpxKit *kit, double distance) {
-    const double lap = kit->outline.length;
-    const double reach = fmax(fmin(kit->height, lap / 4), lap * 1e-6);
-    return cpxOutlineHeading(&kit->outline, distance, reach) + CP_PI / 2;
+    const double lap = kit->path->outline.length;
+    const double reach = fmax(fmin(kit->cleats.height, lap / 4), lap * 1e-6);
+    return cpxOutlineHeading(&kit->path->outline, distance, reach) + CP_PI / 2;
 }
 
 // The solver's velocities move the cargo in the next step, so a cleat's are those that take it to
@@ -62,19 +62,20 @@ static double cleatAngle(const cpxKit *kit, double distance) {
 static void moveCleat(const cpxPart *cleat) {
     const cpxConveyor *belt = cleat->belt;
     const cpxKit *kit = cleat->kit;
-    const double dt = cpxWorldGetTimeStep(belt->world);
-    const double now = cpxBeltTravel(belt) + cleat->index * cleat->pitch;
+    const double dt = cpxWorldPhysicsStep(belt->world);
+    const double now = cpxBeltTravel(belt) + kit->cleats.lead + cleat->index * cleat->pitch;
     const double next = now + belt->state.applied.speed * dt;
-    const cpVect foot = cpxOutlinePoint(&kit->outline, now);
+    const cpVect foot = cpxOutlinePose(&kit->path->outline, now).position;
+    const cpVect nextFoot = cpxOutlinePose(&kit->path->outline, next).position;
     const double angle = cleatAngle(kit, now);
-    const cpFloat tip = kit->height - kit->radius;
+    const cpFloat tip = kit->cleats.height - kit->cleats.radius;
     cpxPlacement placement = {
         .position = foot,
         .rotation = cpvforangle((cpFloat)angle),
-        .velocity = cpvmult(cpvsub(cpxOutlinePoint(&kit->outline, next), foot), (cpFloat)(1 / dt)),
+        .velocity = cpvmult(cpvsub(nextFoot, foot), (cpFloat)(1 / dt)),
         .angle = (cpFloat)angle,
         .spin = (cpFloat)(remainder(cleatAngle(kit, next) - angle, 2 * CP_PI) / dt),
-        .from = cpfmin(0, tip - kit->radius / 2),
+        .from = cpfmin(0, tip - kit->cleats.radius / 2),
         .to = tip,
         .filter = belt->state.applied.filter,
     };

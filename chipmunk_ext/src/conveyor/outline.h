@@ -1,30 +1,39 @@
-// The closed track round a belt's surface, along which its cleats travel.
+// The line that a belt's tread and cleats follow: round its surface, or down a floor's middle.
 #ifndef CPX_OUTLINE_H
 #define CPX_OUTLINE_H
 
-#include "path.h"
+#include <chipmunk_ext/conveyor.h>
 
-typedef struct cpxMark {
-    cpVect point;
-    double distance;
-    double headingSum; ///< The integral, up to here, of the track's angle.
-} cpxMark;
+typedef struct cpxPath cpxPath;
 
-/// It starts on the left of the path's first point and runs the way a positive speed does. The last
-/// mark repeats the first.
+/// A straight line or an arc.
+typedef struct cpxPiece {
+    cpVect start, direction;
+    double curvature;  ///< Anticlockwise, in radians for each unit of length.
+    double distance;   ///< The length of the pieces before it.
+    double heading;    ///< At its start.
+    double headingSum; ///< The integral of the heading up to there.
+} cpxPiece;
+
+/// It starts by the path's first point and runs the way a positive speed does.
 typedef struct cpxOutline {
-    cpxMark *marks;
+    cpxPiece *pieces;
     int count;
     double length;
+    double turn, headingSum; ///< Over a whole lap.
 } cpxOutline;
 
-/// With NULL for `marks` it only counts them.
-cpxOutline cpxOutlineTrace(const cpxPath *path, cpxMark *marks);
+/// The most pieces that a path of so many runs can need.
+static inline size_t cpxMostPieces(size_t runCount) {
+    return 4 * runCount;
+}
 
-/// The point at any distance along the outline, laps included.
-cpVect cpxOutlinePoint(const cpxOutline *outline, double distance);
+cpxOutline cpxOutlineTrace(const cpxPath *path, cpxPiece *pieces);
 
-/// The track's mean angle within `reach` of that point. `reach` is above 0 and under a lap.
+/// The point and heading at any distance along the outline, laps included.
+cpxPose cpxOutlinePose(const cpxOutline *outline, double distance);
+
+/// The mean heading within `reach` of that point. `reach` is above 0 and under a lap.
 double cpxOutlineHeading(const cpxOutline *outline, double distance, double reach);
 
 #endif

@@ -2,7 +2,8 @@
 #ifndef CPX_PATH_H
 #define CPX_PATH_H
 
-#include <chipmunk_ext/conveyor.h>
+#include "outline.h"
+
 #include <float.h>
 #include <stdbool.h>
 
@@ -12,12 +13,16 @@ typedef struct cpxRun {
     double offset; ///< The length of the runs before it.
 } cpxRun;
 
-typedef struct cpxPath {
+/// It never changes. The belt and each kit made for it hold it, and the last to let go frees it.
+struct cpxPath {
     cpxRun *runs;
     cpVect *points; ///< As given. Points in a straight line make one run.
     int runCount, pointCount;
-    cpFloat radius;
-} cpxPath;
+    cpFloat radius; ///< Half of a floor's width.
+    bool isFloor, isClosed;
+    cpxOutline outline;
+    size_t holds, bytes;
+};
 
 /// True, with the message set, unless `value` is within CPX_CONVEYOR_MAX_VALUE of 0.
 bool cpxIsBadBeltValue(double value, const char *name, const char *caller);
@@ -25,13 +30,35 @@ bool cpxIsBadBeltValue(double value, const char *name, const char *caller);
 /// The same for a value that may not be negative either.
 bool cpxIsBadBeltAmount(double value, const char *name, const char *caller);
 
-/// True, with the message set, unless a belt can follow the points.
-bool cpxIsBadPath(int count, const cpVect *points, cpFloat radius, const char *caller);
+/// Makes a path, held once, or says why a belt cannot follow the points.
+cpxStatus cpxPathNew(cpxPath **path, int count, const cpVect *points, cpFloat radius, bool isFloor,
+                     const char *caller);
 
-/// The room that cpxPathMake needs.
-size_t cpxPathBytes(int count);
+cpxPath *cpxPathHold(cpxPath *path);
 
-cpxPath cpxPathMake(cpxRun *room, int count, const cpVect *points, cpFloat radius);
+/// NULL is ignored.
+void cpxPathDrop(cpxPath *path);
+
+/// The index of the run before (`way` is -1) or after (1) that one, or -1 at an end.
+static inline int cpxRunBeside(const cpxPath *path, int index, int way) {
+    const int beside = index + way;
+    if (beside >= 0 && beside < path->runCount) return beside;
+    return !path->isClosed ? -1 : beside < 0 ? path->runCount - 1 : 0;
+}
+
+/// Anticlockwise, from one direction to another.
+static inline double cpxTurnBetween(cpVect in, cpVect out) {
+    const cpFloat sine = cpvcross(in, out), cosine = cpvdot(in, out);
+    return sine == 0 && cosine > 0 ? 0 : cpfatan2(sine, cosine);
+}
+
+/// Whether the turn is sharper than a belt can make.
+bool cpxDoublesBack(cpVect in, cpVect out);
+
+/// How far short of a corner, between two unit directions, its inner point is.
+static inline cpFloat cpxCornerReach(cpVect in, cpVect out, cpFloat radius) {
+    return radius * cpfabs(cpvcross(in, out)) / (1 + cpvdot(in, out));
+}
 
 static inline cpVect cpxRunPoint(const cpxRun *run, cpFloat distance) {
     return cpvadd(run->start, cpvmult(run->direction, distance));

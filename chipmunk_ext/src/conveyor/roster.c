@@ -1,4 +1,4 @@
-#include "belt.h"
+#include "changes.h"
 
 static bool belongs(const cpxConveyor *belt, cpxBeltList list) {
     if (!cpxBeltIsInPlay(belt)) return false;

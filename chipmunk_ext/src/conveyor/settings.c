@@ -1,5 +1,6 @@
-// A belt's setters and getters.
+// A belt's setters.
 #include "../base/error.h"
+#include "changes.h"
 #include "kit.h"
 
 /// Whether a setter may go on. `isBad` is its verdict on the value, with the message set.
@@ -8,9 +9,17 @@ static cpxStatus checkChange(const cpxConveyor *belt, bool isBad, const char *ca
     return cpxBeltIsGone(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
 }
 
+/// For a setting that only one kind of belt has.
+static cpxStatus refuseKind(const cpxConveyor *belt, const char *setting, const char *caller) {
+    return cpxFail(CPX_ERROR_ARGUMENT, caller, "%s has no %s; pass a belt from %s",
+                   belt->path->isFloor ? "a floor" : "a belt seen from the side", setting,
+                   belt->path->isFloor ? "cpxConveyorNew or cpxConveyorNewPath"
+                                       : "cpxConveyorNewFloor");
+}
+
 static cpxStatus announce(cpxConveyor *belt) {
     cpxBeltTouch(belt);
-    cpxBeltPreview(belt);
+    cpxBeltApplyAtOnce(belt);
     return CPX_OK;
 }
 
@@ -59,36 +68,86 @@ cpxStatus cpxConveyorSetUserData(cpxConveyor *belt, cpDataPointer userData) {
     return announce(belt);
 }
 
+cpxStatus cpxConveyorSetCentering(cpxConveyor *belt, cpBool centering) {
+    const cpxStatus status = checkChange(belt, false, __func__);
+    if (status != CPX_OK) return status;
+    if (!belt->path->isFloor) return refuseKind(belt, "centering", __func__);
+    belt->state.wanted.isCentering = centering != cpFalse;
+    return announce(belt);
+}
+
+static bool isBadPose(cpxPose pose, const char *caller) {
+    return cpxIsBadBeltValue(pose.position.x, "the pose's x", caller) ||
+           cpxIsBadBeltValue(pose.position.y, "the pose's y", caller) ||
+           cpxIsBadBeltValue(pose.angle, "the pose's angle", caller);
+}
+
 cpxStatus cpxConveyorSetPose(cpxConveyor *belt, cpxPose pose) {
-    const bool isBad = cpxIsBadBeltValue(pose.position.x, "the pose's x", __func__) ||
-                       cpxIsBadBeltValue(pose.position.y, "the pose's y", __func__) ||
-                       cpxIsBadBeltValue(pose.angle, "the pose's angle", __func__);
-    const cpxStatus status = checkChange(belt, isBad, __func__);
+    const cpxStatus status = checkChange(belt, isBadPose(pose, __func__), __func__);
     if (status != CPX_OK) return status;
     belt->state.wanted.pose = pose;
     return announce(belt);
+}
+
+cpxStatus cpxConveyorTeleport(cpxConveyor *belt, cpxPose pose) {
+    const cpxStatus status = checkChange(belt, isBadPose(pose, __func__), __func__);
+    if (status != CPX_OK) return status;
+    cpxBeltState *state = &belt->state;
+    state->wanted.pose = pose;
+    const bool isAtRest = state->sweepSpin == 0 && cpveql(state->sweepVelocity, cpvzero);
+    if (!isAtRest || state->teleport == CPX_TELEPORT_WANTED ||
+        !cpxPosesAreEqual(pose, state->applied.pose)) {
+        state->landing = pose;
+        state->teleport = CPX_TELEPORT_WANTED;
+    }
+    return announce(belt);
+}
+
+static cpxStatus refit(cpxConveyor *belt, cpxLayout layout, const char *caller) {
+    const double count = cpxCountSegments(layout.path, layout.segmentLength);
+    if (count > CPX_CONVEYOR_MAX_SEGMENTS) {
+        return cpxFail(
+            CPX_ERROR_RANGE, caller,
+            "a segment length of %g makes %g segments, and a belt has at most %d; make it longer",
+            (double)layout.segmentLength, count, CPX_CONVEYOR_MAX_SEGMENTS);
+    }
+    return cpxBeltRefit(belt, layout) ? CPX_OK : cpxFailMemory(caller);
+}
+
+static bool hasPoints(const cpxPath *path, int count, const cpVect *points) {
+    if (count != path->pointCount || !points) return false;
+    for (int i = 0; i < count; i++) {
+        if (!cpveql(points[i], path->points[i])) return false;
+    }
+    return true;
+}
+
+cpxStatus cpxConveyorSetPoints(cpxConveyor *belt, int count, const cpVect *points) {
+    cpxStatus status = checkChange(belt, false, __func__);
+    if (status != CPX_OK || hasPoints(belt->path, count, points)) return status;
+    const cpxPath *old = belt->path;
+    cpxLayout layout = cpxBeltLayout(belt);
+    status = cpxPathNew(&layout.path, count, points, old->radius, old->isFloor, __func__);
+    if (status != CPX_OK) return status;
+
+    // Each cleat is as far through its lap as it was.
+    const double travel = cpxBeltTravel(belt), lap = layout.path->outline.length;
+    const double share =
+        cpxWrap(travel + layout.cleats.lead, old->outline.length) / old->outline.length;
+    if (layout.cleats.count > 0) layout.cleats.lead = cpxWrap(share * lap - travel, lap);
+    status = refit(belt, layout, __func__);
+    cpxPathDrop(layout.path);
+    return status;
 }
 
 cpxStatus cpxConveyorSetSegmentLength(cpxConveyor *belt, cpFloat length) {
     const bool isBad = cpxIsBadBeltAmount(length, "length", __func__);
     const cpxStatus status = checkChange(belt, isBad, __func__);
     if (status != CPX_OK || length == belt->state.segmentLength) return status;
-    const double count = cpxCountSegments(&belt->path, length);
-    if (count > CPX_CONVEYOR_MAX_SEGMENTS) {
-        return cpxFail(
-            CPX_ERROR_RANGE, __func__,
-            "a length of %g makes %g segments, and a belt has at most %d; make it longer",
-            (double)length, count, CPX_CONVEYOR_MAX_SEGMENTS);
-    }
-    cpxKit *kit = cpxKitNewSegments(belt, length);
-    if (!kit) return cpxFailMemory(__func__);
-
-    const cpFloat former = belt->state.segmentLength;
-    belt->state.segmentLength = length;
-    cpxBeltTouch(belt);
-    if (cpxKitInstall(belt, CPX_KIT_SEGMENTS, kit)) return CPX_OK;
-    belt->state.segmentLength = former;
-    return cpxFailMemory(__func__);
+    if (belt->path->isFloor) return refuseKind(belt, "slats", __func__);
+    cpxLayout layout = cpxBeltLayout(belt);
+    layout.segmentLength = length;
+    return refit(belt, layout, __func__);
 }
 
 static bool areBadCleats(int count, cpFloat height, cpFloat radius, const char *caller) {
@@ -102,9 +161,9 @@ static bool areBadCleats(int count, cpFloat height, cpFloat radius, const char *
 }
 
 static bool hasCleats(const cpxConveyor *belt, int count, cpFloat height, cpFloat radius) {
-    const cpxKit *kit = belt->state.kits[CPX_KIT_CLEATS];
-    if (!kit) return count == 0;
-    return kit->count == (size_t)count && kit->height == height && kit->radius == radius;
+    const cpxCleats *cleats = &belt->state.cleats;
+    return cleats->count == (size_t)count &&
+           (count == 0 || (cleats->height == height && cleats->radius == radius));
 }
 
 cpxStatus cpxConveyorSetCleats(cpxConveyor *belt, int count, cpFloat height, cpFloat radius) {
@@ -115,60 +174,11 @@ cpxStatus cpxConveyorSetCleats(cpxConveyor *belt, int count, cpFloat height, cpF
         return cpxFail(CPX_ERROR_RANGE, __func__, "count is %d; give a belt at most %d cleats",
                        count, CPX_CONVEYOR_MAX_CLEATS);
     }
-    cpxKit *kit = count > 0 ? cpxKitNewCleats(belt, count, height, radius) : NULL;
-    if (count > 0 && !kit) return cpxFailMemory(__func__);
-    cpxBeltTouch(belt);
-    return cpxKitInstall(belt, CPX_KIT_CLEATS, kit) ? CPX_OK : cpxFailMemory(__func__);
-}
-
-cpFloat cpxConveyorGetSpeed(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->state.wanted.speed;
-}
-
-cpFloat cpxConveyorGetFriction(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->state.wanted.friction;
-}
-
-cpFloat cpxConveyorGetElasticity(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->state.wanted.elasticity;
-}
-
-cpShapeFilter cpxConveyorGetFilter(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? cpShapeFilterNew(0, 0, 0) : belt->state.wanted.filter;
-}
-
-cpCollisionType cpxConveyorGetCollisionType(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->state.wanted.collisionType;
-}
-
-cpDataPointer cpxConveyorGetUserData(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? NULL : belt->state.wanted.userData;
-}
-
-cpxPose cpxConveyorGetPose(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? (cpxPose){cpvzero, 0} : belt->state.wanted.pose;
-}
-
-cpFloat cpxConveyorGetSegmentLength(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->state.segmentLength;
-}
-
-int cpxConveyorGetPointCount(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->path.pointCount;
-}
-
-cpVect cpxConveyorGetPoint(const cpxConveyor *belt, int index) {
-    if (CPX_MISSING(belt)) return cpvzero;
-    if (index >= 0 && index < belt->path.pointCount) return belt->path.points[index];
-    cpxFail(CPX_ERROR_RANGE, __func__, "index is %d; pass one from 0 to %d", index,
-            belt->path.pointCount - 1);
-    return cpvzero;
-}
-
-cpFloat cpxConveyorGetRadius(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : belt->path.radius;
-}
-
-double cpxConveyorGetTravel(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : cpxBeltTravel(belt);
+    if (belt->path->isFloor) return refuseKind(belt, "cleats", __func__);
+    cpxLayout layout = cpxBeltLayout(belt);
+    layout.cleats.count = (size_t)count;
+    layout.cleats.height = count > 0 ? height : 0;
+    layout.cleats.radius = count > 0 ? radius : 0;
+    if (layout.cleats.count != belt->state.cleats.count) layout.cleats.lead = 0;
+    return refit(belt, layout, __func__);
 }

@@ -65,6 +65,16 @@ cpVect cpxTouchGetPoint(const cpxTouch *touch, int index) {
     return cpvadd(touch->part->body->p, contactOffset(touch->arbiter, index, touch->part));
 }
 
+cpFloat cpxTouchGetDepth(const cpxTouch *touch) {
+    const cpArbiter *arbiter = touch->arbiter;
+    const cpVect span = cpvsub(arbiter->body_a->p, arbiter->body_b->p);
+    cpFloat depth = 0;
+    for (const struct cpContact *at = arbiter->contacts; at < arbiter->contacts + arbiter->count;
+         at++)
+        depth = cpfmax(depth, cpvdot(cpvadd(span, cpvsub(at->r1, at->r2)), arbiter->n));
+    return depth;
+}
+
 void cpxTouchDrop(cpxTouch *touch, int index) {
     cpArbiter *arbiter = touch->arbiter;
     arbiter->contacts[index] = arbiter->contacts[--arbiter->count];
@@ -115,37 +125,4 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
 const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b) {
     const cpArbiter *arbiter = cpxFindArbiter(space, a, b);
     return arbiter && arbiter->state != CP_ARBITER_STATE_CACHED ? arbiter : NULL;
-}
-
-typedef struct Jump {
-    const cpShape *part;
-    cpTransform move;
-    cpFloat dt;
-} Jump;
-
-static void makeWay(cpBody *body, cpArbiter *arbiter, void *data) {
-    const Jump *jump = data;
-    if ((arbiter->a != jump->part && arbiter->b != jump->part) || arbiter->count == 0) return;
-    const cpShape *other = arbiter->a == jump->part ? arbiter->b : arbiter->a;
-    cpBody *cargo = other->body;
-    if (cpBodyGetType(cargo) != CP_BODY_TYPE_DYNAMIC) return;
-    const cpVect normal = cpvmult(arbiter->n, outwardSign(arbiter, jump->part));
-
-    // The least of the contacts' needs, so that none opens. The solver turns the cargo.
-    cpFloat needed = INFINITY;
-    for (int i = 0; i < arbiter->count; i++) {
-        const cpVect point = cpvadd(body->p, contactOffset(arbiter, i, jump->part));
-        const cpVect offset = contactOffset(arbiter, i, other);
-        const cpVect velocity = cpvadd(cpvadd(cargo->v, cargo->v_bias),
-                                       cpvmult(cpvperp(offset), cargo->w + cargo->w_bias));
-        const cpFloat gap = cpvdot(cpvsub(cpvadd(cargo->p, offset), point), normal);
-        const cpFloat advance = cpvdot(cpvsub(cpTransformPoint(jump->move, point), point), normal);
-        needed = cpfmin(needed, (advance - cpfmax(gap, 0)) / jump->dt - cpvdot(velocity, normal));
-    }
-    if (needed > 0) cargo->v_bias = cpvadd(cargo->v_bias, cpvmult(normal, needed));
-}
-
-void cpxPartMakeWay(const cpShape *part, cpTransform move, cpFloat dt) {
-    Jump jump = {part, move, dt};
-    cpBodyEachArbiter(part->body, makeWay, &jump);
 }

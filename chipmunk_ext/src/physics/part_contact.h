@@ -20,6 +20,9 @@ typedef struct cpxPartOwner cpxPartOwner;
 struct cpxPartOwner {
     /// Takes the narrow phase's place.
     void (*collide)(cpxPartOwner *owner, cpxTouch *touch);
+    /// Whether a shape query with `probe` is to test `segment`, which may or may not be a part.
+    bool (*isFound)(cpShape *segment, const cpShape *probe);
+    cpSpatialIndexQueryFunc shapeQueryFunc; ///< From cpxFindShapeQueryFunc.
 
     /// Whether the step is to call the rest, for contacts that the owner makes and solves itself.
     bool hasOwnContacts;
@@ -54,6 +57,9 @@ cpVect cpxTouchGetNormal(const cpxTouch *touch);
 /// Where contact `index` is on the part's surface.
 cpVect cpxTouchGetPoint(const cpxTouch *touch, int index);
 
+/// How far the shapes overlap, at the deeper contact.
+cpFloat cpxTouchGetDepth(const cpxTouch *touch);
+
 /// Takes a contact from the solver, and the arbiter with its last one.
 void cpxTouchDrop(cpxTouch *touch, int index);
 
@@ -65,9 +71,5 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former);
 
 /// The arbiter of two shapes that have begun to touch and not yet separated, or NULL.
 const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b);
-
-/// Before a step in which `part` will jump by `move`: has the bodies that it touches step out of
-/// its way, as the solver does with an overlap. Their velocities stay as they are.
-void cpxPartMakeWay(const cpShape *part, cpTransform move, cpFloat dt);
 
 #endif

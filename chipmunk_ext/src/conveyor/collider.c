@@ -1,0 +1,66 @@
+#include "collider.h"
+
+#include "../physics/part_query.h"
+#include "contacts.h"
+#include "motion.h"
+
+static cpxFloors *floorsOf(cpxPartOwner *owner) {
+    return &((cpxBelts *)(void *)((char *)owner - offsetof(cpxBelts, partOwner)))->floors;
+}
+
+static void survey(cpxPartOwner *owner, cpShape *shape, cpShape *other) {
+    const cpxPart *part = cpxFindPart(shape);
+    if (part && part->kit->path->isFloor) cpxFloorsSurvey(floorsOf(owner), part, other);
+}
+
+static void collide(cpxPartOwner *owner, cpxTouch *touch) {
+    // Running or not, a belt is part of the level, whose pieces do not report touching each other.
+    if (cpxShapeIsScenery(touch->cargo)) return;
+    const cpxPart *part = cpxFindPart(touch->part);
+    if (!part) {
+        cpxTouchCollide(touch);
+    } else if (part->kit->path->isFloor) {
+        cpxFloorsCollide(floorsOf(owner), touch, part);
+    } else {
+        cpxCollideWithBelt(touch, part);
+        // Whether it is pinched is known only once all of the cargo's contacts are.
+        if (touch->arbiter && cpxMayBePinched(touch, part)) owner->hasOwnContacts = true;
+    }
+}
+
+static bool claim(cpxPartOwner *owner, cpArbiter *arbiter, cpFloat dt) {
+    CP_ARBITER_GET_SHAPES(arbiter, a, b)
+    const cpxPart *first = cpxFindPart(a), *part = first ? first : cpxFindPart(b);
+    if (!part) return false;
+    const cpxTouch touch = {NULL, part->shape, first ? b : a, arbiter};
+    if (part->kit->path->isFloor) {
+        cpxFloorsPrepare(floorsOf(owner), arbiter, part, touch.cargo, dt);
+        return true;
+    }
+    if (cpxMayBePinched(&touch, part)) cpxEasePinch(&touch, part);
+    return false;
+}
+
+static void warmStart(cpxPartOwner *owner, cpFloat dtRatio) {
+    cpxDragsWarmStart(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count, dtRatio);
+}
+
+static void iterate(cpxPartOwner *owner) {
+    cpxDragsIterate(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count);
+}
+
+void cpxColliderInstall(cpxBelts *belts) {
+    belts->partOwner = (cpxPartOwner){.collide = collide,
+                                      .isFound = cpxIsFoundByQuery,
+                                      .shapeQueryFunc = cpxFindShapeQueryFunc(),
+                                      .survey = survey,
+                                      .claim = claim,
+                                      .warmStart = warmStart,
+                                      .iterate = iterate};
+    cpxWatchSetPartOwner(cpxWorldWatch(belts->world), &belts->partOwner);
+}
+
+void cpxColliderReset(cpxBelts *belts) {
+    cpxFloorsClear(&belts->floors);
+    belts->partOwner.hasOwnContacts = belts->floorCount > 0;
+}

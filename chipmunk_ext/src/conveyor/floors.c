@@ -1,0 +1,226 @@
+#include "floors.h"
+
+#include "lanes.h"
+#include "motion.h"
+
+struct cpxBid {
+    const cpxPart *segment;
+    const cpShape *shape;
+    const cpBody *body;
+    cpxCover cover;   ///< Of the body's centre of gravity.
+    bool wasCarrying; ///< Worked out only when the body passes to another segment.
+    cpxBid *next;     ///< For the same body.
+};
+
+static cpVect centreOf(const cpBody *body) {
+    return cpBodyLocalToWorld(body, cpBodyGetCenterOfGravity(body));
+}
+
+static cpxLeg legOf(const cpxPart *segment) {
+    return cpxLegOf(segment->belt, segment->kit->path, segment->run);
+}
+
+static bool isCargo(const cpShape *shape) {
+    return !cpShapeGetSensor(shape) && cpBodyGetType(cpShapeGetBody(shape)) == CP_BODY_TYPE_DYNAMIC;
+}
+
+void cpxFloorsClear(cpxFloors *floors) {
+    for (size_t i = 0; i < floors->bids.count && floors->bidsByBody.count; i++)
+        cpxMapRemove(&floors->bidsByBody, (uintptr_t)floors->bids.items[i].body);
+    floors->bids.count = floors->drags.count = 0;
+}
+
+static void noteBed(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    uint64_t *newest = data;
+    CP_ARBITER_GET_SHAPES(arbiter, own, other)
+    const cpxPart *part = cpxFindPart(other);
+    if (part && part->kit->path->isFloor && part->belt->serial > *newest)
+        *newest = part->belt->serial;
+}
+
+/// A stopped floor and its sleeping cargo are both at rest, so that floor makes no bid.
+static bool sleepsAbove(cpBody *body, const cpxConveyor *floor) {
+    uint64_t newest = 0;
+    if (cpBodyIsSleeping(body)) cpBodyEachArbiter(body, noteBed, &newest);
+    return newest > floor->serial;
+}
+
+void cpxFloorsSurvey(cpxFloors *floors, const cpxPart *segment, cpShape *shape) {
+    cpBody *body = cpShapeGetBody(shape);
+    if (!isCargo(shape) || sleepsAbove(body, segment->belt)) return;
+    const cpxLeg leg = legOf(segment);
+    const cpxCover cover = cpxLegCovers(&leg, centreOf(body), cpShapeGetFilter(shape));
+    if (!cpxMapReserve(&floors->bidsByBody, floors->bids.count + 1) ||
+        !CPX_PUSH(floors->bids, (cpxBid){segment, shape, body, cover, false, NULL})) {
+        floors->isStarved = true;
+    }
+}
+
+static cpxBid *bidsFor(const cpxFloors *floors, const cpBody *body) {
+    return cpxMapGet(&floors->bidsByBody, (uintptr_t)body);
+}
+
+/// Once the survey is over, and the bids have stopped moving in memory.
+static void linkBids(cpxFloors *floors) {
+    for (size_t i = 0; i < floors->bids.count; i++) {
+        cpxBid *bid = &floors->bids.items[i], *first = bidsFor(floors, bid->body);
+        if (first) {
+            bid->next = first->next;
+            first->next = bid;
+        } else {
+            cpxMapPut(&floors->bidsByBody, (uintptr_t)bid->body, bid);
+        }
+    }
+}
+
+static bool outbids(const cpxBid *a, const cpxBid *b) {
+    if (a->cover != b->cover) return a->cover > b->cover;
+    if (a->segment->belt != b->segment->belt)
+        return a->segment->belt->serial > b->segment->belt->serial;
+    const cpFloat lead = cpShapeGetFriction(a->shape) - cpShapeGetFriction(b->shape);
+    return lead != 0 ? lead > 0 : a < b;
+}
+
+static const cpArbiter *arbiterOf(const cpxBid *bid) {
+    return cpxFindOpenArbiter(cpShapeGetSpace(bid->shape), bid->segment->shape, bid->shape);
+}
+
+/// A floor that one of the game's handlers has turned down leaves the body to the next.
+static bool isOutbid(const cpxBid *bid, const cpxBid *rivals) {
+    for (const cpxBid *rival = rivals; rival; rival = rival->next) {
+        if (rival == bid || !outbids(rival, bid)) continue;
+        const cpArbiter *arbiter = arbiterOf(rival);
+        if (!arbiter || cpArbiterGetCount(arbiter) > 0) return true;
+    }
+    return false;
+}
+
+void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment) {
+    if (!isCargo(touch->cargo)) {
+        cpxTouchCollide(touch);
+        return;
+    }
+    if (!floors->bidsByBody.count) linkBids(floors);
+    const cpBody *body = cpShapeGetBody(touch->cargo);
+    cpxBid *bids = bidsFor(floors, body);
+    const cpxBid *bid = bids;
+    while (bid && (bid->segment != segment || bid->shape != touch->cargo)) bid = bid->next;
+    if (!bid || bid->cover == CPX_COVER_NONE || isOutbid(bid, bids)) return;
+
+    cpxTouchAt(touch, centreOf(body), legOf(segment).direction);
+    if (!touch->arbiter || !cpArbiterIsFirstContact(touch->arbiter)) return;
+    for (cpxBid *other = bids; other; other = other->next) {
+        const cpArbiter *arbiter = other == bid ? NULL : arbiterOf(other);
+        other->wasCarrying = arbiter && cpArbiterGetCount(arbiter) > 0;
+    }
+}
+
+/// A body on a floor, in one step.
+typedef struct Load {
+    const cpBody *body;
+    cpVect centre;
+    cpShapeFilter filter;
+    cpFloat dt;
+} Load;
+
+/// The solver's velocities move the body in the next step, so the surface's are along the chord to
+/// where it will be by then. They leave out the floor's own motion.
+static cpxRates treadMotion(const Load *load, const cpxLeg *leg, cpVect point, cpFloat pace) {
+    const cpFloat distance = pace * load->dt;
+    const cpFloat pull =
+        leg->belt->state.applied.isCentering ? distance / (distance + leg->path->radius) : 0;
+    const cpxRide ride = cpxLegCarry(leg, point, distance, pull, load->filter);
+    return (cpxRates){cpvmult(cpvsub(ride.point, point), 1 / load->dt), ride.turn / load->dt};
+}
+
+/// Friction alone could not hold cargo through a corner, so the change that the floor's layout
+/// makes to the tread's motion under it is given outright, in so far as it was keeping up. A change
+/// of speed is left to friction.
+static cpxRates steer(const Load *load, const cpxLeg *former, const cpxLeg *leg, cpxRates now) {
+    const cpxRates none = {cpvzero, 0};
+    const cpFloat pace = cpfabs(former->belt->state.applied.speed);
+    if (pace == 0 || (former != leg && cpxDoublesBack(former->direction, leg->direction)))
+        return none;
+    if (pace != cpfabs(leg->belt->state.applied.speed))
+        now = treadMotion(load, leg, load->centre, pace);
+
+    const cpVect velocity =
+        cpvsub(cpBodyGetVelocity(load->body), cpxBeltSweepAt(former->belt, load->centre));
+    const cpxRates before =
+        treadMotion(load, former, cpvsub(load->centre, cpvmult(velocity, load->dt)), pace);
+    const cpFloat along = cpvdot(velocity, before.velocity);
+    if (!(along > 0)) return none;
+    const cpFloat share = cpfmin(along / cpvlengthsq(before.velocity), 1);
+    return (cpxRates){cpvmult(cpvsub(now.velocity, before.velocity), share),
+                      (now.spin - before.spin) * share};
+}
+
+/// Adds the floor's own motion, taking it that the next step repeats the last.
+static cpxRates withSweep(const Load *load, const cpxBeltState *state, cpxRates tread) {
+    if (!state->isSweeping) return tread;
+    const cpVect arm = cpvsub(load->centre, state->applied.pose.position);
+    const cpVect turned = cpvrotate(cpvadd(arm, cpvmult(tread.velocity, load->dt)),
+                                    cpvforangle(state->sweepSpin * load->dt));
+    return (cpxRates){cpvadd(state->sweepVelocity, cpvmult(cpvsub(turned, arm), 1 / load->dt)),
+                      tread.spin + state->sweepSpin};
+}
+
+/// A side floor that ran straight on to the middle of another would shove that one's cargo off it.
+/// So with centring it bends into the other, as if they shared an end. `outlet` is room for that.
+static cpxLeg legUnder(const cpxFloors *floors, const Load *load, const cpxPart *segment,
+                       cpxLeg *outlet) {
+    cpxLeg leg = legOf(segment);
+    if (!segment->belt->state.applied.isCentering || !cpxLegIsEnding(&leg, load->centre))
+        return leg;
+    for (const cpxBid *bid = bidsFor(floors, load->body); bid && !leg.outlet; bid = bid->next) {
+        if (bid->segment == segment || bid->segment->belt->state.applied.speed == 0) continue;
+        const cpxLeg other = legOf(bid->segment);
+        if (cpxLegFindOutlet(&leg, &other, outlet)) leg.outlet = outlet;
+    }
+    return leg;
+}
+
+static const cpxPart *formerCarrier(const cpxFloors *floors, const cpBody *body) {
+    const cpxBid *bid = bidsFor(floors, body);
+    while (bid && !bid->wasCarrying) bid = bid->next;
+    return bid ? bid->segment : NULL;
+}
+
+void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segment, cpShape *cargo,
+                      cpFloat dt) {
+    if (!CPX_RESERVE(floors->drags, floors->drags.count + 1)) {
+        floors->isStarved = true;
+        return;
+    }
+    const cpxConveyor *belt = segment->belt;
+    cpBody *body = cpShapeGetBody(cargo);
+    const Load load = {body, centreOf(body), cpShapeGetFilter(cargo), dt};
+    cpxLeg outlet, formerOutlet;
+    const cpxLeg leg = legUnder(floors, &load, segment, &outlet);
+    const cpFloat pace = cpfabs(belt->state.applied.speed);
+    const cpFloat grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt;
+    cpxRates tread = {cpvzero, 0}, change = {cpvzero, 0};
+    if (pace > 0 && grip > 0) {
+        tread = treadMotion(&load, &leg, load.centre, pace);
+        const cpxPart *carrier =
+            cpArbiterIsFirstContact(arbiter) ? formerCarrier(floors, body) : NULL;
+        const cpxLeg former = carrier ? legUnder(floors, &load, carrier, &formerOutlet) : leg;
+        change = steer(&load, carrier ? &former : &leg, &leg, tread);
+    }
+    const cpFloat length = cpvlength(tread.velocity);
+    cpxDrag *drag = &floors->drags.items[floors->drags.count++];
+    *drag = (cpxDrag){.body = body,
+                      .arbiter = arbiter,
+                      .surface = withSweep(&load, &belt->state, tread),
+                      .along = length > 0 ? cpvmult(tread.velocity, 1 / length) : leg.direction,
+                      .grip = grip,
+                      .isSplit = pace > 0};
+    cpxDragPrepare(drag, change);
+}
+
+void cpxFloorsFree(cpxFloors *floors) {
+    cpxFree(floors->bids.items);
+    cpxMapFree(&floors->bidsByBody);
+    cpxFree(floors->drags.items);
+}

@@ -1,0 +1,50 @@
+// A floor's geometry: what is over it, and where its surface takes a point.
+//
+// At a corner the whole surface turns about the corner's inner point, so cargo keeps its lane and
+// its place on the tread. Two floors of one width that share an end make a corner in the same way.
+#ifndef CPX_LANES_H
+#define CPX_LANES_H
+
+#include "belt.h"
+
+/// A floor's run, in the world, taken in one direction or the other.
+typedef struct cpxLeg {
+    const cpxConveyor *belt;
+    const cpxPath *path;
+    int run, way; ///< `way` is 1 from the path's first point towards its last, or else -1.
+    cpVect start, direction;
+    cpFloat length;
+    const struct cpxLeg *outlet; ///< What follows if nothing shares its end, or NULL.
+} cpxLeg;
+
+/// The run in the direction that it is going, or forwards if it has stopped.
+cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxRun *run);
+
+/// Whether the leg is its floor's last, and `point` is near enough to its end for a corner there.
+bool cpxLegIsEnding(const cpxLeg *leg, cpVect point);
+
+/// If the leg ends in the middle of `other`, gives the rest of that as an outlet and returns true.
+bool cpxLegFindOutlet(const cpxLeg *leg, const cpxLeg *other, cpxLeg *outlet);
+
+typedef enum cpxCover {
+    CPX_COVER_NONE,
+    CPX_COVER_FRINGE, ///< On the very end, or in the gap at a shared one: any other floor comes
+                      ///< first.
+    CPX_COVER_FULL
+} cpxCover;
+
+/// Here and below, only those floors are neighbours that meet shapes with `filter`.
+cpxCover cpxLegCovers(const cpxLeg *leg, cpVect point, cpShapeFilter filter);
+
+typedef struct cpxRide {
+    cpVect point;
+    cpFloat turn;
+    cpVect flow; ///< The surface's velocity there, for a speed of 1.
+} cpxRide;
+
+/// Where `point` is once the tread has gone `distance` along the leg and whatever follows it. On
+/// the way its distance from the centre line shrinks by the share `pull`.
+cpxRide cpxLegCarry(const cpxLeg *first, cpVect point, cpFloat distance, cpFloat pull,
+                    cpShapeFilter filter);
+
+#endif

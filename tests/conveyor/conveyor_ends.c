@@ -1,0 +1,118 @@
+// A belt's ends: against whatever comes next, and shared with another belt.
+#include "../support/belt_rig.h"
+
+static void addBar(Rig rig, cpVect a, cpVect b, cpFloat radius) {
+    cpShape *bar = cpSegmentShapeNew(cpSpaceGetStaticBody(rig.space), a, b, radius);
+    cpShapeSetFriction(cpxWorldAddShape(rig.world, bar), 0.8);
+}
+
+static cpxConveyor *addRubberBelt(Rig rig, int count, const cpVect *points, cpFloat radius,
+                                  cpFloat speed) {
+    cpxConveyor *belt = cpxConveyorNewPath(rig.world, count, points, radius);
+    EXPECT_OK(cpxConveyorSetSpeed(belt, speed));
+    return belt;
+}
+
+typedef enum Pinch {
+    PINCH_WALL,
+    PINCH_NEAR_WALL,
+    PINCH_PLATE,
+    PINCH_FACING_BELT,
+    PINCH_FIRST_ROLLER,
+    PINCH_BEND,
+    PINCH_LOOP,
+    PINCH_COUNT
+} Pinch;
+
+/// A belt that carries towards the origin, where something closes the way down.
+static void buildPinch(Rig rig, Pinch pinch, cpFloat radius, cpFloat speed) {
+    const cpVect points[] = {{-300, 0}, {0, 0}, {0, -200}, {-300, -200}, {-300, 0}};
+    const cpVect backwards[] = {{0, 0}, {-300, 0}}, facing[] = {{2 * radius, 0}, {300, 0}};
+    const int count = pinch == PINCH_LOOP ? 5 : pinch == PINCH_BEND ? 3 : 2;
+    addRubberBelt(rig, count, pinch == PINCH_FIRST_ROLLER ? backwards : points, radius, speed);
+    const cpFloat wall = pinch == PINCH_NEAR_WALL ? 10 : radius + 10;
+    if (pinch == PINCH_PLATE) {
+        addBar(rig, cpv(2 * radius, 0), cpv(3000, 0), radius);
+    } else if (pinch == PINCH_FACING_BELT) {
+        addRubberBelt(rig, 2, facing, radius, -speed);
+    } else {
+        addBar(rig, cpv(wall, -400), cpv(wall, 400), 10);
+    }
+}
+
+static cpBody *addItem(Rig rig, cpVect foot, cpFloat size, bool isRound) {
+    const cpVect place = {foot.x, foot.y + size / 2};
+    return isRound ? addBall(rig, place, size / 2) : addBox(rig, place, size, size);
+}
+
+LOOP_TEST(rollerDragsNothingThroughAClosedGap, 4 * PINCH_COUNT) {
+    const cpFloat radius = run & 1 ? 20 : 10;
+    for (int size = 4; size <= 24; size += 2) {
+        const Rig rig = rigNew(0);
+        buildPinch(rig, (Pinch)(run / 4), radius, BELT_SPEED);
+        const cpBody *item = addItem(rig, cpv(-80, radius), size, run & 2);
+        runSteps(rig, 600);
+        EXPECT(cpBodyGetPosition(item).y > -radius, "size %d went through", size);
+        rigFree(rig);
+    }
+}
+
+// Cargo under a heavy load is deep in the belt too, but is in no pinch.
+TEST(tallStackIsCarriedOffTheEnd) {
+    const Rig rig = rigNew(0);
+    addBelt(rig, cpv(-300, 0), cpvzero, BELT_SPEED);
+    const cpBody *crate = addCrate(rig, cpv(-200, RIDE_HEIGHT));
+    cpBodySetMass(addCrate(rig, cpv(-200, RIDE_HEIGHT + CRATE)), 20);
+    runSteps(rig, 200);
+    EXPECT(cpBodyGetPosition(crate).y < -100, "the crate has stalled");
+    rigFree(rig);
+}
+
+/// Tiles 40 long, in line from the origin: placed by their points, or each by its pose.
+static void layTiles(Rig rig, int count, cpFloat speed, bool byPose) {
+    for (int i = 0; i < count; i++) {
+        if (!byPose) {
+            addRubberBelt(rig, 2, (cpVect[]){{i * 40, 0}, {i * 40 + 40, 0}}, BELT_RADIUS, speed);
+            continue;
+        }
+        cpxConveyor *tile =
+            addRubberBelt(rig, 2, (cpVect[]){{-20, 0}, {20, 0}}, BELT_RADIUS, speed);
+        EXPECT_OK(cpxConveyorSetSegmentLength(tile, i % 3 ? 0 : 15));
+        EXPECT_OK(cpxConveyorSetPose(tile, (cpxPose){{i * 40 + 20, 0}, i % 2 * CP_PI}));
+    }
+}
+
+LOOP_TEST(cargoDoesNotTripBetweenTiles, 40) {
+    const cpFloat speed = run & 1 ? -300 : 300;
+    const int phase = run / 4;
+    const Rig rig = rigNew(0);
+    layTiles(rig, 60, speed, run & 2);
+    const cpBody *crate = addCrate(rig, cpv((run & 1 ? 2380 : 20) + phase * 0.7, 25));
+    runSteps(rig, 40);
+    double hop = 0;
+    for (int step = 0; step < 390; step++) {
+        runSteps(rig, 1);
+        hop = fmax(hop, cpBodyGetVelocity(crate).y);
+    }
+    EXPECT_BELOW(hop, 2);
+    EXPECT_BELOW(fabs(cpBodyGetVelocity(crate).x - speed), 2);
+    rigFree(rig);
+}
+
+// The neighbour is filtered out, thinner, moved away, destroyed, or taken away by a rewind. A ball
+// set on the roller's shoulder then has only the roller to hold it up.
+LOOP_TEST(rollerIsWholeUnlessANeighbourCoversIt, 5) {
+    const Rig rig = rigNew(MEBIBYTE);
+    addBelt(rig, cpv(-100, 0), cpvzero, 0);
+    runSteps(rig, 2);
+    cpxConveyor *next = cpxConveyorNew(rig.world, cpvzero, cpv(100, 0), run == 1 ? 1 : BELT_RADIUS);
+    runSteps(rig, 2);
+    if (run == 0) EXPECT_OK(cpxConveyorSetFilter(next, CP_SHAPE_FILTER_NONE));
+    if (run == 2) EXPECT_OK(cpxConveyorTeleport(next, (cpxPose){{50, 0}, 0}));
+    if (run == 3) EXPECT_OK(cpxConveyorDestroy(next));
+    if (run == 4) EXPECT_OK(cpxHistorySeek(rig.history, 2));
+    cpBody *ball = addBall(rig, cpvmult(cpvforangle(60 * DEGREE), 14.95), 5);
+    runSteps(rig, 1);
+    ck_assert_int_eq(beltContact(ball).count, 1);
+    rigFree(rig);
+}
