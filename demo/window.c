@@ -6,27 +6,28 @@
 
 static const struct {
     SDL_Keycode code;
+    SDL_Scancode place;
     Key key;
 } bindings[] = {
-    {SDLK_LEFT, KEY_LEFT},
-    {SDLK_RIGHT, KEY_RIGHT},
-    {SDLK_UP, KEY_UP},
-    {SDLK_SPACE, KEY_UP},
-    {SDLK_DOWN, KEY_DOWN},
-    {SDLK_c, KEY_UNREGISTER_HERO},
-    {SDLK_u, KEY_UNREGISTER_BODY},
-    {SDLK_m, KEY_RECORD_MOVES},
-    {SDLK_r, KEY_REWIND},
-    {SDLK_f, KEY_REWIND_SPEED},
-    {SDLK_p, KEY_PAUSE},
-    {SDLK_COMMA, KEY_STEP_BACK},
-    {SDLK_PERIOD, KEY_STEP_FORWARD},
-    {SDLK_s, KEY_SLOW_MOTION},
-    {SDLK_BACKSPACE, KEY_RESTART},
-    {SDLK_x, KEY_MECHANISM},
-    {SDLK_h, KEY_HELP},
-    {SDLK_F1, KEY_HELP},
-    {SDLK_SLASH, KEY_HELP},
+    {SDLK_LEFT, SDL_SCANCODE_LEFT, KEY_LEFT},
+    {SDLK_RIGHT, SDL_SCANCODE_RIGHT, KEY_RIGHT},
+    {SDLK_UP, SDL_SCANCODE_UP, KEY_UP},
+    {SDLK_SPACE, SDL_SCANCODE_SPACE, KEY_UP},
+    {SDLK_DOWN, SDL_SCANCODE_DOWN, KEY_DOWN},
+    {SDLK_c, SDL_SCANCODE_C, KEY_UNREGISTER_HERO},
+    {SDLK_u, SDL_SCANCODE_U, KEY_UNREGISTER_BODY},
+    {SDLK_m, SDL_SCANCODE_M, KEY_RECORD_MOVES},
+    {SDLK_r, SDL_SCANCODE_R, KEY_REWIND},
+    {SDLK_f, SDL_SCANCODE_F, KEY_REWIND_SPEED},
+    {SDLK_p, SDL_SCANCODE_P, KEY_PAUSE},
+    {SDLK_COMMA, SDL_SCANCODE_COMMA, KEY_STEP_BACK},
+    {SDLK_PERIOD, SDL_SCANCODE_PERIOD, KEY_STEP_FORWARD},
+    {SDLK_s, SDL_SCANCODE_S, KEY_SLOW_MOTION},
+    {SDLK_BACKSPACE, SDL_SCANCODE_BACKSPACE, KEY_RESTART},
+    {SDLK_x, SDL_SCANCODE_X, KEY_MECHANISM},
+    {SDLK_h, SDL_SCANCODE_H, KEY_HELP},
+    {SDLK_F1, SDL_SCANCODE_F1, KEY_HELP},
+    {SDLK_SLASH, SDL_SCANCODE_SLASH, KEY_HELP},
 };
 
 // With no display SDL falls back on a driver whose windows nobody can see.
@@ -76,14 +77,19 @@ static void changeScene(Session **session, const Scene *scene) {
     *session = next;
 }
 
-static Key keyFor(SDL_Keycode code) {
-    for (size_t i = 0; i < SDL_arraysize(bindings); i++)
-        if (bindings[i].code == code) return bindings[i].key;
+// A key is the letter on it, wherever the layout has put that. In a layout with no Latin letters,
+// such as Russian, it is the letter that a US keyboard has in its place.
+static Key keyFor(SDL_Keysym symbol) {
+    const bool isLatin = symbol.sym > 0 && symbol.sym < 0x80;
+    for (size_t i = 0; i < SDL_arraysize(bindings); i++) {
+        if (bindings[i].code == symbol.sym || (!isLatin && bindings[i].place == symbol.scancode))
+            return bindings[i].key;
+    }
     return KEY_NONE;
 }
 
 static bool keyDown(Session **session, const SDL_KeyboardEvent *event) {
-    const Key key = keyFor(event->keysym.sym);
+    const Key key = keyFor(event->keysym);
     if (event->repeat && key != KEY_STEP_BACK && key != KEY_STEP_FORWARD) return true;
     if (event->keysym.sym == SDLK_ESCAPE) {
         if (!(*session)->help) return false;
@@ -106,8 +112,10 @@ static cpVect stagePoint(const Window *window, int x, int y) {
 
 static void mouseButton(const Window *window, Session **session,
                         const SDL_MouseButtonEvent *event) {
-    if (event->button != SDL_BUTTON_LEFT) return;
     const cpVect point = stagePoint(window, event->x, event->y);
+    if (event->button == SDL_BUTTON_RIGHT && event->state == SDL_PRESSED)
+        pointerRemove(*session, point);
+    if (event->button != SDL_BUTTON_LEFT) return;
     if (event->state == SDL_RELEASED) {
         pointerUp(*session);
     } else if (tabAt(point)) {
@@ -122,7 +130,7 @@ bool windowPoll(Window *window, Session **session) {
     while (SDL_PollEvent(&event)) {
         if (event.type == SDL_QUIT) return false;
         if (event.type == SDL_KEYDOWN && !keyDown(session, &event.key)) return false;
-        if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym.sym));
+        if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym));
         if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP)
             mouseButton(window, session, &event.button);
         if (event.type == SDL_MOUSEMOTION)

@@ -1,3 +1,4 @@
 #include "catalog.h"
 
-const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene};
+const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene,
+                                          &depotScene};

@@ -4,7 +4,7 @@
 
 #include "../scenes/scene.h"
 
-enum { SCENE_COUNT = 4 };
+enum { SCENE_COUNT = 5 };
 
 extern const Scene *const scenes[SCENE_COUNT];
 

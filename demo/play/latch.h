@@ -10,6 +10,8 @@ typedef struct Latch {
     int presses[GAME_KEY_COUNT]; ///< Not yet taken.
     cpVect pointer;
     cpVect grabbedAt; ///< Where the pointer was at the last press of KEY_GRAB.
+    bool isLetGo;
+    cpVect letGoAt;
 } Latch;
 
 void latchPress(Latch *latch, Key key);

@@ -59,6 +59,13 @@ void pointerDown(Session *session, cpVect point) {
     sessionPress(session, session->clicked);
 }
 
+void pointerRemove(Session *session, cpVect point) {
+    session->latch.pointer = point;
+    if (!session->scene->takesMouse || keyAt(session, point) != KEY_GRAB) return;
+    sessionPress(session, KEY_REMOVE);
+    sessionRelease(session, KEY_REMOVE);
+}
+
 void pointerUp(Session *session) {
     session->scrubbing = false;
     sessionRelease(session, session->clicked);

@@ -29,4 +29,7 @@ void pointerMove(Session *session, cpVect point);
 void pointerDown(Session *session, cpVect point);
 void pointerUp(Session *session);
 
+/// A click of the right button.
+void pointerRemove(Session *session, cpVect point);
+
 #endif

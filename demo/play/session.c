@@ -9,7 +9,7 @@ static void preStep(cpxWorld *world, void *data) {
     (void)world;
     Session *session = data;
     const Input input = latchTake(&session->latch);
-    handStep(session->hand, &session->stage, &input);
+    if (!session->scene->takesMouse) handStep(session->hand, &session->stage, &input);
     if (session->scene->step) session->scene->step(session->state, &input);
     session->timedSteps++;
 }
@@ -62,7 +62,8 @@ void sessionFree(Session *session) {
 // After a jump in time the hand may hold something else, or nothing.
 static void dropGrip(Session *session) {
     session->latch.down[KEY_GRAB] = false;
-    session->latch.presses[KEY_GRAB] = 0;
+    session->latch.presses[KEY_GRAB] = session->latch.presses[KEY_REMOVE] = 0;
+    session->latch.isLetGo = false;
 }
 
 void sessionSeek(Session *session, cpxFrame frame) {
@@ -96,6 +97,7 @@ void sessionPress(Session *session, Key key) {
     case KEY_RIGHT:
     case KEY_UP:
     case KEY_DOWN:
+    case KEY_REMOVE:
     case KEY_GRAB:
         latchPress(&session->latch, key);
         break;

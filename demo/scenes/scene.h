@@ -22,7 +22,8 @@ typedef enum Key {
     KEY_RIGHT,
     KEY_UP,
     KEY_DOWN,
-    KEY_GRAB,
+    KEY_REMOVE, ///< The right mouse button.
+    KEY_GRAB,   ///< The left one.
     // These are a scene's settings, which stand outside time.
     KEY_UNREGISTER_HERO,
     KEY_UNREGISTER_BODY,
@@ -47,6 +48,8 @@ typedef struct Input {
     bool held[GAME_KEY_COUNT];
     bool pressed[GAME_KEY_COUNT]; ///< True in exactly one step for each press.
     cpVect pointer;
+    bool isLetGo;   ///< True in the first step after the grab has been released,
+    cpVect letGoAt; ///< and this is where.
 } Input;
 
 /// A line of the help overlay.
@@ -61,12 +64,13 @@ typedef struct Scene {
     Hint hints[MAX_HINTS];
     size_t historyBytes;
     size_t stateSize; ///< The functions' `state` is this many bytes, zero at first.
+    bool takesMouse;  ///< It has its own use for the mouse, which then drags no bodies.
     void (*start)(void *state, const Stage *stage);
     void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
     void (*toggle)(void *state, Key key, cpVect pointer); ///< A setting's key. Optional.
     void (*show)(const void *state, Display *display);
 } Scene;
 
-extern const Scene factoryScene, beltsScene, rewindScene, stressScene;
+extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene;
 
 #endif

@@ -1,13 +1,14 @@
 // Draws the belts as they look, and as they work.
 #include "draw.h"
 
-enum { TREAD_SPACING = 16, ARROW_SPACING = 44 };
+enum { TREAD_SPACING = 16, ARROW_SPACING = 44, CHEVRON_SPACING = 20 };
 
 /// A belt as it stands at the moment being drawn.
 typedef struct BeltView {
     const cpxConveyor *belt;
     cpTransform place;
-    cpFloat radius, travel;
+    cpFloat angle, radius;
+    double travel;
     int runs;
 } BeltView;
 
@@ -15,38 +16,60 @@ static cpVect pointOf(const BeltView *view, int index) {
     return cpTransformPoint(view->place, cpxConveyorGetPoint(view->belt, index));
 }
 
-static cpFloat pathLength(const BeltView *view) {
-    cpFloat length = 0;
-    for (int i = 0; i < view->runs; i++) length += cpvdist(pointOf(view, i), pointOf(view, i + 1));
-    return length;
-}
+typedef void (*TreadFunc)(Canvas *canvas, const BeltView *view, cpxPose spot);
 
-// The place `distance` clockwise round the outline, as a point of the path and the way out from it.
-static cpxPose roundOutline(const BeltView *view, cpFloat distance) {
-    for (int i = 0;; i++) {
-        const int run = i % view->runs;
-        const bool back = i / view->runs % 2;
-        const cpVect a = pointOf(view, back ? view->runs - run : run);
-        const cpVect b = pointOf(view, back ? view->runs - run - 1 : run + 1);
-        const cpFloat outward = cpvtoangle(cpvperp(cpvsub(b, a)));
-        if (distance < cpvdist(a, b)) return (cpxPose){cpvlerpconst(a, b, distance), outward};
-        distance -= cpvdist(a, b);
-        if (run < view->runs - 1) continue;
-        if (distance < CP_PI * view->radius) return (cpxPose){b, outward - distance / view->radius};
-        distance -= CP_PI * view->radius;
-    }
-}
-
-static void drawTreads(Canvas *canvas, const BeltView *view) {
-    const cpFloat perimeter = 2 * (pathLength(view) + CP_PI * view->radius);
-    const int count = (int)(perimeter / TREAD_SPACING);
-    const cpFloat spacing = perimeter / count;
-    const cpFloat phase = view->travel - spacing * floor(view->travel / spacing);
+// A whole number of marks go round the outline, so that they meet up where it closes.
+static void drawTread(Canvas *canvas, const BeltView *view, cpFloat roughSpacing, TreadFunc draw) {
+    const cpFloat length = cpxConveyorGetOutlineLength(view->belt);
+    const int count = (int)cpfmax(round(length / roughSpacing), 1);
     for (int i = 0; i < count; i++) {
-        const cpxPose spot = roundOutline(view, phase + i * spacing);
-        const cpVect out = cpvmult(cpvforangle(spot.angle), view->radius - 1.75);
-        paintBox(canvas, cpvadd(spot.position, out), cpv(3.5, 5), spot.angle, 0, INK_TREAD);
+        const cpxPose spot =
+            cpxConveyorGetOutlinePose(view->belt, view->travel + i * length / count);
+        draw(canvas, view,
+             (cpxPose){cpTransformPoint(view->place, spot.position), spot.angle + view->angle});
     }
+}
+
+static void drawTooth(Canvas *canvas, const BeltView *view, cpxPose spot) {
+    (void)view;
+    const cpVect inward = cpvrperp(cpvforangle(spot.angle));
+    paintBox(canvas, cpvadd(spot.position, cpvmult(inward, 1.75)), cpv(5, 3.5), spot.angle, 0,
+             INK_TREAD);
+}
+
+static void drawChevron(Canvas *canvas, const BeltView *view, cpxPose spot) {
+    const cpVect ahead =
+        cpvmult(cpvforangle(spot.angle), cpxConveyorGetSpeed(view->belt) < 0 ? -2.5 : 2.5);
+    const cpVect aside = cpvmult(cpvperp(ahead), view->radius / 6);
+    const cpVect tip = cpvadd(spot.position, ahead), tail = cpvsub(spot.position, ahead);
+    paintLine(canvas, tip, cpvadd(tail, aside), 1.4, INK_RUBBER);
+    paintLine(canvas, tip, cpvsub(tail, aside), 1.4, INK_RUBBER);
+}
+
+/// The floor's path, `radius` to each side, with square ends and round corners.
+static void drawStrip(Canvas *canvas, const BeltView *view, cpFloat radius, Ink ink) {
+    const bool isLoop = cpveql(pointOf(view, 0), pointOf(view, view->runs));
+    cpVect before = cpvsub(pointOf(view, view->runs), pointOf(view, view->runs - 1));
+    for (int i = 0; i < view->runs; i++) {
+        const cpVect a = pointOf(view, i), b = pointOf(view, i + 1), span = cpvsub(b, a);
+        // A little long, so that no hairline shows between runs.
+        paintBox(canvas, cpvlerp(a, b, 0.5), cpv(cpvlength(span) + 1, 2 * radius), cpvtoangle(span),
+                 0, ink);
+        if ((i > 0 || isLoop) && cpvcross(before, span) != 0) paintDisc(canvas, a, radius, ink);
+        before = span;
+    }
+}
+
+// The backdrop stands for a floor that covers the whole stage.
+static bool isGround(const cpxConveyor *belt) {
+    return 2 * cpxConveyorGetRadius(belt) >= STAGE_HEIGHT;
+}
+
+static void drawFloor(Canvas *canvas, const BeltView *view) {
+    if (isGround(view->belt)) return;
+    drawStrip(canvas, view, view->radius - 1, INK_RUBBER);
+    drawStrip(canvas, view, view->radius - 3.5, INK_RAISED);
+    drawTread(canvas, view, CHEVRON_SPACING, drawChevron);
 }
 
 static void drawArrows(Canvas *canvas, cpVect a, cpVect b, cpFloat speed) {
@@ -99,29 +122,24 @@ static void drawSlat(cpxConveyor *belt, cpShape *shape, void *data) {
              cpBodyGetAngle(body), 0, segmentInk(shape));
 }
 
-static void keepSpin(cpxConveyor *belt, cpShape *shape, void *data) {
-    (void)belt;
-    cpFloat *spin = data;
-    *spin = cpBodyGetAngularVelocity(cpShapeGetBody(shape));
-}
-
-// A belt has no draw pose, so its travel and swing are taken from the frame to the moment drawn.
-static BeltView viewOf(const cpxWorld *world, cpxConveyor *belt) {
-    const double frames = cpxWorldGetDrawFrame(world) - (double)cpxWorldGetFrame(world);
-    const double seconds = frames * cpxWorldGetTimeStep(world);
-    const cpxPose pose = cpxConveyorGetPose(belt);
-    cpFloat spin = 0;
-    cpxConveyorEachSegment(belt, keepSpin, &spin);
-    return (BeltView){belt, cpTransformRigid(pose.position, pose.angle + spin * seconds),
+static BeltView viewOf(const cpxConveyor *belt) {
+    const cpxPose pose = cpxConveyorGetDrawPose(belt);
+    return (BeltView){belt,
+                      cpTransformRigid(pose.position, pose.angle),
+                      pose.angle,
                       cpxConveyorGetRadius(belt),
-                      cpxConveyorGetTravel(belt) + cpxConveyorGetSpeed(belt) * seconds,
+                      cpxConveyorGetDrawTravel(belt),
                       cpxConveyorGetPointCount(belt) - 1};
 }
 
 static void drawBelt(cpxConveyor *belt, void *data) {
     const Painter *painter = data;
     Canvas *canvas = painter->canvas;
-    const BeltView view = viewOf(painter->session->stage.world, belt);
+    const BeltView view = viewOf(belt);
+    if (cpxConveyorIsFloor(belt)) {
+        drawFloor(canvas, &view);
+        return;
+    }
     const Ink rubber = painter->session->mechanism ? INK_BAR : INK_RUBBER;
     cpxConveyorEachCleat(belt, drawCleat, data);
     for (int i = 0; i < view.runs; i++)
@@ -133,7 +151,7 @@ static void drawBelt(cpxConveyor *belt, void *data) {
         paintLine(canvas, a, b, view.radius - 3.5, INK_BAR);
         drawArrows(canvas, a, b, cpxConveyorGetSpeed(belt));
     }
-    drawTreads(canvas, &view);
+    drawTread(canvas, &view, TREAD_SPACING, drawTooth);
     if (cpxConveyorGetSegmentLength(belt) > 0) cpxConveyorEachSegment(belt, drawSlat, data);
     for (int i = 0; i <= view.runs; i++) drawRoller(canvas, &view, pointOf(&view, i));
 }
@@ -170,6 +188,7 @@ static void drawOrigin(cpxConveyor *belt, cpShape *shape, void *data) {
 }
 
 static void dissect(cpxConveyor *belt, void *canvas) {
+    if (isGround(belt)) return;
     cpxConveyorEachSegment(belt, drawExtents, canvas);
     cpxConveyorEachSegment(belt, drawOrigin, canvas);
 }

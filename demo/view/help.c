@@ -10,11 +10,9 @@ static const Hint everywhere[] = {
     {"S", "slow motion"},
     {"Backspace", "restart from a snapshot"},
     {"X", "show the belts' mechanism"},
-    {"1 – 4", "choose a scene"},
+    {"1 – 5", "choose a scene"},
     {"Esc", "close this, or quit"},
 };
-
-static const Hint mouse[] = {{"Drag", "a body, or along the timeline"}};
 
 // Returns where the next line goes.
 static cpVect drawHints(Canvas *canvas, cpVect at, const Hint *hints, size_t count) {
@@ -31,6 +29,8 @@ void drawHelp(Canvas *canvas, const Scene *scene) {
     paintArea(canvas, cpBBNew(160, 50, 1120, 550), 18, INK_CARD);
     paintText(canvas, cpv(middle, 508), ALIGN_CENTRE, 28, inks[COLOR_TEXT], scene->name);
     paintText(canvas, cpv(middle, 468), ALIGN_CENTRE, 18, inks[COLOR_DIM], scene->summary);
-    drawHints(canvas, drawHints(canvas, cpv(240, 416), scene->hints, MAX_HINTS), mouse, 1);
+    const Hint mouse = {"Drag",
+                        scene->takesMouse ? "along the timeline" : "a body, or along the timeline"};
+    drawHints(canvas, drawHints(canvas, cpv(240, 416), scene->hints, MAX_HINTS), &mouse, 1);
     drawHints(canvas, cpv(740, 416), everywhere, sizeof everywhere / sizeof *everywhere);
 }

@@ -107,6 +107,32 @@ check_hero() {
     shoot hero.png
 }
 
+check_building() {
+    local floor='b > 0.34 && b < 0.7' ground='b < 0.3'
+    key 5
+    expect '5 opens the depot' titled 'depot, playing'
+    point 260 468 && xdotool mousedown 1 && point 380 468 && point 500 468 && xdotool mouseup 1
+    expect 'a drag lays a belt' shows 420 456 "$floor"
+    shoot depot.png
+    point 300 468 && xdotool click 3
+    expect 'a right click removes it' shows 420 456 "$ground"
+    xdotool keydown r
+    expect 'R rewinds the depot' titled 'depot, rewinding'
+    xdotool keyup r
+}
+
+# By the keys' places, since the layout has no R or P: X numbers those 27 and 33.
+check_layout() {
+    setxkbmap ru
+    key 33
+    expect 'P pauses in Russian' titled '*, paused at frame *'
+    xdotool keydown 27
+    expect 'R rewinds in Russian' titled '*, rewinding'
+    xdotool keyup 27 key 33
+    expect 'both let go in Russian' titled '*, playing'
+    setxkbmap us
+}
+
 check_resizing() {
     # The picture is now 960 by 540, 130 pixels down.
     xdotool windowsize "$window" 960 800
@@ -141,6 +167,8 @@ expect 'a window opens' find_window
 xdotool windowfocus --sync "$window"
 expect 'the factory plays' titled 'factory, playing'
 check_time_controls
+check_building
+check_layout
 check_hero
 check_resizing
 key Escape
