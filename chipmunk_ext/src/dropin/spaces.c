@@ -16,7 +16,6 @@ static void joinGame(cpxWorld *world) {
 static void freeWorldAndSpace(cpxWorld *world) {
     cpSpace *space = cpxWorldGetSpace(world);
     cpxWatchMute(cpxWorldWatch(world), true);
-    cpxDropinDisownAll(world);
     cpxWorldFree(world);
     cpSpaceFree(space);
 }
@@ -25,6 +24,7 @@ void cpxDropinEndRetirement(void) {
     cpxWorld *retired = cpxDropin.retired;
     if (!retired) return;
     cpxDropin.retired = NULL;
+    cpxDropinDisownAll(retired);
     freeWorldAndSpace(retired);
     if (cpxDropin.world) joinGame(cpxDropin.world);
 }
@@ -39,8 +39,9 @@ typedef struct Follower {
 /// A replay that went astray ended the level, and now the game's variables name this space again.
 static void recall(const Follower *follower) {
     cpxWorld *world = follower->world;
-    if (cpxDropin.world) freeWorldAndSpace(cpxDropin.world);
+    cpxWorld *successor = cpxDropin.world;
     cpxDropin.world = world;
+    if (successor) freeWorldAndSpace(successor);
     cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
     cpxDropin.retired = NULL;
     cpxDropin.earlierTicks = follower->earlierTicks;
@@ -64,6 +65,7 @@ static void letGo(cpxWorld *world) {
     cpxDropin.world = NULL;
 }
 
+/// A space that is freed between ticks comes here too.
 static void closeFollower(cpxFeature *feature) {
     cpxWorld *world = ((Follower *)feature)->world;
     if (cpxDropin.world != world) return;
