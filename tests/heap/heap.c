@@ -26,7 +26,7 @@ static uint8_t byteAt(size_t salt, size_t offset) {
 }
 
 static size_t chooseSize(uint64_t *random) {
-    const int limits[] = {17, 64, 64, 300, 2100, 4200, 20000, 150000};
+    const int limits[] = {17, 64, 300, 700, 2100, 4200, 20000, 150000};
     const int size = randomBelow(random, limits[randomBelow(random, 8)]);
     if (size < 4096 || randomBelow(random, 2)) return (size_t)size;
     return (size_t)(size / 4096 * 4096 + randomBelow(random, 35) - 17);
@@ -219,5 +219,25 @@ TEST(aGrowingArrayMostlyStaysWhereItIs) {
     }
     for (int i = 0; i < 200000; i++) EXPECT(array[i] == i + 1, "item %d was lost", i);
     ck_assert_int_lt(moves, 50);
+    cpxHeapFree(heap);
+}
+
+/// A search that started too late would still work, but would depend on the heap's past.
+TEST(aLargeBlockTakesTheLowestGapThatFits) {
+    enum { COUNT = 400 };
+    cpxHeap *heap = cpxHeapNew();
+    uint8_t *blocks[COUNT];
+    size_t sizes[COUNT];
+    uint64_t random = 5;
+    for (int i = 0; i < COUNT; i++) {
+        sizes[i] = 600 + (size_t)randomBelow(&random, i % 2 ? 3000 : 12000);
+        blocks[i] = cpxHeapAlloc(heap, sizes[i]);
+    }
+    for (int round = 0; round < 200; round++) {
+        const int first = randomBelow(&random, COUNT - 6), last = first + randomBelow(&random, 6);
+        for (int i = first; i <= last; i++) cpxHeapDealloc(heap, blocks[i]);
+        for (int i = first; i <= last; i++)
+            EXPECT(cpxHeapAlloc(heap, sizes[i]) == blocks[i], "block %d has moved", i);
+    }
     cpxHeapFree(heap);
 }

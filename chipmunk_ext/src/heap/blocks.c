@@ -9,42 +9,67 @@ typedef struct Block {
     size_t slot, size;
 } Block;
 
-/// Under a memory checker each block is followed by spare bytes, for an overrun to land in.
+/// The size of a block's slot or run. Under a memory checker there are bytes to spare, for an
+/// overrun to land in.
 static size_t roomFor(const cpxHeap *heap, size_t size) {
-    const size_t room = (size ? size : 1) + (heap->isGuarded ? CPX_GRAIN : 0);
-    return (room + CPX_GRAIN - 1) / CPX_GRAIN * CPX_GRAIN;
+    const size_t least = (size ? size : 1) + (heap->isGuarded ? CPX_GRAIN : 0);
+    if (least > CPX_LARGEST_SLOT) return (least + CPX_LINE - 1) / CPX_LINE * CPX_LINE;
+    // Sizes of which a page holds equally many share one slot size, the largest.
+    const size_t grains = (least + CPX_GRAIN - 1) / CPX_GRAIN;
+    return CPX_MOST_SLOTS / (CPX_MOST_SLOTS / grains) * CPX_GRAIN;
 }
 
-/// Sizes of which a page holds equally many share one slot size, the largest.
-static size_t slotSizeFor(size_t room) {
-    return room > CPX_PAGE ? CPX_PAGE : CPX_PAGE / (CPX_PAGE / room) / CPX_GRAIN * CPX_GRAIN;
-}
-
-static size_t pagesFor(size_t room) {
-    return (room + CPX_PAGE - 1) / CPX_PAGE;
-}
-
-/// Sets a slot's entry in the map. A page takes on `slotSize` with its first block.
+/// Inside an edit of the page. It takes on `slotSize` with its first block, and is empty without
+/// one.
 static void setFill(cpxPage *page, size_t slotSize, size_t slot, size_t fill) {
-    cpxBeginPageEdit(page);
     page->liveCount = (uint16_t)(page->liveCount + (fill != 0) - (page->map.fill[slot] != 0));
     page->map.fill[slot] = (uint16_t)fill;
-    page->map.slotSize = page->liveCount ? (uint32_t)slotSize : 0;
-    page->slotCount = page->liveCount ? (uint16_t)(CPX_PAGE / slotSize) : 0;
+    if (!page->map.slotSize || !page->liveCount) {
+        page->map.slotSize = page->liveCount ? (uint32_t)slotSize : 0;
+        page->slotCount = page->liveCount ? (uint16_t)(CPX_PAGE / slotSize) : 0;
+    }
     if (!fill && slot < page->firstFree) page->firstFree = (uint16_t)slot;
-    cpxEndPageEdit(page);
 }
 
-/// Makes a large block, new or not, `span` pages long with `size` bytes in use. 0 pages frees it.
-static void setSpan(cpxPage *first, size_t span, size_t size) {
-    const size_t oldSpan = first->map.span, kept = span < oldSpan ? span : oldSpan;
-    for (size_t i = kept > 2 ? kept - 2 : 0; i < span || i < oldSpan; i++) {
-        const size_t rest = size > i * CPX_PAGE ? size - i * CPX_PAGE : 0;
-        setFill(&first[i], CPX_PAGE, 0, i < span ? 1 + (rest < CPX_PAGE ? rest : CPX_PAGE) : 0);
+static void setSlot(Block block, size_t room, size_t fill) {
+    cpxBeginPageEdit(block.page);
+    setFill(block.page, room, block.slot, fill);
+    cpxEndPageEdit(block.page);
+}
+
+/// Takes a run from `oldCount` lines to `count`, with `size` bytes in use. Either count may be 0.
+static void setRun(Block block, size_t oldCount, size_t count, size_t size) {
+    const size_t kept = count < oldCount ? count : oldCount, end = count + oldCount - kept;
+    // With spare bytes, the last two lines may be less than full.
+    for (size_t i = kept > 2 ? kept - 2 : 0; i < end;) {
+        cpxPage *page = block.page + (block.slot + i) / CPX_PAGE_LINES;
+        cpxBeginPageEdit(page);
+        for (size_t line = (block.slot + i) % CPX_PAGE_LINES; line < CPX_PAGE_LINES && i < end;
+             line++, i++) {
+            const size_t rest = size > i * CPX_LINE ? size - i * CPX_LINE : 0;
+            setFill(page, CPX_LINE, line, i < count ? 1 + (rest < CPX_LINE ? rest : CPX_LINE) : 0);
+        }
+        page->map.hasRuns = page->liveCount != 0;
+        cpxEndPageEdit(page);
     }
-    cpxBeginPageEdit(first);
-    first->map.span = (uint32_t)span;
-    cpxEndPageEdit(first);
+    cpxPageMap *map = &block.page->map;
+    cpxBeginPageEdit(block.page);
+    map->starts = (map->starts & ~((uint64_t)1 << block.slot)) | (uint64_t)(count != 0)
+                                                                     << block.slot;
+    if (block.slot + end > CPX_PAGE_LINES)
+        map->lastSize = block.slot + count > CPX_PAGE_LINES ? size : 0;
+    cpxEndPageEdit(block.page);
+}
+
+size_t cpxBlockSize(const cpxPage *page, size_t slot) {
+    const cpxPageMap *map = &page->map;
+    if (!map->hasRuns) return map->fill[slot] ? map->fill[slot] - 1U : SIZE_MAX;
+    if (!(map->starts >> slot & 1)) return SIZE_MAX;
+    if (map->lastSize && map->starts >> slot == 1) return (size_t)map->lastSize;
+    size_t size = map->fill[slot] - 1U;
+    while (++slot < CPX_PAGE_LINES && map->fill[slot] && !(map->starts >> slot & 1))
+        size += map->fill[slot] - 1U;
+    return size;
 }
 
 /// Zeroes a block's room from `oldSize` on, and leaves `size` bytes allowed.
@@ -58,27 +83,31 @@ static void clearTail(const cpxHeap *heap, uint8_t *bytes, size_t oldSize, size_
 
 static uint8_t *allocate(cpxHeap *heap, size_t size) {
     if (size > LARGEST_BLOCK) return NULL;
-    const size_t room = roomFor(heap, size), slotSize = slotSizeFor(room), span = pagesFor(room);
-    cpxPage *page = slotSize < CPX_PAGE ? cpxFindRoom(heap, slotSize) : NULL;
-    if (!page) page = cpxClaimPages(heap, span);
+    const size_t room = roomFor(heap, size);
+    const bool isRun = room > CPX_LARGEST_SLOT;
+    Block block = {.size = size};
+    cpxPage *page =
+        isRun ? cpxClaimLines(heap, room / CPX_LINE, &block.slot) : cpxClaimSlot(heap, room);
     if (!page) return NULL;
-    uint8_t *bytes = page->bytes;
-    if (slotSize == CPX_PAGE) {
-        setSpan(page, span, size);
+    block.page = page;
+    if (isRun) {
+        setRun(block, 0, room / CPX_LINE, size);
     } else {
         while (page->map.fill[page->firstFree]) page->firstFree++;
-        bytes += page->firstFree * slotSize;
-        setFill(page, slotSize, page->firstFree, 1 + size);
+        block.slot = page->firstFree;
+        setSlot(block, room, 1 + size);
     }
-    clearTail(heap, bytes, 0, size, span * slotSize);
+    uint8_t *bytes = page->bytes + block.slot * page->map.slotSize;
+    clearTail(heap, bytes, 0, size, room);
     return bytes;
 }
 
 static void deallocate(const cpxHeap *heap, Block block, const uint8_t *bytes) {
-    if (block.page->map.span) {
-        setSpan(block.page, 0, 0);
+    const size_t room = roomFor(heap, block.size);
+    if (room > CPX_LARGEST_SLOT) {
+        setRun(block, room / CPX_LINE, 0, 0);
     } else {
-        setFill(block.page, block.page->map.slotSize, block.slot, 0);
+        setSlot(block, room, 0);
     }
     cpxForbidBytes(heap, bytes, block.size);
 }
@@ -99,46 +128,36 @@ static bool findBlock(const cpxHeap *heap, const void *bytes, Block *block, cons
     if (page) {
         const size_t offset = (size_t)((const uint8_t *)bytes - page->bytes);
         const size_t slotSize = page->map.slotSize ? page->map.slotSize : CPX_PAGE;
-        const size_t slot = offset / slotSize, fill = page->map.fill[slot];
-        if (fill && offset % slotSize == 0 && (slotSize < CPX_PAGE || page->map.span)) {
-            *block = (Block){page, slot, page->map.span ? cpxLargeSize(page) : fill - 1};
-            return true;
-        }
-        fault = fill ? "is inside a block; pass the pointer that the heap gave"
-                     : "is free already, or a rewind undid its allocation; free a block once, and "
-                       "keep its pointer in memory that rewinds";
+        *block = (Block){page, offset / slotSize, cpxBlockSize(page, offset / slotSize)};
+        if (block->size != SIZE_MAX && offset % slotSize == 0) return true;
+        fault = page->map.fill[block->slot]
+                    ? "is inside a block; pass the pointer that the heap gave"
+                    : "is free already, or a rewind undid its allocation; free a block once, and "
+                      "keep its pointer in memory that rewinds";
     }
     cpxFail(CPX_ERROR_ARGUMENT, caller, "%p %s", bytes, fault);
     return false;
 }
 
-/// Whether the block can have `room` where it is.
-static bool canStay(Block block, size_t room) {
-    const size_t span = block.page->map.span;
-    if (slotSizeFor(room) != block.page->map.slotSize) return false;
-    return !span || pagesFor(room) <= span ||
-           cpxArePagesEmptyAfter(&block.page[span - 1], pagesFor(room) - span);
-}
-
 static uint8_t *resize(cpxHeap *heap, Block block, uint8_t *bytes, size_t size) {
     if (size > LARGEST_BLOCK) return NULL;
-    const size_t room = roomFor(heap, size), slotSize = slotSizeFor(room), span = pagesFor(room);
-    if (!canStay(block, room)) {
+    const size_t oldRoom = roomFor(heap, block.size), room = roomFor(heap, size);
+    const size_t oldCount = oldRoom / CPX_LINE, count = room / CPX_LINE;
+    const size_t more = count > oldCount ? count - oldCount : 0;
+    if (room <= CPX_LARGEST_SLOT && room == oldRoom) {
+        setSlot(block, room, 1 + size);
+    } else if (room > CPX_LARGEST_SLOT && oldRoom > CPX_LARGEST_SLOT &&
+               cpxAreLinesFree(block.page, block.slot + oldCount, more)) {
+        if (more && !cpxClaimLinesAt(block.page, block.slot + oldCount, more)) return NULL;
+        setRun(block, oldCount, count, size);
+    } else {
         uint8_t *moved = allocate(heap, size);
         if (!moved) return NULL;
         memcpy(moved, bytes, size < block.size ? size : block.size);
         deallocate(heap, block, bytes);
         return moved;
     }
-    const size_t oldSpan = block.page->map.span;
-    if (!oldSpan) {
-        setFill(block.page, slotSize, block.slot, 1 + size);
-    } else if (span <= oldSpan || cpxClaimPagesAfter(&block.page[oldSpan - 1], span - oldSpan)) {
-        setSpan(block.page, span, size);
-    } else {
-        return NULL;
-    }
-    clearTail(heap, bytes, block.size, size, span * slotSize);
+    clearTail(heap, bytes, block.size, size, room);
     return bytes;
 }
 

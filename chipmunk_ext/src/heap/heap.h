@@ -1,8 +1,10 @@
 // The heap's insides.
 //
 // Memory comes in chunks, each twice the size of the one before, which are cut into pages. A page
-// is empty, or has slots of one size for small blocks, or is part of one large block. Its map says
-// which, and lies apart from it, out of reach of the game's overruns.
+// is empty, or has slots of one size for small blocks, or has runs. A run is a larger block: any
+// number of cache lines in a row, which may go on into the next pages. So little lies unused
+// between blocks, where each frame would have to compare it or jump it. A page's map says what is
+// where, and lies apart from it, out of reach of the game's overruns.
 //
 // A page's bytes and its map are two ledger entries, and nothing else rewinds. A block always goes
 // in the lowest place that fits, so its address follows from the maps alone: a replay gets the same
@@ -19,17 +21,22 @@
 enum {
     CPX_PAGE = 4096,
     CPX_GRAIN = 16, ///< Every slot's size and address is a multiple of it.
-    CPX_LINE = 64,  ///< A cache line. A page has as many as a word has bits.
+    CPX_LINE = 64,
+    CPX_PAGE_LINES = CPX_PAGE / CPX_LINE, ///< As many as a word has bits.
+    CPX_LARGEST_SLOT = 512,
     CPX_MOST_SLOTS = CPX_PAGE / CPX_GRAIN,
     CPX_FIRST_CHUNK_PAGES = 16,
     CPX_MOST_CHUNKS = sizeof(size_t) > 4 ? 22 : 15,
     /// List 0 is the empty pages. List n is the pages with a free slot of n grains.
-    CPX_PAGE_LISTS = CPX_MOST_SLOTS / 2 + 1
+    CPX_PAGE_LISTS = CPX_LARGEST_SLOT / CPX_GRAIN + 1,
+    CPX_HINTED_LINES = 2 * CPX_PAGE_LINES
 };
 
 typedef struct cpxPageMap {
-    uint32_t slotSize; ///< 0 if the page is empty, and CPX_PAGE if it is part of a large block.
-    uint32_t span;     ///< On a large block's first page, how many it has. Otherwise 0.
+    uint32_t slotSize; ///< 0 if the page is empty.
+    uint32_t hasRuns;  ///< Then each line counts as a slot.
+    uint64_t starts;   ///< A bit for each line on which a run starts.
+    uint64_t lastSize; ///< Of the last of those runs if it goes on into the next page, or else 0.
     uint16_t fill[CPX_MOST_SLOTS]; ///< For each slot, 1 + its bytes in use, or 0 if it is free.
 } cpxPageMap;
 
@@ -59,6 +66,8 @@ struct cpxChunk {
     size_t firstWord[CPX_PAGE_LISTS]; ///< No word of that list before this one has a bit set.
     /// Each page's `lines`, close together for speed; or 0 where the ledger is watching the page.
     uint64_t *lines;
+    uint64_t *taken; ///< For each page, a bit for each line that a new run cannot have.
+    size_t firstGap[CPX_HINTED_LINES + 1]; ///< On no earlier page do that many free lines start.
     void *allocation;
 };
 
@@ -89,15 +98,10 @@ static inline size_t cpxLowestBit(uint64_t word) {
 #endif
 }
 
-/// The size of the large block that starts on `first`.
-static inline size_t cpxLargeSize(const cpxPage *first) {
-    // A guard's spare bytes can leave the last page with none of the block's own.
-    const size_t span = first->map.span, last = first[span - 1].map.fill[0] - 1U;
-    if (last || span == 1) return (span - 1) * CPX_PAGE + last;
-    return (span - 2) * CPX_PAGE + first[span - 2].map.fill[0] - 1U;
-}
-
 // blocks.c
+
+/// The size of the block that starts in a slot, or SIZE_MAX if none does.
+size_t cpxBlockSize(const cpxPage *page, size_t slot);
 
 /// cpxHeapDealloc with no warning. False, with the message set, if it is refused.
 bool cpxHeapTryDealloc(cpxHeap *heap, const void *block, const char *caller);
@@ -110,15 +114,16 @@ cpxPage *cpxFindPage(const cpxHeap *heap, const void *address);
 /// Goes through the pages that have ever been used, in order, from NULL to NULL.
 cpxPage *cpxNextPage(const cpxHeap *heap, cpxPage *page);
 
-/// The lowest page with a free slot of that size, or NULL.
-cpxPage *cpxFindRoom(cpxHeap *heap, size_t slotSize);
+/// The lowest page with a free slot of that size, or else the lowest empty one. NULL if memory ran
+/// out.
+cpxPage *cpxClaimSlot(cpxHeap *heap, size_t slotSize);
 
-/// The first of the lowest `count` empty pages in a row, or NULL if memory ran out.
-cpxPage *cpxClaimPages(cpxHeap *heap, size_t count);
+/// The same for the lowest `count` free lines in a row, which start on the page's line `*line`.
+cpxPage *cpxClaimLines(cpxHeap *heap, size_t count, size_t *line);
 
-/// Whether `count` empty pages follow `page`, and the same claim on them.
-bool cpxArePagesEmptyAfter(const cpxPage *page, size_t count);
-bool cpxClaimPagesAfter(cpxPage *page, size_t count);
+/// For a run that is to grow. `line` counts from the start of `page`, and may lie beyond its end.
+bool cpxAreLinesFree(const cpxPage *page, size_t line, size_t count);
+bool cpxClaimLinesAt(cpxPage *page, size_t line, size_t count);
 
 /// Bracket a change to a page's map. In between, keep the fields that follow from it true.
 void cpxBeginPageEdit(cpxPage *page);

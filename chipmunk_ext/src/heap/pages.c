@@ -1,4 +1,5 @@
-// Chunks, and the lists that find the lowest page with room. The lists follow from the pages' maps.
+// Chunks, and the lists and masks that find the lowest place with room. Those follow from the
+// pages' maps.
 #include "heap.h"
 
 enum { EMPTY_LIST = 0, NO_LIST = CPX_PAGE_LISTS, MARGIN = 2 * CPX_LINE };
@@ -13,7 +14,8 @@ static uint64_t *wordsOf(const cpxChunk *chunk, size_t list) {
 
 static size_t listOf(const cpxPage *page) {
     if (!page->map.slotSize) return EMPTY_LIST;
-    return page->liveCount < page->slotCount ? page->map.slotSize / CPX_GRAIN : NO_LIST;
+    if (page->map.hasRuns || page->liveCount == page->slotCount) return NO_LIST;
+    return page->map.slotSize / CPX_GRAIN;
 }
 
 static size_t indexOf(const cpxPage *page) {
@@ -25,10 +27,26 @@ void cpxBeginPageEdit(cpxPage *page) {
     if (list != NO_LIST) wordsOf(page->chunk, list)[index / 64] &= ~((uint64_t)1 << index % 64);
 }
 
+static void noteTakenLines(const cpxPage *page) {
+    cpxChunk *chunk = page->chunk;
+    const size_t index = indexOf(page);
+    uint64_t taken = page->liveCount && !page->map.hasRuns ? UINT64_MAX : 0;
+    for (size_t line = 0; page->map.hasRuns && line < CPX_PAGE_LINES; line++)
+        taken |= (uint64_t)(page->map.fill[line] != 0) << line;
+    const bool hasFreed = (chunk->taken[index] & ~taken) != 0;
+    chunk->taken[index] = taken;
+    // A gap that starts further back was long enough for every hint already.
+    const size_t back = CPX_HINTED_LINES / CPX_PAGE_LINES, from = index > back ? index - back : 0;
+    for (size_t count = 0; hasFreed && count <= CPX_HINTED_LINES; count++) {
+        if (chunk->firstGap[count] > from) chunk->firstGap[count] = from;
+    }
+}
+
 void cpxEndPageEdit(cpxPage *page) {
     cpxChunk *chunk = page->chunk;
     CPX_ASSERT(!page->map.slotSize == !page->liveCount);
     page->areLinesKnown = false;
+    noteTakenLines(page);
     if (page->isEntered) {
         cpxLedgerTouch(cpxWorldLedger(chunk->heap->world), &page->mapEntry);
         cpxLedgerTouch(cpxWorldLedger(chunk->heap->world), &page->bytesEntry);
@@ -39,30 +57,22 @@ void cpxEndPageEdit(cpxPage *page) {
     if (chunk->firstWord[list] > index / 64) chunk->firstWord[list] = index / 64;
 }
 
-/// The first page of the list from `index` on, or the chunk's page count.
-static size_t nextInList(const cpxChunk *chunk, size_t list, size_t index) {
-    const uint64_t *words = wordsOf(chunk, list);
-    for (; index < chunk->pageCount; index += 64 - index % 64) {
-        const uint64_t word = words[index / 64] >> index % 64;
-        if (word) return index + cpxLowestBit(word);
+/// The first bit from `bit` on that is set in `words`, or is clear if `flip` is all ones; or else
+/// `end`.
+static size_t nextBit(const uint64_t *words, uint64_t flip, size_t bit, size_t end) {
+    for (; bit < end; bit += 64 - bit % 64) {
+        const uint64_t word = (words[bit / 64] ^ flip) >> bit % 64;
+        if (word) return bit + cpxLowestBit(word) < end ? bit + cpxLowestBit(word) : end;
     }
-    return chunk->pageCount;
+    return end;
 }
 
+/// Or the chunk's page count.
 static size_t firstInList(cpxChunk *chunk, size_t list) {
-    const size_t index = nextInList(chunk, list, chunk->firstWord[list] * 64);
+    const size_t index =
+        nextBit(wordsOf(chunk, list), 0, chunk->firstWord[list] * 64, chunk->pageCount);
     chunk->firstWord[list] = index / 64;
     return index;
-}
-
-cpxPage *cpxFindRoom(cpxHeap *heap, size_t slotSize) {
-    for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        cpxChunk *chunk = heap->chunks[i];
-        if (!chunk) continue;
-        const size_t index = firstInList(chunk, slotSize / CPX_GRAIN);
-        if (index < chunk->pageCount) return &chunk->pages[index];
-    }
-    return NULL;
 }
 
 cpxPage *cpxFindPage(const cpxHeap *heap, const void *address) {
@@ -93,6 +103,7 @@ static void freeChunk(cpxChunk *chunk) {
     cpxFree(chunk->pages);
     cpxFree(chunk->lists);
     cpxFree(chunk->lines);
+    cpxFree(chunk->taken);
     cpxFree(chunk);
 }
 
@@ -110,7 +121,8 @@ static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
     chunk->pages = cpxAllocate(pageCount, sizeof *chunk->pages);
     chunk->lists = cpxAllocate(CPX_PAGE_LISTS * wordsInList(chunk), sizeof *chunk->lists);
     chunk->lines = cpxAllocate(pageCount, sizeof *chunk->lines);
-    if (!chunk->allocation || !chunk->pages || !chunk->lists || !chunk->lines) {
+    chunk->taken = cpxAllocate(pageCount, sizeof *chunk->taken);
+    if (!chunk->taken || !chunk->allocation || !chunk->pages || !chunk->lists || !chunk->lines) {
         freeChunk(chunk);
         return NULL;
     }
@@ -121,45 +133,79 @@ static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
     return chunk;
 }
 
-/// How many pages in a row are empty from `index` on, up to `most`.
-static size_t countEmpty(const cpxChunk *chunk, size_t index, size_t most) {
-    const uint64_t *words = wordsOf(chunk, EMPTY_LIST);
-    size_t end = index;
-    while (end - index < most && end < chunk->pageCount && words[end / 64] >> end % 64 & 1) end++;
-    return end - index;
+/// NULL if memory ran out.
+static cpxChunk *chunkAt(cpxHeap *heap, size_t index) {
+    if (!heap->chunks[index])
+        heap->chunks[index] = newChunk(heap, (size_t)CPX_FIRST_CHUNK_PAGES << index);
+    return heap->chunks[index];
 }
 
-static bool prepare(cpxChunk *chunk, size_t first, size_t count) {
-    for (; chunk->reach < first + count; chunk->reach++) {
+/// Sets up the pages that have those lines of the chunk, and returns the first; or NULL.
+static cpxPage *prepare(cpxChunk *chunk, size_t line, size_t count) {
+    const size_t first = line / CPX_PAGE_LINES, last = (line + count - 1) / CPX_PAGE_LINES;
+    for (; chunk->reach <= last; chunk->reach++) {
         chunk->pages[chunk->reach].chunk = chunk;
         chunk->pages[chunk->reach].bytes = chunk->bytes + chunk->reach * CPX_PAGE;
     }
-    for (size_t i = first; chunk->heap->world && i < first + count; i++) {
-        if (!chunk->pages[i].isEntered && !cpxEnterPage(&chunk->pages[i])) return false;
+    for (size_t i = first; chunk->heap->world && i <= last; i++) {
+        if (!chunk->pages[i].isEntered && !cpxEnterPage(&chunk->pages[i])) return NULL;
     }
-    return true;
+    return &chunk->pages[first];
 }
 
-cpxPage *cpxClaimPages(cpxHeap *heap, size_t count) {
+cpxPage *cpxClaimSlot(cpxHeap *heap, size_t slotSize) {
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        const size_t pageCount = (size_t)CPX_FIRST_CHUNK_PAGES << i;
-        if (pageCount < count) continue;
-        if (!heap->chunks[i]) heap->chunks[i] = newChunk(heap, pageCount);
         cpxChunk *chunk = heap->chunks[i];
+        if (!chunk) continue;
+        const size_t index = firstInList(chunk, slotSize / CPX_GRAIN);
+        if (index < chunk->pageCount) return &chunk->pages[index];
+    }
+    for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
+        cpxChunk *chunk = chunkAt(heap, i);
         if (!chunk) return NULL;
-        for (size_t first = firstInList(chunk, EMPTY_LIST); first + count <= pageCount;) {
-            const size_t found = countEmpty(chunk, first, count);
-            if (found == count) return prepare(chunk, first, count) ? &chunk->pages[first] : NULL;
-            first = nextInList(chunk, EMPTY_LIST, first + found);
-        }
+        const size_t index = firstInList(chunk, EMPTY_LIST);
+        if (index < chunk->pageCount) return prepare(chunk, index * CPX_PAGE_LINES, 1);
     }
     return NULL;
 }
 
-bool cpxArePagesEmptyAfter(const cpxPage *page, size_t count) {
-    return countEmpty(page->chunk, indexOf(page) + 1, count) == count;
+/// How many lines in a row are free from the chunk's `line` on, up to `most`.
+static size_t countFree(const cpxChunk *chunk, size_t line, size_t most) {
+    const size_t end = chunk->pageCount * CPX_PAGE_LINES;
+    return nextBit(chunk->taken, 0, line, most < end - line ? line + most : end) - line;
 }
 
-bool cpxClaimPagesAfter(cpxPage *page, size_t count) {
-    return prepare(page->chunk, indexOf(page) + 1, count);
+/// The first line, from `line` on, of `count` free ones; or the chunk's count of lines.
+static size_t findGap(const cpxChunk *chunk, size_t line, size_t count) {
+    const size_t end = chunk->pageCount * CPX_PAGE_LINES;
+    while ((line = nextBit(chunk->taken, UINT64_MAX, line, end)) < end) {
+        const size_t found = countFree(chunk, line, count);
+        if (found == count) break;
+        line += found;
+    }
+    return line;
+}
+
+cpxPage *cpxClaimLines(cpxHeap *heap, size_t count, size_t *line) {
+    const size_t hinted = count < CPX_HINTED_LINES ? count : CPX_HINTED_LINES;
+    for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
+        const size_t end = (size_t)CPX_FIRST_CHUNK_PAGES * CPX_PAGE_LINES << i;
+        if (end < count) continue;
+        cpxChunk *chunk = chunkAt(heap, i);
+        if (!chunk) return NULL;
+        size_t first = findGap(chunk, chunk->firstGap[hinted] * CPX_PAGE_LINES, hinted);
+        chunk->firstGap[hinted] = first / CPX_PAGE_LINES;
+        first = findGap(chunk, first, count);
+        *line = first % CPX_PAGE_LINES;
+        if (first < end) return prepare(chunk, first, count);
+    }
+    return NULL;
+}
+
+bool cpxAreLinesFree(const cpxPage *page, size_t line, size_t count) {
+    return countFree(page->chunk, indexOf(page) * CPX_PAGE_LINES + line, count) == count;
+}
+
+bool cpxClaimLinesAt(cpxPage *page, size_t line, size_t count) {
+    return prepare(page->chunk, indexOf(page) * CPX_PAGE_LINES + line, count) != NULL;
 }

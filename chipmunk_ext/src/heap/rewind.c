@@ -192,10 +192,9 @@ static bool holds(const cpxFeature *feature, const void *address) {
 static void eachBlock(const cpxFeature *feature, cpxBlockFunc func, void *context) {
     const cpxHeap *heap = (const cpxHeap *)feature;
     for (cpxPage *page = cpxNextPage(heap, NULL); page; page = cpxNextPage(heap, page)) {
-        if (page->map.span) func(context, page->bytes, cpxLargeSize(page));
-        for (size_t slot = 0; page->map.slotSize < CPX_PAGE && slot < page->slotCount; slot++) {
-            const size_t fill = page->map.fill[slot];
-            if (fill) func(context, page->bytes + slot * page->map.slotSize, fill - 1);
+        for (size_t slot = 0; slot < page->slotCount; slot++) {
+            const size_t size = cpxBlockSize(page, slot);
+            if (size != SIZE_MAX) func(context, page->bytes + slot * page->map.slotSize, size);
         }
     }
 }
