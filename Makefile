@@ -19,7 +19,7 @@ setup:
 
 else
 
-BUILD ?= build
+BUILD ?= $(if $(filter 1,$(PORTABLE)),build/portable,build)
 CFLAGS ?= -O2 -g
 CHIPMUNK_CFLAGS ?=
 CHIPMUNK_LIBS ?= -lchipmunk

@@ -1,4 +1,4 @@
-# The library alone, for a game's build. The demo and the tests are the Makefile's.
+# The library, for a game's build, and on request its tests. The demo is the Makefile's.
 cmake_minimum_required(VERSION 3.18...3.25)
 
 file(STRINGS include/chipmunk_ext/types.h version REGEX "^#define CPX_VERSION_[A-Z]+ ")
@@ -6,25 +6,32 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
 project(chipmunk_ext VERSION ${version} LANGUAGES C)
 
-# Upstream defines a static and a shared target. A shared library takes the shared one, so that it
-# and the game use one copy of Chipmunk.
-if(BUILD_SHARED_LIBS AND NOT CPX_CHIPMUNK_TARGET AND TARGET chipmunk)
-    set(CPX_CHIPMUNK_TARGET chipmunk)
-endif()
-include(package/locate-chipmunk.cmake)
-cpx_locate_chipmunk(chipmunk_links chipmunk_includes problem)
-if(problem)
-    message(FATAL_ERROR "${problem}")
-endif()
+option(CPX_PORTABLE "Build Chipmunk in, so that results are the same everywhere" OFF)
+option(CPX_BUILD_TESTS "Build the library's tests, for ctest" OFF)
 
-# Where there is only a static one, its code goes into the shared library.
-list(GET chipmunk_links 0 chipmunk_target)
-if(BUILD_SHARED_LIBS AND TARGET "${chipmunk_target}")
-    get_target_property(aliased ${chipmunk_target} ALIASED_TARGET)
-    if(aliased)
-        set(chipmunk_target ${aliased})
+if(CPX_PORTABLE)
+    include(portable.cmake)
+else()
+    # Upstream defines a static and a shared target. A shared library takes the shared one, so that
+    # it and the game use one copy of Chipmunk.
+    if(BUILD_SHARED_LIBS AND NOT CPX_CHIPMUNK_TARGET AND TARGET chipmunk)
+        set(CPX_CHIPMUNK_TARGET chipmunk)
     endif()
-    set_target_properties(${chipmunk_target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    include(package/locate-chipmunk.cmake)
+    cpx_locate_chipmunk(chipmunk_links chipmunk_includes problem)
+    if(problem)
+        message(FATAL_ERROR "${problem}")
+    endif()
+
+    # Where there is only a static one, its code goes into the shared library.
+    list(GET chipmunk_links 0 chipmunk_target)
+    if(BUILD_SHARED_LIBS AND TARGET "${chipmunk_target}")
+        get_target_property(aliased ${chipmunk_target} ALIASED_TARGET)
+        if(aliased)
+            set(chipmunk_target ${aliased})
+        endif()
+        set_target_properties(${chipmunk_target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
@@ -46,7 +53,18 @@ set_target_properties(chipmunk_ext PROPERTIES
 if(MSVC)
     target_compile_options(chipmunk_ext PRIVATE /fp:precise)
 else()
-    target_compile_options(chipmunk_ext PRIVATE -ffp-contract=off -fno-fast-math)
+    target_compile_options(chipmunk_ext PRIVATE -fno-fast-math -ffp-contract=off)
+endif()
+
+if(CPX_PORTABLE)
+    target_sources(chipmunk_ext PRIVATE $<TARGET_OBJECTS:chipmunk_ext_chipmunk>)
+    target_include_directories(chipmunk_ext SYSTEM PUBLIC ${portable_headers})
+    target_compile_options(chipmunk_ext PUBLIC "$<$<COMPILE_LANGUAGE:C,CXX>:${portable_flags}>")
+endif()
+
+if(CPX_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(../tests tests)
 endif()
 
 # As part of a game, it adds nothing to the game's install but a shared library to run with.
@@ -61,8 +79,16 @@ endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
-set(CHIPMUNK_CFLAGS "-I\"${CHIPMUNK_INCLUDE_DIR}\"")
-set(CHIPMUNK_LIBS "\"${CHIPMUNK_LIBRARY}\"")
+if(CPX_PORTABLE)
+    list(JOIN portable_flags " " flags)
+    set(CHIPMUNK_CFLAGS "-isystem\"\${includedir}/chipmunk_ext/portable\" ${flags}")
+    set(CHIPMUNK_LIBS "")
+    install(DIRECTORY ${portable_headers}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/chipmunk_ext/portable)
+else()
+    set(CHIPMUNK_CFLAGS "-I\"${CHIPMUNK_INCLUDE_DIR}\"")
+    set(CHIPMUNK_LIBS "\"${CHIPMUNK_LIBRARY}\"")
+endif()
+configure_file(package/chipmunk_ext-config.cmake.in chipmunk_ext-config.cmake @ONLY)
 configure_file(package/chipmunk_ext-config-version.cmake.in chipmunk_ext-config-version.cmake @ONLY)
 
 # The .pc file is filled in while installing, since `cmake --install --prefix` can move the prefix.
@@ -81,6 +107,7 @@ install(CODE "
 install(TARGETS chipmunk_ext)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES package/chipmunk_ext-config.cmake package/locate-chipmunk.cmake
+install(FILES package/locate-chipmunk.cmake package/portable-flags.cmake
+              ${PROJECT_BINARY_DIR}/chipmunk_ext-config.cmake
               ${PROJECT_BINARY_DIR}/chipmunk_ext-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/chipmunk_ext)

@@ -15,16 +15,20 @@ SONAME := libchipmunk_ext.so.$(MAJOR)
 
 all: $(STATIC_LIB) $(SHARED_LIB)
 
+# What a game is told to compile with, besides the library's headers.
+GAME_FLAGS := $(CHIPMUNK_CFLAGS)
+include chipmunk_ext/portable.mk
+
 $(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
 
-$(STATIC_LIB): $(LIB_OBJECTS)
+$(STATIC_LIB): $(LIB_OBJECTS) $(BUNDLED_OBJECTS)
 	$(archive)
 
 link_shared = ln -sf $(notdir $(SHARED_LIB)) "$(1)/$(SONAME)" && \
               ln -sf $(SONAME) "$(1)/libchipmunk_ext.so"
 
 SHARED_FLAGS := -shared -Wl,-soname,$(SONAME)
-$(SHARED_LIB): $(LIB_OBJECTS)
+$(SHARED_LIB): $(LIB_OBJECTS) $(BUNDLED_OBJECTS)
 	$(call link,$(SHARED_FLAGS) $(LIBS))
 	$(Q)$(call link_shared,$(BUILD))
 
@@ -37,7 +41,8 @@ absolute = $(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1))
 install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSION_MAJOR@|$(MAJOR)|' \
                        -e 's|@CMAKE_INSTALL_FULL_INCLUDEDIR@|$(call absolute,$(PREFIX))/include|' \
                        -e 's|@CMAKE_INSTALL_FULL_LIBDIR@|$(call absolute,$(LIBDIR))|' \
-                       -e 's|@CHIPMUNK_CFLAGS@|$(CHIPMUNK_CFLAGS)|' \
+                       -e 's|@CHIPMUNK_CFLAGS@|$(GAME_FLAGS)|' \
+                       -e 's|@CPX_PORTABLE@|$(if $(BUNDLED_OBJECTS),ON,OFF)|' \
                        -e 's|@CHIPMUNK_LIBS@|$(CHIPMUNK_LIBS)|' \
                        chipmunk_ext/package/$(1).in > "$(2)/$(1)" && chmod 644 "$(2)/$(1)"
 
@@ -48,10 +53,12 @@ refresh_loader = $(if $(DESTDIR),,@if [ "$$(id -u)" = 0 ]; then ldconfig || true
 install: $(STATIC_LIB) $(SHARED_LIB)
 	install -d "$(TO_INCLUDE)" "$(TO_LIB)/pkgconfig" "$(TO_CMAKE)"
 	install -m 644 $(LIB_HEADERS) "$(TO_INCLUDE)"
+	$(install_bundled_headers)
 	install -m 644 $^ "$(TO_LIB)"
 	$(call link_shared,$(TO_LIB))
 	install -m 644 chipmunk_ext/package/*.cmake "$(TO_CMAKE)"
 	@$(call install_template,chipmunk_ext-config-version.cmake,$(TO_CMAKE))
+	@$(call install_template,chipmunk_ext-config.cmake,$(TO_CMAKE))
 	@$(call install_template,chipmunk_ext.pc,$(TO_LIB)/pkgconfig)
 	$(refresh_loader)
 

@@ -33,7 +33,7 @@ nm -D --defined-only --format=just-symbols "$2" | sort | diff "$work/declared" -
 
 echo "packaging: the fault tests call every public function"
 for suite in arguments callbacks; do
-    grep -oh 'cpx[A-Za-z]*' tests/*/*"$suite".c | sort -u >"$work/called"
+    grep -oh 'cpx[A-Za-z0-9]*' tests/*/*"$suite".c | sort -u >"$work/called"
     ! comm -23 "$work/declared" "$work/called" | grep -vx 'cpxGetError\|cpxGetVersion' ||
         fail "the suites named *$suite.c leave those out"
 done

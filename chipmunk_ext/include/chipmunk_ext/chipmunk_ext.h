@@ -1,10 +1,11 @@
 // chipmunk_ext: conveyors, rewind and timers for Chipmunk2D. This header brings in all the others
-// but dropin.h.
+// but dropin.h and portable.h.
 #ifndef CHIPMUNK_EXT_H
 #define CHIPMUNK_EXT_H
 
 #include "allocator.h"
 #include "conveyor.h"
+#include "fingerprint.h"
 #include "heap.h"
 #include "history.h"
 #include "objects.h"

@@ -2,6 +2,8 @@
 #ifndef CHIPMUNK_EXT_TYPES_H
 #define CHIPMUNK_EXT_TYPES_H
 
+#include "export.h"
+
 #include <chipmunk/chipmunk.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,6 +22,10 @@
 #include "stopped by the error above"
 #endif
 
+#if defined(CPX_PORTABLE) && !defined(CHIPMUNK_EXT_PORTABLE_REDIRECT_H)
+#error "these are not the portable build's Chipmunk headers: take the others off the include path"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -30,14 +36,6 @@ extern "C" {
 
 /// The version of these headers as one number: 1.2.3 is 10203.
 #define CPX_VERSION (CPX_VERSION_MAJOR * 10000 + CPX_VERSION_MINOR * 100 + CPX_VERSION_PATCH)
-
-#if defined(_WIN32) && defined(CPX_BUILD_SHARED)
-#define CPX_EXPORT __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
-#define CPX_EXPORT __attribute__((visibility("default")))
-#else
-#define CPX_EXPORT
-#endif
 
 /// A call that can fail returns one of these, or NULL, or a zero handle. It then has changed
 /// nothing, and cpxGetError says why. A getter given a bad argument returns zero (a frame getter,

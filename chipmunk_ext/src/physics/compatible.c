@@ -123,7 +123,8 @@ cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller) {
     if (!tellsBodyTypesApart()) {
         return cpxFail(
             CPX_ERROR_UNSUPPORTED, caller,
-            "this Chipmunk cannot tell body types apart; rebuild it without -ffast-math");
+            "this Chipmunk cannot tell body types apart; rebuild it without -ffast-math, as the "
+            "portable build does for you (PORTABLE=1 for make, CPX_PORTABLE for CMake)");
     }
     const Probe probe = newProbe();
     const bool matches = objectsMatch(probe) && arbitersMatch(probe) && spaceHashMatches(chipmunk);

@@ -1,0 +1,33 @@
+// Maths for a game's own logic that gives the same bits on every processor, compiler and platform.
+// A portable build puts it under Chipmunk too: see docs/portable.md.
+#ifndef CHIPMUNK_EXT_PORTABLE_H
+#define CHIPMUNK_EXT_PORTABLE_H
+
+// Not types.h: in a portable build Chipmunk's own headers include this one.
+#include "fingerprint.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Each does as its namesake in <math.h>, in radians, to within 4 ulp for every argument. Zeros,
+// infinities and NaN give what C's Annex F says. None sets errno or an error message, and all are
+// legal anywhere. The system's sqrt, floor, ceil, round, fmod and remainder are exact, and need no
+// counterpart.
+
+CPX_EXPORT double cpxSin(double x);
+CPX_EXPORT double cpxCos(double x);
+CPX_EXPORT double cpxTan(double x);
+CPX_EXPORT double cpxAsin(double x);
+CPX_EXPORT double cpxAcos(double x);
+CPX_EXPORT double cpxAtan(double x);
+CPX_EXPORT double cpxAtan2(double y, double x);
+CPX_EXPORT double cpxExp(double x);
+CPX_EXPORT double cpxLog(double x);
+CPX_EXPORT double cpxPow(double x, double y);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

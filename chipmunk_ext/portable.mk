@@ -1,0 +1,57 @@
+# PORTABLE=1 compiles Chipmunk into the library, with our maths. portable.cmake does the same.
+BUNDLED := $(BUILD)/bundled
+
+ifneq ($(filter-out 0 1,$(PORTABLE)),)
+$(error PORTABLE is "$(PORTABLE)": set it to 1 or 0)
+else ifneq ($(filter clean uninstall,$(MAKECMDGOALS)),)
+ifeq ($(PORTABLE),1)
+ifneq ($(filter-out clean uninstall,$(MAKECMDGOALS)),)
+$(error With PORTABLE=1, run clean and uninstall apart from other goals)
+endif
+endif
+else ifneq ($(PORTABLE),1)
+ifneq ($(wildcard $(BUNDLED)),)
+$(error $(BUILD) holds a portable build: add PORTABLE=1, or use another BUILD)
+endif
+else
+
+# gcc's vectoriser fuses multiplies and adds even when contraction is off.
+PORTABLE_FLAGS := -DCPX_PORTABLE -fno-fast-math -ffp-contract=off -fno-tree-vectorize \
+                  -fno-tree-slp-vectorize
+ifneq ($(filter __i386__,$(shell $(CC) $(CFLAGS) -dM -E -xc /dev/null)),)
+PORTABLE_FLAGS += -msse2 -mfpmath=sse
+endif
+
+GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
+override CFLAGS += $(PORTABLE_FLAGS)
+override CHIPMUNK_CFLAGS += -Ichipmunk_ext/include -isystem $(BUNDLED)/include
+override CHIPMUNK_LIBS :=
+
+# Everything is compiled with a copy of Chipmunk's headers, whose first line brings in our maths.
+# Once make has made this file it starts again, and so sees a source that has only just arrived.
+include $(BUNDLED)/headers.mk
+$(BUNDLED)/headers.mk: $(wildcard $(CHIPMUNK_SOURCE)/include/chipmunk/*.h) \
+                       | $(filter $(BUILD)/chipmunk-source,$(CHIPMUNK_SOURCE))
+	@test -f $(CHIPMUNK_SOURCE)/src/cpSpace.c || { echo "CHIPMUNK_SOURCE is $(CHIPMUNK_SOURCE):" \
+	    "name the directory that has Chipmunk's src and include." >&2 && exit 1; }
+	@rm -rf $(BUILD)/obj $(BUNDLED) && mkdir -p $(BUNDLED)/include/chipmunk
+	$(Q)install -m 644 $(CHIPMUNK_SOURCE)/include/chipmunk/*.h $(BUNDLED)/include/chipmunk
+	$(Q){ echo '#include <chipmunk_ext/portable_redirect.h>'; \
+	      cat $(CHIPMUNK_SOURCE)/include/chipmunk/chipmunk_types.h; \
+	    } >$(BUNDLED)/include/chipmunk/chipmunk_types.h
+	@touch $@
+
+# The threaded space is no use under a world, and does not compile everywhere.
+BUNDLED_SOURCES := $(filter-out %/cpHastySpace.c,$(sort $(wildcard $(CHIPMUNK_SOURCE)/src/*.c)))
+BUNDLED_OBJECTS := $(BUNDLED_SOURCES:$(CHIPMUNK_SOURCE)/src/%.c=$(BUNDLED)/%.o)
+$(BUNDLED)/%.o: $(CHIPMUNK_SOURCE)/src/%.c chipmunk_ext/include/chipmunk_ext/portable_redirect.h
+	$(call say,CC,$<)
+	$(Q)$(CC) -std=gnu99 -w -fPIC $(CHIPMUNK_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+# Out of the way of the system's own Chipmunk.
+define install_bundled_headers
+install -d "$(TO_INCLUDE)/portable/chipmunk"
+install -m 644 $(BUNDLED)/include/chipmunk/*.h "$(TO_INCLUDE)/portable/chipmunk"
+endef
+
+endif

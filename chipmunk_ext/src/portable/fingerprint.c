@@ -1,0 +1,120 @@
+// The fingerprint: a digest of a short game, and of the arithmetic that so short a game could miss.
+#include "../base/digest.h"
+#include "../base/error.h"
+
+#include <chipmunk_ext/conveyor.h>
+#include <chipmunk_ext/fingerprint.h>
+#include <chipmunk_ext/world.h>
+
+/// `make golden` renews it.
+static const uint64_t PORTABLE_FINGERPRINT = 0xECB569F067EA75FAU;
+
+enum { SAMPLES = 4096, BODIES = 8, STEPS = 40 };
+
+/// Good maths libraries disagree on about one argument in a thousand, so it takes thousands.
+static uint64_t mixMaths(uint64_t hash) {
+    // Volatile, or the compiler might work the results out with maths of its own.
+    const volatile cpFloat stride = (cpFloat)1 / SAMPLES;
+    for (int i = 0; i < SAMPLES; i++) {
+        const cpFloat share = (cpFloat)i * stride, angle = (share - 0.25F) * 9.7F;
+        const cpFloat results[] = {cpfsin(angle),         cpfcos(angle), cpfacos(2 * share - 1),
+                                   cpfatan2(angle, 1.3F), cpfexp(angle), cpfpow(share, angle)};
+        for (size_t k = 0; k < sizeof results / sizeof *results; k++)
+            hash = cpxMixFloat(hash, results[k]);
+    }
+    return hash;
+}
+
+/// What shows only in long games: tiny numbers flushed to zero, which linking anything with
+/// fast-math turns on, and contact ids so narrow that they collide.
+static uint64_t mixRarities(uint64_t hash) {
+    const volatile double least = DBL_MIN, tiny = least / 3;
+    return cpxMix(cpxMixFloat(hash, tiny * 3), sizeof(cpHashValue));
+}
+
+/// Its centre of gravity is off its origin, which takes the sums that vectorisers like to fuse.
+static cpBody *addCargo(cpxWorld *world, int index) {
+    const cpFloat place = (cpFloat)index;
+    cpBody *body = cpBodyNew(1 + place / 3, 90 + place * 7);
+    cpBodySetCenterOfGravity(body, cpv(1.7F, place / 3 - 1));
+    cpBodySetPosition(body, cpv((cpFloat)(index % 4) * 19 + 21.3F, index < 4 ? 15.1F : 34.3F));
+    cpBodySetAngle(body, place * 0.83F);
+    cpBodySetAngularVelocity(body, place - 3.3F);
+    if (!cpxWorldAddBody(world, body)) {
+        cpBodyFree(body);
+        return NULL;
+    }
+    cpShape *shape = index % 3 == 0   ? cpCircleShapeNew(body, 9.3F, cpv(0.7F, 0.1F))
+                     : index % 3 == 1 ? cpBoxShapeNew(body, 17.1F, 15.3F, 0.3F)
+                                      : cpSegmentShapeNew(body, cpv(-5, 1), cpv(5, 0), 5.9F);
+    cpShapeSetFriction(shape, 0.7F);
+    cpShapeSetElasticity(shape, 0.3F);
+    if (cpxWorldAddShape(world, shape)) return body;
+    cpShapeFree(shape);
+    return NULL;
+}
+
+static bool addJoint(cpxWorld *world, cpConstraint *joint) {
+    if (cpxWorldAddConstraint(world, joint)) return true;
+    cpConstraintFree(joint);
+    return false;
+}
+
+static bool addJoints(cpxWorld *world, cpBody *const *b) {
+    const cpVect here = cpv(1.1F, 2.3F), there = cpv(-2.9F, 0.7F);
+    return addJoint(world, cpDampedSpringNew(b[0], b[5], here, there, 20, 31, 0.7F)) &&
+           addJoint(world, cpDampedRotarySpringNew(b[1], b[2], 0.3F, 900, 41)) &&
+           addJoint(world, cpPinJointNew(b[3], b[6], here, there)) &&
+           addJoint(world, cpPivotJointNew(b[6], b[7], cpv(69, 35)));
+}
+
+static bool addBelt(cpxWorld *world) {
+    const cpVect path[] = {{-10, 3}, {61, -1}, {130, 17}};
+    cpxConveyor *belt = cpxConveyorNewPath(world, 3, path, 5);
+    return belt && cpxConveyorSetSpeed(belt, 53) == CPX_OK &&
+           cpxConveyorSetCleats(belt, 5, 7, 2) == CPX_OK;
+}
+
+static bool mixGame(cpxWorld *world, uint64_t *hash) {
+    cpBody *bodies[BODIES];
+    for (int i = 0; i < BODIES; i++) {
+        bodies[i] = addCargo(world, i);
+        if (!bodies[i]) return false;
+    }
+    if (!addJoints(world, bodies) || !addBelt(world)) return false;
+    for (int step = 0; step < STEPS; step++) {
+        if (cpxWorldStep(world) != CPX_OK) return false;
+        for (int i = 0; i < BODIES; i++) {
+            *hash = cpxMixVect(*hash, cpBodyGetPosition(bodies[i]));
+            *hash = cpxMixFloat(*hash, cpBodyGetAngularVelocity(bodies[i]));
+        }
+    }
+    return true;
+}
+
+static uint64_t takeFingerprint(const char *caller) {
+    cpSpace *space = cpSpaceNew();
+    cpSpaceSetGravity(space, cpv(0, -900));
+    cpSpaceSetDamping(space, 0.9F);
+    cpxWorld *world = cpxWorldNew(space, 1.0 / 60);
+    uint64_t hash = 0;
+    const bool played = world && mixGame(world, &hash);
+    cpxWorldFree(world);
+    cpSpaceFree(space);
+    if (!played) {
+        cpxMessage cause;
+        cpxSaveMessage(&cause);
+        cpxFail(CPX_ERROR_STATE, caller, "%s", cause.text);
+        return 0;
+    }
+    hash = mixRarities(mixMaths(hash));
+    return hash ? hash : 1;
+}
+
+uint64_t cpxGetFingerprint(void) {
+    return takeFingerprint(__func__);
+}
+
+cpBool cpxIsPortable(void) {
+    return takeFingerprint(__func__) == PORTABLE_FINGERPRINT;
+}

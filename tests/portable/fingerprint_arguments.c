@@ -1,0 +1,73 @@
+// Our maths at the edges of its range, and a fingerprint without the memory for its world.
+#include "../support/allocator.h"
+#include "../support/test.h"
+
+#include <chipmunk_ext/portable.h>
+
+static bool isSame(double a, double b) {
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+#define EXPECT_SAME(call, expected) \
+    EXPECT(isSame(call, expected), "%s is %g, not %g", #call, call, (double)(expected))
+
+LOOP_TEST(zerosKeepTheirSign, 2) {
+    const double zero = run ? -0.0 : 0.0;
+    double (*const odd[])(double) = {cpxSin, cpxTan, cpxAsin, cpxAtan};
+    for (size_t i = 0; i < sizeof odd / sizeof *odd; i++) EXPECT_SAME(odd[i](zero), zero);
+    EXPECT_SAME(cpxAtan2(zero, 0), zero);
+    EXPECT_SAME(cpxAtan2(zero, -0.0), copysign(0x1.921fb54442d18p+1, zero));
+    EXPECT_SAME(cpxPow(zero, 3), zero);
+    EXPECT_SAME(cpxPow(zero, -3), copysign(HUGE_VAL, zero));
+    EXPECT_SAME(cpxLog(zero), -HUGE_VAL);
+    EXPECT_SAME(cpxCos(zero), 1);
+    EXPECT_SAME(cpxExp(zero), 1);
+}
+
+TEST(whatHasNoValueIsNan) {
+    double (*const all[])(double) = {cpxSin,  cpxCos, cpxTan,  cpxAsin,
+                                     cpxAcos, cpxLog, cpxAtan, cpxExp};
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++) {
+        EXPECT_SAME(all[i](NAN), NAN);
+        if (all[i] != cpxAtan && all[i] != cpxExp) EXPECT_SAME(all[i](-HUGE_VAL), NAN);
+    }
+    EXPECT_SAME(cpxAcos(1 + DBL_EPSILON), NAN);
+    EXPECT_SAME(cpxPow(-8, 1.0 / 3), NAN);
+    EXPECT_SAME(cpxAtan2(NAN, HUGE_VAL), NAN);
+    EXPECT_SAME(cpxPow(NAN, 0), 1);
+    EXPECT_SAME(cpxPow(1, NAN), 1);
+}
+
+// Where the x87 works to more bits, the steps that count on a double's rounding lose a little.
+#if FLT_EVAL_METHOD != 2
+TEST(wholePowersAreExact) {
+    for (int base = -12; base <= 12; base++) {
+        double power = 1;
+        for (int exponent = 0; exponent <= 14; exponent++) {
+            EXPECT_SAME(cpxPow(base, exponent), power);
+            power *= base;
+        }
+    }
+    EXPECT_SAME(cpxPow(2, -1074), 0x1p-1074);
+    EXPECT_SAME(cpxPow(2, 1023), 0x1p1023);
+    EXPECT_SAME(cpxPow(2, 1024), HUGE_VAL);
+}
+#endif
+
+TEST(aFingerprintThatLacksMemoryIsZeroOrRight) {
+    const long before = allocationCount();
+    const uint64_t right = cpxGetFingerprint();
+    const long needed = allocationCount() - before;
+    ck_assert(right != 0 && needed > 0);
+    for (long granted = 0; granted < needed; granted++) {
+        failAllocations(granted, 1);
+        const uint64_t fingerprint = cpxGetFingerprint();
+        EXPECT(fingerprint == right ||
+                   (fingerprint == 0 && strstr(cpxGetError(), "cpxGetFingerprint: ") &&
+                    strstr(cpxGetError(), "memory")),
+               "with allocation %ld refused: %s", granted, cpxGetError());
+    }
+    failAllocations(0, 1);
+    EXPECT_REFUSAL(cpxIsPortable(), cpFalse, "cpxIsPortable");
+    failAllocations(0, 0);
+}
