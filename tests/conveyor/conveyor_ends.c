@@ -116,3 +116,38 @@ LOOP_TEST(rollerIsWholeUnlessANeighbourCoversIt, 5) {
     ck_assert_int_eq(beltContact(ball).count, 1);
     rigFree(rig);
 }
+
+typedef struct Hits {
+    int count;
+    double tilt, depth;
+} Hits;
+
+static void noteHit(cpShape *shape, cpContactPointSet *set, void *data) {
+    (void)shape;
+    Hits *hits = data;
+    hits->count++;
+    hits->tilt = fmax(hits->tilt, fabs(set->normal.x));
+    for (int i = 0; i < set->count; i++)
+        hits->depth = fmax(hits->depth, fabs(set->points[i].distance));
+}
+
+// A box and a ball, half a unit deep, go along running slats, stopped slats and tiles.
+LOOP_TEST(shapeQueryFindsNoSeam, 6) {
+    const Rig rig = rigNew(0);
+    if (run < 4) EXPECT_OK(cpxConveyorSetSpeed(addLevelBelt(rig, 12, 3), run < 2 ? 0 : BELT_SPEED));
+    if (run >= 4) layTiles(rig, 15, BELT_SPEED, true);
+    cpBody *body = cpBodyNewKinematic();
+    cpShape *probe =
+        run % 2 ? cpBoxShapeNew(body, CRATE, CRATE, 0) : cpCircleShapeNew(body, CRATE / 2, cpvzero);
+    for (int i = 0; i < 1500; i++) {
+        if (i % 50 == 0) runSteps(rig, 1);
+        cpBodySetPosition(body, cpv(20 + i * 0.37, BELT_RADIUS + CRATE / 2 - 0.5));
+        Hits hits = {0};
+        ck_assert(cpSpaceShapeQuery(rig.space, probe, noteHit, &hits));
+        EXPECT(hits.count == 1 || run >= 4, "%d hits at place %d", hits.count, i);
+        EXPECT(hits.tilt < 1e-3 && fabs(hits.depth - 0.5) < 1e-4, "a seam at place %d", i);
+    }
+    cpShapeFree(probe);
+    cpBodyFree(body);
+    rigFree(rig);
+}

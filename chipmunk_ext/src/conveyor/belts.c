@@ -1,6 +1,7 @@
 #include "belts.h"
 
 #include "../base/error.h"
+#include "../world/parts.h"
 #include "changes.h"
 #include "collider.h"
 #include "motion.h"
@@ -39,8 +40,10 @@ static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
 }
 
 static void placeParts(const cpxConveyor *belt) {
-    for (size_t i = 0; i < cpxBeltCountParts(belt); i++)
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
         cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
+        cpxWorldPartRestored(belt->world, cpxBeltPart(belt, i));
+    }
 }
 
 // A stopped belt whose state was left alone is where it should be already.

@@ -115,26 +115,12 @@ static void restoreTargetShapes(cpxWatch *watch) {
     }
 }
 
-/// A stopped belt derives its parts' places too.
-static void reindexRestingParts(cpxWatch *watch) {
-    cpxBroadphase *phase = watch->physics.phase;
-    const cpFloat farthest = (cpFloat)INFINITY;
-    const size_t count =
-        cpxTreeFind(&phase->trees[CPX_SIDE_RESTING], CPX_LAYER_PARTS,
-                    cpBBNew(-farthest, -farthest, farthest, farthest), phase->found.items);
-    for (size_t i = 0; i < count; i++) {
-        cpShapeCacheBB(phase->proxies.items[phase->found.items[i]].shape);
-        cpxBroadphaseUpdate(phase, phase->found.items[i]);
-    }
-}
-
 static void restoreShapes(cpxWatch *watch) {
     restoreTargetShapes(watch);
     for (size_t i = 0; i < watch->ledger->targets.count; i++) {
         const cpxTracked *tracked = cpxAsTracked(watch->ledger->targets.items[i].entry);
         if (tracked && tracked->hasMoved) cpxReindexBody(watch, tracked->entry.object);
     }
-    reindexRestingParts(watch);
     cpxCacheAwakeShapes(&watch->physics);
 }
 

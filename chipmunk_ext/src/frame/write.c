@@ -190,7 +190,7 @@ static bool writeOutline(const cpxWatch *watch, cpxBytes *frame, cpxFooter *foot
 }
 
 cpxStatus cpxFrameCapture(cpxWatch *watch, cpxBytes *frame) {
-    if (watch->customCount) return CPX_ERROR_UNSUPPORTED;
+    if (watch->customCount || watch->embeddedCount) return CPX_ERROR_UNSUPPORTED;
     cpxFooter footer = {.stamp = watch->space->stamp};
     frame->count = 0;
     const bool succeeded = cpxPairsCatchUp(&watch->physics.pairs) &&

@@ -31,7 +31,7 @@ static cpxLook lookAtBytes(const cpxEntry *entry) {
     if (!page->areLinesKnown) page->lines = linesToCompare(page);
     page->areLinesKnown = true;
     *sentryLines = page->lines;
-    return CPX_LOOK_SETTLED;
+    return CPX_LOOK_AT_REST;
 }
 
 static bool linesDiffer(const uint8_t *bytes, const uint8_t *image, uint64_t lines) {
@@ -105,7 +105,7 @@ static void loadBytes(const cpxTarget *target) {
 
 static cpxLook lookAtMap(const cpxEntry *entry) {
     const cpxPage *page = entry->object;
-    return memcmp(&page->map, entry->image, sizeof page->map) == 0 ? CPX_LOOK_SETTLED
+    return memcmp(&page->map, entry->image, sizeof page->map) == 0 ? CPX_LOOK_AT_REST
                                                                    : CPX_LOOK_CHANGED;
 }
 

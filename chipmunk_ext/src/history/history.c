@@ -23,9 +23,8 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
     if (!cpxWorldCatchUp(world)) return cpxFailMemory(caller);
     const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &history->frame);
     if (status == CPX_ERROR_UNSUPPORTED) {
-        return cpxFail(status, caller,
-                       "the frame was not recorded: the space has a shape or constraint of a "
-                       "custom class; use Chipmunk's own classes");
+        return cpxFail(status, caller, "the frame was not recorded: %s",
+                       cpxWatchWhyUnsupported(cpxWorldWatch(world)));
     }
     cpxWatchCheckStatics(cpxWorldWatch(world));
     if (status != CPX_OK || !noteChanges(history) || !cpxStoreAppend(history))

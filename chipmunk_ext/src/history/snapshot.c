@@ -99,9 +99,7 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     }
     if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
     if (status == CPX_ERROR_UNSUPPORTED)
-        cpxFail(
-            status, __func__,
-            "the space has a shape or constraint of a custom class; use Chipmunk's own classes");
+        cpxFail(status, __func__, "%s", cpxWatchWhyUnsupported(cpxWorldWatch(world)));
     return NULL;
 }
 

@@ -54,7 +54,7 @@ static bool isIdle(const Moves *moves) {
 }
 
 static cpxLook look(const cpxEntry *entry) {
-    return isIdle(movesOf(entry)) && !entry->size ? CPX_LOOK_SETTLED : CPX_LOOK_CHANGED;
+    return isIdle(movesOf(entry)) && !entry->size ? CPX_LOOK_AT_REST : CPX_LOOK_CHANGED;
 }
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {

@@ -11,7 +11,14 @@
 //   lowZip, highZip  the low or high halves of two vectors, interleaved within each 16 bytes
 #include "solver.h"
 
-enum { ROW = 16 / sizeof(cpFloat) };
+#define FLOATS_TO(Type, member) (offsetof(Type, member) / sizeof(cpFloat))
+
+/// Lengths, in cpFloats.
+enum {
+    ROW = 16 / sizeof(cpFloat),
+    MOTION = sizeof(cpxMotion) / sizeof(cpFloat),
+    VELOCITIES = FLOATS_TO(cpxMotion, massInverse)
+};
 
 #define INLINE VECTOR CPX_INLINE
 
@@ -25,8 +32,14 @@ typedef struct Contacts {
     Lanes normalImpulse, tangentImpulse, biasImpulse;
 } Contacts;
 
+/// One over a body's mass, and over its moment.
+typedef struct Inverses {
+    Lanes mass, moment;
+} Inverses;
+
 typedef struct Packet {
     uint32_t from[2][LANES], to[2][LANES]; ///< In cpFloats, from the first motion.
+    Inverses a, b;
     Vects normal, surface;
     Lanes friction;
     Contacts first, second;
@@ -34,10 +47,10 @@ typedef struct Packet {
     bool hasSecond;
 } Packet;
 
-/// One of a body's two velocities, and the inverse mass or moment that shares its row.
+/// One of a body's two velocities.
 typedef struct Motions {
     Vects velocity;
-    Lanes spin, inverse;
+    Lanes spin;
 } Motions;
 
 typedef struct Bodies {
@@ -59,23 +72,23 @@ INLINE void transpose(Lanes rows[ROW]) {
     }
 }
 
-/// Four cpFloats in a row from each lane's address, `offset` of them on.
-INLINE void gather(cpFloat *const rows[LANES], size_t offset, Lanes columns[4]) {
+/// `count` cpFloats in a row from each lane's address, `offset` of them on. `columns` has room for
+/// whole rows.
+INLINE void gather(cpFloat *const rows[LANES], size_t offset, size_t count, Lanes *columns) {
     CPX_UNROLLED
-    for (size_t part = 0; part < 4; part += ROW) {
+    for (size_t part = 0; part < count; part += ROW) {
         CPX_UNROLLED
         for (size_t i = 0; i < ROW; i++) columns[part + i] = loadRow(rows + i, offset + part);
         transpose(columns + part);
     }
 }
 
-INLINE void scatter(cpFloat *const rows[LANES], size_t offset, Motions motions) {
-    Lanes columns[4] = {motions.velocity.x, motions.velocity.y, motions.spin, motions.inverse};
+INLINE void scatter(cpFloat *const rows[LANES], size_t count, Lanes *columns) {
     CPX_UNROLLED
-    for (size_t part = 0; part < 4; part += ROW) {
+    for (size_t part = 0; part < count; part += ROW) {
         transpose(columns + part);
         CPX_UNROLLED
-        for (size_t i = 0; i < ROW; i++) storeRow(rows + i, offset + part, columns[part + i]);
+        for (size_t i = 0; i < ROW; i++) storeRow(rows + i, part, columns[part + i]);
     }
 }
 
@@ -86,17 +99,19 @@ INLINE void findRows(cpxMotion *motions, const uint32_t seats[LANES], cpFloat *r
 
 INLINE Bodies load(cpxMotion *motions, const uint32_t seats[LANES]) {
     cpFloat *rows[LANES];
-    Lanes real[4], bias[4];
+    Lanes read[MOTION];
     findRows(motions, seats, rows);
-    gather(rows, 0, real);
-    gather(rows, 4, bias);
-    return (Bodies){{{real[0], real[1]}, real[2], real[3]}, {{bias[0], bias[1]}, bias[2], bias[3]}};
+    gather(rows, 0, VELOCITIES, read);
+    return (Bodies){{{read[0], read[1]}, read[2]}, {{read[4], read[5]}, read[3]}};
 }
 
-INLINE void store(cpxMotion *motions, const uint32_t seats[LANES], size_t offset, Motions moved) {
+/// A row of floats runs on over the inverses, which the packets have by now.
+INLINE void store(cpxMotion *motions, const uint32_t seats[LANES], Bodies moved) {
     cpFloat *rows[LANES];
+    Lanes written[MOTION] = {moved.real.velocity.x, moved.real.velocity.y, moved.real.spin,
+                             moved.bias.spin,       moved.bias.velocity.x, moved.bias.velocity.y};
     findRows(motions, seats, rows);
-    scatter(rows, offset, moved);
+    scatter(rows, VELOCITIES, written);
 }
 
 INLINE Lanes dot(Vects a, Vects b) {
@@ -117,28 +132,27 @@ INLINE Vects parting(const Motions *a, const Motions *b, const Contacts *contact
         (b->velocity.y + contacts->r2.x * b->spin) - (a->velocity.y + contacts->r1.x * a->spin)};
 }
 
-/// `movedA` and `movedB` are one of the two velocities of `a` and `b`.
-INLINE void push(const Bodies *a, const Bodies *b, Motions *movedA, Motions *movedB,
-                 const Contacts *contacts, Vects impulse) {
-    movedA->velocity.x -= impulse.x * a->real.inverse;
-    movedA->velocity.y -= impulse.y * a->real.inverse;
-    movedB->velocity.x += impulse.x * b->real.inverse;
-    movedB->velocity.y += impulse.y * b->real.inverse;
-    movedA->spin -= a->bias.inverse * cross(contacts->r1, impulse);
-    movedB->spin += b->bias.inverse * cross(contacts->r2, impulse);
+INLINE void push(Motions *a, Motions *b, const Contacts *contacts, const Packet *packet,
+                 Vects impulse) {
+    a->velocity.x -= impulse.x * packet->a.mass;
+    a->velocity.y -= impulse.y * packet->a.mass;
+    b->velocity.x += impulse.x * packet->b.mass;
+    b->velocity.y += impulse.y * packet->b.mass;
+    a->spin -= packet->a.moment * cross(contacts->r1, impulse);
+    b->spin += packet->b.moment * cross(contacts->r2, impulse);
 }
 
-INLINE void separate(Bodies *a, Bodies *b, Contacts *contacts, Vects normal) {
-    const Lanes before = contacts->biasImpulse,
-                speed = dot(parting(&a->bias, &b->bias, contacts), normal);
+INLINE void separate(Motions *a, Motions *b, Contacts *contacts, const Packet *packet) {
+    const Vects normal = packet->normal;
+    const Lanes before = contacts->biasImpulse, speed = dot(parting(a, b, contacts), normal);
     contacts->biasImpulse =
         larger(before + (contacts->bias - speed) * contacts->normalMass, (Lanes){0});
     const Lanes added = contacts->biasImpulse - before;
-    push(a, b, &a->bias, &b->bias, contacts, (Vects){normal.x * added, normal.y * added});
+    push(a, b, contacts, packet, (Vects){normal.x * added, normal.y * added});
 }
 
-INLINE void resist(Bodies *a, Bodies *b, Contacts *contacts, const Packet *packet) {
-    const Vects normal = packet->normal, apart = parting(&a->real, &b->real, contacts);
+INLINE void resist(Motions *a, Motions *b, Contacts *contacts, const Packet *packet) {
+    const Vects normal = packet->normal, apart = parting(a, b, contacts);
     const Vects slip = {apart.x + packet->surface.x, apart.y + packet->surface.y};
     const Vects before = {contacts->normalImpulse, contacts->tangentImpulse};
     const Lanes pressure = larger(
@@ -148,46 +162,49 @@ INLINE void resist(Bodies *a, Bodies *b, Contacts *contacts, const Packet *packe
         smaller(larger(before.y - cross(normal, slip) * contacts->tangentMass, -grip), grip);
     contacts->normalImpulse = pressure;
     contacts->tangentImpulse = drag;
-    push(a, b, &a->real, &b->real, contacts, rotate(normal, pressure - before.x, drag - before.y));
+    push(a, b, contacts, packet, rotate(normal, pressure - before.x, drag - before.y));
 }
 
 VECTOR static void iterate(void *packets, size_t count, cpxMotion *motions) {
     for (Packet *packet = packets; count > 0; count--, packet++) {
         Bodies a = load(motions, packet->from[0]), b = load(motions, packet->from[1]);
-        resist(&a, &b, &packet->first, packet);
-        separate(&a, &b, &packet->first, packet->normal);
+        resist(&a.real, &b.real, &packet->first, packet);
+        separate(&a.bias, &b.bias, &packet->first, packet);
         if (packet->hasSecond) {
-            resist(&a, &b, &packet->second, packet);
-            separate(&a, &b, &packet->second, packet->normal);
+            resist(&a.real, &b.real, &packet->second, packet);
+            separate(&a.bias, &b.bias, &packet->second, packet);
         }
-        store(motions, packet->to[0], 0, a.real);
-        store(motions, packet->to[1], 0, b.real);
-        store(motions, packet->to[0], 4, a.bias);
-        store(motions, packet->to[1], 4, b.bias);
+        store(motions, packet->to[0], a);
+        store(motions, packet->to[1], b);
     }
 }
 
-INLINE void carryOver(Bodies *a, Bodies *b, const Contacts *contacts, const Packet *packet) {
+INLINE void carryOver(Motions *a, Motions *b, const Contacts *contacts, const Packet *packet) {
     const Vects last = rotate(packet->normal, contacts->normalImpulse, contacts->tangentImpulse);
-    push(a, b, &a->real, &b->real, contacts,
-         (Vects){last.x * packet->carryOver, last.y * packet->carryOver});
+    push(a, b, contacts, packet, (Vects){last.x * packet->carryOver, last.y * packet->carryOver});
 }
 
 VECTOR static void warmStart(const void *packets, size_t count, cpxMotion *motions) {
     for (const Packet *packet = packets; count > 0; count--, packet++) {
         Bodies a = load(motions, packet->from[0]), b = load(motions, packet->from[1]);
-        carryOver(&a, &b, &packet->first, packet);
-        if (packet->hasSecond) carryOver(&a, &b, &packet->second, packet);
-        store(motions, packet->to[0], 0, a.real);
-        store(motions, packet->to[1], 0, b.real);
+        carryOver(&a.real, &b.real, &packet->first, packet);
+        if (packet->hasSecond) carryOver(&a.real, &b.real, &packet->second, packet);
+        store(motions, packet->to[0], a);
+        store(motions, packet->to[1], b);
     }
 }
-
-#define FLOATS_TO(Type, member) (offsetof(Type, member) / sizeof(cpFloat))
 
 /// Never written. With no mass, its contacts give no impulse.
 static struct cpContact noContact;
 static cpArbiter noArbiter;
+
+INLINE Inverses inversesOf(cpxMotion *motions, const uint32_t seats[LANES]) {
+    cpFloat *rows[LANES];
+    Lanes last[ROW];
+    findRows(motions, seats, rows);
+    gather(rows, MOTION - ROW, ROW, last);
+    return (Inverses){last[ROW - 2], last[ROW - 1]};
+}
 
 INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int index) {
     _Static_assert(FLOATS_TO(struct cpContact, bias) == 10 &&
@@ -201,9 +218,9 @@ INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int ind
             (cpFloat *)(arbiter && index < arbiter->count ? &arbiter->contacts[index] : &noContact);
     }
     Lanes arms[4], masses[4], rest[4];
-    gather(rows, FLOATS_TO(struct cpContact, r1), arms);
-    gather(rows, FLOATS_TO(struct cpContact, nMass), masses);
-    gather(rows, FLOATS_TO(struct cpContact, jtAcc), rest);
+    gather(rows, FLOATS_TO(struct cpContact, r1), 4, arms);
+    gather(rows, FLOATS_TO(struct cpContact, nMass), 4, masses);
+    gather(rows, FLOATS_TO(struct cpContact, jtAcc), 4, rest);
     *contacts = (Contacts){{arms[0], arms[1]},
                            {arms[2], arms[3]},
                            masses[0],
@@ -215,8 +232,8 @@ INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int ind
                            rest[1]};
 }
 
-VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpFloat dtRatio) {
-    enum { MOTION = sizeof(cpxMotion) / sizeof(cpFloat) };
+VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpxMotion *motions,
+                        cpFloat dtRatio) {
     for (Packet *packet = packets; count > 0; count--, packet++, turns += LANES) {
         cpFloat *rows[LANES];
         CPX_UNROLLED
@@ -230,9 +247,11 @@ VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpFlo
                 packet->to[side][lane] = turns[lane].to[side] * MOTION;
             }
         }
+        packet->a = inversesOf(motions, packet->from[0]);
+        packet->b = inversesOf(motions, packet->from[1]);
         Lanes material[4], normal[4];
-        gather(rows, FLOATS_TO(cpArbiter, e), material);
-        gather(rows, FLOATS_TO(cpArbiter, n), normal);
+        gather(rows, FLOATS_TO(cpArbiter, e), 4, material);
+        gather(rows, FLOATS_TO(cpArbiter, n), 2, normal);
         packet->friction = material[1];
         packet->surface = (Vects){material[2], material[3]};
         packet->normal = (Vects){normal[0], normal[1]};

@@ -43,7 +43,7 @@ static Core segmentCore(const cpShape *shape, Face faces[2]) {
 }
 
 /// False for a polygon that is flat or inside out, which the raw constructors allow.
-static bool hasTrueFaces(const Core *core) {
+static inline bool hasTrueFaces(const Core *core) {
     if (core->shape->klass->type == CP_SEGMENT_SHAPE)
         return !cpveql(core->faces[0].v0, core->faces[1].v0);
     return core->count > 2 && cpvcross(core->faces[0].n, core->faces[1].n) > 0;
@@ -54,7 +54,7 @@ static Edge edgeOf(const Core *core, int face) {
     return (Edge){core->faces[first].v0, core->faces[face].v0, first, face};
 }
 
-static Edge edgeFacing(const Core *core, cpVect direction) {
+static inline Edge edgeFacing(const Core *core, cpVect direction) {
     int best = 0;
     cpFloat most = cpvdot(core->faces[0].n, direction);
     for (int i = 1; i < core->count; i++) {

@@ -57,6 +57,11 @@ static inline bool cpxHasStockPosition(const cpxChipmunk *chipmunk, const cpBody
            body->position_func == cpxTwinUpdatePosition;
 }
 
+void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt);
+
+/// Returns whether any body has an update function of the game's.
+bool cpxAccelerateBodies(const cpxPhysics *physics, cpFloat dt);
+
 // collide.c
 
 /// Finds this step's contacts, in order of key, and runs the begin and pre-solve callbacks.

@@ -177,7 +177,7 @@ void cpxSolverWarmStart(cpxSolver *solver) {
     for (size_t i = FIRST_SEAT; i < solver->seats.count; i++)
         solver->motions[i] = cpxMotionOf(solver->seats.items[i].body);
     solver->kernel->pack(solver->packets, solver->schedule.items, packetCount(solver),
-                         solver->dtRatio);
+                         solver->motions, solver->dtRatio);
     solver->kernel->warmStart(solver->packets, packetCount(solver), solver->motions);
     giveShared(solver);
 }

@@ -8,12 +8,12 @@
 
 #include "private.h"
 
-/// A body as the vector code has it: two rows of four.
+/// A body as the vector code has it.
 typedef struct cpxMotion {
     cpVect velocity;
-    cpFloat spin, massInverse;
+    cpFloat spin, biasSpin;
     cpVect biasVelocity;
-    cpFloat biasSpin, momentInverse;
+    cpFloat massInverse, momentInverse;
 } cpxMotion;
 
 /// An arbiter's turn. An immovable body is read from its seat but written to a spare one.
@@ -26,7 +26,8 @@ typedef struct cpxTurn {
 typedef struct cpxKernel {
     const char *name;
     size_t lanes, packetBytes;
-    void (*pack)(void *packets, const cpxTurn *turns, size_t count, cpFloat dtRatio);
+    void (*pack)(void *packets, const cpxTurn *turns, size_t count, cpxMotion *motions,
+                 cpFloat dtRatio);
     void (*warmStart)(const void *packets, size_t count, cpxMotion *motions);
     void (*iterate)(void *packets, size_t count, cpxMotion *motions);
     void (*unpack)(const void *packets, const cpxTurn *turns, size_t count);
@@ -97,8 +98,8 @@ static inline void cpxSetContactMasses(const cpArbiter *arbiter, struct cpContac
 /// Adding zero turns -0 into +0. No impulse turns it back, so a lane with nothing to solve, which
 /// adds zeros, changes no bit.
 static inline cpxMotion cpxMotionOf(const cpBody *body) {
-    return (cpxMotion){cpvadd(body->v, cpvzero),      body->w + 0,      body->m_inv,
-                       cpvadd(body->v_bias, cpvzero), body->w_bias + 0, body->i_inv};
+    return (cpxMotion){cpvadd(body->v, cpvzero),      body->w + 0, body->w_bias + 0,
+                       cpvadd(body->v_bias, cpvzero), body->m_inv, body->i_inv};
 }
 
 static inline void cpxSetMotion(cpBody *body, const cpxMotion *motion) {

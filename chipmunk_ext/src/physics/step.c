@@ -2,14 +2,6 @@
 // sees what it would there.
 #include "physics.h"
 
-void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
-    cpBodyUpdateVelocity(body, gravity, damping, dt);
-}
-
-void cpxTwinUpdatePosition(cpBody *body, cpFloat dt) {
-    cpBodyUpdatePosition(body, dt);
-}
-
 void cpxCacheAwakeShapes(cpxPhysics *physics) {
     cpxBroadphase *phase = physics->phase;
     const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
@@ -39,20 +31,6 @@ static int offerToPartOwner(cpxPhysics *physics, cpFloat dt) {
     return kept;
 }
 
-/// Returns whether any of the functions was the game's.
-static bool accelerate(const cpxPhysics *physics, cpFloat dt) {
-    const cpSpace *space = physics->space;
-    const cpVect gravity = space->gravity;
-    const cpFloat damping = cpfpow(space->damping, dt);
-    bool isCustom = false;
-    for (int i = 0; i < space->dynamicBodies->num; i++) {
-        cpBody *body = space->dynamicBodies->arr[i];
-        isCustom |= !cpxHasStockVelocity(&physics->chipmunk, body);
-        body->velocity_func(body, gravity, damping, dt);
-    }
-    return isCustom;
-}
-
 /// Each of the statements that follows is run on `item`. A callback may lengthen the list.
 #define FOR_EACH(Type, item, list)                    \
     for (int index = 0; index < (list)->num; index++) \
@@ -71,7 +49,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
 
     // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
     space->locked++;
-    FOR_EACH(cpBody, body, space->dynamicBodies) body->position_func(body, dt);
+    cpxMoveBodies(physics, dt);
     cpxCacheAwakeShapes(physics);
     cpxFindContacts(physics);
     const int found = active->num;
@@ -96,7 +74,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
         if (joint->preSolve) joint->preSolve(joint, space);
         joint->klass->preStep(joint, dt);
     }
-    const bool hasCustomBodies = accelerate(physics, dt);
+    const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
 
     // Solve for the velocities, starting from the last step's impulses.
     cpxSolverWarmStart(solver);

@@ -89,10 +89,10 @@ void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored) {
 
 static cpxLook look(const cpxEntry *entry) {
     if (entry->place != entry->imagePlace) return CPX_LOOK_CHANGED;
-    if (entry->place == CPX_PLACE_NONE) return CPX_LOOK_SETTLED;
+    if (entry->place == CPX_PLACE_NONE) return CPX_LOOK_AT_REST;
     if (entry->klass->look) return entry->klass->look(entry);
     if (entry->klass->save) return CPX_LOOK_CHANGED;
-    return memcmp(entry->object, entry->image, entry->size) == 0 ? CPX_LOOK_SETTLED
+    return memcmp(entry->object, entry->image, entry->size) == 0 ? CPX_LOOK_AT_REST
                                                                  : CPX_LOOK_CHANGED;
 }
 
@@ -100,7 +100,7 @@ cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
     while (*cursor < ledger->watched.count) {
         cpxEntry *entry = ledger->watched.items[*cursor];
         const cpxLook result = look(entry);
-        if (result == CPX_LOOK_SETTLED) {
+        if (result == CPX_LOOK_AT_REST) {
             unwatch(ledger, entry);
             continue;
         }

@@ -31,7 +31,7 @@ typedef struct cpxTarget {
 typedef enum cpxLook {
     CPX_LOOK_CHANGED, ///< It may differ from its image.
     CPX_LOOK_SAME,    ///< It does not, but may change unannounced: look again next frame.
-    CPX_LOOK_SETTLED  ///< It does not, and whatever changes it will call cpxLedgerTouch.
+    CPX_LOOK_AT_REST  ///< It does not, and whatever changes it will call cpxLedgerTouch.
 } cpxLook;
 
 /// Entries are released in rising order, so that each may still refer to the later kinds.

@@ -139,7 +139,7 @@ static cpxLook look(const cpxEntry *entry) {
         return CPX_LOOK_CHANGED;
     const bool isAsleep = body->sleeping.root && !cpxIsIn(tracked, CPX_SET_EXPECTED);
     const bool isSealed = tracked->isSealed && cpxIsStatic(body) && tracked->as.body.shapeCount;
-    return isAsleep || isSealed ? CPX_LOOK_SETTLED : CPX_LOOK_SAME;
+    return isAsleep || isSealed ? CPX_LOOK_AT_REST : CPX_LOOK_SAME;
 }
 
 static Head headAt(const cpxTarget *target) {

@@ -4,6 +4,7 @@
 // They stay with the space when the world is freed, and then serve cpSpaceStep as any index would.
 // Building Chipmunk's own tree instead would take memory that it cannot do without, and time that
 // is quadratic for a level of tiles.
+#include "../physics/part_query.h"
 #include "internal.h"
 
 /// What the two indexes and the watch share. The last of them to go frees it.
@@ -188,6 +189,12 @@ static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc fun
 
 static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
                        cpSpatialIndexQueryFunc func, void *data) {
+    const cpxWatch *watch = shelfOf(index)->watch;
+    cpxShapeQuery query = {watch ? watch->physics.partOwner : NULL, data};
+    if (query.owner && func == query.owner->shapeQueryFunc) {
+        func = cpxVisitInShapeQuery;
+        data = &query;
+    }
     cpxBroadphaseQuery(wholePhaseOf(index), sideOf(index), bounds, func, subject, data);
 }
 

@@ -60,7 +60,8 @@ struct cpxWatch {
     cpxMap removed; ///< By a body's address: the first of its removed shapes and joints.
     cpxRecords sets[CPX_SET_COUNT];
     size_t counts[CPX_OBJECT_CONSTRAINT + 1]; ///< Of records, by kind.
-    size_t customCount;
+    size_t customCount, embeddedCount;        ///< In play. No frame can hold either.
+    cpxAddressTest rewinds;
     cpxSerials serials;
     cpxRegistration registration;
     bool lostHistory;        ///< An object that a frame needed has been lost.

@@ -55,7 +55,7 @@ static cpxLook look(const cpxEntry *entry) {
         cpxFieldsDiffer(settingsOf(tracked->as.joint.kind), entry->object, &fields))
         return CPX_LOOK_CHANGED;
     return entry->place == CPX_PLACE_IN_PLAY && !cpxIsIn(tracked, CPX_SET_EXPECTED)
-               ? CPX_LOOK_SETTLED
+               ? CPX_LOOK_AT_REST
                : CPX_LOOK_SAME;
 }
 

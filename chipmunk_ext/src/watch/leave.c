@@ -68,7 +68,7 @@ void cpxWatchLeaveSpace(cpxWatch *watch) {
     }
     loseInPlay(watch, true);
     cpxLeaveShelf(watch);
-    cpxWatchSetOwner(watch, NULL);
+    cpxWatchSetOwner(watch, NULL, NULL);
     space->skipPostStep = cpFalse;
     cpxWatchRunPostStepCallbacks(watch);
 }

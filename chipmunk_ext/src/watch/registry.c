@@ -73,11 +73,12 @@ static void setId(cpxTracked *tracked, uint64_t id) {
 static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     cpxWatch *watch = tracked->watch;
     const bool isAttachment = tracked->kind != CPX_OBJECT_BODY;
-    watch->customCount -= tracked->entry.place == CPX_PLACE_IN_PLAY && tracked->isCustom;
+    const int arrivals = (place == CPX_PLACE_IN_PLAY) - (tracked->entry.place == CPX_PLACE_IN_PLAY);
+    if (tracked->isCustom) watch->customCount += (size_t)arrivals;
+    if (tracked->isEmbedded) watch->embeddedCount += (size_t)arrivals;
     if (isAttachment) cpxLeaveNeighbours(tracked);
     cpxLedgerPlace(watch->ledger, &tracked->entry, place);
     if (isAttachment) cpxJoinNeighbours(tracked);
-    watch->customCount += place == CPX_PLACE_IN_PLAY && tracked->isCustom;
     if (place == CPX_PLACE_IN_PLAY) {
         tracked->wasAdded = true;
         tracked->isRogue = false;
@@ -195,6 +196,7 @@ static cpxTracked *newRecord(cpxWatch *watch, cpxObjectKind kind, void *object) 
     tracked->list = CPX_LIST_COUNT;
     tracked->registration = (uint8_t)watch->registration;
     tracked->isCustom = cpxWatchIsCustom(watch, kind, object);
+    tracked->isEmbedded = watch->rewinds && watch->rewinds(cpxSpaceOwner(watch->space), object);
     if (kind == CPX_OBJECT_BODY) tracked->as.body.shapeCount = countIndexedShapes(watch, object);
     if (kind == CPX_OBJECT_CONSTRAINT) tracked->as.joint.kind = jointKind;
     return tracked;
@@ -227,7 +229,7 @@ cpxTracked *cpxWatchTrack(cpxWatch *watch, cpxObjectKind kind, void *object) {
 cpxTracked *cpxTrackRogue(cpxWatch *watch, cpBody *body) {
     cpxTracked *tracked = cpxWatchTrack(watch, CPX_OBJECT_BODY, body);
     if (!tracked || tracked->entry.place == CPX_PLACE_IN_PLAY) return tracked;
-    // One that the world owns and has set aside stays fully recorded.
+    // One that the world owns and has removed stays fully recorded.
     if (tracked->entry.place == CPX_PLACE_REMOVED && (tracked->isRogue || tracked->isOwned))
         return tracked;
     tracked->isRogue = true;

@@ -67,10 +67,10 @@ static cpxLook look(const cpxEntry *entry) {
                                                                            : CPX_LOOK_SAME;
     if (cpxShapeDiffers(shape, image)) return CPX_LOOK_CHANGED;
     if (!tracked->isIndexed || !cpxIsResting(shape->body)) return CPX_LOOK_SAME;
-    if (shape->body->sleeping.root) return CPX_LOOK_SETTLED;
+    if (shape->body->sleeping.root) return CPX_LOOK_AT_REST;
     const cpxTracked *body = cpxWatchFind(tracked->watch, shape->body);
     return (body && body->isSealed) || cpxFileStatic(cpxWatchFind(tracked->watch, shape))
-               ? CPX_LOOK_SETTLED
+               ? CPX_LOOK_AT_REST
                : CPX_LOOK_SAME;
 }
 

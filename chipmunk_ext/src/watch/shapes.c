@@ -96,6 +96,10 @@ void cpxReindexBody(cpxWatch *watch, const cpBody *body) {
     }
 }
 
+void cpxWatchReindexIfResting(cpxWatch *watch, const cpShape *shape) {
+    if (cpxIsResting(shape->body)) cpxReindexBody(watch, shape->body);
+}
+
 // A body's list has the newest shape first, so its order follows from the ids and no image holds
 // it. That also leaves alone the shapes that a static body has in another space.
 

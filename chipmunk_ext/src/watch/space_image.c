@@ -42,7 +42,7 @@ static cpxLook lookAtList(const cpxEntry *entry) {
 
 /// The census says when the static bodies or the sleeping groups have changed.
 static cpxLook lookAtRestingList(const cpxEntry *entry) {
-    return lookAtList(entry) == CPX_LOOK_SAME ? CPX_LOOK_SETTLED : CPX_LOOK_CHANGED;
+    return lookAtList(entry) == CPX_LOOK_SAME ? CPX_LOOK_AT_REST : CPX_LOOK_CHANGED;
 }
 
 /// Chipmunk's arrays never shrink, so there is room.

@@ -25,10 +25,6 @@ void cpxWatchRefreshShapes(cpxWatch *watch) {
     watch->trust = CPX_TRUST_SHAPES;
 }
 
-void cpxWatchTidy(cpxWatch *watch) {
-    (void)watch;
-}
-
 static void retag(cpBody *body, void *watch) {
     cpxSetTag(watch, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
 }

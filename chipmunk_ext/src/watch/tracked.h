@@ -26,7 +26,7 @@ struct cpxTracked {
     uint8_t kind, registration;
     uint8_t intent; ///< Its place after the last queued call.
     uint8_t list;   ///< With `slot`, where it was last seen in the space's lists.
-    bool isOwned : 1, isPart : 1, isDestroyed : 1, isCustom : 1;
+    bool isOwned : 1, isPart : 1, isDestroyed : 1, isCustom : 1, isEmbedded : 1;
     bool wasAdded : 1; ///< It has been in the space, so the game hears when it is released.
     bool isRogue : 1;
     bool isMissing : 1; ///< It is in CPX_SET_MISSING.

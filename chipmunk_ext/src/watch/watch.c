@@ -7,8 +7,17 @@ cpxWorld *cpxSpaceOwner(const cpSpace *space) {
     return space->cachedArbiters->defaultValue;
 }
 
-void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world) {
+void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world, cpxAddressTest rewinds) {
     watch->space->cachedArbiters->defaultValue = world;
+    watch->rewinds = rewinds;
+}
+
+const char *cpxWatchWhyUnsupported(const cpxWatch *watch) {
+    return watch->embeddedCount
+               ? "the space has an object that is embedded in memory that rewinds; make it with "
+                 "cp*New and keep a pointer to it there"
+               : "the space has a shape or constraint of a custom class; use Chipmunk's own "
+                 "classes";
 }
 
 static cpxStatus checkSpace(const cpSpace *space, const char *caller) {

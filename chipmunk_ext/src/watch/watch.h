@@ -41,13 +41,12 @@ void cpxWatchCheckStatics(cpxWatch *watch);
 /// Whether forgetting something has called for another census.
 bool cpxWatchNeedsRecount(const cpxWatch *watch);
 
-/// Puts hidden state that a frame does not hold into the one form that a restore gives it. It runs
-/// at both ends of every step, recorded or not, so that recording changes nothing.
-void cpxWatchTidy(cpxWatch *watch);
-
 /// Brings up to date the awake shapes' cached geometry, which goes stale when the game moves a
 /// body.
 void cpxWatchRefreshShapes(cpxWatch *watch);
+
+/// For a shape that a restore has moved without a word to the ledger. It sees to awake ones anyway.
+void cpxWatchReindexIfResting(cpxWatch *watch, const cpShape *shape);
 
 void cpxWatchSetPartOwner(cpxWatch *watch, cpxPartOwner *owner);
 
@@ -60,7 +59,14 @@ void cpxWatchExpectEdits(cpxWatch *watch);
 
 /// Whoever has claimed the space with cpxWatchSetOwner, or NULL.
 cpxWorld *cpxSpaceOwner(const cpSpace *space);
-void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world);
+
+/// `rewinds` says whether an address is in memory that rewinds. An object that arrives there is
+/// embedded in the game's, and no frame is recorded while it is in the space.
+typedef bool (*cpxAddressTest)(const cpxWorld *world, const void *address);
+void cpxWatchSetOwner(cpxWatch *watch, cpxWorld *world, cpxAddressTest rewinds);
+
+/// Why a frame was CPX_ERROR_UNSUPPORTED, with the remedy.
+const char *cpxWatchWhyUnsupported(const cpxWatch *watch);
 
 void cpxWatchRunPostStepCallbacks(cpxWatch *watch);
 

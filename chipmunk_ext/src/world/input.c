@@ -64,7 +64,7 @@ static bool matches(const cpxInputs *inputs, const void *bytes, size_t size) {
 }
 
 static cpxLook look(const cpxEntry *entry) {
-    return matches(entry->object, entry->image, entry->size) ? CPX_LOOK_SETTLED : CPX_LOOK_CHANGED;
+    return matches(entry->object, entry->image, entry->size) ? CPX_LOOK_AT_REST : CPX_LOOK_CHANGED;
 }
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {

@@ -41,7 +41,7 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
     }
     if (!cpxWatchAttach(world->watch)) return cpxFailMemory(request->caller);
     *known = cpxWatchIdentify(world->watch, request->kind, request->object);
-    if (!*known && cpxWorldHoldsAddress(world, request->object)) {
+    if (!*known && cpxWorldRewindsAddress(world, request->object)) {
         return refuse(request, CPX_ERROR_UNSUPPORTED,
                       "is embedded in memory that rewinds, which would corrupt the space; make it "
                       "with cp*New and keep a pointer to it there");

@@ -16,4 +16,7 @@
 bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cpShape *const *fresh,
                        size_t freshCount);
 
+/// Says that a restore has put a part back in its place, so that queries find it there.
+void cpxWorldPartRestored(const cpxWorld *world, const cpShape *part);
+
 #endif

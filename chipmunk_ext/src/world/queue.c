@@ -141,3 +141,7 @@ bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cp
     cpxWorldFlush(world);
     return true;
 }
+
+void cpxWorldPartRestored(const cpxWorld *world, const cpShape *part) {
+    cpxWatchReindexIfResting(world->watch, part);
+}

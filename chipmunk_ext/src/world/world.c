@@ -80,7 +80,7 @@ cpxWorld *cpxWorldNewBare(cpSpace *space, double dt, const char *caller) {
         freeParts(world);
         return NULL;
     }
-    cpxWatchSetOwner(world->watch, world);
+    cpxWatchSetOwner(world->watch, world, cpxWorldRewindsAddress);
     return world;
 }
 
