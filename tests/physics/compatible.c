@@ -30,11 +30,14 @@ void fakeSpaceStep(cpSpace *space, cpFloat dt) {
     if (defect == OTHER_ARBITERS) cpBodyEachArbiter(cpSpaceGetStaticBody(space), moveStamp, NULL);
 }
 
-static void expectRefusal(const char *cause) {
+/// `version`, if not NULL, is what Chipmunk claims to be until it has been refused.
+static void expectRefusal(const char *version, const char *cause) {
+    const char *const real = cpVersionString;
     cpSpace *space = cpSpaceNew();
+    if (version) cpVersionString = version;
     EXPECT_REFUSAL(cpxWorldNew(space, DT), NULL, cause);
     defect = NONE;
-    cpVersionString = "7.0.3";
+    cpVersionString = real;
     cpxWorld *world = cpxWorldNew(space, DT);
     EXPECT_OK(cpxWorldStep(world));
     cpxWorldFree(world);
@@ -42,27 +45,27 @@ static void expectRefusal(const char *cause) {
 }
 
 TEST(anotherMajorVersionIsRefused) {
-    cpVersionString = "6.2.2";
-    expectRefusal("version is 6.2.2");
-    cpVersionString = "70.0.0";
-    expectRefusal("version is 70.0.0");
+    expectRefusal("6.2.2", "version is 6.2.2");
+    expectRefusal("70.0.0", "version is 70.0.0");
+    expectRefusal("7.0.1", "7.0.2 or later");
+    expectRefusal("2.0.1", "Munk2D 2 is not supported");
 }
 
 TEST(floatAgainstDoubleIsRefused) {
     defect = OTHER_FLOATS;
-    expectRefusal("CP_USE_DOUBLES");
+    expectRefusal(NULL, "CP_USE_DOUBLES");
 }
 
 TEST(aFastMathBuildThatConfusesBodyTypesIsRefused) {
     defect = FAST_MATH;
-    expectRefusal("-ffast-math");
+    expectRefusal(NULL, "-ffast-math");
 }
 
 TEST(anotherStructLayoutIsRefused) {
     defect = OTHER_SHAPES;
-    expectRefusal("struct layout");
+    expectRefusal(NULL, "struct layout");
     defect = OTHER_ARBITERS;
-    expectRefusal("struct layout");
+    expectRefusal(NULL, "struct layout");
 }
 
 TEST(theLibraryReportsItsHeadersVersion) {

@@ -1,4 +1,4 @@
-// What the fuzzer has found, each cut down to its cause.
+// Following the game in corners: without memory, on Chipmunk's own index, after a body has left.
 #include "../support/allocator.h"
 #include "../support/yard.h"
 
