@@ -6,7 +6,7 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 # The rules below look for tools and files as they are read, so the other goals go to a second make
 # that starts once the packages are in.
 PACKAGES := gcc libc6-dev pkg-config libchipmunk-dev check libsdl2-dev libsdl2-ttf-dev \
-            fonts-dejavu-core
+            fonts-dejavu-core patch
 LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
 
 .PHONY: $(MAKECMDGOALS) later-goals
@@ -56,6 +56,20 @@ $(call say,AR,$@)
 $(Q)$(AR) rcs $@ $^
 endef
 
+# Some checks build a Chipmunk of their own, from Debian's source package unless this names a directory.
+CHIPMUNK_SOURCE ?= $(BUILD)/chipmunk-source
+
+define build_chipmunk
+@rm -rf $(@D) && mkdir -p $(@D)
+$(call say,CC,$@)
+$(Q)for file in $(CHIPMUNK_SOURCE)/src/*.c; do \
+    case $$file in */cpHastySpace.c) continue ;; esac; \
+    $(CC) -std=gnu99 -w -I$(CHIPMUNK_SOURCE)/include $(CHIPMUNK_CFLAGS) $(1) -c $$file \
+        -o $(@D)/$$(basename $$file .c).o || exit 1; \
+done
+$(Q)$(AR) rcs $@ $(@D)/*.o
+endef
+
 .DELETE_ON_ERROR:
 .PHONY: all clean dist coverage
 all:
@@ -65,6 +79,10 @@ include $(wildcard demo/rules.mk docs/rules.mk tests/rules.mk) $(sort $(wildcard
 
 $(BUILD)/obj/%.o: %.c
 	$(call compile,$(OBJECT_FLAGS))
+
+$(BUILD)/chipmunk-source:
+	$(call say,GET,$@)
+	$(Q)sh chipmunk_ext/package/get-chipmunk-source.sh $@
 
 dist:
 	@mkdir -p $(BUILD)

@@ -9,6 +9,9 @@
 #define DT (1.0 / 60)
 #define BUDGET ((size_t)64 << 20)
 
+/// After this many steps each new frame takes the pages of one that is compacted.
+enum { FILLING = 650 };
+
 // measure.c
 
 /// Seconds of this thread's processor time, which other programs do not add to.
@@ -43,7 +46,7 @@ void step(Subject subject, int count);
 void freeSubject(Subject subject);
 
 /// Steps both `steps` times, in short turns, and frees them. Prints and returns the time of
-/// `subject` over that of `baseline`. A target of 0 is none.
+/// `subject` over that of `baseline`. A target of 0 is none, and with no name it prints nothing.
 double reportSteps(const char *name, double target, Subject subject, Subject baseline, int steps);
 void report(const char *name, double value, double target, const char *note);
 
@@ -67,5 +70,9 @@ void benchSleepers(void);
 void benchTimers(void);
 void benchBelts(void);
 void benchLayouts(void);
+void benchTiles(void);
+void benchFloors(void);
+void benchHeap(void);
+void benchGrowth(void);
 
 #endif

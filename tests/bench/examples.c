@@ -17,22 +17,37 @@ void ChipmunkDemoFreeSpaceChildren(cpSpace *space) {
     (void)space;
 }
 
-static cpSpace *newScene(int index) {
-    srand(1);
-    return bench_list[index].initFunc();
+static cpBool accept(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space, (void)data;
+    return cpTrue;
 }
 
-void benchExamples(void) {
+static cpSpace *newScene(int index) {
+    srand(1);
+    cpSpace *space = bench_list[index].initFunc();
+    // Its own callback aborts when two balls meet, as in a long run they do, in stock Chipmunk too.
+    if (strstr(bench_list[index].name, "NoCollide"))
+        cpSpaceAddCollisionHandler(space, 2, 2)->beginFunc = accept;
+    return space;
+}
+
+/// `warmUp` steps go untimed.
+static void reportScenes(const char *title, double target, int warmUp, bool showsEach) {
     enum { STEPS = 1000 };
     double logSum = 0;
     for (int i = 0; i < bench_count; i++) {
-        const char *name = strrchr(bench_list[i].name, ' ') + 1;
-
-        logSum +=
-            log(reportSteps(name, 1.6, extended(newScene(i), BUDGET), stock(newScene(i)), STEPS));
+        const Subject subject = extended(newScene(i), BUDGET), baseline = stock(newScene(i));
+        step(subject, warmUp);
+        step(baseline, warmUp);
+        logSum += log(reportSteps(showsEach ? strrchr(bench_list[i].name, ' ') + 1 : NULL, 0,
+                                  subject, baseline, STEPS));
     }
+    report(title, exp(logSum / bench_count), target, "");
+}
 
-    report("geometric mean, recording over stock", exp(logSum / bench_count), 1.08, "");
+void benchExamples(void) {
+    reportScenes("geometric mean, the history full", 0.6, FILLING, true);
+    reportScenes("geometric mean, the history growing from nothing", 0, 0, false);
 }
 
 #else

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-void benchHeap(void);
-
 typedef struct Load {
     const char *name;
     size_t bytes;       ///< In use, in all.

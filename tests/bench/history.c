@@ -1,7 +1,7 @@
 // What recording, seeking and keeping an hour cost.
 #include "bench.h"
 
-enum { PILE = 1000, SETTLING = 300, HOUR = 216000 };
+enum { PILE = 1000, SETTLING = 300, HOUR = 216000, ROLLBACK = 8 };
 
 /// A pile with a history, and the stock pile whose step is the unit of every figure.
 typedef struct Trial {
@@ -43,6 +43,17 @@ static double seekOnce(Trial *trial) {
     return start;
 }
 
+static double rollBack(Trial *trial) {
+    step(trial->subject, 1);
+    const double start = now();
+    require(cpxHistorySeek(trial->subject.history,
+                           cpxWorldGetFrame(trial->subject.world) - ROLLBACK) == CPX_OK);
+    step(trial->subject, ROLLBACK);
+    // As a share of one step, like the rest.
+    const double end = now();
+    return end - (end - start) / ROLLBACK;
+}
+
 /// Prints the action's mean and worst time in stock steps, and returns the worst.
 static double timeAction(const char *name, double target, Trial *trial, Action action, int count) {
     enum { TURN = 20 };
@@ -77,27 +88,43 @@ static double bytesPerBody(void) {
     return (double)growth / FRAMES / PILE;
 }
 
+static void doNothing(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space, (void)data;
+}
+
+static void reportRecordedStep(const char *name, double target, bool hasHandler) {
+    const Subject subject = extended(newPile(PILE), BUDGET), baseline = stock(newPile(PILE));
+    if (hasHandler) {
+        cpSpaceAddDefaultCollisionHandler(subject.space)->postSolveFunc = doNothing;
+        cpSpaceAddDefaultCollisionHandler(baseline.space)->postSolveFunc = doNothing;
+    }
+    step(subject, FILLING);
+    step(baseline, FILLING);
+    reportSteps(name, target, subject, baseline, 2000);
+}
+
 void benchPile(void) {
     enum { EXACT = 100 };
+    reportRecordedStep("a recorded step", 0.45, false);
+    reportRecordedStep("the same with a collision handler", 0, true);
     Trial trial = newTrial(BUDGET);
     cpxHistory *history = trial.subject.history;
     cpxHistorySetExactFrames(history, EXACT + 1);
-    cpxHistorySetTolerance(history, 0, 0);
     timeAction("a stock step", 0, &trial, stepStock, 1000);
-    timeAction("recording a frame", 0.12, &trial, recordOnce, 1000);
-    cpxHistorySetTolerance(history, 0.05, 0.005);
-    timeAction("recording a frame and compacting another", 0, &trial, recordOnce, 1000);
-    timeAction("a whole step, with both", 0, &trial, stepOnce, 1000);
+    timeAction("a recorded step, one at a time", 0, &trial, stepOnce, 1000);
+    timeAction("8 frames back and replayed, over 8 stock steps", 0.45, &trial, rollBack, 200);
+    timeAction("cpxHistoryRecord between steps", 0, &trial, recordOnce, 200);
+    step(trial.subject, EXACT);
     trial.first = cpxHistoryGetFirstExactFrame(history);
     trial.last = cpxHistoryGetLastFrame(history);
-    timeAction("a seek to an exact frame", 0.2, &trial, seekOnce, 1000);
+    timeAction("a seek to an exact frame", 0, &trial, seekOnce, 1000);
     require(cpxHistorySeek(history, trial.last) == CPX_OK &&
             cpxHistoryStartRewind(history, 1) == CPX_OK);
     timeAction("a rewound frame, exact", 0, &trial, stepOnce, EXACT);
     timeAction("a rewound frame, compact", 0, &trial, stepOnce, 600);
     freeSubject(trial.subject);
     freeSubject(trial.baseline);
-    report("bytes a body in an exact frame", bytesPerBody(), 300, "");
+    report("bytes a body in an exact frame", bytesPerBody(), 150, "");
 }
 
 void benchPileHour(void) {

@@ -8,7 +8,9 @@ static const struct {
 } benchmarks[] = {
     {"examples", benchExamples}, {"pile", benchPile},         {"drum", benchDrumHour},
     {"crowd", benchCrowd},       {"sleepers", benchSleepers}, {"timers", benchTimers},
-    {"belts", benchBelts},       {"layouts", benchLayouts},   {"pile-hour", benchPileHour}};
+    {"tiles", benchTiles},       {"floors", benchFloors},     {"heap", benchHeap},
+    {"growth", benchGrowth},     {"belts", benchBelts},       {"layouts", benchLayouts},
+    {"pile-hour", benchPileHour}};
 
 enum { COUNT = sizeof benchmarks / sizeof *benchmarks };
 

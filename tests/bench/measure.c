@@ -117,7 +117,7 @@ double reportSteps(const char *name, double target, Subject subject, Subject bas
     const double ratio = compareSteps(subject, baseline, steps, &seconds);
     char note[64];
     (void)snprintf(note, sizeof note, "of %.1f us", seconds * 1e6);
-    report(name, ratio, target, note);
+    if (name) report(name, ratio, target, note);
     freeSubject(subject);
     freeSubject(baseline);
     return ratio;

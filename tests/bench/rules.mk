@@ -1,6 +1,6 @@
 # `make bench` runs every benchmark, and `make bench ONLY=pile` one of them.
 BENCH_EXAMPLES := $(firstword $(shell dpkg -L libchipmunk-dev 2>/dev/null | grep '/examples/Bench\.c$$'))
-BENCH_EXAMPLES := $(wildcard $(BENCH_EXAMPLES))
+BENCH_EXAMPLES := $(firstword $(wildcard $(BENCH_EXAMPLES) $(CHIPMUNK_SOURCE)/demo/Bench.c))
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/bench/*.c))
 
 ifneq ($(BENCH_EXAMPLES),)
@@ -15,9 +15,21 @@ endif
 $(BUILD)/cpx-bench: $(BENCH_OBJECTS) $(STATIC_LIB)
 	$(call link,$(LIBS))
 
+# The yardstick is Chipmunk at its best. Debian's own build has its assertions on.
+$(BUILD)/chipmunk-optimised/libchipmunk.a: | $(CHIPMUNK_SOURCE)
+	$(call build_chipmunk,-O3 -DNDEBUG)
+
+$(BUILD)/cpx-bench-optimised: $(BENCH_OBJECTS) $(STATIC_LIB) $(BUILD)/chipmunk-optimised/libchipmunk.a
+	$(call link,-lm)
+
 .PHONY: bench
 bench: $(BUILD)/cpx-bench
-	$(BUILD)/cpx-bench $(ONLY)
+	$(Q)if $(MAKE) --no-print-directory $(CHIPMUNK_SOURCE); then \
+	    $(MAKE) --no-print-directory $<-optimised && $<-optimised $(ONLY); \
+	else \
+	    echo "Measuring against the installed Chipmunk instead, which may flatter the figures."; \
+	    $< $(ONLY); \
+	fi
 
 # Built with the tests so that it cannot rot, but never run by them.
 test: $(BUILD)/cpx-bench

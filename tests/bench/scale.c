@@ -53,6 +53,36 @@ void benchSleepers(void) {
            bytesPerFrame(SLEEPERS) / bytesPerFrame(0), 0, "");
 }
 
+/// Boxes and balls on a deep bed of tiles.
+static cpSpace *newTiledLevel(void) {
+    enum { TILES = 20000, COLUMNS = 200, TILE = 16, BALLS = 50, SCATTER = 7919 };
+    cpSpace *space = newSpace(900);
+    cpBody *level = cpSpaceGetStaticBody(space);
+    // In rows, Chipmunk's own tree would be a list.
+    for (int i = 0; i < TILES; i++) {
+        const int tile = i * SCATTER % TILES, x = tile % COLUMNS * TILE, y = tile / COLUMNS * -TILE;
+        cpShape *shape =
+            cpSpaceAddShape(space, cpBoxShapeNew2(level, cpBBNew(x, y - TILE, x + TILE, y), 0));
+        cpShapeSetFriction(shape, 0.8);
+    }
+    for (int i = 0; i < BALLS; i++) addThing(space, cpv(100 + 60 * i, 20 + 3 * i), 20, i % 2);
+    return space;
+}
+
+void benchTiles(void) {
+    for (int isSealed = 1; isSealed >= 0; isSealed--) {
+        const Subject subject = extended(newTiledLevel(), BUDGET),
+                      baseline = stock(newTiledLevel());
+        if (isSealed)
+            require(cpxWorldSealBody(subject.world, cpSpaceGetStaticBody(subject.space)) == CPX_OK);
+        step(subject, FILLING);
+        step(baseline, FILLING);
+        reportSteps(isSealed ? "50 bodies on 20,000 tiles, sealed, recording"
+                             : "the same, not sealed",
+                    isSealed, subject, baseline, 3000);
+    }
+}
+
 static void doNothing(cpxWorld *world, cpxTimer timer, void *data) {
     (void)world, (void)timer, (void)data;
 }

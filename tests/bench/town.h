@@ -1,0 +1,33 @@
+// A world with many of everything at rest, and a few bodies awake: what the growth benchmark
+// operates on.
+#ifndef BENCH_TOWN_H
+#define BENCH_TOWN_H
+
+#include "bench.h"
+
+typedef struct Town {
+    cpSpace *space;
+    cpxWorld *world;
+    cpxHistory *history;
+    cpxHeap *heap;
+    int size;          ///< Of sleepers, their shelves, timers and heap blocks.
+    cpBody **sleepers; ///< The first tenth are pinned to the static body.
+    cpBody *drum, *ball;
+    cpxConveyor *belt;
+    int turn; ///< Counts the operations.
+} Town;
+
+/// Something to time. Those that edit the space take a step too, which may bear the cost.
+typedef struct Operation {
+    const char *name;
+    void (*run)(Town *town);
+    int repeats;
+    bool isOnWhole; ///< It involves every object, so it should grow as they do.
+} Operation;
+
+/// The last has no name.
+extern const Operation operations[];
+
+void ignoreTimer(cpxWorld *world, cpxTimer timer, void *data);
+
+#endif
