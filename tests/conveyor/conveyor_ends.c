@@ -57,6 +57,32 @@ LOOP_TEST(rollerDragsNothingThroughAClosedGap, 4 * PINCH_COUNT) {
     }
 }
 
+// A sloping roof, a second belt, or a post comes down to meet the belt.
+LOOP_TEST(straightRunDragsNothingUnderAClosedGap, 6) {
+    for (int size = 4; size <= 24; size += 2) {
+        const Rig rig = rigNew(0);
+        addBelt(rig, cpv(-300, 0), cpv(900, 0), BELT_SPEED);
+        if (run / 2 == 0) addBar(rig, cpv(-100, 60), cpv(40, 15), 5);
+        if (run / 2 == 1) addBelt(rig, cpv(-300, 60), cpv(0, 20), -BELT_SPEED);
+        if (run / 2 == 2) addBar(rig, cpv(0, 20), cpv(0, 300), 10);
+        const cpBody *item = addItem(rig, cpv(-180, BELT_RADIUS), size, run % 2);
+        runSteps(rig, 600);
+        EXPECT(cpBodyGetPosition(item).x < 40, "size %d went through", size);
+        rigFree(rig);
+    }
+}
+
+// With no other jaw there is no pinch, however hard the crate meets the second roller.
+LOOP_TEST(crateClimbsOntoTheNextBelt, PHASES) {
+    const Rig rig = rigNew(0);
+    addBelt(rig, cpv(-300, 0), cpvzero, 200);
+    addBelt(rig, cpv(30, 0), cpv(900, 0), 200);
+    const cpBody *crate = addItem(rig, cpv(-100 + run * 0.41, BELT_RADIUS), 20, false);
+    runSteps(rig, 150);
+    EXPECT(cpBodyGetPosition(crate).x > 80, "the crate has stalled");
+    rigFree(rig);
+}
+
 // Cargo under a heavy load is deep in the belt too, but is in no pinch.
 TEST(tallStackIsCarriedOffTheEnd) {
     const Rig rig = rigNew(0);

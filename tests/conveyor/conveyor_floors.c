@@ -178,6 +178,26 @@ LOOP_TEST(cornerBetweenFloorsMindsTheFilter, 2) {
     rigFree(rig);
 }
 
+static void stepInThirds(cpxWorld *world, void *data) {
+    (void)data;
+    for (int i = 0; i < 3 && cpxWorldGetFrame(world) % 5; i++)
+        cpxSpaceStep(cpxWorldGetSpace(world), DT / 3);
+}
+
+TEST(floorKeepsItsLaneThroughSubstepsAndPauses) {
+    const cpVect points[] = {{0, 0}, {200, 0}, {200, 200}, {0, 200}, {0, 0}};
+    const Rig rig = floorRigNew(MEBIBYTE);
+    EXPECT_OK(cpxConveyorSetCentering(addFloorBelt(rig, 5, points, 300), cpFalse));
+    const cpBody *crate = addCrate(rig, cpv(30, 9));
+    EXPECT_OK(cpxWorldSetUpdateFunc(rig.world, stepInThirds, NULL));
+    runSteps(rig, 900);
+    expectExactReplay(rig, 100);
+    const cpVect place = cpBodyGetPosition(crate);
+    EXPECT_BELOW(fabs(cpvdist(place, cpBBClampVect(cpBBNew(20, 20, 180, 180), place)) - 11), 1e-6);
+    EXPECT(cpBodyGetAngle(crate) > 30, "the crate has not gone round");
+    rigFree(rig);
+}
+
 static cpxConveyor *addCarousel(Rig rig) {
     const cpVect points[] = {{0, 0}, {200, 0}, {200, 200}, {0, 200}, {0, 0}};
     addCrate(rig, cpv(60, 9));

@@ -126,6 +126,31 @@ LOOP_TEST(squareTilesRoundCornersLoseNothing, 6 * PHASES) {
     rigFree(rig);
 }
 
+// A game in metres, far from the origin, whose tiles run from centre to centre.
+LOOP_TEST(tilesThatShareEndsMakeCornersAtAnyScale, 4) {
+    const cpVect cells[] = {{0, 0}, {1, 0}, {2, 0}, {2, 1}, {2, 2}, {1, 2}, {0, 2}, {0, 1}, {0, 0}};
+    const cpFloat size = run % 2 ? 0.4 : 40;
+    const cpxPose pose = {{run < 2 ? 0 : 1e6, 0.031}, 0.7};
+    const cpTransform place = cpTransformRigid(pose.position, pose.angle);
+    const Rig rig = floorRigNew(0);
+    for (int i = 0; i < 8; i++) {
+        const cpVect points[] = {cpvzero, cpvmult(cpvsub(cells[i + 1], cells[i]), size)};
+        cpxConveyor *tile = cpxConveyorNewFloor(rig.world, 2, points, size, 25 * size);
+        EXPECT_OK(cpxConveyorSetSpeed(tile, 3 * size));
+        EXPECT_OK(cpxConveyorSetCentering(tile, cpFalse));
+        EXPECT_OK(cpxConveyorSetPose(
+            tile, (cpxPose){cpTransformPoint(place, cpvmult(cells[i], size)), pose.angle}));
+    }
+    const cpBody *crate =
+        addBox(rig, cpTransformPoint(place, cpv(0.6 * size, -0.3 * size)), size / 2, size / 2);
+    runSteps(rig, 3000);
+    const cpVect local = cpvmult(
+        cpTransformPoint(cpTransformRigidInverse(place), cpBodyGetPosition(crate)), 1 / size);
+    EXPECT_BELOW(fabs(cpvdist(local, cpBBClampVect(cpBBNew(0.5, 0.5, 1.5, 1.5), local)) - 0.8),
+                 1e-6);
+    rigFree(rig);
+}
+
 // The side belt stops at the main one's edge or its middle, is the older or the newer, and meets
 // one floor or the joint of two. Parcels come down both, and jostle.
 LOOP_TEST(sideBeltMergesAndLosesNothing, 48) {

@@ -36,6 +36,29 @@ LOOP_TEST(swingDoesNotPassThroughCargoThatTouches, 2 * CARGO_COUNT) {
     EXPECT_BELOW(sink, 0.5);
 }
 
+// Asleep, or being carried, on a bent belt that swings about its end and then straight on again.
+LOOP_TEST(swingKeepsCargoOnTopWhateverItWasDoing, 4) {
+    const cpVect points[] = {{0, 0}, {150, 0}, {300, 40}};
+    for (int degrees = 15; degrees <= 60; degrees += 15) {
+        const Rig rig = rigNew(0);
+        cpSpaceSetSleepTimeThreshold(rig.space, 0.1);
+        cpxConveyor *belt = addPathBelt(rig, 3, points, run % 2 ? BELT_SPEED : 0);
+        cpBody *body =
+            run / 2 ? addBall(rig, cpv(60, RIDE_HEIGHT), 15) : addCrate(rig, cpv(60, RIDE_HEIGHT));
+        runSteps(rig, 52);
+        ck_assert(cpBodyIsSleeping(body) == !(run % 2));
+        for (int swing = 1; swing <= 2; swing++) {
+            const cpFloat angle = swing * degrees * DEGREE;
+            EXPECT_OK(cpxConveyorSetPose(belt, (cpxPose){cpvzero, angle}));
+            runSteps(rig, 1);
+            const cpFloat height = cpvunrotate(cpBodyGetPosition(body), cpvforangle(angle)).y;
+            EXPECT(height > BELT_RADIUS, "swing %d of %d degrees leaves it at %g", swing, degrees,
+                   height);
+        }
+        rigFree(rig);
+    }
+}
+
 // The belt drops away from under a crate, or takes its tip past one.
 LOOP_TEST(swingLeavesAloneWhatItMovesAwayFrom, 2) {
     const Rig rig = floorRigNew(0);

@@ -3,6 +3,7 @@
 #include "../physics/part_query.h"
 #include "contacts.h"
 #include "motion.h"
+#include "pinch.h"
 
 static cpxFloors *floorsOf(cpxPartOwner *owner) {
     return &((cpxBelts *)(void *)((char *)owner - offsetof(cpxBelts, partOwner)))->floors;

@@ -162,38 +162,6 @@ void cpxCollideWithBelt(cpxTouch *touch, const cpxPart *part) {
     if (touch->arbiter) followOutline(touch, part);
 }
 
-static cpFloat depthPastSlop(const cpxTouch *touch) {
-    return cpxTouchGetDepth(touch) - cpSpaceGetCollisionSlop(cpShapeGetSpace(touch->part));
-}
-
-bool cpxMayBePinched(const cpxTouch *touch, const cpxPart *part) {
-    if (!part->run || part->belt->state.applied.speed == 0) return false;
-    const cpFloat lean = cpvdot(cpxTouchGetNormal(touch), runDirection(part->belt, part->run));
-    return cpfabs(lean) > allowedLean && depthPastSlop(touch) > 0;
-}
-
-typedef struct Jaw {
-    cpVect normal; ///< From the roller to the cargo.
-    bool isClosing;
-} Jaw;
-
-static void findOtherJaw(cpBody *body, cpArbiter *arbiter, void *data) {
-    (void)body;
-    Jaw *jaw = data;
-    if (cpvdot(cpArbiterGetNormal(arbiter), jaw->normal) > 0) jaw->isClosing = true;
-}
-
-// Friction grows with pressure, and a roller never gives way, so it would wedge cargo ever deeper
-// into a gap that narrows. Cargo that has merely landed hard is deep too, and keeps its grip.
-void cpxEasePinch(const cpxTouch *touch, const cpxPart *segment) {
-    Jaw jaw = {cpxTouchGetNormal(touch), false};
-    cpBodyEachArbiter(cpShapeGetBody(touch->cargo), findOtherJaw, &jaw);
-    if (!jaw.isClosing) return;
-    const cpFloat give = segment->kit->path->radius / 100, depth = depthPastSlop(touch);
-    const cpFloat share = depth < give ? 1 - depth / give : 0;
-    cpArbiterSetFriction(touch->arbiter, cpArbiterGetFriction(touch->arbiter) * share);
-}
-
 bool cpxIsFoundByQuery(cpShape *shape, const cpShape *probe) {
     const cpxPart *segment = cpxFindPart(shape);
     if (!segment || !segment->run || segment->kit->path->isFloor) return true;

@@ -7,13 +7,6 @@
 /// Stands in for the narrow phase on a segment or a cleat of a belt seen from the side.
 void cpxCollideWithBelt(cpxTouch *touch, const cpxPart *part);
 
-/// Whether cargo is deeper than the slop in a running roller or bend.
-bool cpxMayBePinched(const cpxTouch *touch, const cpxPart *part);
-
-/// For such cargo, once the step has found all of its contacts: takes friction away if it is
-/// pinched.
-void cpxEasePinch(const cpxTouch *touch, const cpxPart *segment);
-
 /// Shows a shape query the surface that collisions find: one slat as its whole run, and no covered
 /// end.
 bool cpxIsFoundByQuery(cpShape *shape, const cpShape *probe);

@@ -101,6 +101,12 @@ static struct cpContact *nearestContact(const cpxTouch *touch, cpVect offset) {
     return &arbiter->contacts[toLast < toFirst ? last : 0];
 }
 
+void cpxTouchForgetImpulses(const cpxTouch *touch) {
+    cpArbiter *arbiter = touch->arbiter;
+    for (int i = 0; i < arbiter->count; i++)
+        arbiter->contacts[i].jnAcc = arbiter->contacts[i].jtAcc = 0;
+}
+
 void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
     cpArbiter *arbiter = touch->arbiter;
     if (former->state == CP_ARBITER_STATE_IGNORE) {
@@ -110,9 +116,7 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
     }
     if (former->stamp + 1 != arbiter->stamp || former->count == 0) return;
 
-    for (int i = 0; i < arbiter->count; i++) {
-        arbiter->contacts[i].jnAcc = arbiter->contacts[i].jtAcc = 0;
-    }
+    cpxTouchForgetImpulses(touch);
     for (int i = 0; i < former->count; i++) {
         struct cpContact *heir = nearestContact(touch, contactOffset(former, i, touch->cargo));
         heir->jnAcc += former->contacts[i].jnAcc;

@@ -66,6 +66,8 @@ void cpxTouchDrop(cpxTouch *touch, int index);
 /// Makes the part's surface move at `velocity` relative to its body, along the normal too.
 void cpxTouchAddSurfaceVelocity(cpxTouch *touch, cpVect velocity);
 
+void cpxTouchForgetImpulses(const cpxTouch *touch);
+
 /// Carries on from the same cargo's contact with another part: its impulses, or its being ignored.
 void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former);
 

@@ -24,7 +24,8 @@ void cpxDragPrepare(cpxDrag *drag, cpxRates change) {
 }
 
 void cpxDragsWarmStart(cpxDrag *drags, size_t count, cpFloat dtRatio) {
-    for (cpxDrag *drag = drags; drag < drags + count; drag++) {
+    for (size_t i = 0; i < count; i++) {
+        cpxDrag *drag = &drags[i];
         if (drag->arbiter->state == CP_ARBITER_STATE_FIRST_COLLISION) continue;
         const struct cpContact *contact = drag->arbiter->contacts;
         drag->given.velocity =
@@ -46,7 +47,8 @@ static void holdInLine(cpxDrag *drag) {
 // A body that grips gets the surface's motion to the bit. With no gravity in the space, Chipmunk
 // lets nothing sleep that has any speed at all.
 void cpxDragsIterate(cpxDrag *drags, size_t count) {
-    for (cpxDrag *drag = drags; drag < drags + count; drag++) {
+    for (size_t i = 0; i < count; i++) {
+        cpxDrag *drag = &drags[i];
         cpBody *body = drag->body;
         const cpxRates before = drag->given;
         const cpFloat grip = drag->grip;

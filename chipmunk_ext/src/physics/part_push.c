@@ -84,7 +84,9 @@ static void makeWay(const Push *push) {
     const cpFloat bias = isSpun ? gain : body->w_bias;
     const cpFloat spin = body->w + bias - (isTurned ? jump->turn / jump->dt : 0);
 
-    const cpFloat needed = shortfall(push, rotation, spin);
+    // Tumbling cargo will be on another corner by then, so its centre is kept at its height
+    // instead.
+    const cpFloat needed = shortfall(push, rotation, cpfabs(spin * jump->dt) < 0.2F ? spin : 0);
     if (needed > 0 || (isSpun && wouldCut(push, rotation))) body->w_bias = bias;
     if (needed > 0)
         body->v_bias =
