@@ -118,3 +118,36 @@ LOOP_TEST(aSpaceWorksThoughThereWasNoMemoryForItsHistory, 60) {
     ck_assert_int_eq(*counter, rewinds ? 1 : 3);
     cpSpaceFree(space);
 }
+
+static cpBody *ball;
+static cpShape *outline;
+
+static void embedBall(void) {
+    ball = cpSpaceAddBody(space, cpBodyInit(malloc(1024), 1, 1));
+    outline = cpSpaceAddShape(space, (cpShape *)cpCircleShapeInit(malloc(1024), ball, 5, cpvzero));
+    stepSpace();
+}
+
+TEST(anObjectMadeInsideTheHeapEndsRewindButNotTheGame) {
+    captureErrors();
+    startDropin();
+    makeSpace();
+    runTicks(stepSpace, 3, 0);
+    EXPECT_REFUSAL(cpxWorldAddBody(cpxDropinGetWorld(), cpBodyInit(malloc(1024), 1, 1)), NULL,
+                   "embedded");
+    ck_assert_int_eq(cpxDropinTick(embedBall, 0), CPX_ERROR_UNSUPPORTED);
+    ck_assert_int_eq(countPrinted("so this level cannot"), 1);
+    runTicks(stepSpace, 6, 1);
+    ck_assert(dropinFrame() == 10 && cpBodyGetPosition(ball).y < 0);
+    cpSpaceRemoveShape(space, outline);
+    cpSpaceRemoveBody(space, ball);
+    cpShapeFree(outline);
+    cpBodyFree(ball);
+    const uint8_t *reused = malloc(1024), zeros[1024] = {0};
+    runTicks(stepSpace, 2, 0);
+    cpSpaceFree(space);
+    ck_assert(reused == (uint8_t *)ball && memcmp(reused, zeros, sizeof zeros) == 0);
+    makeSpace();
+    runTicks(stepSpace, 2, 0);
+    ck_assert(dropinHistory());
+}

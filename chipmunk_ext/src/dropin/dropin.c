@@ -70,6 +70,7 @@ void cpxDropinUpdate(cpxWorld *world, void *data) {
 
 static cpxStatus stepWorld(cpxWorld *world, double rewindSpeed) {
     cpxStatus status = CPX_OK;
+    if (cpxDropin.mustEndHistory) cpxHistoryFree(cpxWorldGetHistory(world));
     cpxHistory *history = cpxWorldGetHistory(world);
     if (history && rewindSpeed > 0) status = cpxHistoryStartRewind(history, rewindSpeed);
     if (history && rewindSpeed == 0) status = cpxHistoryStopRewind(history);

@@ -37,6 +37,7 @@ typedef struct cpxDropinState {
     cpxWarner warner;       ///< While there is no world to hold it.
     cpxMessage lastPrinted; ///< A warning that comes every tick is printed once.
     bool hasWarnedOfPlainSpace;
+    bool mustEndHistory; ///< Rewinding `world` is no longer safe.
 } cpxDropinState;
 
 extern cpxDropinState cpxDropin;
@@ -50,6 +51,8 @@ cpxStatus cpxDropinReport(cpxStatus status);
 void cpxDropinUpdate(cpxWorld *world, void *data);
 
 // libc.c
+
+bool cpxDropinIsInHeap(const void *block);
 
 /// Makes the numbers between ticks follow from the present frame, so that they too rewind.
 void cpxDropinSeedSide(const cpxWorld *world);

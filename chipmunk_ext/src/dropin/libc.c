@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static bool isInHeap(const void *block) {
+bool cpxDropinIsInHeap(const void *block) {
     return cpxDropin.heap && cpxFindPage(cpxDropin.heap, block);
 }
 
@@ -30,12 +30,12 @@ void *cpxDropinRealloc(void *block, size_t size) {
         cpxDropinFree(block);
         return NULL;
     }
-    return isInHeap(block) ? checked(cpxHeapRealloc(cpxDropin.heap, block, size))
-                           : realloc(block, size);
+    return cpxDropinIsInHeap(block) ? checked(cpxHeapRealloc(cpxDropin.heap, block, size))
+                                    : realloc(block, size);
 }
 
 void cpxDropinFree(void *block) {
-    if (!isInHeap(block)) {
+    if (!cpxDropinIsInHeap(block)) {
         free(block);
     } else if (!cpxHeapTryDealloc(cpxDropin.heap, block, "free")) {
         cpxDropinReport(CPX_ERROR_ARGUMENT);

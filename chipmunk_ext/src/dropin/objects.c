@@ -53,7 +53,18 @@ static bool addThroughWorld(cpxWorld *world, cpxObjectKind kind, void *object) {
     return cpxWorldAddConstraint(world, object);
 }
 
+/// A restore would write over such an object, so the level plays on without rewind.
+static void checkEmbedded(const cpxWorld *world, const void *object) {
+    if (!world || world != cpxDropin.world || !cpxWorldRewindsAddress(world, object)) return;
+    cpxDropin.mustEndHistory = true;
+    cpxDropinReport(
+        cpxFail(CPX_ERROR_UNSUPPORTED, "cpSpaceAdd*",
+                "the object was made with cp*Init in memory that rewinds, so this level "
+                "cannot; make it with cp*New, and keep a pointer to it there"));
+}
+
 void *cpxDropinObjectAdd(cpSpace *space, cpxObjectKind kind, void *object) {
+    checkEmbedded(cpxSpaceGetWorld(space), object);
     loseUnlessIn(space, cpxDropin.world, kind, object);
     loseUnlessIn(space, cpxDropin.retired, kind, object);
     if (addThroughWorld(cpxSpaceGetWorld(space), kind, object)) return object;
@@ -98,7 +109,7 @@ static bool isDestroyed(const cpxWorld *world, cpxObjectKind kind, void *object)
 
 void cpxDropinObjectRemove(cpSpace *space, cpxObjectKind kind, void *object) {
     cpxWorld *world = cpxSpaceGetWorld(space);
-    if (!world) {
+    if (!world || cpxWorldRewindsAddress(world, object)) {
         if (kind == CPX_OBJECT_BODY) cpSpaceRemoveBody(space, object);
         if (kind == CPX_OBJECT_SHAPE) cpSpaceRemoveShape(space, object);
         if (kind == CPX_OBJECT_CONSTRAINT) cpSpaceRemoveConstraint(space, object);
@@ -118,6 +129,13 @@ static bool has(const cpxWorld *world, cpxObjectKind kind, void *object) {
 
 void cpxDropinObjectFree(cpxObjectKind kind, void *object) {
     if (!object) return;
+    if (cpxDropinIsInHeap(object)) {
+        if (kind == CPX_OBJECT_BODY) cpBodyDestroy(object);
+        if (kind == CPX_OBJECT_SHAPE) cpShapeDestroy(object);
+        if (kind == CPX_OBJECT_CONSTRAINT) cpConstraintDestroy(object);
+        cpxDropinFree(object);
+        return;
+    }
     cpxWorld *world = has(cpxDropin.world, kind, object)     ? cpxDropin.world
                       : has(cpxDropin.retired, kind, object) ? cpxDropin.retired
                                                              : NULL;

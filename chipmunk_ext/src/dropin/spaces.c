@@ -63,6 +63,7 @@ static void letGo(cpxWorld *world) {
     cpxDropin.warner = cpxWorldWarner(world);
     cpxDropin.earlierTicks += cpxWorldGetFrame(world);
     cpxDropin.world = NULL;
+    cpxDropin.mustEndHistory = false;
 }
 
 /// A space that is freed between ticks comes here too.
