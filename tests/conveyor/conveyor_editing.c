@@ -269,3 +269,26 @@ TEST(hashSeesThePathAndEverySetting) {
             EXPECT(hashOfFloor(a) != hashOfFloor(b), "%d and %d hash alike", a, b);
     }
 }
+
+static uint64_t idOf(Rig rig, cpxConveyor *belt) {
+    return cpxWorldGetObjectId(rig.world, (cpxObject){CPX_OBJECT_CONVEYOR, .conveyor = belt});
+}
+
+TEST(beltKeepsItsIdThroughEditsAndAReplayGivesTheSame) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpxConveyor *first = addPathBelt(rig, 2, shortPath, 0);
+    runSteps(rig, 2);
+    cpxConveyor *second = addFloorBelt(rig, 2, shortPath, 0);
+    const uint64_t firstId = idOf(rig, first), secondId = idOf(rig, second);
+    EXPECT_OK(cpxConveyorSetPoints(second, 3, longPath));
+    EXPECT_OK(cpxConveyorDestroy(first));
+    runSteps(rig, 2);
+    ck_assert(firstId && secondId != firstId && idOf(rig, first) == 0);
+    ck_assert(cpxWorldFindObject(rig.world, firstId).kind == CPX_OBJECT_NONE);
+    ck_assert(cpxWorldFindObject(rig.world, secondId).conveyor == second);
+
+    EXPECT_OK(cpxHistorySeek(rig.history, 2));
+    ck_assert(cpxWorldFindObject(rig.world, firstId).conveyor == first && idOf(rig, second) == 0);
+    ck_assert(idOf(rig, addFloorBelt(rig, 2, shortPath, 0)) == secondId);
+    rigFree(rig);
+}
