@@ -72,6 +72,22 @@ LOOP_TEST(straightRunDragsNothingUnderAClosedGap, 6) {
     }
 }
 
+TEST(ballBetweenTwoRollersIsNotSpatOut) {
+    double rimSpeed = 0;
+    for (int size = 4; size <= 24; size += 2) {
+        const Rig rig = rigNew(0);
+        addBelt(rig, cpv(-300, 0), cpvzero, BELT_SPEED);
+        addBelt(rig, cpv(0, 20), cpv(300, 20), -BELT_SPEED);
+        const cpBody *ball = addItem(rig, cpv(-80, BELT_RADIUS), size, true);
+        for (int step = 0; step < 400; step++) {
+            runSteps(rig, 1);
+            rimSpeed = fmax(rimSpeed, fabs(cpBodyGetAngularVelocity(ball)) * size / 2);
+        }
+        rigFree(rig);
+    }
+    EXPECT_BELOW(rimSpeed, 3 * BELT_SPEED);
+}
+
 // With no other jaw there is no pinch, however hard the crate meets the second roller.
 LOOP_TEST(crateClimbsOntoTheNextBelt, PHASES) {
     const Rig rig = rigNew(0);
