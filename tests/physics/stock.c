@@ -197,3 +197,17 @@ TEST(aWildcardHandlerMayComeAfterTheFrameThatIsSought) {
     }
     rigFree(rig);
 }
+
+// Chipmunk made the pair when there were no wildcards to look up, and would now crash on it.
+TEST(aWildcardHandlerMayComeJustBeforeAPlainStepsPairParts) {
+    Stack stack;
+    begin(&stack, false);
+    drop(&stack, cpv(0, 9.95), true);
+    advance(&stack, 2);
+    stack.rig.world = cpxWorldNew(stack.rig.space, DT);
+    cpSpaceAddWildcardHandler(stack.rig.space, 7);
+    cpBodySetPosition(stack.bodies[0], cpv(0, 50));
+    advance(&stack, 2);
+    ck_assert_double_lt(cpBodyGetPosition(stack.bodies[0]).y, 50);
+    end(&stack);
+}
