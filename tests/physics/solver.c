@@ -46,7 +46,7 @@ static void freeHeap(Heap *heap) {
     for (int i = 0; i < BODIES; i++) cpBodyFree(heap->bodies[i]);
 }
 
-static const cpxSolverStep settings = {DT, 0.75, 0.1, 0.1};
+static const cpxSolverStep settings = {0.75, 0.1, 6};
 
 static void solveOurs(const Heap *heap, const cpxKernel *kernel) {
     cpxSolver solver;
@@ -63,7 +63,7 @@ static void solveOurs(const Heap *heap, const cpxKernel *kernel) {
 static void solveChipmunks(const Heap *heap) {
     const cpArray *arbiters = heap->space->arbiters;
     for (int i = 0; i < arbiters->num; i++)
-        cpArbiterPreStep(arbiters->arr[i], settings.dt, settings.slop, settings.correction);
+        cpArbiterPreStep(arbiters->arr[i], DT, settings.slop, settings.pushRate * DT);
     for (int i = 0; i < arbiters->num; i++)
         cpArbiterApplyCachedImpulse(arbiters->arr[i], settings.dtRatio);
     for (int i = 0; i < ITERATIONS * arbiters->num; i++)

@@ -79,7 +79,7 @@ static inline void cpxModelLearn(cpxModel *model, uint64_t value) {
     *model += (value < most ? (uint32_t)value : most) - *model / 8;
 }
 
-static inline void cpxPutNumber(cpxBitWriter *writer, cpxModel *model, uint64_t value) {
+CPX_INLINE void cpxPutNumber(cpxBitWriter *writer, cpxModel *model, uint64_t value) {
     const unsigned order = cpxModelOrder(*model);
     cpxModelLearn(model, value);
     if (value >> order >= (1U << CPX_LONGEST_PREFIX) - 1) {
@@ -111,7 +111,7 @@ static inline uint64_t cpxGetNumber(cpxBitReader *reader, cpxModel *model) {
 }
 
 /// Differences wrap, and fold so that small ones of either sign are small numbers.
-static inline void cpxPutDifference(cpxBitWriter *writer, cpxModel *model, uint64_t difference) {
+CPX_INLINE void cpxPutDifference(cpxBitWriter *writer, cpxModel *model, uint64_t difference) {
     cpxPutNumber(writer, model, difference << 1 ^ (0 - (difference >> 63)));
 }
 

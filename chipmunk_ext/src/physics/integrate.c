@@ -12,10 +12,11 @@ void cpxTwinUpdatePosition(cpBody *body, cpFloat dt) {
 
 static inline void move(cpBody *body, cpFloat dt) {
     body->p = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
-    body->a += (body->w + body->w_bias) * dt;
+    const cpFloat turn = (body->w + body->w_bias) * dt;
+    body->a += turn;
     body->v_bias = cpvzero;
     body->w_bias = 0;
-    const cpVect heading = cpvforangle(body->a);
+    const cpVect heading = turn == 0 ? cpv(body->transform.a, body->transform.b) : cpvforangle(body->a);
     const cpVect origin = cpvsub(body->p, cpvrotate(body->cog, heading));
     body->transform =
         cpTransformNew(heading.x, heading.y, -heading.y, heading.x, origin.x, origin.y);

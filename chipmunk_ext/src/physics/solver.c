@@ -20,7 +20,7 @@ void cpxSolverFree(cpxSolver *solver) {
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
 }
 
-static inline void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
+CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
     const cpBody *a = arbiter->body_a, *b = arbiter->body_b;
     const cpVect normal = arbiter->n, apart = cpvsub(b->p, a->p);
     for (int i = 0; i < arbiter->count; i++) {
@@ -30,7 +30,7 @@ static inline void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
         const cpVect parting = cpvsub(cpvadd(b->v, cpvmult(cpvperp(r2), b->w)),
                                       cpvadd(a->v, cpvmult(cpvperp(r1), a->w)));
         cpxSetContactMasses(arbiter, contact);
-        contact->bias = -step.correction * cpfmin(0, gap + step.slop) / step.dt;
+        contact->bias = step.pushRate * cpfmax(-gap - step.slop, 0);
         contact->bounce = cpvdot(parting, normal) * arbiter->e;
         contact->jBias = 0;
     }

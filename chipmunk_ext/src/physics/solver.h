@@ -60,10 +60,9 @@ typedef struct cpxSolver {
 
 /// The space's settings, as they are for one step.
 typedef struct cpxSolverStep {
-    cpFloat dt;
-    cpFloat dtRatio; ///< Over the last step's, which scales the impulses carried over.
+    cpFloat dtRatio; ///< Its length over the last step's, which scales the impulses carried over.
     cpFloat slop;
-    cpFloat correction; ///< The share of an overlap to take out.
+    cpFloat pushRate; ///< The share of an overlap to take out, over the length of the step.
 } cpxSolverStep;
 
 /// Chooses the widest kernel that runs here.

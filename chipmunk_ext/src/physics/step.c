@@ -69,7 +69,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     const bool partsSolve = contacts < active->num;
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
     cpxSolverPrepare(solver, active, contacts,
-                     (cpxSolverStep){dt, dtRatio, space->collisionSlop, correction});
+                     (cpxSolverStep){dtRatio, space->collisionSlop, correction / dt});
     FOR_EACH(cpConstraint, joint, joints) {
         if (joint->preSolve) joint->preSolve(joint, space);
         joint->klass->preStep(joint, dt);
