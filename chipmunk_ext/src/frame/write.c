@@ -150,6 +150,7 @@ static bool writePairs(cpxWatch *watch, cpxBytes *frame, cpxFooter *footer) {
     uint64_t previous = 0;
     for (const cpxPair *pair = watch->physics.pairs.first; pair;
          previous = pair->key, pair = pair->chain.next) {
+        if (pair->chain.next) cpxPrefetchPair(pair->chain.next->chain.next);
         uint8_t *details = cpxBytesRoom(frame, CPX_PAIR_MAX_BYTES);
         if (!details) return false;
         const uint16_t flags = (uint16_t)pairFlags(watch, pair, &handlers);

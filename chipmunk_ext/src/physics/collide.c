@@ -82,6 +82,7 @@ static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold,
     const bool isKnown = search->ahead && search->ahead->key == search->overlap.key;
     cpxPair *pair = isKnown ? search->ahead : beginPair(search);
     if (!pair) return NULL;
+    cpxPrefetchPair(pair->chain.next);
     cpArbiter *arbiter = &pair->arbiter;
     updateContacts(arbiter, manifold);
     arbiter->stamp = physics->space->stamp;

@@ -16,7 +16,8 @@ static inline void move(cpBody *body, cpFloat dt) {
     body->a += turn;
     body->v_bias = cpvzero;
     body->w_bias = 0;
-    const cpVect heading = turn == 0 ? cpv(body->transform.a, body->transform.b) : cpvforangle(body->a);
+    const cpVect heading =
+        turn == 0 ? cpv(body->transform.a, body->transform.b) : cpvforangle(body->a);
     const cpVect origin = cpvsub(body->p, cpvrotate(body->cog, heading));
     body->transform =
         cpTransformNew(heading.x, heading.y, -heading.y, heading.x, origin.x, origin.y);

@@ -3,6 +3,8 @@
 // touch where the two edges that face each other overlap.
 #include "narrow.h"
 
+#include "lanes.h"
+
 /// Above this many pairs of vertices, Chipmunk's search beats a test of every face.
 enum { MOST_VERTEX_PAIRS = 144 };
 
@@ -49,20 +51,21 @@ static inline bool hasTrueFaces(const Core *core) {
     return core->count > 2 && cpvcross(core->faces[0].n, core->faces[1].n) > 0;
 }
 
-static Edge edgeOf(const Core *core, int face) {
+static inline Edge edgeOf(const Core *core, int face) {
     const int first = (face ? face : core->count) - 1;
     return (Edge){core->faces[first].v0, core->faces[face].v0, first, face};
 }
 
-static inline Edge edgeFacing(const Core *core, cpVect direction) {
-    int best = 0;
-    cpFloat most = cpvdot(core->faces[0].n, direction);
-    for (int i = 1; i < core->count; i++) {
-        const cpFloat facing = cpvdot(core->faces[i].n, direction);
-        best = facing > most ? i : best;
-        most = cpfmax(facing, most);
-    }
-    return edgeOf(core, best);
+/// Which face wins cannot be predicted, so this has no branch.
+static inline Gap widerGap(Gap gap, cpFloat width, int face) {
+    return (Gap){cpfmax(width, gap.width), gap.face ^ ((gap.face ^ face) & -(width > gap.width))};
+}
+
+static inline int faceTowards(const Core *core, cpVect direction) {
+    Gap best = {cpvdot(core->faces[0].n, direction), 0};
+    for (int i = 1; i < core->count; i++)
+        best = widerGap(best, cpvdot(core->faces[i].n, direction), i);
+    return best.face;
 }
 
 /// How far along a line the nearest point to `point` is, from 0 to 1.
@@ -130,11 +133,8 @@ static bool collideCirclePolygon(const cpCircleShape *circle, const cpShape *pol
     const Core core = polygonCore(polygon);
     const cpVect centre = circle->tc;
     Gap gap = {-(cpFloat)INFINITY, 0};
-    for (int i = 0; i < core.count; i++) {
-        const cpFloat width = cpvdot(core.faces[i].n, cpvsub(centre, core.faces[i].v0));
-        gap.face = width > gap.width ? i : gap.face;
-        gap.width = cpfmax(width, gap.width);
-    }
+    for (int i = 0; i < core.count; i++)
+        gap = widerGap(gap, cpvdot(core.faces[i].n, cpvsub(centre, core.faces[i].v0)), i);
     const cpVect outwards = core.faces[gap.face].n;
     if (!hasTrueFaces(&core) || cpveql(outwards, cpvzero))
         return askChipmunkForPoint(&circle->shape, polygon, manifold);
@@ -171,8 +171,9 @@ static cpHashValue vertexHash(const Core *core, int vertex) {
 }
 
 /// The edges run in opposite directions. Each end of their overlap is a contact if it is closed.
-static bool clipEdges(const Core *a, Edge edgeA, const Core *b, Edge edgeB, cpVect normal,
+static bool clipEdges(const Core *a, int faceA, const Core *b, int faceB, cpVect normal,
                       cpxManifold *manifold) {
+    const Edge edgeA = edgeOf(a, faceA), edgeB = edgeOf(b, faceB);
     const Shadow shadowA = shadowOf(edgeA, normal), shadowB = shadowOf(edgeB, normal);
     const cpVect swellA = cpvmult(normal, a->radius), swellB = cpvmult(normal, b->radius);
     int count = 0;
@@ -200,8 +201,8 @@ static bool askChipmunkForNormal(const Core *a, const Core *b, cpxManifold *mani
     manifold->count = set.count;
     // Its points come without their names. Those of the same edges serve if they are as many.
     cpxManifold named;
-    const bool hasNames = clipEdges(a, edgeFacing(a, set.normal), b,
-                                    edgeFacing(b, cpvneg(set.normal)), set.normal, &named) &&
+    const bool hasNames = clipEdges(a, faceTowards(a, set.normal), b,
+                                    faceTowards(b, cpvneg(set.normal)), set.normal, &named) &&
                           named.count == set.count;
     for (int i = 0; i < set.count; i++) {
         manifold->points[i].onA = set.points[i].pointA;
@@ -211,17 +212,24 @@ static bool askChipmunkForNormal(const Core *a, const Core *b, cpxManifold *mani
     return true;
 }
 
-/// The face of `core` that `other` lies farthest beyond.
-static inline Gap widestGap(const Core *core, const Core *other) {
+/// The face of `core` that `other` lies farthest beyond. Spare lanes repeat a face.
+CPX_INLINE Gap widestGap(const Core *core, const Core *other) {
     Gap gap = {-(cpFloat)INFINITY, 0};
-    for (int i = 0; i < core->count; i++) {
-        const cpVect normal = core->faces[i].n;
-        cpFloat nearest = cpvdot(normal, other->faces[0].v0);
+    for (int first = 0; first < core->count; first += LANES) {
+        Lanes x = {0}, y = {0}, ownX = {0}, ownY = {0};
+        CPX_UNROLLED
+        for (int lane = 0; lane < LANES; lane++) {
+            const Face *face = &core->faces[first + lane < core->count ? first + lane : first];
+            LANE(x, lane) = face->n.x, LANE(y, lane) = face->n.y;
+            LANE(ownX, lane) = face->v0.x, LANE(ownY, lane) = face->v0.y;
+        }
+        Lanes nearest = x * other->faces[0].v0.x + y * other->faces[0].v0.y;
         for (int k = 1; k < other->count; k++)
-            nearest = cpfmin(nearest, cpvdot(normal, other->faces[k].v0));
-        const cpFloat width = nearest - cpvdot(normal, core->faces[i].v0);
-        gap.face = width > gap.width ? i : gap.face;
-        gap.width = cpfmax(width, gap.width);
+            nearest = smaller(nearest, x * other->faces[k].v0.x + y * other->faces[k].v0.y);
+        const Lanes widths = nearest - (x * ownX + y * ownY);
+        CPX_UNROLLED
+        for (int lane = 0; lane < LANES; lane++)
+            gap = widerGap(gap, LANE(widths, lane), first + lane);
     }
     return gap;
 }
@@ -247,22 +255,25 @@ static bool collideCores(const Core *a, const Core *b, cpxManifold *manifold) {
     const Gap gapB = widestGap(b, a);
     if (!(gapB.width <= reach)) return false;
 
-    const bool isFaceOfB = gapB.width > gapA.width;
-    const Core *owner = isFaceOfB ? b : a, *other = isFaceOfB ? a : b;
-    const Gap gap = isFaceOfB ? gapB : gapA;
-    cpVect outwards = owner->faces[gap.face].n, apart;
+    // Indexed by side, since either is as likely to own the face.
+    const Core *const cores[2] = {a, b};
+    const int owner = gapB.width > gapA.width, other = !owner;
+    int faces[2] = {gapA.face, gapB.face};
+    cpVect outwards = cores[owner]->faces[faces[owner]].n, apart;
     if (cpveql(outwards, cpvzero)) return askChipmunkForNormal(a, b, manifold);
-    Edge reference = edgeOf(owner, gap.face), incident = edgeFacing(other, cpvneg(outwards));
-    if (gap.width > 0 && isCornerToCorner(reference, outwards, incident, &apart)) {
+    faces[other] = faceTowards(cores[other], cpvneg(outwards));
+    if (cpfmax(gapA.width, gapB.width) > 0 &&
+        isCornerToCorner(edgeOf(cores[owner], faces[owner]), outwards,
+                         edgeOf(cores[other], faces[other]), &apart)) {
         const cpFloat distance = cpvlength(apart);
         if (distance > reach) return false;
         // Corners that all but coincide give no direction, and the face's is as good.
         if (distance > reach * 1e-6F) outwards = cpvmult(apart, 1 / distance);
-        reference = edgeFacing(owner, outwards);
-        incident = edgeFacing(other, cpvneg(outwards));
+        faces[owner] = faceTowards(cores[owner], outwards);
+        faces[other] = faceTowards(cores[other], cpvneg(outwards));
     }
-    return clipEdges(a, isFaceOfB ? incident : reference, b, isFaceOfB ? reference : incident,
-                     isFaceOfB ? cpvneg(outwards) : outwards, manifold);
+    const cpVect normal = cpvmult(outwards, (cpFloat)(other - owner));
+    return clipEdges(a, faces[0], b, faces[1], normal, manifold);
 }
 
 bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold) {

@@ -61,6 +61,17 @@ static inline cpxPair *cpxPairOf(cpArbiter *arbiter) {
     return (cpxPair *)arbiter;
 }
 
+/// Starts fetching a pair that is about to be used. A large scene's do not fit in the cache.
+CPX_INLINE void cpxPrefetchPair(const cpxPair *pair) {
+#ifdef __GNUC__
+    CPX_UNROLLED
+    for (size_t at = 0; pair && at < offsetof(cpxPair, siblings); at += 64)
+        __builtin_prefetch((const uint8_t *)pair + at);
+#else
+    (void)pair;
+#endif
+}
+
 /// Whether it is active or asleep.
 static inline bool cpxIsListed(const cpArbiter *arbiter) {
     return arbiter->thread_a.prev || arbiter->body_a->arbiterList == arbiter;

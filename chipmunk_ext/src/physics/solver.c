@@ -1,6 +1,8 @@
 // Scheduling the arbiters into packets, and carrying velocities to the kernel and back.
 #include "solver.h"
 
+#include "pairs.h"
+
 enum {
     EMPTY_SEAT, ///< Zeros, for lanes that are not used.
     SPARE_SEAT, ///< Written and never read.
@@ -59,6 +61,7 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
     uint32_t levels = 0;
     for (int i = 0; i < solver->count; i++) {
         cpArbiter *arbiter = solver->arbiters->arr[i];
+        if (i + 4 < solver->count) cpxPrefetchPair(solver->arbiters->arr[i + 4]);
         prepareContacts(arbiter, step);
         const uint32_t a = seatOf(solver, arbiter->body_a), b = seatOf(solver, arbiter->body_b);
         const cpxTurn turn = {arbiter,
