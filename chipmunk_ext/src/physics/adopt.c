@@ -140,7 +140,12 @@ static cpxPair *adoptOne(cpxPairs *pairs, cpArbiter *arbiter, uint64_t key, bool
     cpxProxiesOfKey(pairs->phase, key, proxies);
     cpxPairHang(pairs, pair, proxies[0], proxies[1]);
     if (relists) putInOrder(arbiter);
-    if (relists && isListed) cpxPairList(pair, space->stamp);
+    if (relists && isListed) {
+        // If it fell asleep, Chipmunk left its masses as whatever the ring last held there.
+        for (int i = 0; i < arbiter->count; i++)
+            cpxSetContactMasses(arbiter, &arbiter->contacts[i]);
+        cpxPairList(pair, space->stamp);
+    }
     if (!bin) return NULL;
     if (isListed) cpxPairActivate(pairs, pair);
     return pair;

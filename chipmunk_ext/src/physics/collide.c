@@ -2,14 +2,13 @@
 // chain's order too, so one walk along both finds each pair without a lookup.
 #include "physics.h"
 
-/// Whether a joint keeps the two from colliding.
-static bool areJoined(const cpBody *a, const cpBody *b) {
-    if (!a->constraintList || !b->constraintList) return false;
-    // A static body may hold the joints of a whole level.
-    if (!cpxIsDynamic(a)) CPX_SWAP(const cpBody *, a, b);
-    for (cpConstraint *joint = a->constraintList; joint;
-         joint = joint->a == a ? joint->next_a : joint->next_b) {
-        if (!joint->collideBodies && cpxJointPartner(joint, a) == b) return true;
+/// Whether a joint keeps the two from colliding. It would be on both lists, and either may hold the
+/// joints of a whole level, so the search ends with the shorter.
+static bool areJoined(cpBody *a, cpBody *b) {
+    for (cpConstraint *ofA = a->constraintList, *ofB = b->constraintList; ofA && ofB;
+         ofA = cpConstraintNext(ofA, a), ofB = cpConstraintNext(ofB, b)) {
+        if (!ofA->collideBodies && cpxJointPartner(ofA, a) == b) return true;
+        if (!ofB->collideBodies && cpxJointPartner(ofB, b) == a) return true;
     }
     return false;
 }

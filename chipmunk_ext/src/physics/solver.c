@@ -66,8 +66,8 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
         const uint32_t a = seatOf(solver, arbiter->body_a), b = seatOf(solver, arbiter->body_b);
         const cpxTurn turn = {arbiter,
                               {a, b},
-                              {cpxIsDynamic(arbiter->body_a) ? a : SPARE_SEAT,
-                               cpxIsDynamic(arbiter->body_b) ? b : SPARE_SEAT}};
+                              {cpxIsMovable(arbiter->body_a) ? a : SPARE_SEAT,
+                               cpxIsMovable(arbiter->body_b) ? b : SPARE_SEAT}};
         cpxSeat *seats = solver->seats.items;
         const uint32_t level = seats[a].level > seats[b].level ? seats[a].level : seats[b].level;
         seats[turn.to[0]].level = seats[turn.to[1]].level = level + 1;
@@ -93,7 +93,7 @@ static void findShared(cpxSolver *solver) {
     for (uint32_t i = FIRST_SEAT; i < solver->seats.count; i++) {
         const cpxSeat *seat = &solver->seats.items[i];
         seat->body->sleeping.next = seat->sleepingNext;
-        if (seat->isShared && cpxIsDynamic(seat->body)) CPX_APPEND(solver->shared, i);
+        if (seat->isShared && cpxIsMovable(seat->body)) CPX_APPEND(solver->shared, i);
     }
 }
 
@@ -200,7 +200,7 @@ void cpxSolverFinish(cpxSolver *solver) {
     solver->kernel->unpack(solver->packets, solver->schedule.items, packetCount(solver));
     for (size_t i = FIRST_SEAT; i < solver->seats.count; i++) {
         const cpxSeat *seat = &solver->seats.items[i];
-        if (!seat->isShared && cpxIsDynamic(seat->body))
+        if (!seat->isShared && cpxIsMovable(seat->body))
             cpxSetMotion(seat->body, &solver->motions[i]);
     }
 }

@@ -8,6 +8,11 @@
 
 #include "private.h"
 
+/// Whether an impulse moves it. A kinematic body that is given a moment turns, like a seesaw.
+static inline bool cpxIsMovable(const cpBody *body) {
+    return cpxIsDynamic(body) || body->i_inv != 0;
+}
+
 /// A body as the vector code has it.
 typedef struct cpxMotion {
     cpVect velocity;

@@ -41,8 +41,8 @@ static void resist(cpxMotion *a, cpxMotion *b, struct cpContact *contact,
 }
 
 static void putBack(const cpArbiter *arbiter, const cpxMotion *a, const cpxMotion *b) {
-    if (cpxIsDynamic(arbiter->body_a)) cpxSetMotion(arbiter->body_a, a);
-    if (cpxIsDynamic(arbiter->body_b)) cpxSetMotion(arbiter->body_b, b);
+    if (cpxIsMovable(arbiter->body_a)) cpxSetMotion(arbiter->body_a, a);
+    if (cpxIsMovable(arbiter->body_b)) cpxSetMotion(arbiter->body_b, b);
 }
 
 void cpxWarmStartPlainly(cpArbiter *arbiter, cpFloat dtRatio) {
