@@ -207,9 +207,7 @@ INLINE Inverses inversesOf(cpxMotion *motions, const uint32_t seats[LANES]) {
 }
 
 INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int index) {
-    _Static_assert(FLOATS_TO(struct cpContact, bias) == 10 &&
-                       sizeof noContact >= 12 * sizeof(cpFloat),
-                   "a contact is three rows of four");
+    _Static_assert(FLOATS_TO(struct cpContact, bias) == 10, "a contact begins with 11 cpFloats");
     cpFloat *rows[LANES];
     CPX_UNROLLED
     for (int lane = 0; lane < LANES; lane++) {
@@ -220,26 +218,28 @@ INLINE void packContacts(Contacts *contacts, const cpxTurn turns[LANES], int ind
     Lanes arms[4], masses[4], rest[4];
     gather(rows, FLOATS_TO(struct cpContact, r1), 4, arms);
     gather(rows, FLOATS_TO(struct cpContact, nMass), 4, masses);
-    gather(rows, FLOATS_TO(struct cpContact, jtAcc), 4, rest);
+    gather(rows, FLOATS_TO(struct cpContact, jnAcc), 4, rest);
     *contacts = (Contacts){{arms[0], arms[1]},
                            {arms[2], arms[3]},
                            masses[0],
                            masses[1],
                            masses[2],
-                           rest[2],
-                           masses[3],
+                           rest[3],
                            rest[0],
-                           rest[1]};
+                           rest[1],
+                           rest[2]};
 }
 
 VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpxMotion *motions,
                         cpFloat dtRatio) {
     for (Packet *packet = packets; count > 0; count--, packet++, turns += LANES) {
-        cpFloat *rows[LANES];
+        // On 32-bit x86 the normal is not a whole number of cpFloats into its arbiter.
+        cpFloat *materials[LANES], *normals[LANES];
         CPX_UNROLLED
         for (int lane = 0; lane < LANES; lane++) {
             cpArbiter *arbiter = turns[lane].arbiter ? turns[lane].arbiter : &noArbiter;
-            rows[lane] = (cpFloat *)arbiter;
+            materials[lane] = &arbiter->e;
+            normals[lane] = &arbiter->n.x;
             packet->carryOver[lane] =
                 arbiter->state == CP_ARBITER_STATE_FIRST_COLLISION ? 0 : dtRatio;
             for (int side = 0; side < 2; side++) {
@@ -250,8 +250,8 @@ VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpxMo
         packet->a = inversesOf(motions, packet->from[0]);
         packet->b = inversesOf(motions, packet->from[1]);
         Lanes material[4], normal[4];
-        gather(rows, FLOATS_TO(cpArbiter, e), 4, material);
-        gather(rows, FLOATS_TO(cpArbiter, n), 2, normal);
+        gather(materials, 0, 4, material);
+        gather(normals, 0, 2, normal);
         packet->friction = material[1];
         packet->surface = (Vects){material[2], material[3]};
         packet->normal = (Vects){normal[0], normal[1]};
