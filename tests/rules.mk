@@ -35,3 +35,13 @@ $(TEST_RUNNER): $(TEST_OBJECTS) $(DEMO_PLAY) $(COUNTED_MEMORY) $(FAKED_CHECK) $(
 test: suite
 suite: $(TEST_RUNNER)
 	$(Q)$(TEST_RUNNER)
+
+# The same with cpFloat as float, on a Chipmunk built to match.
+FLOAT_CHIPMUNK := $(BUILD)/chipmunk-float/libchipmunk.a
+$(FLOAT_CHIPMUNK): | $(CHIPMUNK_SOURCE)
+	$(call build_chipmunk,$(CFLAGS) -DCP_USE_DOUBLES=0)
+
+.PHONY: float-suite
+float-suite: $(FLOAT_CHIPMUNK)
+	$(Q)$(MAKE) BUILD=$(BUILD)/float CHIPMUNK_LIBS=$< \
+	    CHIPMUNK_CFLAGS='-isystem $(CHIPMUNK_SOURCE)/include -DCP_USE_DOUBLES=0' suite

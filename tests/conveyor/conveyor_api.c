@@ -21,7 +21,7 @@ TEST(newBeltHasTheDefaultsAndASegmentsOutline) {
     cpPointQueryInfo hit;
     cpSpacePointQueryNearest(rig.space, cpv(37, 50), 100, CP_SHAPE_FILTER_ALL, &hit);
     ck_assert(cpxShapeGetConveyor(hit.shape) == belt);
-    EXPECT_BELOW(fabs(hit.distance - 6), 1e-9);
+    EXPECT_BELOW(fabs(hit.distance - 6), OR_FLOATS(1e-9, 1e-5));
     ck_assert(!cpxShapeGetConveyor(addFloor(rig)));
     EXPECT_REFUSAL(cpxWorldRemoveShape(rig.world, (cpShape *)hit.shape), CPX_ERROR_ARGUMENT,
                    "belt");

@@ -194,14 +194,16 @@ LOOP_TEST(characterStandsWalksAndJumpsOnASlope, STYLES) {
     cpShapeSetSurfaceVelocity(shapeOf(hero), cpvmult(uphill, -40));
     for (int step = 0; step < 60; step++) {
         runSteps(rig, 1);
-        EXPECT(cpvnear(beltContact(hero).ground, carried, 1e-9), "the ground's velocity is wrong");
+        EXPECT(cpvnear(beltContact(hero).ground, carried, OR_FLOATS(1e-9, 1e-4)),
+               "the ground's velocity is wrong");
     }
     EXPECT_BELOW(cpvdist(cpBodyGetVelocity(hero), cpvmult(uphill, BELT_SPEED + 40)), 0.001);
 
     const cpVect launch = cpvadd(cpBodyGetVelocity(hero), cpv(0, 300));
     cpBodySetVelocity(hero, launch);
     runSteps(rig, 10);
-    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(hero), cpvsub(launch, cpv(0, GRAVITY * 10 * DT))), 1e-6);
+    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(hero), cpvsub(launch, cpv(0, GRAVITY * 10 * DT))),
+                 OR_FLOATS(1e-6, 1e-3));
     rigFree(rig);
 }
 

@@ -64,8 +64,10 @@ LOOP_TEST(cleatsGoRoundTheOutlineAtTheVelocityTheyClaim, 4) {
         const cpVect foot = cpvadd(cpBodyGetPosition(body), cpvmult(cpBodyGetVelocity(body), DT));
         const cpFloat angle = cpBodyGetAngle(body) + cpBodyGetAngularVelocity(body) * DT;
         runSteps(rig, 1);
-        EXPECT(cpvnear(cpBodyGetPosition(body), foot, 1e-9), "the velocity was wrong");
-        EXPECT(cpvnear(cpBodyGetRotation(body), cpvforangle(angle), 1e-9), "the spin was wrong");
+        EXPECT(cpvnear(cpBodyGetPosition(body), foot, OR_FLOATS(1e-9, 2e-4)),
+               "the velocity was wrong");
+        EXPECT(cpvnear(cpBodyGetRotation(body), cpvforangle(angle), OR_FLOATS(1e-9, 2e-4)),
+               "the spin was wrong");
         cpFloat clearance = INFINITY;
         for (int i = 0; i < segments.count; i++) {
             clearance = cpfmin(clearance, cpShapePointQuery(segments.shapes[i], foot, NULL));
@@ -112,7 +114,7 @@ static cpxConveyor *addOddBelt(Rig rig, uint64_t *random) {
     const int count = 2 + randomBelow(random, 5);
     cpxConveyor *belt = cpxConveyorNewPath(rig.world, count, points, pick(random, 0, 1e-6, 5, 40));
     EXPECT_OK(cpxConveyorSetSegmentLength(belt, pick(random, 0, 3, 50, 1e12)));
-    const cpFloat height = pick(random, 1e-300, 1, 20, 500);
+    const cpFloat height = pick(random, OR_FLOATS(1e-300, 1e-37), 1, 20, 500);
     EXPECT_OK(cpxConveyorSetCleats(belt, 3, height, pick(random, 0, 1e-6, 2, 30)));
     return belt;
 }

@@ -16,18 +16,19 @@ LOOP_TEST(outlineIsOneUnbrokenLine, 4) {
         const cpxPose from = cpxConveyorGetOutlinePose(belt, i * gap);
         const cpxPose to = cpxConveyorGetOutlinePose(belt, fmin((i + 1) * gap, lap));
         const cpVect ahead = cpvadd(from.position, cpvmult(cpvforangle(from.angle), gap));
-        EXPECT(cpvnear(from.position, to.position, gap + 1e-9), "a break at %g", i * gap);
+        EXPECT(cpvnear(from.position, to.position, gap + OR_FLOATS(1e-9, 2e-4)), "a break at %g",
+               i * gap);
         creases += !cpvnear(ahead, to.position, gap / 20);
         const cpVect flow = cpxConveyorGetVelocityAt(belt, from.position);
-        creases += !cpvnear(flow, cpvforangle(from.angle), 1e-6);
+        creases += !cpvnear(flow, cpvforangle(from.angle), OR_FLOATS(1e-6, 1e-3));
         const cpxPose later = cpxConveyorGetOutlinePose(belt, (i + 0.5) * gap - 3 * lap);
         EXPECT(cpvnear(later.position, from.position, gap), "another lap differs at %g", i * gap);
     }
     // Only the inside of a bend, seen from the side, is sharp.
     ck_assert_int_le(creases, isFloor ? 0 : 4);
     const cpVect end = cpxConveyorGetOutlinePose(belt, lap).position;
-    ck_assert(
-        cpvnear(end, run == 1 ? points[4] : cpxConveyorGetOutlinePose(belt, 0).position, 1e-9));
+    ck_assert(cpvnear(end, run == 1 ? points[4] : cpxConveyorGetOutlinePose(belt, 0).position,
+                      OR_FLOATS(1e-9, 2e-4)));
     rigFree(rig);
 }
 
@@ -139,8 +140,9 @@ TEST(drawPoseTurnsTheShortWayAndIsNotSmearedOverATeleport) {
     ck_assert(cpxConveyorGetDrawPose(belt).position.x == 0);
     EXPECT_OK(cpxWorldAdvance(rig.world, 1.25 * DT));
     const cpxPose pose = cpxConveyorGetDrawPose(belt);
-    EXPECT_BELOW(fabs(pose.position.x - 2), 1e-9);
-    EXPECT_BELOW(cpvdist(cpvforangle(pose.angle), cpvforangle(CP_PI - 0.05)), 1e-9);
+    EXPECT_BELOW(fabs(pose.position.x - 2), OR_FLOATS(1e-9, 2e-6));
+    EXPECT_BELOW(cpvdist(cpvforangle(pose.angle), cpvforangle(CP_PI - 0.05)),
+                 OR_FLOATS(1e-9, 2e-6));
     EXPECT_OK(cpxConveyorTeleport(belt, (cpxPose){{500, 0}, 0}));
     ck_assert(cpxConveyorGetDrawPose(belt).position.x == 500);
     EXPECT_OK(cpxWorldAdvance(rig.world, DT));
@@ -167,10 +169,11 @@ TEST(beltsGoWithEachStepOfThePhysics) {
     double seconds = 0;
     EXPECT_OK(cpxWorldSetUpdateFunc(rig.world, stepUnevenly, &seconds));
     runSteps(rig, 99);
-    EXPECT_BELOW(fabs(cpxConveyorGetTravel(belt) - travel - BELT_SPEED * seconds), 1e-9);
+    EXPECT_BELOW(fabs(cpxConveyorGetTravel(belt) - travel - BELT_SPEED * seconds),
+                 OR_FLOATS(1e-9, 1e-4));
     EXPECT_BELOW(fabs(cpBodyGetPosition(crate).x - x - BELT_SPEED * seconds), 0.01);
     const cpBody *cleat = cpShapeGetBody(cleatsOf(belt).shapes[0]);
-    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(cleat), cpv(BELT_SPEED, 0)), 1e-6);
+    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(cleat), cpv(BELT_SPEED, 0)), OR_FLOATS(1e-6, 1e-2));
     expectExactReplay(rig, 30);
     rigFree(rig);
 }

@@ -64,7 +64,7 @@ LOOP_TEST(cleatsKeepTheirPhaseOnANewPath, PHASES) {
     runSteps(rig, 700 + 9 * run);
     const double phase = cleatPhase(belt);
     EXPECT_OK(cpxConveyorSetPoints(belt, 2, longPath));
-    EXPECT_BELOW(fabs(cleatPhase(belt) - phase), 1e-9);
+    EXPECT_BELOW(fabs(cleatPhase(belt) - phase), OR_FLOATS(1e-9, 1e-6));
     ck_assert_int_eq(cleatsOf(belt).count, 8);
     rigFree(rig);
 }
@@ -160,7 +160,7 @@ LOOP_TEST(shiftingALevelDisturbsNothing, 4) {
         }
     }
     ck_assert(shifted.origin.x == -4096);
-    EXPECT_BELOW(difference, 1e-6);
+    EXPECT_BELOW(difference, OR_FLOATS(1e-6, 0.05));
     rigFree(still.rig);
     rigFree(shifted.rig);
 }
@@ -180,7 +180,8 @@ LOOP_TEST(liftWrapsRoundAndLeavesItsCargoAlone, 3) {
     EXPECT_OK(cpxConveyorSetPose(lift, (cpxPose){cpvadd(landings[run], cpv(0, 10)), 0}));
     runSteps(rig, 1);
     EXPECT_BELOW(cpvdist(cpBodyGetPosition(crate), cpvadd(place, cpvmult(velocity, DT))), 1e-3);
-    EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(lift, cpvzero), cpv(0, 10 / DT)), 1e-9);
+    EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(lift, cpvzero), cpv(0, 10 / DT)),
+                 OR_FLOATS(1e-9, 1e-3));
     rigFree(rig);
 }
 
@@ -192,7 +193,7 @@ LOOP_TEST(loopKeepsItsCleatsOnTheLeft, 2) {
     cpxConveyor *belt = addPathBelt(rig, 5, points, 300);
     EXPECT_OK(cpxConveyorSetCleats(belt, 9, 20, 2));
     const double lap = run ? 1000 - 8 * BELT_RADIUS : 1000 + 2 * CP_PI * BELT_RADIUS;
-    EXPECT_BELOW(fabs(cpxConveyorGetOutlineLength(belt) - lap), 1e-9);
+    EXPECT_BELOW(fabs(cpxConveyorGetOutlineLength(belt) - lap), OR_FLOATS(1e-9, 5e-4));
     const cpBB box = run ? cpBBNew(0, -200, 300, 0) : cpBBNew(0, 0, 300, 200);
     const Parts cleats = cleatsOf(belt);
     double spin = 0, speed = 0;
@@ -206,8 +207,8 @@ LOOP_TEST(loopKeepsItsCleatsOnTheLeft, 2) {
             speed = fmax(speed, cpvlength(cpBodyGetVelocity(body)));
         }
     }
-    EXPECT_BELOW(spin, 1e-6);
-    EXPECT_BELOW(fabs(speed - 300), 1e-6);
+    EXPECT_BELOW(spin, OR_FLOATS(1e-6, 1e-2));
+    EXPECT_BELOW(fabs(speed - 300), OR_FLOATS(1e-6, 1e-2));
     rigFree(rig);
 }
 
@@ -233,7 +234,8 @@ TEST(velocityIsThatOfTheNearestSurface) {
     const cpVect points[] = {{150, 30}, {150, -3}, {-40, 0}, {340, 0}, {150, 0}};
     const cpVect velocities[] = {{100, 0}, {-100, 0}, {0, 100}, {0, -100}, {-100, 0}};
     for (int i = 0; i < 5; i++)
-        EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(belt, points[i]), velocities[i]), 1e-9);
+        EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(belt, points[i]), velocities[i]),
+                     OR_FLOATS(1e-9, 1e-3));
     cpBody *crate = addCrate(rig, cpv(100, RIDE_HEIGHT));
     runSteps(rig, 30);
     const cpVect ground = cpxConveyorGetVelocityAt(belt, cpBodyGetPosition(crate));
@@ -243,7 +245,8 @@ TEST(velocityIsThatOfTheNearestSurface) {
     EXPECT_OK(cpxConveyorSetPose(belt, (cpxPose){{1, 0}, CP_PI / 2}));
     runSteps(rig, 1);
     const cpVect expected = {1 / DT - 200 * 0.01 / DT, 100 - BELT_RADIUS * 0.01 / DT};
-    EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(belt, cpv(-50, 200)), expected), 1e-9);
+    EXPECT_BELOW(cpvdist(cpxConveyorGetVelocityAt(belt, cpv(-50, 200)), expected),
+                 OR_FLOATS(1e-9, 1e-3));
     rigFree(rig);
 }
 

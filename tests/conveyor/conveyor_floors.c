@@ -19,13 +19,16 @@ LOOP_TEST(floorDragsByCoulombsLaw, 2) {
     for (int step = 1; step <= 30; step++) {
         runSteps(rig, 1);
         const cpFloat speed = fmin(step * GRIP_A_STEP, BELT_SPEED);
-        EXPECT(cpvnear(cpBodyGetVelocity(crate), cpv(speed, 0), 1e-9), "wrong in step %d", step);
+        EXPECT(cpvnear(cpBodyGetVelocity(crate), cpv(speed, 0), OR_FLOATS(1e-9, 2e-4)),
+               "wrong in step %d", step);
     }
     ck_assert(cpveql(cpBodyGetVelocity(ice), cpv(40, 0)));
     EXPECT_OK(cpxConveyorSetSpeed(belt, -BELT_SPEED));
     runSteps(rig, 3);
-    EXPECT_BELOW(fabs(cpBodyGetVelocity(crate).x - BELT_SPEED + 3 * GRIP_A_STEP), 1e-9);
-    EXPECT_BELOW(cpvdist(beltContact(crate).impulse, cpv(-mass * GRIP_A_STEP, 0)), 1e-9);
+    EXPECT_BELOW(fabs(cpBodyGetVelocity(crate).x - BELT_SPEED + 3 * GRIP_A_STEP),
+                 OR_FLOATS(1e-9, 2e-4));
+    EXPECT_BELOW(cpvdist(beltContact(crate).impulse, cpv(-mass * GRIP_A_STEP, 0)),
+                 OR_FLOATS(1e-9, 2e-4));
     rigFree(rig);
 }
 
@@ -41,7 +44,7 @@ TEST(floorCarriesByTheCentreOfGravityAndBlocksNothing) {
     ck_assert(cpveql(cpBodyGetVelocity(beside), cpvzero) &&
               cpveql(cpBodyGetVelocity(behind), cpvzero));
     ck_assert(cpBodyGetVelocity(leaning).x > 0 && cargoCount(belt) == 2);
-    EXPECT_BELOW(fabs(cpBodyGetVelocity(pair).x - GRIP_A_STEP), 1e-9);
+    EXPECT_BELOW(fabs(cpBodyGetVelocity(pair).x - GRIP_A_STEP), OR_FLOATS(1e-9, 1e-5));
     ck_assert(!cpSpaceSegmentQueryFirst(rig.space, cpv(500, -99), cpv(500, 99), 0,
                                         CP_SHAPE_FILTER_ALL, NULL));
     rigFree(rig);
@@ -65,7 +68,8 @@ LOOP_TEST(newestFloorCarries, 4) {
     if (run == 2) handler->beginFunc = refuse;
     if (run == 3) handler->preSolveFunc = refuse;
     expectExactReplay(rig, 30);
-    ck_assert(cpvnear(cpBodyGetVelocity(crate), cpv(run ? BELT_SPEED : -BELT_SPEED, 0), 1e-9));
+    ck_assert(cpvnear(cpBodyGetVelocity(crate), cpv(run ? BELT_SPEED : -BELT_SPEED, 0),
+                      OR_FLOATS(1e-9, 1e-3)));
     ck_assert(cargoCount(older) == (run > 0) && cargoCount(newer) == (run == 0));
     rigFree(rig);
 }
@@ -108,13 +112,13 @@ TEST(handlersAndSurfaceVelocityWorkOnAFloor) {
     cpBody *walker = addCrate(rig, cpv(10, 0));
     cpShapeSetSurfaceVelocity(shapeOf(walker), cpv(-20, 2));
     runSteps(rig, 1);
-    EXPECT_BELOW(fabs(cpBodyGetVelocity(walker).x - GRIP_A_STEP / 2), 1e-9);
+    EXPECT_BELOW(fabs(cpBodyGetVelocity(walker).x - GRIP_A_STEP / 2), OR_FLOATS(1e-9, 1e-3));
     for (int step = 0; step < 300 && cpBodyGetPosition(walker).x < 290; step++) {
         EXPECT(tally.begins == tally.separates + 1, "the walker is on %d floors",
                tally.begins - tally.separates);
         runSteps(rig, 1);
     }
-    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(walker), cpv(120, -2)), 1e-9);
+    EXPECT_BELOW(cpvdist(cpBodyGetVelocity(walker), cpv(120, -2)), OR_FLOATS(1e-9, 1e-3));
     runSteps(rig, 20);
     ck_assert(tally.begins == 3 && tally.separates == 3);
     rigFree(rig);
@@ -146,9 +150,9 @@ TEST(turningFloorTakesItsCargoRound) {
         const cpVect local =
             cpvunrotate(cpvsub(cpBodyGetPosition(crate), pose.position), cpvforangle(pose.angle));
         if (step == 30) seat = (cpxPose){local, cpBodyGetAngle(crate) - pose.angle};
-        if (step == 629) EXPECT_BELOW(cpvdist(local, seat.position), 1e-6);
+        if (step == 629) EXPECT_BELOW(cpvdist(local, seat.position), OR_FLOATS(1e-6, 1e-2));
     }
-    EXPECT_BELOW(fabs(cpBodyGetAngle(crate) - pose.angle - seat.angle), 1e-6);
+    EXPECT_BELOW(fabs(cpBodyGetAngle(crate) - pose.angle - seat.angle), OR_FLOATS(1e-6, 1e-2));
     ck_assert(cargoCount(belt) == 1);
     rigFree(rig);
 }
@@ -174,7 +178,7 @@ LOOP_TEST(cornerBetweenFloorsMindsTheFilter, 2) {
     cpShapeSetFilter(shapeOf(crate), cpShapeFilterNew(run ? 3 : 4, 1, 1));
     runSteps(rig, 120);
     EXPECT_BELOW(cpvdist(cpBodyGetVelocity(crate), run ? cpv(BELT_SPEED, 0) : cpv(0, BELT_SPEED)),
-                 1e-6);
+                 OR_FLOATS(1e-6, 1e-3));
     rigFree(rig);
 }
 
@@ -193,7 +197,8 @@ TEST(floorKeepsItsLaneThroughSubstepsAndPauses) {
     runSteps(rig, 900);
     expectExactReplay(rig, 100);
     const cpVect place = cpBodyGetPosition(crate);
-    EXPECT_BELOW(fabs(cpvdist(place, cpBBClampVect(cpBBNew(20, 20, 180, 180), place)) - 11), 1e-6);
+    EXPECT_BELOW(fabs(cpvdist(place, cpBBClampVect(cpBBNew(20, 20, 180, 180), place)) - 11),
+                 OR_FLOATS(1e-6, 1e-3));
     EXPECT(cpBodyGetAngle(crate) > 30, "the crate has not gone round");
     rigFree(rig);
 }
@@ -240,7 +245,7 @@ TEST(stepWithNoMemoryForAFloorSaysSo) {
         EXPECT(hasWorked ? cpBodyGetVelocity(crate).x > 0 : strstr(cpxGetError(), "memory") != NULL,
                "failure %ld went unreported", allowed);
         runSteps(rig, 30);
-        ck_assert(cpvnear(cpBodyGetVelocity(crate), cpv(BELT_SPEED, 0), 1e-9));
+        ck_assert(cpvnear(cpBodyGetVelocity(crate), cpv(BELT_SPEED, 0), OR_FLOATS(1e-9, 1e-3)));
         rigFree(rig);
     }
 }

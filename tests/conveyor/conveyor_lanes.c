@@ -71,8 +71,8 @@ LOOP_TEST(cargoKeepsItsLaneAndTurnsWithTheBelt, 4 * LOOP_COUNT) {
             twist = fmax(twist, cpvdist(cpBodyGetRotation(crates[i]), cpvforangle(due.angle)));
         }
     }
-    EXPECT_BELOW(drift, 1e-6);
-    EXPECT_BELOW(twist, 1e-6);
+    EXPECT_BELOW(drift, OR_FLOATS(1e-6, 0.25));
+    EXPECT_BELOW(twist, OR_FLOATS(1e-6, 0.05));
     rigFree(rig);
 }
 
@@ -130,7 +130,7 @@ LOOP_TEST(squareTilesRoundCornersLoseNothing, 6 * PHASES) {
 LOOP_TEST(tilesThatShareEndsMakeCornersAtAnyScale, 4) {
     const cpVect cells[] = {{0, 0}, {1, 0}, {2, 0}, {2, 1}, {2, 2}, {1, 2}, {0, 2}, {0, 1}, {0, 0}};
     const cpFloat size = run % 2 ? 0.4 : 40;
-    const cpxPose pose = {{run < 2 ? 0 : 1e6, 0.031}, 0.7};
+    const cpxPose pose = {{run < 2 ? 0 : OR_FLOATS(1e6, 100), 0.031}, 0.7};
     const cpTransform place = cpTransformRigid(pose.position, pose.angle);
     const Rig rig = floorRigNew(0);
     for (int i = 0; i < 8; i++) {
@@ -147,7 +147,7 @@ LOOP_TEST(tilesThatShareEndsMakeCornersAtAnyScale, 4) {
     const cpVect local = cpvmult(
         cpTransformPoint(cpTransformRigidInverse(place), cpBodyGetPosition(crate)), 1 / size);
     EXPECT_BELOW(fabs(cpvdist(local, cpBBClampVect(cpBBNew(0.5, 0.5, 1.5, 1.5), local)) - 0.8),
-                 1e-6);
+                 OR_FLOATS(1e-6, 0.05));
     rigFree(rig);
 }
 

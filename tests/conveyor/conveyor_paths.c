@@ -31,7 +31,7 @@ LOOP_TEST(rampDeliversCratesUpright, 16 * PHASES) {
 
 // Points exactly in line make one run, so the others are just out of line, either way.
 LOOP_TEST(straightJointLeavesSpeedAlone, 3 * PHASES) {
-    const cpVect points[] = {{0, 0}, {200, (run % 3 - 1) * 1e-6}, {400, 0}};
+    const cpVect points[] = {{0, 0}, {200, (run % 3 - 1) * OR_FLOATS(1e-6, 1e-3)}, {400, 0}};
     const Rig rig = rigNew(0);
     cpxConveyor *belt = addPathBelt(rig, 3, points, BELT_SPEED);
     ck_assert_int_eq(segmentsOf(belt).count, run % 3 == 1 ? 1 : 2);

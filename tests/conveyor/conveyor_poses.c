@@ -12,11 +12,12 @@ TEST(beltIsPlacedBeforeItsFirstStepAndSweepsAfter) {
     ck_assert(cpBodyGetType(body) == CP_BODY_TYPE_STATIC);
 
     EXPECT_OK(cpxConveyorSetPose(belt, (cpxPose){{502, 0}, -CP_PI + 0.05}));
-    ck_assert(cpvnear(partStart(shape), cpv(500, 0), 1e-9));
+    ck_assert(cpvnear(partStart(shape), cpv(500, 0), OR_FLOATS(1e-9, 1e-4)));
     runSteps(rig, 1);
-    ck_assert(cpvnear(partStart(shape), cpv(502, 0), 1e-9));
-    ck_assert(cpvnear(cpBodyGetVelocityAtWorldPoint(body, cpv(502, 0)), cpv(120, 0), 1e-9));
-    EXPECT_BELOW(fabs(cpBodyGetAngularVelocity(body) - 6), 1e-9);
+    ck_assert(cpvnear(partStart(shape), cpv(502, 0), OR_FLOATS(1e-9, 1e-4)));
+    ck_assert(cpvnear(cpBodyGetVelocityAtWorldPoint(body, cpv(502, 0)), cpv(120, 0),
+                      OR_FLOATS(1e-9, 1e-4)));
+    EXPECT_BELOW(fabs(cpBodyGetAngularVelocity(body) - 6), OR_FLOATS(1e-9, 1e-4));
 
     runSteps(rig, 1);
     ck_assert(cpBodyGetType(body) == CP_BODY_TYPE_STATIC);

@@ -87,7 +87,7 @@ TEST(whatRestsAddsNoBytes) {
         growth[isCrowded] = cpxHistoryGetBytes(rig.history) - before;
         rigFree(rig);
     }
-    ck_assert_uint_gt(growth[0], 200000);
+    ck_assert_uint_gt(growth[0], OR_FLOATS(200000, 100000));
     ck_assert_uint_le(growth[1], growth[0] + 20000);
 }
 
@@ -121,7 +121,7 @@ static void countReleases(cpxWorld *world, cpxObjectEvent event, cpxObject objec
 LOOP_TEST(destroyedObjectsCountAgainstTheBudget, 2) {
     enum { SPAWNS = 3000 };
     // A sleeper's record also holds its motion and its contacts.
-    const size_t leastBytesACrate = run ? 3000 : 1000;
+    const size_t leastBytesACrate = run ? OR_FLOATS(3000, 2000) : 1000;
     const Rig rig = rigNew(MEBIBYTE / 4);
     int released = 0;
     addFloor(rig);

@@ -87,9 +87,9 @@ TEST(kinematicSpinsRatchetsAndPropertiesStayExact) {
     ck_assert_double_gt(clicks[100], 5);
     for (int frame = 99; frame > 0; frame--) {
         EXPECT_OK(cpxHistorySeek(rig.history, frame));
-        EXPECT(cpBodyGetAngularVelocity(drum) == 0.123 * frame &&
+        EXPECT(cpBodyGetAngularVelocity(drum) == (cpFloat)(0.123 * frame) &&
                    cpRatchetJointGetAngle(ratchet) == clicks[frame] &&
-                   cpShapeGetFriction(shapeOf(wheel)) == 0.01 * frame,
+                   cpShapeGetFriction(shapeOf(wheel)) == (cpFloat)(0.01 * frame),
                "frame %d", frame);
     }
     rigFree(rig);
@@ -191,7 +191,8 @@ TEST(aContactThatRoundingPartsIsStillListedWithItsPoint) {
         things[i] = i % 2 ? addCrate(rig, place) : addBall(rig, place, 15);
     }
     cpSpaceSetGravity(rig.space, cpvzero);
-    cpxHistorySetTolerance(rig.history, 0.11, 0.005);
+    // Both give a grid with a line just above 15, as floats leave more of a margin.
+    cpxHistorySetTolerance(rig.history, OR_FLOATS(0.11, 0.1221), 0.005);
     runSteps(rig, 5);
     EXPECT_OK(cpxHistorySeek(rig.history, 3));
     int count = 0, parted = 0;
@@ -199,6 +200,6 @@ TEST(aContactThatRoundingPartsIsStillListedWithItsPoint) {
         cpBodyEachArbiter(things[i], expectGroundContact, &count);
         parted += cpBodyGetPosition(things[i]).y > 15;
     }
-    ck_assert(count == THINGS && parted > 0);
+    EXPECT(count == THINGS && parted > 0, "%d contacts, %d parted", count, parted);
     rigFree(rig);
 }

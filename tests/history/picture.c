@@ -87,7 +87,8 @@ LOOP_TEST(drawingSpansAFrameOfAnyNumberOfSubsteps, 7) {
         EXPECT_OK(cpxWorldAdvance(rig.world, PICTURE));
         const cpxPose pose = cpxWorldGetDrawPose(rig.world, body);
         const double x = cpxWorldGetDrawFrame(rig.world) * count;
-        EXPECT(fabs(pose.position.x - x) < 1e-9 && fabs(pose.angle - x / 10) < 1e-9,
+        EXPECT(fabs(pose.position.x - x) < OR_FLOATS(1e-9, 1e-4) &&
+                   fabs(pose.angle - x / 10) < OR_FLOATS(1e-9, 1e-4),
                "picture %d shows %g, not %g", i, pose.position.x, x);
     }
     rigFree(rig);

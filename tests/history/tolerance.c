@@ -104,8 +104,8 @@ LOOP_TEST(aHugeToleranceOrSlopLeavesPosesFinite, 3) {
     const Rig rig = rigNew(MEBIBYTE);
     cpBody *body = addBall(rig, cpv(5, 5), 5);
     cpxHistorySetExactFrames(rig.history, 1);
-    if (run < 2)
-        EXPECT_OK(cpxHistorySetTolerance(rig.history, run ? DBL_MAX : 1, run ? 1 : DBL_MAX));
+    const cpFloat huge = OR_FLOATS(DBL_MAX, FLT_MAX);
+    if (run < 2) EXPECT_OK(cpxHistorySetTolerance(rig.history, run ? huge : 1, run ? 1 : huge));
     if (run == 2) cpSpaceSetCollisionSlop(rig.space, INFINITY);
     runSteps(rig, 20);
     EXPECT_OK(cpxHistorySeek(rig.history, 10));

@@ -9,7 +9,7 @@ static cpBody *addPlatform(Rig rig) {
 }
 
 static void expectRestingAt(const cpBody *body, cpxPose pose) {
-    EXPECT(cpvdist(cpBodyGetPosition(body), pose.position) < 1e-12 &&
+    EXPECT(cpvdist(cpBodyGetPosition(body), pose.position) < OR_FLOATS(1e-12, 2e-5) &&
                cpBodyGetAngle(body) == pose.angle,
            "it is at %g, %g", cpBodyGetPosition(body).x, cpBodyGetPosition(body).y);
     EXPECT(cpveql(cpBodyGetVelocity(body), cpvzero) && cpBodyGetAngularVelocity(body) == 0,
@@ -70,7 +70,8 @@ LOOP_TEST(ridersFollowAndItDrawsSmoothlyAtAnyPace, 5) {
         EXPECT_OK(cpxWorldAdvance(rig.world, 1.0 / 144));
         expectRestingAt(ride.platform, poseAt((double)cpxWorldGetFrame(rig.world)));
         const double x = cpxWorldGetDrawPose(rig.world, ride.platform).position.x;
-        EXPECT(fabs(x - 2 * cpxWorldGetDrawFrame(rig.world)) < 1e-9, "picture %d", i);
+        EXPECT(fabs(x - 2 * cpxWorldGetDrawFrame(rig.world)) < OR_FLOATS(1e-9, 1e-4), "picture %d",
+               i);
     }
     ck_assert_double_eq_tol(cpBodyGetPosition(crate).x - cpBodyGetPosition(ride.platform).x, offset,
                             0.5);

@@ -20,6 +20,9 @@ void registerTest(const TTest *test, int runs);
 
 #define TEST(name) LOOP_TEST(name, 1)
 
+/// A bound or an input for a build in which cpFloat is double, and one for a build with floats.
+#define OR_FLOATS(forDoubles, forFloats) (CP_USE_DOUBLES ? (forDoubles) : (forFloats))
+
 /// Unlike ck_assert, it reports nothing to the runner when it holds, so it is cheap in a long loop.
 #define EXPECT(condition, ...)                       \
     do {                                             \

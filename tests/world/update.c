@@ -120,10 +120,12 @@ TEST(physicsTimeStandsStillInAPauseAndRewinds) {
     runSteps(ticker.rig, 5);
     ck_assert(cpxWorldPhysicsTime(world) == 10);
     cpxSpaceStep(ticker.rig.space, DT / 4);
-    ck_assert(cpxWorldPhysicsTime(world) == 10.25 && cpxWorldGetFrame(world) == 15);
+    ck_assert(fabs(cpxWorldPhysicsTime(world) - 10.25) <= OR_FLOATS(0, 1e-7) &&
+              cpxWorldGetFrame(world) == 15);
     EXPECT_OK(cpxWorldSetUpdateFunc(world, NULL, NULL));
     runSteps(ticker.rig, 2);
-    ck_assert(cpxWorldPhysicsTime(world) == 12.25 && cpxWorldPhysicsStep(world) == DT);
+    ck_assert(fabs(cpxWorldPhysicsTime(world) - 12.25) <= OR_FLOATS(0, 1e-7) &&
+              cpxWorldPhysicsStep(world) == DT);
     EXPECT_OK(cpxHistorySeek(ticker.rig.history, 13));
     ck_assert(cpxWorldPhysicsTime(world) == 10 && cpxWorldPhysicsStep(world) == (float)(DT / 3));
     EXPECT_OK(cpxHistorySeek(ticker.rig.history, 4));

@@ -149,12 +149,14 @@ TEST(drawPosesAreSmoothForwardsAndBackwards) {
         EXPECT_OK(cpxWorldAdvance(rig.world, 0.3 * DT));
         const cpxPose pose = cpxWorldGetDrawPose(rig.world, body);
         const double now = cpxWorldGetDrawFrame(rig.world);
-        EXPECT(fabs(pose.position.x - now) < 1e-9 && fabs(pose.angle - now / 100) < 1e-9,
+        EXPECT(fabs(pose.position.x - now) < OR_FLOATS(1e-9, 1e-5) &&
+                   fabs(pose.angle - now / 100) < OR_FLOATS(1e-9, 1e-5),
                "off the line at %d", i);
         // On turning, the picture waits for the frames to come back to it: at most two steps.
         if (i >= 120) EXPECT(now <= before, "forwards at %d", i);
         if (i < 120 || i > 126)
-            EXPECT(fabs(now - before - (i < 120 ? 0.3 : -0.3)) < 1e-9, "a jerk at %d", i);
+            EXPECT(fabs(now - before - (i < 120 ? 0.3 : -0.3)) < OR_FLOATS(1e-9, 1e-5),
+                   "a jerk at %d", i);
     }
     EXPECT_OK(cpxHistorySeek(rig.history, 20));
     ck_assert_double_eq(cpxWorldGetDrawPose(rig.world, body).position.x, cpBodyGetPosition(body).x);
@@ -261,7 +263,8 @@ TEST(aRewindNeverDrawsForwardsNorShakesWhatItLeaves) {
     for (int i = 0; i < 60; i++) {
         EXPECT_OK(cpxWorldAdvance(rig.world, DT));
         const cpFloat x = cpxWorldGetDrawPose(rig.world, body).position.x;
-        EXPECT(x <= last + 1e-9 && x >= last - 0.1 - 1e-9, "went from %g to %g", last, x);
+        EXPECT(x <= last + OR_FLOATS(1e-9, 1e-5) && x >= last - 0.1 - OR_FLOATS(1e-9, 1e-5),
+               "went from %g to %g", last, x);
         EXPECT(i < 6 ||
                    cpxWorldGetDrawPose(rig.world, immune).position.x == cpBodyGetPosition(immune).x,
                "it shook");

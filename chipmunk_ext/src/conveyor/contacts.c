@@ -137,6 +137,10 @@ static bool isBuried(const cpxPart *segment, cpVect point, cpVect normal, const 
 
 // Cargo rests a little inside the surface, where it would trip over the round end of the next run.
 static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment, cpVect normal) {
+    // On a long run of floats, rounding can put a lone contact with the flat on the round end.
+    if (cpArbiterGetCount(touch->arbiter) == 1 &&
+        cpfabs(cpvdot(normal, runDirection(segment->belt, segment->run))) <= allowedLean)
+        return;
     for (int i = cpArbiterGetCount(touch->arbiter) - 1; i >= 0; i--) {
         if (isBuried(segment, cpxTouchGetPoint(touch, i), normal, touch->cargo))
             cpxTouchDrop(touch, i);
