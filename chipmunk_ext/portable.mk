@@ -18,8 +18,17 @@ else
 # gcc's vectoriser fuses multiplies and adds even when contraction is off.
 PORTABLE_FLAGS := -DCPX_PORTABLE -fno-fast-math -ffp-contract=off -fno-tree-vectorize \
                   -fno-tree-slp-vectorize
-ifneq ($(filter __i386__,$(shell $(CC) $(CFLAGS) -dM -E -xc /dev/null)),)
+TARGET_MACROS := $(shell $(CC) $(CFLAGS) -dM -E -xc - </dev/null)
+ifneq ($(filter __i386__,$(TARGET_MACROS)),)
 PORTABLE_FLAGS += -msse2 -mfpmath=sse
+endif
+
+# CC alone is enough to choose another platform. Where that is not ELF there is no shared library.
+ifeq ($(origin AR),default)
+AR := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),emar,$(shell $(CC) -print-prog-name=ar))
+endif
+ifneq ($(filter __ELF__,$(TARGET_MACROS))$(filter -static,$(CC) $(CFLAGS) $(LDFLAGS)),__ELF__)
+LIBRARIES := $(STATIC_LIB)
 endif
 
 GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
@@ -27,9 +36,16 @@ override CFLAGS += $(PORTABLE_FLAGS)
 override CHIPMUNK_CFLAGS += -Ichipmunk_ext/include -isystem $(BUNDLED)/include
 override CHIPMUNK_LIBS :=
 
+# The threaded space is no use under a world, and does not compile everywhere.
+BUNDLED_SOURCES := $(filter-out %/cpHastySpace.c,$(sort $(wildcard $(CHIPMUNK_SOURCE)/src/*.c)))
+
 # Everything is compiled with a copy of Chipmunk's headers, whose first line brings in our maths.
 # Once make has made this file it starts again, and so sees a source that has only just arrived.
 include $(BUNDLED)/headers.mk
+ifneq ($(COPIED_FROM),$(if $(BUNDLED_SOURCES),$(abspath $(CHIPMUNK_SOURCE)),nowhere))
+.PHONY: another-source
+$(BUNDLED)/headers.mk: another-source
+endif
 $(BUNDLED)/headers.mk: $(wildcard $(CHIPMUNK_SOURCE)/include/chipmunk/*.h) \
                        | $(filter $(BUILD)/chipmunk-source,$(CHIPMUNK_SOURCE))
 	@test -f $(CHIPMUNK_SOURCE)/src/cpSpace.c || { echo "CHIPMUNK_SOURCE is $(CHIPMUNK_SOURCE):" \
@@ -39,10 +55,8 @@ $(BUNDLED)/headers.mk: $(wildcard $(CHIPMUNK_SOURCE)/include/chipmunk/*.h) \
 	$(Q){ echo '#include <chipmunk_ext/portable_redirect.h>'; \
 	      cat $(CHIPMUNK_SOURCE)/include/chipmunk/chipmunk_types.h; \
 	    } >$(BUNDLED)/include/chipmunk/chipmunk_types.h
-	@touch $@
+	@echo 'COPIED_FROM := $(abspath $(CHIPMUNK_SOURCE))' >$@
 
-# The threaded space is no use under a world, and does not compile everywhere.
-BUNDLED_SOURCES := $(filter-out %/cpHastySpace.c,$(sort $(wildcard $(CHIPMUNK_SOURCE)/src/*.c)))
 BUNDLED_OBJECTS := $(BUNDLED_SOURCES:$(CHIPMUNK_SOURCE)/src/%.c=$(BUNDLED)/%.o)
 $(BUNDLED)/%.o: $(CHIPMUNK_SOURCE)/src/%.c chipmunk_ext/include/chipmunk_ext/portable_redirect.h
 	$(call say,CC,$<)

@@ -13,11 +13,13 @@ STATIC_LIB := $(BUILD)/libchipmunk_ext.a
 SHARED_LIB := $(BUILD)/libchipmunk_ext.so.$(VERSION)
 SONAME := libchipmunk_ext.so.$(MAJOR)
 
-all: $(STATIC_LIB) $(SHARED_LIB)
+LIBRARIES := $(STATIC_LIB) $(SHARED_LIB)
 
 # What a game is told to compile with, besides the library's headers.
 GAME_FLAGS := $(CHIPMUNK_CFLAGS)
 include chipmunk_ext/portable.mk
+
+all: $(LIBRARIES)
 
 $(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
 
@@ -50,12 +52,12 @@ install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSI
 refresh_loader = $(if $(DESTDIR),,@if [ "$$(id -u)" = 0 ]; then ldconfig || true; fi)
 
 .PHONY: install uninstall
-install: $(STATIC_LIB) $(SHARED_LIB)
+install: $(LIBRARIES)
 	install -d "$(TO_INCLUDE)" "$(TO_LIB)/pkgconfig" "$(TO_CMAKE)"
 	install -m 644 $(LIB_HEADERS) "$(TO_INCLUDE)"
 	$(install_bundled_headers)
 	install -m 644 $^ "$(TO_LIB)"
-	$(call link_shared,$(TO_LIB))
+	$(if $(filter $(SHARED_LIB),$^),$(call link_shared,$(TO_LIB)))
 	install -m 644 chipmunk_ext/package/*.cmake "$(TO_CMAKE)"
 	@$(call install_template,chipmunk_ext-config-version.cmake,$(TO_CMAKE))
 	@$(call install_template,chipmunk_ext-config.cmake,$(TO_CMAKE))

@@ -99,6 +99,8 @@ TEST(randInTheDrawingRewindsButDoesNotDisturbPlay) {
     ck_assert_int_eq(rand(), first);
 }
 
+// These two use calls that only POSIX has.
+#ifndef _WIN32
 TEST(otherAllocatorsBlocksGoToLibc) {
     char *early = calloc(4, 1), *line = NULL;
     startQuietGame();
@@ -134,3 +136,4 @@ TEST(theRestOfTheFamilyIsInTheHeapToo) {
     ck_assert((uintptr_t)wide % 4096 == 0);
     free(wide);
 }
+#endif

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -90,6 +92,7 @@ TEST(processesWithDifferentHeapsAgreeAtEveryFrame) {
         }
     }
 }
+#endif
 
 typedef struct Sample {
     Rig rig;

@@ -9,7 +9,9 @@
 #endif
 
 // The default is as wide as a pointer, and at 32 bits different contacts get the same id.
+#ifndef CP_HASH_VALUE_TYPE
 #define CP_HASH_VALUE_TYPE uint64_t
+#endif
 
 #include "portable.h"
 
