@@ -1,23 +1,34 @@
-# `make examples`: games that were not written for the library, run through dropin.h.
+# `make examples`: robots play the example games, and Chipmunk's demos run through dropin.h.
 include demo/examples/rules.mk
 
-.PHONY: examples examples-cannon examples-demos
-examples: examples-cannon examples-demos
+.PHONY: examples examples-cannon examples-catcher examples-demos
+examples: examples-cannon examples-catcher examples-demos
 
 ROBOT := $(BUILD)/obj/tests/examples/robot.o
 ROBOT_CALLS := PollEvent GetKeyboardState RenderPresent Delay
 ROBOT_FLAGS := $(ROBOT_CALLS:%=-Wl,--wrap=SDL_%)
-$(ROBOT): OBJECT_FLAGS = $(CANNON_FLAGS)
+$(ROBOT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
 
 $(CANNON)-unmarked.c: $(CANNON).c
 	$(Q)sed 's/^CPX_STATE \(static Uint32 lastShot\)/\1/' $< > $@
 
 $(CANNON)-played $(CANNON)-unmarked-played: \
     $(BUILD)/examples/%-played: $(BUILD)/obj/examples/%.o $(ROBOT) $(STATIC_LIB)
-	$(call link,$(ROBOT_FLAGS) $(CANNON_LIBS))
+	$(call link,$(ROBOT_FLAGS) $(EXAMPLE_LIBS))
 
 examples-cannon: $(CANNON)-played $(CANNON)-unmarked-played $(CANNON)-plain $(CANNON)
 	$(Q)sh tests/examples/cannon.sh $(CANNON)-played $(CANNON)-unmarked-played
+
+CATCHER_ROBOT := $(BUILD)/obj/tests/examples/catcher_robot.o
+CATCHER_CALLS := SDL_GetKeyboardState SDL_GetTicks64 SDL_RenderPresent cpxWorldNew
+CATCHER_ROBOT_FLAGS := $(CATCHER_CALLS:%=-Wl,--wrap=%)
+$(CATCHER_ROBOT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
+$(CATCHER)-played: $(CATCHER_OBJECT) $(CATCHER_ROBOT) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(call link,$(CATCHER_ROBOT_FLAGS) $(EXAMPLE_LIBS))
+
+examples-catcher: $(CATCHER)-played $(CATCHER)
+	$(Q)SDL_VIDEODRIVER=dummy SDL_RENDER_DRIVER=software $<
 
 ifeq ($(CORPUS_SCENES),)
 examples-demos:
