@@ -146,13 +146,13 @@ static void show(const void *state, Display *display) {
     }
     const cpVect motor = cpvadd(gallery->exhibits[QUEUE].corner, cpv(305, 197));
     showChute(display, motor, world, gallery->gateTimer);
-    showStatus(display, "Speed %d  ← →     Friction %.1f  ↓ ↑     Mechanism  X", gallery->speed,
+    showStatus(display, "Speed %d  ← →     Friction %.1f  ↓ ↑     Look inside  X", gallery->speed,
                gallery->frictionTenths / 10.0);
 }
 
 const Scene beltsScene = {
     .name = "belts",
-    .summary = "A gallery of conveyors, with speed and friction changed live",
+    .summary = "Six kinds of conveyor: try them faster, backwards or slippery",
     .hints = {{"← →", "change the speed, through zero to reverse"}, {"↓ ↑", "change the friction"}},
     .historyBytes = 32 * MIB,
     .stateSize = sizeof(Gallery),

@@ -146,10 +146,12 @@ static void show(const void *state, Display *display) {
 
     const cpBody *hero = cpShapeGetBody(playground->hero);
     const bool registered = cpxHistoryIsBodyRegistered(stage->history, hero);
-    showKey(display, cpv(34, 566), "C", registered ? "unregister the hero" : "register the hero");
-    showKey(display, cpv(34, 528), "U", "the same for the body at the pointer");
+    showKey(display, cpv(34, 566), "C",
+            registered ? "make the hero immune to rewind" : "let the hero rewind again");
+    showKey(display, cpv(34, 528), "U", "the same for whatever you point at");
     showKey(display, cpv(34, 490), "M",
-            playground->recordMovesOnly ? "record always" : "record only while moving");
+            playground->recordMovesOnly ? "rewind through everything"
+                                        : "rewind only through your moves");
     showStatus(display, "Walk  ← →     Jump  ↑");
 }
 
@@ -158,9 +160,9 @@ const Scene rewindScene = {
     .summary = "Topple a tower, choose what rewinds, and see the replay match",
     .hints = {{"← →", "walk"},
               {"↑", "jump"},
-              {"C", "unregister or register the hero"},
-              {"U", "the same for the body at the pointer"},
-              {"M", "record only while the hero moves"}},
+              {"C", "make the hero immune to rewind, or not"},
+              {"U", "the same for whatever you point at"},
+              {"M", "rewind only through your moves"}},
     .historyBytes = 64 * MIB,
     .stateSize = sizeof(Playground),
     .start = start,

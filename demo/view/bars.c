@@ -102,8 +102,8 @@ static void drawTimeline(Canvas *canvas, const Session *session) {
     paintDisc(canvas, knob, 11, INK_BAR);
     paintDisc(canvas, knob, session->scrubbing ? 10 : 8.5, inks[COLOR_TEXT]);
 
-    const cpFloat x = drawLegend(canvas, timelineArea.l, COLOR_VIOLET, "compact", exact - first);
-    drawLegend(canvas, x, COLOR_TEAL, "exact", last - exact);
+    const cpFloat x = drawLegend(canvas, timelineArea.l, COLOR_VIOLET, "older", exact - first);
+    drawLegend(canvas, x, COLOR_TEAL, "recent", last - exact);
     char text[48];
     (void)snprintf(text, sizeof text, "%.1f MiB", (double)cpxHistoryGetBytes(history) / MIB);
     paintText(canvas, cpv(x + 160, timelineArea.b - 8), ALIGN_LEFT, 15, inks[COLOR_DIM], text);

@@ -8,8 +8,8 @@ static const Hint everywhere[] = {
     {"Comma", "one frame back"},
     {"Period", "one frame forward"},
     {"S", "slow motion"},
-    {"Backspace", "restart from a snapshot"},
-    {"X", "show the belts' mechanism"},
+    {"Backspace", "start again"},
+    {"X", "look inside the belts"},
     {"1 – 5", "choose a scene"},
     {"Esc", "close this, or quit"},
 };
