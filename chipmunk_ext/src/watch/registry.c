@@ -122,6 +122,11 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
     }
     const cpBody *body = tracked->entry.object;
     if (isTagged || tracked->as.body.shapeCount || tracked->watch->isStepping) return true;
+    // Its shapes are out of the broadphase after cpSpaceUseSpatialHash, and a plain step wipes its
+    // tag.
+    if (!tracked->watch->isAttached && body->shapeList &&
+        cpxGetTag(CPX_OBJECT_SHAPE, body->shapeList) == CPX_TAG_IN_PLAY)
+        return true;
     // If the game has wiped every tag, a known joint still vouches.
     return body->constraintList &&
            cpxGetTag(CPX_OBJECT_CONSTRAINT, body->constraintList) == CPX_TAG_IN_PLAY;
