@@ -24,6 +24,8 @@ typedef struct cpxPhysics {
     cpxPairs pairs;
     cpxSolver solver;
     cpxPartOwner *partOwner;
+    /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the watch knows.
+    void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
     cpxPair *stale; ///< The cached pairs that did not touch in this step, in order of key.
     bool isStarved; ///< Memory ran out where no error could be returned.

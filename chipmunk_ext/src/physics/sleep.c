@@ -56,12 +56,6 @@ void cpxWakeGroup(cpxPhysics *physics, int index) {
     cpxListRemove(groups, index);
 }
 
-static void wake(cpxPhysics *physics, const cpBody *body) {
-    if (body->sleeping.root)
-        cpxWakeGroup(physics,
-                     cpxListFind(physics->space->sleepingComponents, body->sleeping.root, -1));
-}
-
 static bool maySleep(const cpSpace *space) {
     return space->sleepTimeThreshold != (cpFloat)INFINITY;
 }
@@ -82,8 +76,8 @@ static void countIdleTime(const cpSpace *space, cpFloat dt) {
 static void meet(cpxPhysics *physics, cpBody *a, cpBody *b) {
     if (cpxIsKinematic(a) && cpxIsDynamic(b)) b->sleeping.idleTime = 0;
     if (cpxIsKinematic(b) && cpxIsDynamic(a)) a->sleeping.idleTime = 0;
-    wake(physics, a);
-    wake(physics, b);
+    if (a->sleeping.root) physics->wakeGroupOf(physics, a);
+    if (b->sleeping.root) physics->wakeGroupOf(physics, b);
 }
 
 void cpxWakeTouched(cpxPhysics *physics, int count, cpFloat dt) {

@@ -190,6 +190,9 @@ void cpxTakeFromList(cpxWatch *watch, cpxList list, const void *object);
 /// cpBodyActivate, in a space that is not locked, with no search and no memory.
 void cpxWake(cpxWatch *watch, cpBody *body);
 
+/// The physics' `wakeGroupOf`.
+void cpxWakeGroupOf(cpxPhysics *physics, const cpBody *sleeper);
+
 // index.c
 bool cpxNewShelf(cpxWatch *watch);
 void cpxLeaveShelf(cpxWatch *watch);

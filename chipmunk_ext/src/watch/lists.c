@@ -64,12 +64,16 @@ void cpxTakeFromList(cpxWatch *watch, cpxList list, const void *object) {
     noteMove(watch, list, slot);
 }
 
+void cpxWakeGroupOf(cpxPhysics *physics, const cpBody *sleeper) {
+    const cpxWatch *watch = (cpxWatch *)(void *)((char *)physics - offsetof(cpxWatch, physics));
+    const int slot = locate(watch, CPX_LIST_GROUPS, sleeper->sleeping.root);
+    cpxWakeGroup(physics, slot);
+    noteMove(watch, CPX_LIST_GROUPS, slot);
+}
+
 void cpxWake(cpxWatch *watch, cpBody *body) {
     if (body->sleeping.root && body->sleeping.root->space == watch->space &&
-        !watch->physics.pairs.isForeign) {
-        const int slot = locate(watch, CPX_LIST_GROUPS, body->sleeping.root);
-        cpxWakeGroup(&watch->physics, slot);
-        noteMove(watch, CPX_LIST_GROUPS, slot);
-    }
+        !watch->physics.pairs.isForeign)
+        cpxWakeGroupOf(&watch->physics, body);
     cpBodyActivate(body);
 }

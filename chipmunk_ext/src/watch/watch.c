@@ -46,6 +46,7 @@ cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **w
     if (!cpxNewShelf(made)) return cpxFailMemory(caller);
     cpxPhysics *physics = &made->physics;
     physics->chipmunk = chipmunk;
+    physics->wakeGroupOf = cpxWakeGroupOf;
     cpxPairsInit(&physics->pairs, space, &physics->chipmunk, physics->phase);
     cpxSolverInit(&physics->solver);
     const bool succeeded = cpxAddSpaceEntries(made) &&
