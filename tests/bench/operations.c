@@ -39,6 +39,13 @@ static void spawnAndDestroy(Town *town) {
     advance(town);
 }
 
+static void touch(Town *town) {
+    cpBody *body = spawn(town);
+    cpBodySetPosition(body, cpvadd(cpBodyGetPosition(pickSleeper(town, false)), cpv(0, 19.95)));
+    advance(town);
+    DO(cpxWorldDestroyBody(town->world, body));
+}
+
 static void removeAndAdd(Town *town) {
     cpBody *body = spawn(town);
     DO(cpxWorldRemoveBody(town->world, body));
@@ -185,6 +192,7 @@ const Operation operations[] = {
     {"a recorded step", advance, 100, false},
     {"wake a sleeper", wake, 50, false},
     {"wake one that is pinned to the level", wakePinned, 50, false},
+    {"wake one by a touch", touch, 50, false},
     {"spawn a body and destroy it", spawnAndDestroy, 50, false},
     {"remove a body and add it again", removeAndAdd, 50, false},
     {"pin a body to the level and unpin it", pinAndUnpin, 50, false},

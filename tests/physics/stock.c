@@ -34,6 +34,8 @@ static void begin(Stack *stack, bool hasWorld) {
 
 static void end(const Stack *stack) {
     cpxWorldFree(stack->rig.world);
+    // cpSpaceFree leaks the contacts of some sleepers.
+    for (int i = 0; i < stack->count; i++) cpBodyActivate(stack->bodies[i]);
     cpSpaceFree(stack->rig.space);
     for (int i = 0; i < 3 + stack->count; i++) cpShapeFree(stack->shapes[i]);
     for (int i = 0; i < stack->count; i++) cpBodyFree(stack->bodies[i]);

@@ -14,6 +14,7 @@ static void queryEveryShape(cpxBroadphase *phase, cpxSide side, cpBB bounds,
 
 void cpxBroadphaseQuery(cpxBroadphase *phase, cpxSide side, cpBB bounds,
                         cpSpatialIndexQueryFunc func, void *subject, void *data) {
+    if (!phase->members[side].count) return;
     cpxBroadphaseFit(phase);
     size_t count = 0;
     for (cpxLayer layer = CPX_LAYER_PLAIN; layer < CPX_LAYER_COUNT; layer++)
