@@ -95,6 +95,23 @@ LOOP_TEST(stoppedFloorLetsCargoSleep, 2) {
     rigFree(rig);
 }
 
+// It is made there, or extended to there; over bare ground, or over an older floor.
+LOOP_TEST(stoppedFloorLaidUnderASleeperTakesIt, 4) {
+    const Rig rig = floorRigNew(MEBIBYTE);
+    cpSpaceSetSleepTimeThreshold(rig.space, 0.2);
+    cpxConveyor *older = run & 1 ? addTile(rig, cpv(0, -99), cpv(0, 99), 0) : NULL;
+    cpxConveyor *belt = run & 2 ? addTile(rig, cpv(-300, 0), cpv(-100, 0), 0) : NULL;
+    const cpBody *crate = addCrate(rig, cpvzero);
+    runSteps(rig, 30);
+    ck_assert(cpBodyIsSleeping(crate));
+    if (belt) EXPECT_OK(cpxConveyorSetPoints(belt, 2, (cpVect[]){{-300, 0}, {100, 0}}));
+    if (!belt) belt = addLongFloor(rig, 0);
+    expectExactReplay(rig, 30);
+    ck_assert(cargoCount(belt) == 1 && (!older || cargoCount(older) == 0));
+    ck_assert(cpBodyIsSleeping(crate) && cpveql(cpBodyGetPosition(crate), cpvzero));
+    rigFree(rig);
+}
+
 static cpBool halveGrip(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
     (void)space, (void)data;
     cpArbiterSetFriction(arbiter, cpArbiterGetFriction(arbiter) / 2);

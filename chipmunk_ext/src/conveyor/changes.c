@@ -122,7 +122,12 @@ void cpxBeltApplyInStep(cpxConveyor *belt) {
     if (state->teleport == CPX_TELEPORT_WANTED) land(belt);
     if (isFelt(state)) wakeCargo(belt);
     if (state->applied.speed != state->wanted.speed) bankTravel(belt);
-    if (state->hasStepped) sweep(belt);
+    if (state->hasStepped) {
+        sweep(belt);
+    } else if (belt->path->isFloor && state->wanted.speed == 0) {
+        // As after a teleport: sleepers that it was laid under must wake to become its cargo.
+        state->isSweeping = true;
+    }
     state->hasStepped = true;
     state->teleport = CPX_TELEPORT_NONE;
     apply(belt, state->wanted);

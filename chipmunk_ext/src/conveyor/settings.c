@@ -126,8 +126,9 @@ cpxStatus cpxConveyorSetPoints(cpxConveyor *belt, int count, const cpVect *point
     cpxStatus status = checkChange(belt, false, __func__);
     if (status != CPX_OK || hasPoints(belt->path, count, points)) return status;
     const cpxPath *old = belt->path;
+    const bool isFloor = old->isFloor;
     cpxLayout layout = cpxBeltLayout(belt);
-    status = cpxPathNew(&layout.path, count, points, old->radius, old->isFloor, __func__);
+    status = cpxPathNew(&layout.path, count, points, old->radius, isFloor, __func__);
     if (status != CPX_OK) return status;
 
     // Each cleat is as far through its lap as it was.
@@ -137,6 +138,12 @@ cpxStatus cpxConveyorSetPoints(cpxConveyor *belt, int count, const cpVect *point
     if (layout.cleats.count > 0) layout.cleats.lead = cpxWrap(share * lap - travel, lap);
     status = refit(belt, layout, __func__);
     cpxPathDrop(layout.path);
+    if (status == CPX_OK && isFloor && cpxBeltIsInPlay(belt) &&
+        belt->state.teleport == CPX_TELEPORT_NONE) {
+        // It has been put down anew, perhaps under sleepers.
+        belt->state.teleport = CPX_TELEPORT_DONE;
+        cpxBeltTouch(belt);
+    }
     return status;
 }
 
