@@ -2,6 +2,8 @@
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for getline
 #include "dropin_rig.h"
 
+#include "../../chipmunk_ext/src/world/input.h"
+
 typedef struct Node {
     struct Node *next;
     char *name;
@@ -71,6 +73,24 @@ LOOP_TEST(aPlayedGameVerifiesOnceItsInputIsNamed, 2) {
     ck_assert_int_eq(cpxHistoryVerifyMemory(dropinHistory(), 30, NULL),
                      run ? CPX_OK : CPX_ERROR_STATE);
     ck_assert_int_eq(key, run ? 100 : 0);
+}
+
+static cpxInputs supplied;
+
+static const cpxInputs *supply(cpxInputSource *source, cpxFrame frame) {
+    (void)source, (void)frame;
+    return &supplied;
+}
+
+// As a replay file does.
+TEST(suppliedInputTakesThePlaceOfThePlayers) {
+    startQuietGame();
+    EXPECT_OK(cpxDropinAddInput(&key, sizeof key));
+    ck_assert(cpxInputsSet(&supplied, CPX_MOST_PLAYERS - 1, &(int){5}, sizeof key));
+    cpxWorldSwapInputSource(cpxDropinGetWorld(), &(cpxInputSource){supply});
+    key = 100;
+    runTicks(play, 2, 0);
+    ck_assert(score == 13 && key == 100);
 }
 
 TEST(inputMayBeKeptInAMarkedVariable) {

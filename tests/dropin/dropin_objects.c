@@ -121,22 +121,48 @@ TEST(otherSpacesStayPlainAndCostNoHistory) {
     cpSpaceFree(space);
 }
 
-typedef enum Ending { REMOVE_AND_FREE, FREE_FIRST, FREE_AFTER, KEEP_THE_BALL, ENDING_COUNT } Ending;
+typedef enum Ending {
+    REMOVE_AND_FREE,
+    FREE_FIRST,
+    FREE_AFTER,
+    FREE_AROUND,
+    FREE_EACH,
+    KEEP_THE_BALL,
+    ENDING_COUNT
+} Ending;
 static Ending ending;
 CPX_STATE static int *levels;
 
+static void freeEachShape(cpShape *each, void *data) {
+    (void)data;
+    cpShapeFree(each);
+}
+
+static void freeEachBody(cpBody *each, void *data) {
+    (void)data;
+    cpBodyFree(each);
+}
+
 static void endLevel(void) {
+    if (ending == FREE_EACH) {
+        cpSpaceEachShape(space, freeEachShape, NULL);
+        cpSpaceEachBody(space, freeEachBody, NULL);
+        shape = ground = NULL;
+    }
+    if (ending == FREE_AROUND) cpBodyFree(body);
+    if (ending == FREE_AROUND || ending == FREE_EACH) body = NULL;
+    const bool freesSpaceFirst = ending >= FREE_AFTER && ending <= FREE_EACH;
     if (ending == REMOVE_AND_FREE || ending == KEEP_THE_BALL) {
         cpSpaceRemoveShape(space, shape);
         cpSpaceRemoveBody(space, body);
     }
-    if (ending == FREE_AFTER) cpSpaceFree(space);
+    if (freesSpaceFirst) cpSpaceFree(space);
     if (ending != KEEP_THE_BALL) {
         cpShapeFree(shape);
         cpBodyFree(body);
     }
     cpShapeFree(ground);
-    if (ending != FREE_AFTER) cpSpaceFree(space);
+    if (!freesSpaceFirst) cpSpaceFree(space);
     space = NULL;
     ck_assert(!cpxDropinGetWorld());
 }
@@ -184,6 +210,97 @@ LOOP_TEST(aLevelMayEndInOrBetweenTicksInAnyOrder, 2 * ENDING_COUNT) {
     const double time = cpxDropinGetTime();
     runTicks(countTicks, 2, 1);
     ck_assert(levels[1] == 35 && fabs(cpxDropinGetTime() - time - 2 * DT) < 1e-9);
+}
+
+static void makeNextLevelFirst(void) {
+    cpSpace *oldSpace = space;
+    cpShape *oldGround = ground, *oldShape = shape;
+    cpBody *oldBody = body;
+    cpSpaceFree(cpSpaceNew());
+    makeSpace();
+    addGround();
+    makeBall();
+    addBallShapeFirst();
+    cpSpaceFree(oldSpace);
+    cpShapeFree(oldGround);
+    cpShapeFree(oldShape);
+    cpBodyFree(oldBody);
+    stepSpace();
+    ++*levels;
+}
+
+LOOP_TEST(theNextLevelMayBeMadeBeforeTheLastIsFreed, 2) {
+    startFirstLevel();
+    for (int level = 1; level <= 3; level++) {
+        runTicks(countTicks, 10, 0);
+        if (run) runTicks(makeNextLevelFirst, 1, 0);
+        if (!run) makeNextLevelFirst();
+        runTicks(countTicks, 1, 0);
+        ck_assert(cpxDropinGetWorld() && cpxDropinGetWorld() == cpxSpaceGetWorld(space));
+        const cpVect place = cpBodyGetPosition(body);
+        cpBodySetVelocity(body, cpv(60, 0));
+        runTicks(countTicks, 9, 0);
+        runTicks(countTicks, 20, 1);
+        ck_assert(levels[0] == level && levels[1] == 11 * level);
+        ck_assert(cpveql(cpBodyGetPosition(body), place));
+    }
+    endLevel();
+}
+
+TEST(aSpaceThatHasOutlastedATickStaysPlain) {
+    startFirstLevel();
+    cpSpace *trial = cpSpaceNew();
+    runTicks(countTicks, 1, 0);
+    runTicks(endLevel, 1, 0);
+    runTicks(countTicks, 1, 0);
+    ck_assert(!cpxDropinGetWorld());
+    cpSpaceFree(trial);
+}
+
+CPX_STATE static cpConstraint *leash;
+
+/// Every 20 ticks the ball's body is freed. Its shape goes to a new one, and its joint is freed
+/// later.
+static void changeBodies(void) {
+    const cpxFrame age = dropinFrame() % 20;
+    if (age == 2) {
+        leash = cpSlideJointNew(body, cpSpaceGetStaticBody(space), cpvzero, cpvzero, 0, 99);
+        cpSpaceAddConstraint(space, leash);
+    }
+    if (age == 5) {
+        cpSpaceRemoveConstraint(space, leash);
+        cpSpaceRemoveShape(space, shape);
+        cpSpaceRemoveBody(space, body);
+        cpBodyFree(body);
+    }
+    if (age == 8) {
+        cpShapeSetBody(shape, body = cpSpaceAddBody(space, cpBodyNew(1, 1)));
+        cpSpaceAddShape(space, shape);
+    }
+    if (age == 12) cpConstraintFree(leash);
+    stepSpace();
+}
+
+static int released[CPX_OBJECT_CONSTRAINT + 1];
+
+static void countRelease(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
+    (void)world, (void)data;
+    released[object.kind] += event == CPX_OBJECT_RELEASED;
+}
+
+LOOP_TEST(shapesAndJointsOutliveTheirBody, 2) {
+    startFirstLevel();
+    if (run) cpxHistoryFree(dropinHistory());
+    EXPECT_OK(cpxWorldSetObjectFunc(cpxDropinGetWorld(), countRelease, NULL));
+    runTicks(changeBodies, 60, 0);
+    if (run) {
+        ck_assert(released[CPX_OBJECT_BODY] == 3 && released[CPX_OBJECT_CONSTRAINT] == 3);
+        ck_assert_int_eq(released[CPX_OBJECT_SHAPE], 0);
+    }
+    for (int count = 30; !run && count < 50; count++)
+        EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), count, NULL));
+    ck_assert(cpShapeGetSpace(shape) == space && cpBodyGetPosition(body).y > -1);
+    endLevel();
 }
 
 static void endLevelInAReplay(void) {

@@ -4,6 +4,10 @@
 
 #include "marks.h"
 
+#if (defined(_XOPEN_SOURCE) || __STDC_VERSION__ > 201710L) && !defined(strdup)
+#error "libc declares strdup, but it is not redirected"
+#endif
+
 typedef struct Pool {
     void *(*malloc)(size_t size);
     void (*free)(void *block);
@@ -45,10 +49,20 @@ static int fail(const char *problem) {
     return EXIT_FAILURE;
 }
 
+// The header must leave such names to the game.
+static void start(void) {
+    space = cpSpaceNew();
+}
+
+static void end(void) {
+    cpBodyFree(body);
+    cpSpaceFree(space);
+}
+
 int main(void) {
     int first[4];
     if (cpxDropinStart(0.01, 1 << 20) != CPX_OK) return EXIT_FAILURE;
-    space = cpSpaceNew();
+    start();
     for (int i = 1; i <= 20; i++) {
         cpxDropinTick(tick, 0);
         if (i == 6) memcpy(first, seen, sizeof seen);
@@ -62,8 +76,7 @@ int main(void) {
     if (memcmp(first, seen, sizeof seen) != 0 || elsewhere != 106)
         return fail("a marked variable did not rewind");
     if (unmarked != 32) return fail("an unmarked variable rewound");
-    cpBodyFree(body);
-    cpSpaceFree(space);
+    end();
     puts("all rewound");
     return EXIT_SUCCESS;
 }

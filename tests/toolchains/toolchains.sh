@@ -24,6 +24,7 @@ run() {
 
 for cc in gcc clang; do
     for options in '-std=c99 -O0 -fcommon' '-std=gnu11 -O2 -no-pie -fno-pie -D_GNU_SOURCE' \
+        '-std=c99 -D_XOPEN_SOURCE=600' -std=c2x \
         '-O2 -flto -fdata-sections -Wl,--gc-sections' '-O1 -fsanitize=address,undefined'; do
         echo "toolchains: marked variables with $cc $options"
         $cc $flags $options $marks $static -o "$work/marks"

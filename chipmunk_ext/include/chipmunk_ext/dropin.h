@@ -47,27 +47,28 @@ CPX_EXPORT cpxStatus cpxDropinStartWithState(double dt, size_t maxBytes, char *s
 /// is no world it is given NULL for one.
 static inline cpxStatus cpxDropinStart(double dt, size_t maxBytes) {
 #if defined(_MSC_VER)
-    __declspec(allocate("cpxs$a")) static char start[8] = {1};
-    __declspec(allocate("cpxs$z")) static char end[8] = {1};
+    __declspec(allocate("cpxs$a")) static char cpxFirst[8] = {1};
+    __declspec(allocate("cpxs$z")) static char cpxLast[8] = {1};
 #elif defined(_WIN32)
-    static char start[8] __attribute__((section(".data$cpx_state_a"))) = {1};
-    static char end[8] __attribute__((section(".data$cpx_state_z"))) = {1};
+    static char cpxFirst[8] __attribute__((section(".data$cpx_state_a"))) = {1};
+    static char cpxLast[8] __attribute__((section(".data$cpx_state_z"))) = {1};
 #elif defined(__APPLE__)
-    extern char start[] __asm__("section$start$__DATA$cpx_state");
-    extern char end[] __asm__("section$end$__DATA$cpx_state");
+    extern char cpxFirst[] __asm__("section$start$__DATA$cpx_state");
+    extern char cpxLast[] __asm__("section$end$__DATA$cpx_state");
 #else
     // So that the section exists, and the linker names its ends, even if the game marks nothing.
-    CPX_STATE static char nothing;
-    extern char start[] __asm__("__start_cpx_state") __attribute__((visibility("hidden")));
-    extern char end[] __asm__("__stop_cpx_state") __attribute__((visibility("hidden")));
+    CPX_STATE static char cpxNothing;
+    extern char cpxFirst[] __asm__("__start_cpx_state") __attribute__((visibility("hidden")));
+    extern char cpxLast[] __asm__("__stop_cpx_state") __attribute__((visibility("hidden")));
 #endif
-    return cpxDropinStartWithState(dt, maxBytes, start, end);
+    return cpxDropinStartWithState(dt, maxBytes, cpxFirst, cpxLast);
 }
 
 /// Takes the place of the game's call of its tick, which becomes the world's update function. With
 /// a speed above 0 it goes back that many frames instead, and holds at the oldest. With no space it
-/// just calls `tick`. A tick may free the space and make the next level's, which gets a world; the
-/// history then starts afresh. It fails as cpxWorldStep does, and is not legal in a callback.
+/// just calls `tick`. A tick may free the space and make the next level's, in either order, and
+/// that gets a world; the history then starts afresh. It fails as cpxWorldStep does, and is not
+/// legal in a callback.
 CPX_EXPORT cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed);
 
 /// The world, or NULL while there is no space. It is freed with its space.

@@ -80,6 +80,14 @@ static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t 
 #undef _strdup
 #define strdup cpxDropinStrdup
 #define _strdup cpxDropinStrdup // NOLINT(bugprone-reserved-identifier): it is the runtime's name
+#elif __STDC_VERSION__ > 201710L
+#undef strdup
+#undef strndup
+#define strdup cpxDropinStrdup
+#define strndup cpxDropinStrndup
+#elif defined(_XOPEN_SOURCE) && _XOPEN_SOURCE + 0 >= 500
+#undef strdup
+#define strdup cpxDropinStrdup
 #endif
 
 #if __STDC_VERSION__ >= 201112L && !defined(_WIN32)

@@ -52,11 +52,19 @@ static void swapBytes(uint8_t *a, uint8_t *b, size_t size) {
     for (size_t i = 0; i < size; i++) CPX_SWAP(uint8_t, a[i], b[i]);
 }
 
+/// Not so under Verify, or where a replay file or a session supplies the input.
+static bool isInputLive(const cpxWorld *world) {
+    const cpxBytes set = cpxWorldPendingInputs(world)->bytes;
+    const cpxBytes used = cpxWorldFrameInputs(world)->bytes;
+    return cpxDropin.isTicking && set.count == used.count &&
+           (!set.count || memcmp(set.items, used.items, set.count) == 0);
+}
+
 void cpxDropinUpdate(cpxWorld *world, void *data) {
     (void)data;
     // A replayed tick must leave the player's present input be, unless a restore sees to that.
     uint8_t values[CPX_MOST_PLAYERS][CPX_MOST_INPUT_BYTES];
-    const int count = cpxDropin.isTicking ? 0 : cpxDropin.inputCount;
+    const int count = isInputLive(world) ? 0 : cpxDropin.inputCount;
     for (int i = 0; i < count; i++) {
         cpxWorldGetInput(world, playerOf(i), values[i], sizeof values[i]);
         swapBytes(values[i], cpxDropin.inputs[i].bytes, cpxDropin.inputs[i].size);
@@ -96,7 +104,7 @@ static cpxStatus checkTick(void (*tick)(void), double rewindSpeed, const char *c
 cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
     cpxStatus status = checkTick(tick, rewindSpeed, __func__);
     if (status != CPX_OK) return cpxDropinReport(status);
-    cpxDropinEndRetirement();
+    cpxDropinChangeLevel();
     cpxDropin.tick = tick;
     cpxDropin.isTicking = true;
     if (cpxDropin.world) {
@@ -106,7 +114,7 @@ cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
         tick();
     }
     cpxDropin.isTicking = false;
-    cpxDropinEndRetirement();
+    cpxDropinChangeLevel();
     return status;
 }
 

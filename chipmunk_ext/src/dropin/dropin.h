@@ -27,6 +27,9 @@ typedef struct cpxDropinState {
     cpxWorld *world;
     /// A world whose space the game freed in its tick. It goes once that step has ended.
     cpxWorld *retired;
+    /// A space made since the last tick began or ended, while another had the world. If that one
+    /// goes before the next such moment, this is the next level's.
+    cpSpace *heir;
     cpxFrame earlierTicks; ///< Those from before `world`.
 
     void (*tick)(void);
@@ -59,8 +62,19 @@ void cpxDropinSeedSide(const cpxWorld *world);
 
 // spaces.c
 
-/// Frees the retired world, if there is one, and lets its successor have the heap.
-void cpxDropinEndRetirement(void);
+/// Before and after a tick. Frees the retired world, if there is one, and lets its successor have
+/// the heap; or gives the heir a world.
+void cpxDropinChangeLevel(void);
+
+// bodies.c
+
+cpxStatus cpxDropinRemoveBodyAlone(cpxWorld *world, cpBody *body);
+
+/// Destroys a body that the game has freed, or keeps it removed while it has shapes or joints.
+cpxStatus cpxDropinGiveUpBody(cpxWorld *world, cpBody *body);
+
+/// Whether it is being kept so. `body` is read only if it is the world's.
+bool cpxDropinIsGivenUp(const cpxWorld *world, const cpBody *body);
 
 // objects.c
 

@@ -33,8 +33,8 @@ void cpxDropinDisownAll(cpxWorld *world) {
     const cpxEntries *entries = &cpxWorldLedger(world)->entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
-        if (tracked && !tracked->isPart && tracked->entry.place != CPX_PLACE_NONE)
-            tracked->isOwned = false;
+        if (!tracked || tracked->isPart || tracked->entry.place == CPX_PLACE_NONE) continue;
+        if (!cpxDropinIsGivenUp(world, tracked->entry.object)) tracked->isOwned = false;
     }
 }
 
@@ -74,37 +74,20 @@ void *cpxDropinObjectAdd(cpSpace *space, cpxObjectKind kind, void *object) {
     return cpSpaceAddConstraint(space, object);
 }
 
-typedef struct Attachments {
-    cpxWatch *watch;
-    CPX_ARRAY(cpxTracked *) records;
-    bool failed;
-} Attachments;
-
-static void noteAttachment(void *context, cpxObjectKind kind, void *object) {
-    Attachments *attachments = context;
-    cpxTracked *tracked = cpxWatchTrack(attachments->watch, kind, object);
-    attachments->failed |= !tracked || !CPX_PUSH(attachments->records, tracked);
-}
-
-/// A world takes a body's shapes and constraints out with it. Chipmunk leaves them in, and games
-/// count on that: to go through them next, or to freeze the body until they add it again.
-static cpxStatus removeBodyAlone(cpxWorld *world, cpBody *body) {
-    Attachments attachments = {.watch = cpxWorldWatch(world)};
-    cpxWatchEachAttachment(attachments.watch, body, noteAttachment, &attachments);
-    const cpxStatus status =
-        attachments.failed ? cpxFailMemory("cpSpaceRemoveBody") : cpxWorldRemoveBody(world, body);
-    const cpxTracked *owner = cpxWatchFind(attachments.watch, body);
-    for (size_t i = attachments.records.count; status == CPX_OK && i-- > 0;) {
-        cpxTracked *tracked = attachments.records.items[i];
-        if (tracked->entry.place == CPX_PLACE_REMOVED && !owner->isDestroyed) cpxWatchAdd(tracked);
-    }
-    cpxFree(attachments.records.items);
-    return status;
-}
-
 static bool isDestroyed(const cpxWorld *world, cpxObjectKind kind, void *object) {
     const cpxTracked *tracked = recordIn(world, kind, object);
     return tracked && tracked->isDestroyed;
+}
+
+typedef struct Bodies {
+    cpBody *a, *b;
+} Bodies;
+
+/// Those that a shape or constraint is on.
+static Bodies bodiesOf(cpxObjectKind kind, const void *object) {
+    if (kind == CPX_OBJECT_BODY) return (Bodies){NULL, NULL};
+    if (kind == CPX_OBJECT_SHAPE) return (Bodies){cpShapeGetBody(object), NULL};
+    return (Bodies){cpConstraintGetBodyA(object), cpConstraintGetBodyB(object)};
 }
 
 void cpxDropinObjectRemove(cpSpace *space, cpxObjectKind kind, void *object) {
@@ -116,8 +99,12 @@ void cpxDropinObjectRemove(cpSpace *space, cpxObjectKind kind, void *object) {
         return;
     }
     // It went with its body, which the game freed first.
-    if (isDestroyed(world, kind, object)) return;
-    cpxDropinReport(kind == CPX_OBJECT_BODY    ? removeBodyAlone(world, object)
+    const Bodies bodies = bodiesOf(kind, object);
+    if (isDestroyed(world, kind, object) || cpxDropinIsGivenUp(world, bodies.a) ||
+        cpxDropinIsGivenUp(world, bodies.b)) {
+        return;
+    }
+    cpxDropinReport(kind == CPX_OBJECT_BODY    ? cpxDropinRemoveBodyAlone(world, object)
                     : kind == CPX_OBJECT_SHAPE ? cpxWorldRemoveShape(world, object)
                                                : cpxWorldRemoveConstraint(world, object));
 }
@@ -125,6 +112,18 @@ void cpxDropinObjectRemove(cpSpace *space, cpxObjectKind kind, void *object) {
 static bool has(const cpxWorld *world, cpxObjectKind kind, void *object) {
     return world && (cpxObjectSpace(kind, object) == cpxWorldGetSpace(world) ||
                      recordIn(world, kind, object));
+}
+
+static cpxStatus destroy(cpxWorld *world, cpxObjectKind kind, void *object) {
+    if (kind == CPX_OBJECT_BODY) return cpxDropinGiveUpBody(world, object);
+    const Bodies bodies = bodiesOf(kind, object);
+    cpxStatus status = kind == CPX_OBJECT_SHAPE ? cpxWorldDestroyShape(world, object)
+                                                : cpxWorldDestroyConstraint(world, object);
+    if (status == CPX_OK && cpxDropinIsGivenUp(world, bodies.a))
+        status = cpxDropinGiveUpBody(world, bodies.a);
+    if (status == CPX_OK && cpxDropinIsGivenUp(world, bodies.b))
+        status = cpxDropinGiveUpBody(world, bodies.b);
+    return status;
 }
 
 void cpxDropinObjectFree(cpxObjectKind kind, void *object) {
@@ -147,11 +146,9 @@ void cpxDropinObjectFree(cpxObjectKind kind, void *object) {
     }
     if (isDestroyed(world, kind, object)) return;
     // A level's objects are often freed while still in its space, which calls no separate callback.
-    const bool isInSpace = cpxObjectSpace(kind, object) != NULL;
-    if (isInSpace) cpxWatchMute(cpxWorldWatch(world), true);
-    const cpxStatus status = kind == CPX_OBJECT_BODY    ? cpxWorldDestroyBody(world, object)
-                             : kind == CPX_OBJECT_SHAPE ? cpxWorldDestroyShape(world, object)
-                                                        : cpxWorldDestroyConstraint(world, object);
-    if (isInSpace) cpxWatchMute(cpxWorldWatch(world), false);
+    const bool mutes = cpxObjectSpace(kind, object) && world != cpxDropin.retired;
+    if (mutes) cpxWatchMute(cpxWorldWatch(world), true);
+    const cpxStatus status = destroy(world, kind, object);
+    if (mutes) cpxWatchMute(cpxWorldWatch(world), false);
     cpxDropinReport(status);
 }

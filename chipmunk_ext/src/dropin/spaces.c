@@ -20,7 +20,7 @@ static void freeWorldAndSpace(cpxWorld *world) {
     cpSpaceFree(space);
 }
 
-void cpxDropinEndRetirement(void) {
+static void endRetirement(void) {
     cpxWorld *retired = cpxDropin.retired;
     if (!retired) return;
     cpxDropin.retired = NULL;
@@ -43,6 +43,7 @@ static void recall(const Follower *follower) {
     cpxDropin.world = world;
     if (successor) freeWorldAndSpace(successor);
     cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
+    cpxWatchMute(cpxWorldWatch(world), false);
     cpxDropin.retired = NULL;
     cpxDropin.earlierTicks = follower->earlierTicks;
 }
@@ -101,20 +102,30 @@ static cpxStatus addWorld(cpSpace *space) {
     return CPX_OK;
 }
 
+void cpxDropinChangeLevel(void) {
+    endRetirement();
+    cpSpace *heir = cpxDropin.heir;
+    cpxDropin.heir = NULL;
+    if (heir && !cpxDropin.world && !cpxSpaceGetWorld(heir)) cpxDropinReport(addWorld(heir));
+}
+
 cpSpace *cpxDropinSpaceNew(void) {
     cpSpace *space = cpSpaceNew();
+    if (cpxDropin.world && !cpxDropin.heir) cpxDropin.heir = space;
     if (space && cpxDropin.heap && !cpxDropin.world) cpxDropinReport(addWorld(space));
     return space;
 }
 
 void cpxDropinSpaceFree(cpSpace *space) {
     cpxWorld *world = cpxSpaceGetWorld(space);
+    if (space == cpxDropin.heir) cpxDropin.heir = NULL;
     if (!world || world != cpxDropin.world) {
         cpSpaceFree(space);
     } else if (cpxWorldIsStepping(world) && !cpxDropin.retired) {
         letGo(world);
         cpxDropin.retired = world;
-        // What becomes of its history is no longer news.
+        // What becomes of its history is no longer news, and a freed space calls no handler.
+        cpxWatchMute(cpxWorldWatch(world), true);
         cpxWorldSetWarningFunc(world, NULL, NULL);
     } else if (cpxWorldIsInCallback(world, "cpSpaceFree")) {
         cpxDropinReport(CPX_ERROR_STATE);
@@ -124,11 +135,13 @@ void cpxDropinSpaceFree(cpSpace *space) {
 }
 
 void cpxDropinSpaceStep(cpSpace *space, cpFloat dt) {
-    if (cpxDropin.isTicking && !cpxDropin.world && !cpxDropin.hasWarnedOfPlainSpace) {
+    if (cpxDropin.isTicking && !cpxDropin.world && space != cpxDropin.heir &&
+        !cpxDropin.hasWarnedOfPlainSpace) {
         cpxDropin.hasWarnedOfPlainSpace = true;
         cpxDropinReport(cpxFail(CPX_ERROR_STATE, "cpSpaceStep",
                                 "no space has a world, so nothing rewinds; make the space with "
-                                "cpSpaceNew, after cpxDropinStart and after freeing the last one"));
+                                "cpSpaceNew, after cpxDropinStart, and no sooner than the tick "
+                                "that frees the last one"));
     }
     cpxSpaceStep(space, dt);
 }
