@@ -74,5 +74,6 @@ void benchTiles(void);
 void benchFloors(void);
 void benchHeap(void);
 void benchGrowth(void);
+void benchSaves(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "port.h"
 
+#include "../../chipmunk_ext/src/world/feature.h"
 #include "../support/rig.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@ extern char bssStart[] __asm__("__start_scene_bss"), bssEnd[] __asm__("__stop_sc
 static cpxWorld *world;
 static uint64_t randState;
 static int destroyedCount;
+static char *freshData;
 
 int ported_rand(void) {
     return (int)(nextRandom(&randState) % ((uint64_t)RAND_MAX + 1));
@@ -47,7 +49,6 @@ PORT_OWNERSHIP(Shape)
 PORT_OWNERSHIP(Constraint)
 
 cpxWorld *portOpen(const Scene *scene) {
-    static char *freshData;
     const size_t dataSize = (uintptr_t)dataEnd - (uintptr_t)dataStart;
     const size_t bssSize = (uintptr_t)bssEnd - (uintptr_t)bssStart;
     if (!freshData) {
@@ -66,6 +67,34 @@ cpxWorld *portOpen(const Scene *scene) {
     EXPECT_OK(cpxWorldAddState(world, bssStart, bssSize));
     EXPECT_OK(cpxWorldAddState(world, &randState, sizeof randState));
     return world;
+}
+
+/// A word of the statics is as the loader left it, an object, or plain data.
+static void describeWord(cpxArchive *archive, void **word, void *fresh) {
+    enum { FRESH = -1 };
+    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(world), *word);
+    const bool isAlive = tracked && tracked->entry.place != CPX_PLACE_NONE;
+    const int64_t kind = cpxArchiveInt(archive, "kind",
+                                       isAlive          ? tracked->kind
+                                       : *word == fresh ? FRESH
+                                                        : CPX_OBJECT_NONE);
+    if (kind == FRESH) *word = fresh;
+    if (kind == CPX_OBJECT_NONE) cpxArchiveBytes(archive, "word", word, sizeof *word);
+    if (kind == CPX_OBJECT_BODY) *word = cpxArchiveBody(archive, "body", *word);
+    if (kind == CPX_OBJECT_SHAPE) *word = cpxArchiveShape(archive, "shape", *word);
+    if (kind == CPX_OBJECT_CONSTRAINT) *word = cpxArchiveConstraint(archive, "joint", *word);
+}
+
+void portDescribe(cpxArchive *archive) {
+    const size_t dataSize = (uintptr_t)dataEnd - (uintptr_t)dataStart;
+    const size_t bssSize = (uintptr_t)bssEnd - (uintptr_t)bssStart;
+    for (size_t i = 0; i < dataSize / sizeof(void *); i++)
+        describeWord(archive, (void **)dataStart + i, ((void **)freshData)[i]);
+    for (size_t i = 0; i < bssSize / sizeof(void *); i++)
+        describeWord(archive, (void **)bssStart + i, NULL);
+    cpxArchiveBytes(archive, "last", bssEnd - bssSize % sizeof(void *), bssSize % sizeof(void *));
+    cpxArchiveAddress(archive, "statics", bssStart, bssSize);
+    cpxArchiveBytes(archive, "rand", &randState, sizeof randState);
 }
 
 static void destroyShape(cpShape *shape, void *data) {

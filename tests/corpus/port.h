@@ -12,6 +12,9 @@ cpxWorld *portOpen(const Scene *scene);
 /// Frees the world and everything in the space. A scene's destroy function ends up here.
 void portClose(cpSpace *space);
 
+/// Describes the statics and rand to an archive, in any process.
+void portDescribe(cpxArchive *archive);
+
 /// How many objects the scene has destroyed since portOpen.
 int portDestroyedCount(void);
 

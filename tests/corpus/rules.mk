@@ -15,7 +15,7 @@ else
 CORPUS_SCENES := $(patsubst $(CHIPMUNK_EXAMPLES)/%.c,$(BUILD)/corpus/%.o,\
                    $(filter-out $(CHIPMUNK_EXAMPLES)/Chipmunk%,$(wildcard $(CHIPMUNK_EXAMPLES)/*.c)))
 CORPUS_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/corpus/*.c) \
-                    $(addprefix tests/support/,main.c reading.c rig.c))
+                    $(addprefix tests/support/,main.c reading.c rig.c) $(wildcard tests/support/game*.c))
 
 # The port: these calls go to port.c, and the scenes' statics go to two sections that it registers.
 CORPUS_CALLS := rand cpSpaceStep \

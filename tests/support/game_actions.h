@@ -47,6 +47,7 @@ void jointSolved(cpConstraint *joint, cpSpace *space);
 
 // game_machines.c
 Action startClock, editClock, addTally, buildBelt, editBelt, destroyBelt;
+void ringClock(cpxWorld *world, cpxTimer timer, void *data);
 void readMachines(const Game *game, uint64_t *digest);
 
 // game_entries.c

@@ -36,12 +36,12 @@ cpConstraint *newJoint(JointType type, cpBody *a, cpBody *b) {
     return joint;
 }
 
-static cpFloat stiffeningForce(cpConstraint *spring, cpFloat length) {
+cpFloat stiffeningForce(cpConstraint *spring, cpFloat length) {
     const cpFloat squeeze = cpfclamp(cpDampedSpringGetRestLength(spring) - length, -40, 40);
     return squeeze * cpfabs(squeeze);
 }
 
-static cpFloat periodicTorque(cpConstraint *spring, cpFloat angle) {
+cpFloat periodicTorque(cpConstraint *spring, cpFloat angle) {
     return cpDampedRotarySpringGetStiffness(spring) * cpfsin(angle);
 }
 

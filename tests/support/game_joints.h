@@ -24,4 +24,8 @@ cpConstraint *newJoint(JointType type, cpBody *a, cpBody *b);
 /// Calls every setter of the joint's own type, with values that grow with `scale` (0.5 to 2).
 void retuneJoint(cpConstraint *joint, cpFloat scale);
 
+/// What retuneJoint may give the two kinds of spring.
+cpFloat stiffeningForce(cpConstraint *spring, cpFloat length);
+cpFloat periodicTorque(cpConstraint *spring, cpFloat angle);
+
 #endif

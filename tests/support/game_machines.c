@@ -1,7 +1,7 @@
 // The random game's timers, belts and second block of memory.
 #include "game_actions.h"
 
-static void ring(cpxWorld *world, cpxTimer timer, void *data) {
+void ringClock(cpxWorld *world, cpxTimer timer, void *data) {
     Game *game = gameOf(cpxWorldGetSpace(world));
     GAME_EXPECT(game, !game->seeking, "%s", "a seek ran a timer");
     gameStir(game, timer.id + ((const Label *)data)->number);
@@ -20,7 +20,7 @@ bool startClock(Game *game, Place place) {
     const int how = roll(game, 3);
     *clock = (how == 0   ? cpxTimerAfter
               : how == 1 ? cpxTimerEvery
-                         : cpxTimerNew)(world, seconds, ring, entry);
+                         : cpxTimerNew)(world, seconds, ringClock, entry);
     GAME_EXPECT(game, clock->id, "%s", cpxGetError());
     return true;
 }

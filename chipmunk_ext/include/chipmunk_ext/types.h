@@ -42,11 +42,13 @@ extern "C" {
 /// -1) and also sets the message. The library never aborts, exits or prints.
 typedef enum cpxStatus {
     CPX_OK,
-    CPX_ERROR_ARGUMENT,   ///< NULL, not finite, negative, expired, or another world's.
-    CPX_ERROR_STATE,      ///< Not at this moment: inside a callback, say.
-    CPX_ERROR_RANGE,      ///< A frame that is not kept, or a count past a stated limit.
-    CPX_ERROR_MEMORY,     ///< An allocation failed.
-    CPX_ERROR_UNSUPPORTED ///< A custom class, an embedded object, or an unusable Chipmunk.
+    CPX_ERROR_ARGUMENT,    ///< NULL, not finite, negative, expired, or another world's.
+    CPX_ERROR_STATE,       ///< Not at this moment: inside a callback, say.
+    CPX_ERROR_RANGE,       ///< A frame that is not kept, or a count past a stated limit.
+    CPX_ERROR_MEMORY,      ///< An allocation failed.
+    CPX_ERROR_UNSUPPORTED, ///< A custom class, an embedded object, or an unusable Chipmunk.
+    CPX_ERROR_FORMAT,      ///< A save or replay that is cut, damaged, too new or impossible.
+    CPX_ERROR_IO           ///< A file could not be read or written.
 } cpxStatus;
 
 /// A count of fixed steps.

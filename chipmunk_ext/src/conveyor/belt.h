@@ -122,7 +122,9 @@ struct cpxBelts {
     cpxFrame lastMade;
     double timeBefore; ///< The physics' time when that frame began.
     cpxKeyedArray rosters[CPX_BELT_LISTS];
-    int visits;                ///< How many calls of cpxWorldEachConveyor are under way.
+    int visits;                        ///< How many calls of cpxWorldEachConveyor are under way.
+    CPX_ARRAY(cpxConveyor *) arriving; ///< Those of a load that may still fail.
+    uint64_t arrivingLastSerial;
     CPX_ARRAY(cpBody *) cargo; ///< A stack, for cpxConveyorEachCargo.
 };
 
@@ -180,6 +182,14 @@ size_t cpxBeltsListInPlay(cpxBelts *belts);
 
 /// True, with the message set, if `belt` is out of play.
 bool cpxBeltIsGone(const cpxConveyor *belt, const char *caller);
+
+/// For a load: a belt with no kits that is not in play. If there is memory for it, it takes over
+/// the hold on `path`.
+cpxConveyor *cpxBeltNewUnplaced(cpxBelts *belts, cpxPath *path, const cpxBeltState *state);
+
+/// Puts such a belt in play with its kits, or destroys one that is. Its parts are the load's to
+/// move.
+void cpxBeltPlace(cpxConveyor *belt, cpxPlace place);
 
 cpxObject cpxBeltDescribe(const cpxEntry *entry);
 

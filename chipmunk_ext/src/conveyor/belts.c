@@ -2,6 +2,7 @@
 
 #include "../base/error.h"
 #include "../world/parts.h"
+#include "belt_rows.h"
 #include "changes.h"
 #include "collider.h"
 #include "motion.h"
@@ -115,6 +116,7 @@ static void freeBelts(cpxFeature *feature) {
     cpxMapFree(&belts->ends);
     cpxFloorsFree(&belts->floors);
     cpxFree(belts->cargo.items);
+    cpxFree(belts->arriving.items);
     cpxFree(belts);
 }
 
@@ -124,6 +126,11 @@ static const cpxFeatureClass beltsClass = {.beginFrame = beginFrame,
                                            .endFrame = endFrame,
                                            .restored = placeRestored,
                                            .digest = digestBelts,
+                                           .introduce = cpxIntroduceBelts,
+                                           .save = cpxSaveBelts,
+                                           .prepareLoad = cpxPrepareBelts,
+                                           .abandonLoad = cpxAbandonBelts,
+                                           .load = cpxLoadBelts,
                                            .kind = CPX_OBJECT_CONVEYOR,
                                            .serialOf = serialOf,
                                            .find = find,

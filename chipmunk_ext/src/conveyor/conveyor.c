@@ -58,16 +58,44 @@ cpxConveyor *cpxBeltOfEntry(cpxEntry *entry) {
     return entry->klass == &beltClass ? (cpxConveyor *)entry : NULL;
 }
 
-static bool enterBelt(cpxConveyor *belt) {
+static bool addToLedger(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
     cpxLedger *ledger = cpxWorldLedger(belt->world);
     const size_t count = belts->count + 1;
-    if (!cpxRostersReserve(belts, count) || !cpxMapReserve(&belts->bySerial, count) ||
-        !cpxMapReserve(&belts->ends, 2 * count) ||
-        !cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
-                      sizeof belt->state, sizeof *belt + bytesOnLists)) {
-        return false;
+    return cpxRostersReserve(belts, count) && cpxMapReserve(&belts->bySerial, count) &&
+           cpxMapReserve(&belts->ends, 2 * count) &&
+           cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
+                        sizeof belt->state, sizeof *belt + bytesOnLists);
+}
+
+cpxConveyor *cpxBeltNewUnplaced(cpxBelts *belts, cpxPath *path, const cpxBeltState *state) {
+    cpxConveyor *belt = cpxAllocate(1, sizeof *belt);
+    if (!belt) return NULL;
+    belt->world = belts->world;
+    belt->belts = belts;
+    belt->path = path;
+    memcpy(&belt->state, state, sizeof *state);
+    if (!addToLedger(belt)) {
+        cpxFree(belt);
+        return NULL;
     }
+    belts->count++;
+    return belt;
+}
+
+void cpxBeltPlace(cpxConveyor *belt, cpxPlace place) {
+    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxLedgerPlace(ledger, &belt->entry, place);
+    for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
+        if (belt->state.kits[kind]) cpxLedgerPlace(ledger, &belt->state.kits[kind]->entry, place);
+    }
+    (place == CPX_PLACE_IN_PLAY ? enlist : delist)(belt);
+}
+
+static bool enterBelt(cpxConveyor *belt) {
+    cpxBelts *belts = belt->belts;
+    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    if (!addToLedger(belt)) return false;
     if (!cpxBeltRefit(belt, cpxBeltLayout(belt))) {
         cpxEndsWithdraw(belt);
         cpxLedgerForget(ledger, &belt->entry);

@@ -152,6 +152,23 @@ static bool makeKits(cpxConveyor *belt, const Outfit *old, Outfit *fresh) {
     return fresh->kits[CPX_KIT_CLEATS] != NULL;
 }
 
+bool cpxBeltMakeKits(cpxConveyor *belt) {
+    Outfit outfit = {cpxBeltLayout(belt), {NULL, NULL}};
+    const bool isWhole = makeKits(belt, &(Outfit){outfit.layout, {NULL, NULL}}, &outfit);
+    memcpy(belt->state.kits, outfit.kits, sizeof outfit.kits);
+    return isWhole;
+}
+
+void cpxBeltDiscardKits(cpxConveyor *belt) {
+    for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
+        cpxKit *kit = belt->state.kits[kind];
+        if (!kit) continue;
+        freeParts(kit);
+        cpxLedgerForget(cpxWorldLedger(belt->world), &kit->entry);
+        releaseKit(&kit->entry);
+    }
+}
+
 static void wear(cpxConveyor *belt, const Outfit *outfit) {
     cpxLedger *ledger = cpxWorldLedger(belt->world);
     cpxBeltState *state = &belt->state;

@@ -20,6 +20,11 @@ cpxLayout cpxBeltLayout(const cpxConveyor *belt);
 /// It may run separate callbacks. If memory runs out it changes nothing and returns false.
 bool cpxBeltRefit(cpxConveyor *belt, cpxLayout layout);
 
+/// For a load: gives a belt that has no kits those of its layout, with parts that the world does
+/// not know of. False if memory ran out. If the load fails, they must be discarded either way.
+bool cpxBeltMakeKits(cpxConveyor *belt);
+void cpxBeltDiscardKits(cpxConveyor *belt);
+
 /// Makes the path of the belt's segments its own, after those have changed.
 void cpxBeltFollowKit(cpxConveyor *belt);
 

@@ -1,4 +1,5 @@
 #include "pinch.h"
+#include "../physics/sanity.h"
 
 /// Friction fades to nothing over this share of the belt's radius.
 static const cpFloat give = 0.01F;
@@ -65,6 +66,6 @@ void cpxEasePinch(const cpxTouch *touch, const cpxPart *segment) {
     const cpVect velocity = cpBodyGetVelocity(cargo);
     const cpFloat inward =
         cpvdot(cpvsub(velocity, cpxBeltSweepAt(segment->belt, cpBodyGetPosition(cargo))), drive);
-    if (grip == 0 && jaw.isAhead && inward > 0)
+    if (grip == 0 && jaw.isAhead && inward > 0 && isfinite(inward) && cpxBodyIsSane(cargo))
         cpBodySetVelocity(cargo, cpvsub(velocity, cpvmult(drive, inward)));
 }

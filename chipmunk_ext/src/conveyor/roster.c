@@ -14,13 +14,17 @@ bool cpxRostersReserve(cpxBelts *belts, size_t count) {
     return true;
 }
 
+void cpxRosterForce(cpxConveyor *belt, cpxBeltList list) {
+    if (belt->slots[list]) return;
+    cpxKeyedArray *roster = &belt->belts->rosters[list];
+    CPX_ASSERT(2 * (roster->count + 1) <= roster->capacity);
+    CPX_APPEND(*roster, (cpxKeyed){belt->serial, {belt}});
+    belt->slots[list] = roster->count;
+}
+
 void cpxRostersJoin(cpxConveyor *belt) {
     for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) {
-        if (belt->slots[list] || !belongs(belt, list)) continue;
-        cpxKeyedArray *roster = &belt->belts->rosters[list];
-        CPX_ASSERT(2 * (roster->count + 1) <= roster->capacity);
-        CPX_APPEND(*roster, (cpxKeyed){belt->serial, {belt}});
-        belt->slots[list] = roster->count;
+        if (!belt->slots[list] && belongs(belt, list)) cpxRosterForce(belt, list);
     }
 }
 

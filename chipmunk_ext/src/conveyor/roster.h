@@ -21,6 +21,9 @@ bool cpxRostersReserve(cpxBelts *belts, size_t count);
 /// Puts the belt on each list where it now belongs.
 void cpxRostersJoin(cpxConveyor *belt);
 
+/// Puts it on one where it may come to belong before that is next read.
+void cpxRosterForce(cpxConveyor *belt, cpxBeltList list);
+
 /// Takes a belt that is about to be freed off them all.
 void cpxRostersLeave(cpxConveyor *belt);
 

@@ -5,6 +5,11 @@ static void loseFrames(cpxFeature *feature) {
     cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_REMOVAL);
 }
 
+static void startAfresh(cpxFeature *feature) {
+    cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_LOAD);
+    cpxHistoryStopRewind((cpxHistory *)feature);
+}
+
 /// False if memory ran out.
 static bool noteChanges(cpxHistory *history) {
     cpxJournal *journal = &history->journal;
@@ -79,6 +84,7 @@ static void closeHistory(cpxFeature *feature) {
 static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
                                              .endFrame = endFrame,
                                              .framesLost = loseFrames,
+                                             .replaced = startAfresh,
                                              .playBack = cpxHistoryPlayBack,
                                              .rewinds = rewinds,
                                              .close = closeHistory};

@@ -42,6 +42,7 @@ typedef enum cpxRestart {
     CPX_RESTART_NONE,
     CPX_RESTART_REMOVAL,
     CPX_RESTART_SNAPSHOT,
+    CPX_RESTART_LOAD,
     CPX_RESTART_MEMORY,
     CPX_RESTART_BUDGET
 } cpxRestart;

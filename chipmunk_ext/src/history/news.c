@@ -3,15 +3,16 @@
 #include "history.h"
 
 void cpxHistoryRestart(cpxHistory *history, cpxRestart reason) {
-    // A budget that is overrun in every frame is news only once.
-    const bool isKnown = reason == CPX_RESTART_BUDGET && history->news.isKnownShort;
+    // A budget that is overrun in every frame is news only once, and a load is none.
+    const bool isKnown =
+        reason == CPX_RESTART_LOAD || (reason == CPX_RESTART_BUDGET && history->news.isKnownShort);
     history->news.isKnownShort |= reason == CPX_RESTART_BUDGET;
     if (history->shown >= 0 && !isKnown) {
         history->news.restart = reason;
         history->news.restartFrame = cpxWorldGetFrame(history->world);
         if (reason == CPX_RESTART_REMOVAL) history->lostUntil = cpxStoreLast(history) + 1;
     }
-    if (reason == CPX_RESTART_SNAPSHOT) history->lostUntil = 0;
+    if (reason == CPX_RESTART_SNAPSHOT || reason == CPX_RESTART_LOAD) history->lostUntil = 0;
     history->news.wasCut = false;
     cpxStoreClear(history);
 }

@@ -50,7 +50,7 @@ static void freeAlbum(cpxFeature *feature) {
 }
 
 static const cpxFeatureClass albumClass = {
-    .framesLost = lapseAll, .close = lapseAll, .free = freeAlbum};
+    .framesLost = lapseAll, .replaced = lapseAll, .close = lapseAll, .free = freeAlbum};
 
 /// NULL if memory ran out.
 static Album *albumOf(cpxWorld *world) {
@@ -122,9 +122,10 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (!snapshot->hasLapsed && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
         cpxHistoryWarn(cpxWorldGetHistory(world));
-        return cpxFail(CPX_ERROR_STATE, __func__,
-                       "the snapshot lapsed when an object left by cpSpaceRemove* alone; use "
-                       "cpxWorldDestroy* or cpxWorldRemove* instead");
+        return cpxFail(
+            CPX_ERROR_STATE, __func__,
+            "the snapshot lapsed in a load, or when an object left by cpSpaceRemove* alone; take a "
+            "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
     }
     if (!cpxLedgerBeginRestore(cpxWorldLedger(world))) return cpxFailMemory(__func__);
     aim(snapshot, cpxWorldLedger(world));

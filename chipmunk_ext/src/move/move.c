@@ -1,10 +1,13 @@
 // Taking kinematic bodies to poses. A move sets the body's velocity for each step of the physics,
-// and stops it after. A world gains this feature with its first move.
+// and stops it after.
+#include "moves.h"
+
 #include "../base/assert.h"
 #include "../base/bytes.h"
 #include "../base/error.h"
 #include "../base/map.h"
-#include "../world/feature.h"
+#include "../persist/loading.h"
+#include "../physics/sanity.h"
 
 /// Substeps that are floats add up to a frame only this nearly.
 #define ROUNDING 1e-6
@@ -28,6 +31,8 @@ typedef struct Moves {
     double duration;
     CPX_ARRAY(Move) all;
     cpxMap byBody;
+    CPX_ARRAY(Move) arriving; ///< Those of a load that may still fail.
+    double arrivingDuration;
 } Moves;
 
 static Moves *movesOf(const cpxEntry *entry) {
@@ -65,15 +70,13 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
             cpxBytesAppendPadded(images, moves->all.items, moves->all.count * sizeof(Move)));
 }
 
-/// Every image was once the present, so there is room for it. Before the first move it was idle.
+/// Every image was once the present, so there is room for it.
 static void load(const cpxTarget *target) {
     Moves *moves = movesOf(target->entry);
     unindex(moves);
     moves->duration = 0;
     moves->all.count = 0;
-    if (target->place == CPX_PLACE_NONE) {
-        cpxLedgerPlace(cpxWorldLedger(moves->world), target->entry, CPX_PLACE_IN_PLAY);
-    } else if (target->size) {
+    if (target->size) {
         const uint8_t *in = target->image;
         CPX_GET(in, moves->duration);
         moves->all.count = (target->size - sizeof moves->duration) / sizeof(Move);
@@ -90,10 +93,11 @@ static void release(cpxEntry *entry) {
 static const cpxEntryClass movesEntry = {CPX_RANK_LAST, look, save, .load = load,
                                          .release = release};
 
-/// NULL if it has left the space or changed type.
+/// NULL if it has left the space, changed type or blown up.
 static cpBody *bodyOf(const Moves *moves, const Move *move) {
     cpBody *body = cpxWorldFindObject(moves->world, move->body).body;
-    return body && cpBodyGetType(body) == CP_BODY_TYPE_KINEMATIC ? body : NULL;
+    return body && cpBodyGetType(body) == CP_BODY_TYPE_KINEMATIC && cpxBodyIsSane(body) ? body
+                                                                                        : NULL;
 }
 
 static double durationOf(const Moves *moves) {
@@ -108,7 +112,8 @@ static void drive(cpBody *body, const Move *move, double seconds) {
     const double whole = move->angle - cpBodyGetAngle(body), turn = remainder(whole, 2 * CP_PI);
     // Whole turns are made at once, so that an angle which wraps round is no spin.
     if (turn != whole) cpBodySetAngle(body, (cpFloat)(move->angle - turn));
-    cpBodySetVelocity(body, cpvmult(cpvsub(to, from), (cpFloat)(1 / seconds)));
+    const cpVect velocity = cpvmult(cpvsub(to, from), (cpFloat)(1 / seconds));
+    if (cpxIsFinite(velocity)) cpBodySetVelocity(body, velocity);
     cpBodySetAngularVelocity(body, (cpFloat)(turn / seconds));
 }
 
@@ -174,7 +179,6 @@ static void afterUpdate(cpxFeature *feature) {
     reindex(moves);
 }
 
-/// Idle, it adds nothing, like a world that has not gained the feature yet.
 static bool digestMoves(cpxFeature *feature, cpxDigest *digest) {
     const Moves *moves = (const Moves *)feature;
     if (isIdle(moves)) return true;
@@ -188,9 +192,81 @@ static bool digestMoves(cpxFeature *feature, cpxDigest *digest) {
     return true;
 }
 
+typedef struct Pace {
+    double duration;
+} Pace;
+
+#define ROW Pace
+static const cpxColumn paceColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
+static const cpxSchema paceSchema = CPX_SCHEMA("moves", 0, paceColumns);
+#undef ROW
+
+#define ROW Move
+static const cpxColumn columns[] = {
+    CPX_UNSIGNED("body", body, CPX_ID),
+    CPX_DOUBLES("x", x, CPX_FINITE),
+    CPX_DOUBLES("y", y, CPX_FINITE),
+    CPX_DOUBLES("angle", angle, CPX_FINITE),
+    CPX_DOUBLES("elapsed", elapsed, CPX_AMOUNT),
+    CPX_UNSIGNED("arrived", hasArrived, CPX_FLAG),
+};
+static const cpxSchema schema = CPX_SCHEMA("move", 1, columns);
+
+static void saveMoves(cpxFeature *feature, cpxSaving *saving) {
+    const Moves *moves = (const Moves *)feature;
+    cpxPutOnlyRow(&saving->writer, &paceSchema, &(Pace){moves->duration});
+    cpxBeginTable(&saving->writer, &schema);
+    for (size_t i = 0; i < moves->all.count; i++) cpxPutRow(&saving->writer, &moves->all.items[i]);
+    cpxEndTable(&saving->writer);
+}
+
+/// False if memory ran out.
+static bool reserve(Moves *moves, size_t count) {
+    if (!cpxMapReserve(&moves->byBody, count)) return false;
+    if (count <= moves->all.capacity) return true;
+    unindex(moves);
+    const bool hasGrown = CPX_RESERVE(moves->all, count);
+    reindex(moves);
+    return hasGrown;
+}
+
+static void prepareMoves(cpxFeature *feature, cpxLoading *loading) {
+    Moves *moves = (Moves *)feature;
+    cpxReader *reader = &loading->reader;
+    moves->arriving.count = 0;
+    Pace pace;
+    if (!cpxTakeOnlyRow(reader, &paceSchema, &pace)) return;
+    moves->arrivingDuration = pace.duration;
+    cpxMap seen = {0};
+    cpxBeginReading(reader, &schema);
+    for (Move move; cpxTakeRow(reader, &move);) {
+        if (cpxMapGet(&seen, move.body)) {
+            cpxRefuseRow(&reader->rows, &move, "its body has another");
+        } else if (cpxMapReserve(&seen, seen.count + 1) && CPX_PUSH(moves->arriving, move)) {
+            cpxMapPutNumber(&seen, move.body, 1);
+        } else {
+            cpxRowsStarve(&reader->rows);
+        }
+    }
+    cpxMapFree(&seen);
+    if (!reserve(moves, moves->arriving.count)) cpxRowsStarve(&reader->rows);
+}
+
+static void loadMoves(cpxFeature *feature) {
+    Moves *moves = (Moves *)feature;
+    unindex(moves);
+    moves->duration = moves->arrivingDuration;
+    moves->all.count = 0;
+    for (size_t i = 0; i < moves->arriving.count; i++)
+        CPX_APPEND(moves->all, moves->arriving.items[i]);
+    reindex(moves);
+    touch(moves);
+}
+
 static void freeMoves(cpxFeature *feature) {
     Moves *moves = (Moves *)feature;
     cpxFree(moves->all.items);
+    cpxFree(moves->arriving.items);
     cpxMapFree(&moves->byBody);
     cpxFree(moves);
 }
@@ -199,22 +275,22 @@ static const cpxFeatureClass movesClass = {.beforePhysics = beforePhysics,
                                            .afterPhysics = afterPhysics,
                                            .afterUpdate = afterUpdate,
                                            .digest = digestMoves,
+                                           .save = saveMoves,
+                                           .prepareLoad = prepareMoves,
+                                           .load = loadMoves,
                                            .free = freeMoves};
 
-/// NULL if memory ran out.
-static Moves *gainMoves(cpxWorld *world) {
-    Moves *moves = (Moves *)cpxWorldFindFeature(world, &movesClass);
-    if (moves) return moves;
+bool cpxAddMoves(cpxWorld *world) {
     cpxLedger *ledger = cpxWorldLedger(world);
-    moves = cpxAllocate(1, sizeof *moves);
+    Moves *moves = cpxAllocate(1, sizeof *moves);
     if (!moves || !cpxLedgerAdd(ledger, &moves->entry, &movesEntry, moves, NULL, 0, 0)) {
         cpxFree(moves);
-        return NULL;
+        return false;
     }
     moves->world = world;
     cpxLedgerPlace(ledger, &moves->entry, CPX_PLACE_IN_PLAY);
     cpxWorldAddFeature(world, &moves->feature, &movesClass);
-    return moves;
+    return true;
 }
 
 /// The body's move, made blank if it has none. NULL if memory ran out.
@@ -222,13 +298,7 @@ static Move *moveFor(Moves *moves, uint64_t body) {
     Move *move = cpxMapGet(&moves->byBody, body);
     if (move) return move;
     const size_t count = moves->all.count + 1;
-    if (!cpxMapReserve(&moves->byBody, count)) return NULL;
-    if (count > moves->all.capacity) {
-        unindex(moves);
-        const bool hasGrown = CPX_RESERVE(moves->all, count);
-        reindex(moves);
-        if (!hasGrown) return NULL;
-    }
+    if (!reserve(moves, count)) return NULL;
     CPX_APPEND(moves->all, (Move){.body = body});
     move = &moves->all.items[count - 1];
     cpxMapPut(&moves->byBody, body, move);
@@ -257,8 +327,8 @@ cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose) {
     const cpxStatus status = check(world, body, pose, __func__);
     if (status != CPX_OK) return status;
     const uint64_t id = cpxWorldGetObjectId(world, (cpxObject){CPX_OBJECT_BODY, .body = body});
-    Moves *moves = id ? gainMoves(world) : NULL;
-    Move *move = moves ? moveFor(moves, id) : NULL;
+    Moves *moves = (Moves *)cpxWorldFindFeature(world, &movesClass);
+    Move *move = id ? moveFor(moves, id) : NULL;
     if (!move) return cpxFailMemory(__func__);
     *move = (Move){id, pose.position.x, pose.position.y, pose.angle, .isDriven = move->isDriven};
     touch(moves);

@@ -14,8 +14,8 @@ static void pass(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
 cpCollisionHandler cpxNoHandler = {
     CP_WILDCARD_COLLISION_TYPE, CP_WILDCARD_COLLISION_TYPE, allow, allow, pass, pass, NULL};
 
-static cpCollisionHandler *find(const cpSpace *space, cpCollisionType a, cpCollisionType b,
-                                cpCollisionHandler *otherwise) {
+cpCollisionHandler *cpxFindHandler(const cpSpace *space, cpCollisionType a, cpCollisionType b,
+                                   cpCollisionHandler *otherwise) {
     const cpHashSet *set = space->collisionHandlers;
     for (const cpxBin *bin = set->table[CP_HASH_PAIR(a, b) % set->size]; bin; bin = bin->next) {
         cpCollisionHandler *handler = bin->element;
@@ -28,14 +28,15 @@ static cpCollisionHandler *find(const cpSpace *space, cpCollisionType a, cpColli
 
 // The wildcards are set even if the space has none, as the game may install one and then seek back.
 static cpxHandlerMemo lookUp(cpSpace *space, cpCollisionType a, cpCollisionType b) {
-    cpCollisionHandler *pair = find(space, a, b, &space->defaultHandler);
+    cpCollisionHandler *pair = cpxFindHandler(space, a, b, &space->defaultHandler);
     const bool swapped = pair->typeA != a && pair->typeA != CP_WILDCARD_COLLISION_TYPE;
-    return (cpxHandlerMemo){{a, b},
-                            pair,
-                            find(space, swapped ? b : a, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
-                            find(space, swapped ? a : b, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
-                            space->collisionHandlers->entries,
-                            swapped};
+    return (cpxHandlerMemo){
+        {a, b},
+        pair,
+        cpxFindHandler(space, swapped ? b : a, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
+        cpxFindHandler(space, swapped ? a : b, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
+        space->collisionHandlers->entries,
+        swapped};
 }
 
 void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter) {

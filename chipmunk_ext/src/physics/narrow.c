@@ -166,10 +166,6 @@ static cpVect pointOver(Edge edge, Shadow shadow, cpFloat across) {
     return pointAlong(edge.start, edge.end, cpfclamp01((across - shadow.start) * shadow.inverse));
 }
 
-static cpHashValue vertexHash(const Core *core, int vertex) {
-    return CP_HASH_PAIR(core->shape->hashid, vertex);
-}
-
 /// The edges run in opposite directions. Each end of their overlap is a contact if it is closed.
 static bool clipEdges(const Core *a, int faceA, const Core *b, int faceB, cpVect normal,
                       cpxManifold *manifold) {
@@ -185,8 +181,9 @@ static bool clipEdges(const Core *a, int faceA, const Core *b, int faceB, cpVect
             cpvsub(pointOver(edgeB, shadowB, end ? shadowA.end : shadowA.start), swellB);
         manifold->points[count].onA = onA;
         manifold->points[count].onB = onB;
-        manifold->points[count].hash = CP_HASH_PAIR(vertexHash(a, end ? edgeA.last : edgeA.first),
-                                                    vertexHash(b, end ? edgeB.first : edgeB.last));
+        manifold->points[count].hash =
+            cpxHashOfVertices(a->shape, (cpHashValue)(end ? edgeA.last : edgeA.first), b->shape,
+                              (cpHashValue)(end ? edgeB.first : edgeB.last));
         count += cpvdot(cpvsub(onB, onA), normal) <= 0;
     }
     manifold->normal = normal;

@@ -19,4 +19,17 @@ typedef struct cpxManifold {
 /// The shapes go in order of type: circle, segment, polygon. False if they do not touch.
 bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold);
 
+// features.c
+
+/// What a contact's hash stands for, whatever its width: 1 + the number of a vertex of each shape,
+/// or 0 and then the contact's own number. A hash that no contact of these shapes can have gives 0
+/// and 2.
+void cpxFeaturesOfHash(const cpShape *a, const cpShape *b, cpHashValue hash, uint64_t features[2]);
+cpHashValue cpxHashOfFeatures(const cpShape *a, const cpShape *b, const uint64_t features[2]);
+
+static inline cpHashValue cpxHashOfVertices(const cpShape *a, cpHashValue vertexA, const cpShape *b,
+                                            cpHashValue vertexB) {
+    return CP_HASH_PAIR(CP_HASH_PAIR(a->hashid, vertexA), CP_HASH_PAIR(b->hashid, vertexB));
+}
+
 #endif

@@ -114,6 +114,10 @@ static inline bool cpxHasHandlers(const cpSpace *space) {
 /// Stands for a wildcard handler that the game has not installed.
 extern cpCollisionHandler cpxNoHandler;
 
+/// The game's handler for two types, in either order, or else `otherwise`.
+cpCollisionHandler *cpxFindHandler(const cpSpace *space, cpCollisionType a, cpCollisionType b,
+                                   cpCollisionHandler *otherwise);
+
 /// Sets an arbiter's three handlers as Chipmunk would for its shapes' types.
 void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter);
 

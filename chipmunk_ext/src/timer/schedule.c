@@ -121,7 +121,7 @@ static bool stockSpare(cpxTimers *timers) {
     return true;
 }
 
-cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
+cpxTimerRecord *cpxTimerRecordNew(cpxTimers *timers, cpxTimerState state) {
     if (!timers->spares.count && !stockSpare(timers)) return NULL;
     cpxLedger *ledger = cpxWorldLedger(timers->world);
     cpxTimerRecord *record = timers->spares.items[timers->spares.count - 1];
@@ -132,10 +132,20 @@ cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
                       sizeof record->image, weight))
         return NULL;
     timers->spares.count--;
-    record->state.id = ++timers->lastId;
-    cpxLedgerTouch(ledger, &timers->counterEntry);
-    cpxLedgerPlace(ledger, &record->entry, CPX_PLACE_IN_PLAY);
+    return record;
+}
+
+void cpxTimerEnter(cpxTimerRecord *record) {
+    cpxLedgerPlace(cpxWorldLedger(record->timers->world), &record->entry, CPX_PLACE_IN_PLAY);
     enlist(record);
+}
+
+cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
+    cpxTimerRecord *record = cpxTimerRecordNew(timers, state);
+    if (!record) return NULL;
+    record->state.id = ++timers->lastId;
+    cpxLedgerTouch(cpxWorldLedger(timers->world), &timers->counterEntry);
+    cpxTimerEnter(record);
     return record;
 }
 
@@ -151,6 +161,7 @@ static void freeTimers(cpxFeature *feature) {
     cpxFree(timers->live.items);
     cpxFree(timers->heap.items);
     cpxFree(timers->sorted.items);
+    cpxFree(timers->arriving.items);
     cpxMapFree(&timers->byId);
     cpxFree(timers);
 }
@@ -189,8 +200,7 @@ static uint64_t hashTimer(const cpxTimerState *state) {
     return cpxMix(hash, state->kind * 2 + state->isRunning);
 }
 
-static bool digestTimers(cpxFeature *feature, cpxDigest *digest) {
-    cpxTimers *timers = (cpxTimers *)feature;
+bool cpxSortTimers(cpxTimers *timers) {
     cpxKeyedArray *sorted = &timers->sorted;
     sorted->count = 0;
     for (size_t i = 0; i < timers->live.count; i++) {
@@ -198,6 +208,13 @@ static bool digestTimers(cpxFeature *feature, cpxDigest *digest) {
         if (!cpxKeyedPush(sorted, (cpxKeyed){record->state.id, {record}})) return false;
     }
     cpxSort(sorted->items, sorted->count);
+    return true;
+}
+
+static bool digestTimers(cpxFeature *feature, cpxDigest *digest) {
+    cpxTimers *timers = (cpxTimers *)feature;
+    const cpxKeyedArray *sorted = &timers->sorted;
+    if (!cpxSortTimers(timers)) return false;
     for (size_t i = 0; i < sorted->count; i++) {
         const cpxTimerRecord *record = sorted->items[i].as.item;
         digest->add(digest, describe(&record->entry), hashTimer(&record->state));
@@ -218,6 +235,10 @@ static cpxObject find(const cpxFeature *feature, uint64_t serial) {
 static const cpxFeatureClass timersClass = {.wake = openStep,
                                             .act = fire,
                                             .digest = digestTimers,
+                                            .save = cpxSaveTimers,
+                                            .prepareLoad = cpxPrepareTimers,
+                                            .abandonLoad = cpxAbandonTimers,
+                                            .load = cpxLoadTimers,
                                             .kind = CPX_OBJECT_TIMER,
                                             .serialOf = serialOf,
                                             .find = find,

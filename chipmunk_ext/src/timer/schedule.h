@@ -12,7 +12,8 @@
 #include <chipmunk_ext/timer.h>
 
 typedef int64_t cpxTicks;
-enum { CPX_TICKS_PER_STEP = 1000000 };
+enum { CPX_TICKS_PER_STEP = 1000000, CPX_MOST_FIRINGS_A_STEP = 1024 };
+#define CPX_MOST_TIMER_STEPS 1e12
 
 typedef enum cpxTimerKind { CPX_TIMER_ONCE, CPX_TIMER_REPEATING, CPX_TIMER_REUSABLE } cpxTimerKind;
 
@@ -53,6 +54,8 @@ struct cpxTimers {
     cpxKeyedArray sorted; ///< Scratch.
     cpxEntry counterEntry;
     uint64_t lastId, lastIdImage;
+    CPX_ARRAY(cpxTimerRecord *) arriving; ///< Those of a load that may still fail.
+    uint64_t arrivingLastId;
 };
 
 static inline cpxTicks cpxTimersNow(const cpxTimers *timers) {
@@ -62,6 +65,10 @@ static inline cpxTicks cpxTimersNow(const cpxTimers *timers) {
 /// The length of `laps` of the timer's periods.
 cpxTicks cpxTimerSpan(const cpxTimerRecord *record, int64_t laps);
 
+/// A timer that is not in play until it is entered, which cannot fail. NULL if memory ran out.
+cpxTimerRecord *cpxTimerRecordNew(cpxTimers *timers, cpxTimerState state);
+void cpxTimerEnter(cpxTimerRecord *record);
+
 /// A stopped timer with the next id, or NULL if memory ran out.
 cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state);
 void cpxTimersRemove(cpxTimerRecord *record);
@@ -70,5 +77,14 @@ void cpxTimersRemove(cpxTimerRecord *record);
 void cpxTimerChange(cpxTimerRecord *record, cpxTimerState state);
 
 cpxTimerState cpxTimerStopped(cpxTimerState state);
+
+/// Fills `sorted` with the live timers, by id. False if memory ran out.
+bool cpxSortTimers(cpxTimers *timers);
+
+// timer_rows.c
+void cpxSaveTimers(cpxFeature *feature, cpxSaving *saving);
+void cpxPrepareTimers(cpxFeature *feature, cpxLoading *loading);
+void cpxAbandonTimers(cpxFeature *feature);
+void cpxLoadTimers(cpxFeature *feature);
 
 #endif

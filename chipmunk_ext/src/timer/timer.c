@@ -3,23 +3,21 @@
 #include "../world/clock.h"
 #include "schedule.h"
 
-#define MOST_STEPS 1e12
-#define MOST_FIRINGS_A_STEP 1024
-
 static bool isBadDuration(const cpxWorld *world, cpxTimerKind kind, double seconds,
                           const char *caller) {
     if (cpxIsBadAmount(seconds, "seconds", caller)) return true;
-    if (seconds / cpxWorldGetTimeStep(world) > MOST_STEPS) {
+    if (seconds / cpxWorldGetTimeStep(world) > CPX_MOST_TIMER_STEPS) {
         cpxFail(CPX_ERROR_ARGUMENT, caller,
                 "seconds is %g; pass at most %g, or leave the timer stopped", seconds,
-                MOST_STEPS * cpxWorldGetTimeStep(world));
+                CPX_MOST_TIMER_STEPS * cpxWorldGetTimeStep(world));
         return true;
     }
-    if (kind != CPX_TIMER_REPEATING || seconds >= cpxWorldGetTimeStep(world) / MOST_FIRINGS_A_STEP)
+    if (kind != CPX_TIMER_REPEATING ||
+        seconds >= cpxWorldGetTimeStep(world) / CPX_MOST_FIRINGS_A_STEP)
         return false;
     cpxFail(CPX_ERROR_ARGUMENT, caller,
             "a repeat of %g s would fire over %d times a step; pass at least %g", seconds,
-            MOST_FIRINGS_A_STEP, cpxWorldGetTimeStep(world) / MOST_FIRINGS_A_STEP);
+            CPX_MOST_FIRINGS_A_STEP, cpxWorldGetTimeStep(world) / CPX_MOST_FIRINGS_A_STEP);
     return true;
 }
 

@@ -5,8 +5,7 @@
 
 uint64_t cpxWatchGetId(cpxWatch *watch, cpxObjectKind kind, void *object) {
     if (kind == CPX_OBJECT_SHAPE)
-        return ((uint64_t)(uint32_t)((const cpShape *)object)->hashid + 1) * CPX_ID_SERIES +
-               CPX_SERIES_SHAPE;
+        return cpxIdOfShapeNumber((uint32_t)((const cpShape *)object)->hashid);
     const cpxTracked *tracked = cpxWatchTrack(watch, kind, object);
     return tracked ? tracked->id : 0;
 }

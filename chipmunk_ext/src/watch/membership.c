@@ -2,6 +2,7 @@
 //
 // Chipmunk's own removals search the space's lists and walk its whole cache of arbiters, and call
 // separate in address order. These do the same work on what is involved alone, in order of key.
+#include "../physics/sanity.h"
 #include "internal.h"
 
 static void addShape(cpxWatch *watch, cpShape *shape) {
@@ -90,7 +91,8 @@ static void removeShape(cpxWatch *watch, cpShape *shape) {
     endPairs(watch, shape, tracked->as.shape.proxy);
     cpxUnlinkShape(shape);
     // This is the public way to have the body add up its shapes' masses again.
-    if (shape->massInfo.m > 0) cpShapeSetMass(shape, shape->massInfo.m);
+    if (shape->massInfo.m > 0 && cpxBodyIsSane(shape->body))
+        cpShapeSetMass(shape, shape->massInfo.m);
     cpxShapeLeft(watch, shape);
     shape->space = NULL;
     shape->hashid = 0;

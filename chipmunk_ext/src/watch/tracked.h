@@ -118,6 +118,11 @@ typedef enum cpxSeries {
     CPX_SERIES_SHAPE
 } cpxSeries;
 
+/// From the low 32 bits of Chipmunk's own number for it.
+static inline uint64_t cpxIdOfShapeNumber(uint32_t number) {
+    return ((uint64_t)number + 1) * CPX_ID_SERIES + CPX_SERIES_SHAPE;
+}
+
 /// The id of an object that is in the space, or 0 if memory ran out.
 uint64_t cpxWatchGetId(cpxWatch *watch, cpxObjectKind kind, void *object);
 

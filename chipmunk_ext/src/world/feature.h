@@ -11,6 +11,8 @@
 #include <chipmunk_ext/world.h>
 
 typedef struct cpxFeature cpxFeature;
+typedef struct cpxSaving cpxSaving;
+typedef struct cpxLoading cpxLoading;
 
 /// Any function may be NULL. Each is called on the features in the order that they were added.
 typedef struct cpxFeatureClass {
@@ -44,6 +46,18 @@ typedef struct cpxFeatureClass {
 
     /// Adds its objects to the world's hash. False if memory ran out.
     bool (*digest)(cpxFeature *feature, cpxDigest *digest);
+
+    /// Makes its objects known to a save by their addresses, and later writes its tables.
+    void (*introduce)(cpxFeature *feature, cpxSaving *saving);
+    void (*save)(cpxFeature *feature, cpxSaving *saving);
+    /// Reads its tables, and makes what they describe without putting it in play. One of the last
+    /// two follows, even if this fails.
+    void (*prepareLoad)(cpxFeature *feature, cpxLoading *loading);
+    /// A load is now certain, and has changed nothing yet: no frame before it can be restored.
+    void (*replaced)(cpxFeature *feature);
+    void (*abandonLoad)(cpxFeature *feature);
+    /// The space is empty and the frame number is the save's. It must call no callback.
+    void (*load)(cpxFeature *feature);
 
     /// Whether the address is in memory of the game's that it rewinds.
     bool (*holds)(const cpxFeature *feature, const void *address);

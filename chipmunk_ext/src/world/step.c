@@ -80,6 +80,7 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
     // Outside the step, as it would be had a record come first.
     finishGameCode(world);
     world->frame++;
+    world->hasJustLoaded = false;
     world->isStepping = true;
     world->runningUpdate = world->update;
     world->isForDrawing = cpxClockBeginFrame(world, forDrawing);

@@ -49,6 +49,7 @@ static void freeParts(cpxWorld *world) {
     }
     cpxWatchFree(world->watch);
     cpxInputFree(world);
+    cpxArchiveSettingsFree(&world->archive);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world);

@@ -2,6 +2,7 @@
 #ifndef CPX_WORLD_H
 #define CPX_WORLD_H
 
+#include "archive.h"
 #include "clock.h"
 #include "feature.h"
 #include "input.h"
@@ -40,10 +41,12 @@ struct cpxWorld {
     cpxReporter reporter;      ///< Passes the ledger's events on to `objectFunc`.
     cpxObjectFunc objectFunc;
     cpxWarner warner;
+    cpxArchiveSettings archive;
     int callbackDepth;
     bool isStepping, isFlushing, isClosing, isReporting;
     bool isForDrawing; ///< The frame that is being made will be drawn between.
     bool hasWarnedOfStep;
+    bool hasJustLoaded; ///< No frame has been made since.
 };
 
 /// Runs the statement that follows for each `feature` whose class has the function `stage`.

@@ -1,0 +1,177 @@
+// The part of a load that cannot fail: the old objects go and the new ones come. Like a restore it
+// writes the structs directly, since Chipmunk's calls would wake, reorder, renumber and call back.
+#include "internal.h"
+
+/// The record at that index of the ledger, if it is of a live object of that kind.
+static cpxTracked *liveAt(const cpxWatch *watch, size_t index, cpxObjectKind kind) {
+    cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[index]);
+    return tracked && tracked->kind == kind && tracked->entry.place != CPX_PLACE_NONE ? tracked
+                                                                                      : NULL;
+}
+
+static void detachShape(cpxTracked *tracked) {
+    cpxPhysics *physics = &tracked->watch->physics;
+    cpShape *shape = tracked->entry.object;
+    if (!tracked->isIndexed) return;
+    const cpxProxy *proxy = &physics->phase->proxies.items[tracked->as.shape.proxy];
+    while (proxy->pairs) cpxPairRelease(&physics->pairs, proxy->pairs);
+    cpxUnlinkShape(shape);
+    cpxUnindexShape(tracked);
+    shape->space = NULL;
+    shape->hashid = 0;
+}
+
+/// A body that was never added may have joints in another space, which stay.
+static void detachBody(const cpSpace *space, cpBody *body) {
+    for (cpConstraint **link = &body->constraintList; *link;) {
+        cpConstraint *joint = *link, **next = joint->a == body ? &joint->next_a : &joint->next_b;
+        if (joint->space != space) {
+            link = next;
+            continue;
+        }
+        *link = *next;
+        *next = NULL;
+    }
+    if (body->space != space || body == space->staticBody) return;
+    body->sleeping.root = body->sleeping.next = NULL;
+    body->space = NULL;
+}
+
+static void destroyAll(cpxWatch *watch, cpxObjectKind kind) {
+    for (size_t i = 0; i < watch->ledger->entries.count; i++) {
+        cpxTracked *tracked = liveAt(watch, i, kind);
+        if (!tracked || tracked->entry.object == watch->space->staticBody) continue;
+        if (kind == CPX_OBJECT_CONSTRAINT && tracked->entry.place == CPX_PLACE_IN_PLAY)
+            ((cpConstraint *)tracked->entry.object)->space = NULL;
+        // The game hears of no body that was never added, so it may free one at once.
+        if (tracked->isOwned || tracked->wasAdded) {
+            cpxWatchRemove(tracked, CPX_PLACE_NONE);
+        } else {
+            cpxLose(tracked);
+        }
+    }
+}
+
+void cpxClearSpace(cpxLoading *loading) {
+    cpxWatch *watch = loading->watch;
+    const size_t count = watch->ledger->entries.count;
+    cpxUnlistActive(&watch->physics.pairs);
+    for (size_t i = 0; i < count; i++) {
+        cpxTracked *shape = liveAt(watch, i, CPX_OBJECT_SHAPE);
+        if (shape) detachShape(shape);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const cpxTracked *body = liveAt(watch, i, CPX_OBJECT_BODY);
+        if (body) detachBody(watch->space, body->entry.object);
+    }
+    for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
+        cpxSpaceList(watch->space, list)->num = 0;
+        cpxLedgerTouch(watch->ledger, &watch->lists[list]);
+    }
+    destroyAll(watch, CPX_OBJECT_SHAPE);
+    destroyAll(watch, CPX_OBJECT_CONSTRAINT);
+    destroyAll(watch, CPX_OBJECT_BODY);
+    cpxForgetStrides(watch);
+    watch->lostHistory = false;
+    CPX_ASSERT(!watch->physics.pairs.first && !watch->physics.phase->byId.count);
+}
+
+/// Returns its space.
+static cpSpace *enter(cpxWatch *watch, const cpxArrival *arrival, cpxTracked *tracked) {
+    const cpxPlace place = arrival->isLoose ? CPX_PLACE_REMOVED : CPX_PLACE_IN_PLAY;
+    const cpxTarget target = {&tracked->entry, NULL, 0, place, (cpxPlace)tracked->entry.place};
+    // A body that only joints or shapes use need not be saved again once they are gone.
+    tracked->wasAdded = !arrival->isUsed;
+    cpSpace *space = cpxRestorePlace(&target, arrival->kind == CPX_OBJECT_SHAPE ? 0 : arrival->id);
+    cpxSetTag(watch, arrival->kind, arrival->object, space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+    return space;
+}
+
+static void fillBodies(cpxLoading *loading) {
+    cpxWatch *watch = loading->watch;
+    cpSpace *space = watch->space;
+    *space->staticBody = loading->staged->staticBody;
+    for (size_t i = 0; i < loading->staged->bodies.count; i++) {
+        const cpxArrival *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
+        cpBody *body = arrival->object;
+        body->space = enter(watch, arrival, cpxWatchFind(watch, body));
+        if (!body->space || body == space->staticBody) continue;
+        if (body->sleeping.root == body) cpxListPush(space->sleepingComponents, body);
+        if (!body->sleeping.root)
+            cpxListPush(cpxSpaceList(space, cpxListFor(CPX_OBJECT_BODY, body)), body);
+    }
+}
+
+static void fillAttachments(cpxLoading *loading) {
+    cpxWatch *watch = loading->watch;
+    cpxKeyedArray *shapes = &watch->sorted;
+    shapes->count = 0;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        cpxArrival *arrival = &loading->arrivals.items[i];
+        if (!arrival->tracked || !arrival->id) continue;
+        if (arrival->kind == CPX_OBJECT_SHAPE) {
+            const cpHashValue id = ((const cpShape *)arrival->object)->hashid;
+            CPX_APPEND(*shapes,
+                       (cpxKeyed){(uint32_t)(id - watch->space->shapeIDCounter), {arrival}});
+        } else if (arrival->kind == CPX_OBJECT_CONSTRAINT) {
+            cpConstraint *joint = arrival->object;
+            joint->space = enter(watch, arrival, arrival->tracked);
+            if (joint->space && !cpxSleepOwner(joint->a, joint->b)->sleeping.root)
+                cpxListPush(watch->space->constraints, joint);
+        }
+    }
+    // Oldest first, so that each goes at the head of its body's list.
+    cpxSort(shapes->items, shapes->count);
+    for (size_t i = 0; i < shapes->count; i++) {
+        const cpxArrival *arrival = shapes->items[i].as.item;
+        cpShape *shape = arrival->object;
+        shape->space = enter(watch, arrival, arrival->tracked);
+        if (shape->body) cpShapeCacheBB(shape);
+        if (!shape->space) continue;
+        cpxLinkShape(watch, shape);
+        cpxIndexShape(arrival->tracked, cpxSideOf(shape->body));
+    }
+}
+
+static void applyFixups(cpxLoading *loading) {
+    for (size_t i = 0; i < loading->fixups.count; i++) {
+        cpxFixup *fixup = &loading->fixups.items[i];
+        const uintptr_t address = cpxFollowReference(loading, fixup->reference);
+        memcpy(fixup->slot, &address, sizeof address);
+        if (fixup->reference.kind != CPX_REFERENCE_MEMORY) continue;
+        cpxMemoryName *memory = &loading->memory.items[fixup->reference.number];
+        fixup->next = memory->firstFixup;
+        memory->firstFixup = i + 1;
+    }
+}
+
+void cpxFillSpace(cpxLoading *loading) {
+    cpxWatch *watch = loading->watch;
+    uint8_t settings[sizeof(cpSpace)];
+    cpxSaveFields(CPX_FIELDS(cpxSpaceSettings), &loading->staged->space, settings);
+    cpxLoadFields(CPX_FIELDS(cpxSpaceSettings), watch->space, settings);
+    watch->serials = loading->staged->serials;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxArrival *arrival = &loading->arrivals.items[i];
+        if (!arrival->tracked) continue;
+        arrival->tracked->isOwned = true;
+        arrival->tracked->isPart = arrival->isPart;
+    }
+    fillBodies(loading);
+    fillAttachments(loading);
+    applyFixups(loading);
+    cpxFillContacts(loading);
+    watch->needsFullCensus = true;
+    watch->physics.isStarved = false;
+    watch->trust = CPX_TRUST_NONE;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxArrival *arrival = &loading->arrivals.items[i];
+        if (!arrival->id) cpxWatchAdd(arrival->tracked);
+    }
+    // If there is no memory for it, the next one does the same.
+    cpxWatchCensus(watch);
+}
+
+void cpxFinishSpace(cpxLoading *loading) {
+    cpxRelabelContacts(loading);
+}

@@ -1,0 +1,36 @@
+// What a game tells its world for the sake of saves: its archive function, and its functions'
+// names.
+#include "world.h"
+
+cpxStatus cpxWorldSetArchiveFunc(cpxWorld *world, cpxArchiveFunc func, void *data) {
+    if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
+    world->archive.func = func;
+    world->archive.data = data;
+    return CPX_OK;
+}
+
+cpxStatus cpxWorldNameFunc(cpxWorld *world, const char *name, cpxAnyFunc func) {
+    if (CPX_MISSING(world) || CPX_MISSING(name)) return CPX_ERROR_ARGUMENT;
+    if (!func)
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__, "func is NULL; pass the function to name");
+    const size_t length = strlen(name);
+    if (!length || length > CPX_MOST_NAME)
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__, "the name has %.0f bytes; pass 1 to %d",
+                       (double)length, CPX_MOST_NAME);
+    cpxNamedFuncs *funcs = &world->archive.funcs;
+    for (size_t i = 0; i < funcs->count; i++) {
+        if (strcmp(funcs->items[i].name, name) != 0) continue;
+        if (funcs->items[i].func == func) return CPX_OK;
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+                       "another function is named \"%s\" already; give each its own name", name);
+    }
+    char *copy = CPX_RESERVE(*funcs, funcs->count + 1) ? cpxAllocate(length + 1, 1) : NULL;
+    if (!copy) return cpxFailMemory(__func__);
+    CPX_APPEND(*funcs, (cpxNamedFunc){memcpy(copy, name, length + 1), func});
+    return CPX_OK;
+}
+
+void cpxArchiveSettingsFree(cpxArchiveSettings *settings) {
+    for (size_t i = 0; i < settings->funcs.count; i++) cpxFree(settings->funcs.items[i].name);
+    cpxFree(settings->funcs.items);
+}

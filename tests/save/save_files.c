@@ -1,0 +1,105 @@
+// Saves on disk.
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+#include "../../chipmunk_ext/src/format/file.h"
+#include "../support/workshop.h"
+
+#include <stdlib.h>
+
+TEST(aFileWithAnyNameIsWrittenAndReplaced) {
+    const char *path = "saved-\xC3\xA9\xE2\x98\x83.tmp";
+    Workshop *shop = workshopNew(), *copy = workshopNewEmpty();
+    EXPECT_OK(cpxWorldSaveFile(copy->rig.world, path));
+    EXPECT_OK(cpxWorldSaveFile(shop->rig.world, path));
+    EXPECT_OK(cpxWorldLoadFile(copy->rig.world, path));
+#ifdef _WIN32
+    ck_assert_int_eq(_wremove(L"saved-\xE9\x2603.tmp"), 0);
+#else
+    ck_assert_int_eq(remove(path), 0);
+#endif
+    cpxBuffer save = saveOf(shop->rig.world);
+    EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, path), CPX_ERROR_IO, path);
+    EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, "."), CPX_ERROR_IO, "cannot read");
+    EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, __FILE__), CPX_ERROR_FORMAT, "not a save");
+    EXPECT_REFUSAL(cpxWorldSaveFile(copy->rig.world, "."), CPX_ERROR_IO, "not a regular file");
+    EXPECT_REFUSAL(cpxWorldSaveFile(copy->rig.world, "no/such/folder"), CPX_ERROR_IO,
+                   "cannot write");
+    expectWorldToBe(copy->rig.world, save);
+    cpxBufferFree(&save);
+    workshopFree(shop);
+    workshopFree(copy);
+}
+
+#if defined(__linux__) && !defined(__EMSCRIPTEN__)
+
+#include <glob.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct Folder {
+    char path[32], save[48], link[48], all[48];
+} Folder;
+
+static Folder newFolder(void) {
+    Folder folder = {.path = "saves-XXXXXX"};
+    ck_assert(mkdtemp(folder.path));
+    (void)snprintf(folder.save, sizeof folder.save, "%s/save", folder.path);
+    (void)snprintf(folder.link, sizeof folder.link, "%s/link", folder.path);
+    (void)snprintf(folder.all, sizeof folder.all, "%s/*", folder.path);
+    return folder;
+}
+
+/// Returns how many files it had.
+static size_t removeFolder(const Folder *folder) {
+    glob_t found;
+    ck_assert_int_eq(glob(folder->all, 0, NULL, &found), 0);
+    const size_t count = found.gl_pathc;
+    for (size_t i = 0; i < count; i++) ck_assert_int_eq(remove(found.gl_pathv[i]), 0);
+    globfree(&found);
+    ck_assert_int_eq(rmdir(folder->path), 0);
+    return count;
+}
+
+/// A limit on a file's size stands for a full disk, and its signal for a kill in mid-write.
+LOOP_TEST(aFullDiskOrAKillLeavesTheOldFileWhole, 2) {
+    const Folder folder = newFolder();
+    Workshop *shop = workshopNew();
+    cpxBuffer old = saveOf(shop->rig.world);
+    EXPECT_OK(cpxWorldSaveFile(shop->rig.world, folder.save));
+    runSteps(shop->rig, 1);
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGXFSZ, run ? SIG_DFL : SIG_IGN);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
+        _exit(cpxWorldSaveFile(shop->rig.world, folder.save));
+    }
+    int status = 0;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert(run ? WIFSIGNALED(status) : WEXITSTATUS(status) == CPX_ERROR_IO);
+    EXPECT_OK(cpxWorldLoadFile(shop->rig.world, folder.save));
+    ck_assert_uint_eq(removeFolder(&folder), 1 + (size_t)run);
+    expectWorldToBe(shop->rig.world, old);
+    cpxBufferFree(&old);
+    workshopFree(shop);
+}
+
+TEST(aLinkAndPermissionsAreKept) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    EXPECT_OK(cpxWorldSaveFile(rig.world, folder.save));
+    ck_assert(chmod(folder.save, 0600) == 0 && symlink("save", folder.link) == 0);
+    runSteps(rig, 2);
+    EXPECT_OK(cpxWorldSaveFile(rig.world, folder.link));
+    runSteps(rig, 2);
+    EXPECT_OK(cpxWorldLoadFile(rig.world, folder.save));
+    struct stat status;
+    ck_assert_int_eq(stat(folder.save, &status), 0);
+    ck_assert_uint_eq(removeFolder(&folder), 2);
+    ck_assert(cpxWorldGetFrame(rig.world) == 2 && (status.st_mode & 0777) == 0600);
+    rigFree(rig);
+}
+
+#endif
