@@ -104,7 +104,16 @@ install(CODE "
     configure_file([[${PROJECT_SOURCE_DIR}/package/chipmunk_ext.pc.in]]
                    [[${PROJECT_BINARY_DIR}/chipmunk_ext.pc]] @ONLY)")
 
-install(TARGETS chipmunk_ext)
+# The tool calls the library's insides, which a shared library hides, so it links the objects.
+file(GLOB inspect_sources CONFIGURE_DEPENDS inspect/*.c)
+add_executable(cpx-inspect ${inspect_sources} $<TARGET_OBJECTS:chipmunk_ext>
+               $<$<BOOL:${CPX_PORTABLE}>:$<TARGET_OBJECTS:chipmunk_ext_chipmunk>>)
+target_include_directories(cpx-inspect PRIVATE $<TARGET_PROPERTY:chipmunk_ext,INCLUDE_DIRECTORIES>)
+target_compile_options(cpx-inspect PRIVATE $<TARGET_PROPERTY:chipmunk_ext,COMPILE_OPTIONS>)
+target_link_libraries(cpx-inspect PRIVATE ${chipmunk_links})
+set_target_properties(cpx-inspect PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
+
+install(TARGETS chipmunk_ext cpx-inspect)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES package/locate-chipmunk.cmake package/portable-flags.cmake

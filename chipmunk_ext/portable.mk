@@ -30,6 +30,8 @@ endif
 ifneq ($(filter __ELF__,$(TARGET_MACROS))$(filter -static,$(CC) $(CFLAGS) $(LDFLAGS)),__ELF__)
 LIBRARIES := $(STATIC_LIB)
 endif
+# A web page has no command line to run the tool from.
+INSPECT := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),,$(INSPECT)$(if $(filter _WIN32,$(TARGET_MACROS)),.exe))
 
 GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
 override CFLAGS += $(PORTABLE_FLAGS)

@@ -1,5 +1,6 @@
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
+BINDIR ?= $(PREFIX)/bin
 
 LIB_HEADERS := $(wildcard chipmunk_ext/include/chipmunk_ext/*.h)
 LIB_SOURCES := $(sort $(wildcard chipmunk_ext/src/*/*.c))
@@ -14,12 +15,13 @@ SHARED_LIB := $(BUILD)/libchipmunk_ext.so.$(VERSION)
 SONAME := libchipmunk_ext.so.$(MAJOR)
 
 LIBRARIES := $(STATIC_LIB) $(SHARED_LIB)
+INSPECT := $(BUILD)/cpx-inspect
 
 # What a game is told to compile with, besides the library's headers.
 GAME_FLAGS := $(CHIPMUNK_CFLAGS)
 include chipmunk_ext/portable.mk
 
-all: $(LIBRARIES)
+all: $(LIBRARIES) $(INSPECT)
 
 $(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
 
@@ -34,6 +36,11 @@ $(SHARED_LIB): $(LIB_OBJECTS) $(BUNDLED_OBJECTS)
 	$(call link,$(SHARED_FLAGS) $(LIBS))
 	$(Q)$(call link_shared,$(BUILD))
 
+# It calls the library's insides, which only the static one offers.
+$(INSPECT): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard chipmunk_ext/inspect/*.c)) $(STATIC_LIB)
+	$(call link,$(LIBS))
+
+TO_BIN = $(DESTDIR)$(BINDIR)
 TO_LIB = $(DESTDIR)$(LIBDIR)
 TO_INCLUDE = $(DESTDIR)$(PREFIX)/include/chipmunk_ext
 TO_CMAKE = $(TO_LIB)/cmake/chipmunk_ext
@@ -52,11 +59,12 @@ install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSI
 refresh_loader = $(if $(DESTDIR),,@if [ "$$(id -u)" = 0 ]; then ldconfig || true; fi)
 
 .PHONY: install uninstall
-install: $(LIBRARIES)
-	install -d "$(TO_INCLUDE)" "$(TO_LIB)/pkgconfig" "$(TO_CMAKE)"
+install: $(LIBRARIES) $(INSPECT)
+	install -d "$(TO_BIN)" "$(TO_INCLUDE)" "$(TO_LIB)/pkgconfig" "$(TO_CMAKE)"
 	install -m 644 $(LIB_HEADERS) "$(TO_INCLUDE)"
 	$(install_bundled_headers)
-	install -m 644 $^ "$(TO_LIB)"
+	install -m 644 $(LIBRARIES) "$(TO_LIB)"
+	$(if $(INSPECT),install -m 755 $(INSPECT) "$(TO_BIN)")
 	$(if $(filter $(SHARED_LIB),$^),$(call link_shared,$(TO_LIB)))
 	install -m 644 chipmunk_ext/package/*.cmake "$(TO_CMAKE)"
 	@$(call install_template,chipmunk_ext-config-version.cmake,$(TO_CMAKE))
@@ -66,6 +74,7 @@ install: $(LIBRARIES)
 
 uninstall:
 	rm -rf "$(TO_INCLUDE)" "$(TO_CMAKE)"
+	rm -f "$(TO_BIN)/cpx-inspect" "$(TO_BIN)/cpx-inspect.exe"
 	rm -f $(foreach file,$(notdir $(STATIC_LIB) $(SHARED_LIB)) $(SONAME) libchipmunk_ext.so \
 	                     pkgconfig/chipmunk_ext.pc,"$(TO_LIB)/$(file)")
 	$(refresh_loader)

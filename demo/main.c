@@ -1,9 +1,11 @@
 // cpx-demo: plays a scene in a window, or a set number of frames with or without one.
+#include "play/files.h"
 #include "play/options.h"
 #include "view/draw.h"
 #include "window.h"
 
 #include <inttypes.h>
+#include <limits.h>
 
 static bool fail(const char *what, const char *why) {
     (void)fprintf(stderr, "cpx-demo: %s: %s\n", what, why);
@@ -33,6 +35,9 @@ static bool quitRequested(void) {
 // One step for each picture and no input, so that the result is the same in a window and without.
 static bool playFrames(Window *window, Session *session, long count, cpxStatus (*step)(Session *)) {
     for (long i = 0; i < count && !(window && quitRequested()); i++) {
+        if (step == sessionStep && session->playback &&
+            cpxWorldGetFrame(session->stage.world) == sessionLastFrame(session))
+            break;
         if (step(session) != CPX_OK) return fail("cannot step", cpxGetError());
         if (window && !show(window, session)) return false;
     }
@@ -40,7 +45,8 @@ static bool playFrames(Window *window, Session *session, long count, cpxStatus (
 }
 
 static bool playScript(Window *window, Session *session, const Options *options) {
-    const long frames = options->frames == UNSET ? DEFAULT_FRAMES : options->frames;
+    const long usual = session->playback ? LONG_MAX : DEFAULT_FRAMES;
+    const long frames = options->frames == UNSET ? usual : options->frames;
     const long rewind = SDL_min(options->rewind, frames);
     if (!playFrames(window, session, frames, sessionStep)) return false;
     if (!playFrames(window, session, rewind, sessionStepRewind)) return false;
@@ -62,12 +68,30 @@ static bool takeScreenshot(const Window *window, const Session *session, const c
     return true;
 }
 
+static Session *begin(const Options *options) {
+    const char *path = options->play ? options->play : options->open;
+    Session *session = path ? openFile(path) : sessionNew(options->scene);
+    if (!session) {
+        fail("cannot start", cpxGetError());
+    } else if (options->play && !session->playback) {
+        fail(path, "this is not a replay of one of the demo's scenes; try --open");
+    } else if (options->record && !startRecording(session, options->record)) {
+        fail("cannot record", cpxGetError());
+    } else {
+        return session;
+    }
+    sessionFree(session);
+    return NULL;
+}
+
 static bool play(Window *window, const Options *options) {
-    Session *session = sessionNew(options->scene);
-    if (!session) return fail("cannot start", cpxGetError());
+    Session *session = begin(options);
+    if (!session) return false;
     const bool scripted = !window || options->frames != UNSET || options->rewind != UNSET;
     bool fine = scripted ? playScript(window, session, options) : playFreely(window, &session);
     if (fine && options->screenshot) fine = takeScreenshot(window, session, options->screenshot);
+    if (session->recording && cpxReplayClose(session->recording) != CPX_OK)
+        fine = fail("cannot record", cpxGetError());
     sessionFree(session);
     return fine;
 }

@@ -1,5 +1,6 @@
 #include "window.h"
 
+#include "play/files.h"
 #include "view/draw.h"
 
 #include <stdio.h>
@@ -24,6 +25,8 @@ static const struct {
     {SDLK_PERIOD, SDL_SCANCODE_PERIOD, KEY_STEP_FORWARD},
     {SDLK_s, SDL_SCANCODE_S, KEY_SLOW_MOTION},
     {SDLK_BACKSPACE, SDL_SCANCODE_BACKSPACE, KEY_RESTART},
+    {SDLK_F5, SDL_SCANCODE_F5, KEY_SAVE},
+    {SDLK_F9, SDL_SCANCODE_F9, KEY_LOAD},
     {SDLK_x, SDL_SCANCODE_X, KEY_MECHANISM},
     {SDLK_h, SDL_SCANCODE_H, KEY_HELP},
     {SDLK_F1, SDL_SCANCODE_F1, KEY_HELP},
@@ -65,10 +68,10 @@ void windowClose(Window *window) {
     SDL_Quit();
 }
 
-static void changeScene(Session **session, const Scene *scene) {
-    Session *next = sessionNew(scene);
+/// If `next` is NULL, the present session goes on and shows why.
+static void changeSession(Session **session, Session *next) {
     if (!next) {
-        (void)fprintf(stderr, "cpx-demo: cannot start %s: %s\n", scene->name, cpxGetError());
+        sessionTellError(*session);
         return;
     }
     next->latch.pointer = (*session)->latch.pointer;
@@ -97,7 +100,7 @@ static bool keyDown(Session **session, const SDL_KeyboardEvent *event) {
     }
     // By position, since some layouts have the digits only with Shift.
     const int digit = (int)event->keysym.scancode - SDL_SCANCODE_1;
-    if (digit >= 0 && digit < SCENE_COUNT) changeScene(session, scenes[digit]);
+    if (digit >= 0 && digit < SCENE_COUNT) changeSession(session, sessionNew(scenes[digit]));
     sessionPress(*session, key);
     return true;
 }
@@ -119,7 +122,7 @@ static void mouseButton(const Window *window, Session **session,
     if (event->state == SDL_RELEASED) {
         pointerUp(*session);
     } else if (tabAt(point)) {
-        changeScene(session, tabAt(point));
+        changeSession(session, sessionNew(tabAt(point)));
     } else {
         pointerDown(*session, point);
     }
@@ -133,6 +136,10 @@ bool windowPoll(Window *window, Session **session) {
         if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym));
         if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP)
             mouseButton(window, session, &event.button);
+        if (event.type == SDL_DROPFILE) {
+            changeSession(session, openFile(event.drop.file));
+            SDL_free(event.drop.file);
+        }
         if (event.type == SDL_MOUSEMOTION)
             pointerMove(*session, stagePoint(window, event.motion.x, event.motion.y));
     }

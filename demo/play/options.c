@@ -10,10 +10,13 @@ void printUsage(FILE *out) {
                   "  --frames N             play N frames, then quit\n"
                   "  --rewind N             rewind N frames after those\n"
                   "  --screenshot FILE.bmp  save the last picture\n"
+                  "  --record FILE          record a replay\n"
+                  "  --play FILE            play a replay of the demo's\n"
+                  "  --open FILE            show and run any game's save\n"
                   "  --headless             open no window\n"
                   "  --list                 list the scenes\n"
                   "  --help                 show this\n"
-                  "With --headless or --rewind, --frames is %d unless given.\n"
+                  "With --headless or --rewind, --frames is %d unless given, or all of a replay.\n"
                   "In the window, H shows the keys.\n",
                   DEFAULT_FRAMES);
 }
@@ -50,14 +53,23 @@ static bool *switchFor(Options *options, const char *flag) {
     return NULL;
 }
 
+static const char **pathFor(Options *options, const char *flag) {
+    if (strcmp(flag, "--screenshot") == 0) return &options->screenshot;
+    if (strcmp(flag, "--record") == 0) return &options->record;
+    if (strcmp(flag, "--play") == 0) return &options->play;
+    if (strcmp(flag, "--open") == 0) return &options->open;
+    return NULL;
+}
+
 static bool parseValue(Options *options, const char *flag, const char *value, FILE *errors) {
     if (strcmp(flag, "--scene") == 0) return parseScene(&options->scene, value, errors);
     if (strcmp(flag, "--frames") == 0) return parseCount(&options->frames, flag, value, errors);
     if (strcmp(flag, "--rewind") == 0) return parseCount(&options->rewind, flag, value, errors);
-    if (strcmp(flag, "--screenshot") == 0) {
-        options->screenshot = value;
+    const char **path = pathFor(options, flag);
+    if (path) {
+        *path = value;
         if (value[0] != '\0' && strncmp(value, "--", 2) != 0) return true;
-        (void)fputs("cpx-demo: --screenshot needs a file name, such as picture.bmp.\n", errors);
+        (void)fprintf(errors, "cpx-demo: %s needs a file name after it.\n", flag);
         return false;
     }
     (void)fprintf(errors, "cpx-demo: there is no flag '%s'.\n", flag);
@@ -76,5 +88,7 @@ bool parseOptions(Options *options, int count, const char *const *arguments, FIL
             return false;
         }
     }
-    return true;
+    if (!options->play || !(options->record || options->open)) return true;
+    (void)fputs("cpx-demo: --play goes with neither --record nor --open; choose one.\n", errors);
+    return false;
 }

@@ -10,8 +10,9 @@ enum { UNSET = -1, DEFAULT_FRAMES = 600 };
 
 typedef struct Options {
     const Scene *scene;
-    long frames, rewind;    ///< UNSET if not given.
-    const char *screenshot; ///< NULL if not given.
+    long frames, rewind;              ///< UNSET if not given.
+    const char *screenshot;           ///< NULL if not given.
+    const char *record, *play, *open; ///< So are these.
     bool headless, list, help;
 } Options;
 

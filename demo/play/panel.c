@@ -21,15 +21,16 @@ const Scene *tabAt(cpVect point) {
     return NULL;
 }
 
-// The first seconds fill the timeline; after that it shrinks to hold all that is kept.
+// The first seconds fill the timeline; after that it shrinks to hold all that is kept. A replay
+// always fills it.
 static cpFloat framesPerUnit(const Session *session) {
-    const cpxHistory *history = session->stage.history;
-    const cpxFrame kept = cpxHistoryGetLastFrame(history) - cpxHistoryGetFirstFrame(history);
-    return cpfmax((cpFloat)kept, 20 * STEPS_PER_SECOND) / (timelineArea.r - timelineArea.l);
+    const cpxFrame kept = sessionLastFrame(session) - sessionFirstFrame(session);
+    const cpFloat least = session->playback ? 1 : 20 * STEPS_PER_SECOND;
+    return cpfmax((cpFloat)kept, least) / (timelineArea.r - timelineArea.l);
 }
 
 cpFloat timelineX(const Session *session, cpxFrame frame) {
-    const cpxFrame offset = frame - cpxHistoryGetFirstFrame(session->stage.history);
+    const cpxFrame offset = frame - sessionFirstFrame(session);
     const cpFloat x = timelineArea.l + (cpFloat)offset / framesPerUnit(session);
     return cpfclamp(x, timelineArea.l, timelineArea.r);
 }
@@ -38,7 +39,7 @@ void pointerMove(Session *session, cpVect point) {
     session->latch.pointer = point;
     if (!session->scrubbing) return;
     const cpxFrame offset = llround((point.x - timelineArea.l) * framesPerUnit(session));
-    sessionSeek(session, cpxHistoryGetFirstFrame(session->stage.history) + offset);
+    sessionSeek(session, sessionFirstFrame(session) + offset);
 }
 
 static Key keyAt(const Session *session, cpVect point) {

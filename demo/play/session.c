@@ -1,14 +1,18 @@
 #include "session.h"
 
 #include "../scenes/props.h"
+#include "files.h"
+#include "guest.h"
 #include "hand.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 static void preStep(cpxWorld *world, void *data) {
-    (void)world;
     Session *session = data;
-    const Input input = latchTake(&session->latch);
+    const Input input = feedTake(world, &session->latch, session->log);
     if (!session->scene->takesMouse) handStep(session->hand, &session->stage, &input);
     if (session->scene->step) session->scene->step(session->state, &input);
     session->timedSteps++;
@@ -26,35 +30,62 @@ static void addBounds(const Stage *stage) {
 
 static bool startScene(Session *session) {
     Stage *stage = &session->stage;
-    stage->space = cpSpaceNew();
-    cpSpaceSetGravity(stage->space, cpv(0, -900));
-    stage->world = cpxWorldNew(stage->space, 1.0 / STEPS_PER_SECOND);
-    if (stage->world) stage->history = cpxHistoryNew(stage->world, session->scene->historyBytes);
+    stage->history = cpxHistoryNew(stage->world, session->scene->historyBytes);
     if (!stage->history) return false;
 
     // A machine too slow for a scene should show it slowly, and still answer the keys.
     cpxWorldSetMaxSteps(stage->world, 6);
     cpxWorldSetPreStepFunc(stage->world, preStep, session);
-    addBounds(stage);
-    session->hand = handNew(stage);
-    session->scene->start(session->state, stage);
+    if (session->scene == &guestScene) {
+        session->scene->start(session->state, stage);
+    } else {
+        addBounds(stage);
+        session->hand = handNew(stage);
+        session->scene->start(session->state, stage);
+        filesPrepare(session);
+        if (session->scene->archive && cpxWorldSave(stage->world, &session->firstSave) != CPX_OK)
+            return false;
+    }
     session->beginning = cpxSnapshotNew(stage->world);
     return session->beginning && cpxHistoryRecord(stage->history) == CPX_OK;
 }
 
-Session *sessionNew(const Scene *scene) {
-    Session *session = calloc(1, sizeof *session);
-    if (!session) return NULL;
-    *session = (Session){scene, calloc(1, scene->stateSize), .clicked = KEY_NONE, .rewindSpeed = 2};
-    if (session->state && startScene(session)) return session;
+static Session *sessionIn(const Scene *scene, cpSpace *space, cpxWorld *world) {
+    Session *session = world ? calloc(1, sizeof *session) : NULL;
+    if (!session) {
+        cpxWorldFree(world);
+        cpSpaceFree(space);
+        return NULL;
+    }
+    *session = (Session){scene,
+                         calloc(1, scene->stateSize),
+                         {space, world, .history = NULL},
+                         .wantedFrame = -1,
+                         .clicked = KEY_NONE,
+                         .rewindSpeed = 2};
+    if (scene->repeatsInput) session->log = calloc(1, sizeof *session->log);
+    if (session->state && (session->log || !scene->repeatsInput) && startScene(session))
+        return session;
     sessionFree(session);
     return NULL;
+}
+
+Session *sessionNew(const Scene *scene) {
+    cpSpace *space = cpSpaceNew();
+    cpSpaceSetGravity(space, cpv(0, -900));
+    return sessionIn(scene, space, cpxWorldNew(space, 1.0 / STEPS_PER_SECOND));
+}
+
+Session *sessionNewGuest(cpxWorld *world) {
+    return sessionIn(&guestScene, cpxWorldGetSpace(world), world);
 }
 
 void sessionFree(Session *session) {
     if (!session) return;
     cpxWorldFree(session->stage.world);
     cpSpaceFree(session->stage.space);
+    cpxBufferFree(&session->firstSave);
+    free(session->log);
     free(session->state);
     free(session);
 }
@@ -66,7 +97,38 @@ static void dropGrip(Session *session) {
     session->latch.isLetGo = false;
 }
 
+void sessionTell(Session *session, Color color, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(session->notice, sizeof session->notice, format, values);
+    va_end(values);
+    session->noticeColor = color;
+    session->noticeSeconds = 4;
+}
+
+// A badge has room for the fault, but not for the function's name or the remedy.
+void sessionTellError(Session *session) {
+    const char *message = cpxGetError(), *colon = strstr(message, ": ");
+    const char *fault = colon ? colon + 2 : message;
+    (void)fprintf(stderr, "cpx-demo: %s\n", message);
+    sessionTell(session, COLOR_RED, "%.*s", (int)strcspn(fault, ";"), fault);
+}
+
+cpxFrame sessionFirstFrame(const Session *session) {
+    return session->playback ? session->firstOfPlayback
+                             : cpxHistoryGetFirstFrame(session->stage.history);
+}
+
+cpxFrame sessionLastFrame(const Session *session) {
+    return session->playback ? cpxReplayGetLastFrame(session->playback)
+                             : cpxHistoryGetLastFrame(session->stage.history);
+}
+
 void sessionSeek(Session *session, cpxFrame frame) {
+    // A drag sends many seeks to a picture, and a replay's are slow: only the last one counts.
+    if (session->playback && session->scrubbing) session->wantedFrame = frame < 0 ? 0 : frame;
+    if (session->playback && !session->scrubbing) seekReplay(session, frame);
+    if (session->playback) return;
     cpxHistory *history = session->stage.history;
     const cpxFrame first = cpxHistoryGetFirstFrame(history), last = cpxHistoryGetLastFrame(history);
     dropGrip(session);
@@ -78,17 +140,27 @@ static void stepForward(Session *session) {
     const cpxWorld *world = session->stage.world;
     const cpxFrame now = cpxWorldGetFrame(world);
     const cpxFrame last = cpxHistoryGetLastFrame(session->stage.history);
-    if (now >= last || latchHasPress(&session->latch)) sessionStep(session);
+    if (session->playback || now >= last || latchHasPress(&session->latch)) sessionStep(session);
     // A seek into a gap lands before it, that is, here.
     for (cpxFrame frame = now + 1; frame <= last && cpxWorldGetFrame(world) == now; frame++)
         sessionSeek(session, frame);
 }
 
-static void restart(Session *session) {
+void sessionStartAfresh(Session *session) {
     dropGrip(session);
     for (int key = 0; key < GAME_KEY_COUNT; key++) session->latch.presses[key] = 0;
-    cpxSnapshotRestore(session->beginning);
+    feedForget(session->log);
     cpxHistoryRecord(session->stage.history);
+}
+
+static void restart(Session *session) {
+    if (session->playback) {
+        seekReplay(session, session->firstOfPlayback);
+        return;
+    }
+    if (cpxSnapshotRestore(session->beginning) != CPX_OK)
+        cpxWorldLoad(session->stage.world, session->firstSave.data, session->firstSave.size);
+    sessionStartAfresh(session);
 }
 
 void sessionPress(Session *session, Key key) {
@@ -131,6 +203,12 @@ void sessionPress(Session *session, Key key) {
     case KEY_RESTART:
         restart(session);
         break;
+    case KEY_SAVE:
+        quickSave(session);
+        break;
+    case KEY_LOAD:
+        quickLoad(session);
+        break;
     case KEY_MECHANISM:
         session->mechanism = !session->mechanism;
         break;
@@ -171,21 +249,47 @@ static void setRewinding(Session *session, bool rewinding, double speed) {
     }
 }
 
+// The history reaches back only to the save that the replay last loaded. A seek past that one
+// plays up from the save before, and so fills the history again.
+static void refillHistory(Session *session) {
+    const cpxFrame now = cpxWorldGetFrame(session->stage.world);
+    const cpxFrame kept = cpxHistoryGetFirstFrame(session->stage.history);
+    if (now > session->firstOfPlayback && (kept < 0 || now <= kept)) seekReplay(session, now - 1);
+}
+
+// Neither the end of a replay nor a recording that has failed ends the game.
+static cpxStatus excuse(Session *session, cpxStatus status) {
+    if (status == CPX_OK || !(session->playback || session->recording)) return status;
+    if (session->playback && status == CPX_ERROR_RANGE) {
+        sessionTell(session, COLOR_BLUE, "The end of the replay. Hold R, or drag the timeline");
+        session->noticeSeconds = 0.5; // Each refused step renews it.
+    } else {
+        sessionTellError(session);
+    }
+    return CPX_OK;
+}
+
 cpxStatus sessionUpdate(Session *session, double seconds) {
+    session->noticeSeconds -= seconds;
+    if (session->playback && session->wantedFrame >= 0) seekReplay(session, session->wantedFrame);
+    session->wantedFrame = -1;
     const bool wanted = session->rewindHeld || session->rewindTapped;
     session->rewindTapped = false;
+    if (wanted && session->playback) refillHistory(session);
     setRewinding(session, wanted && !session->scrubbing, session->rewindSpeed);
     if (session->rewinding) return cpxWorldAdvance(session->stage.world, seconds);
     if (session->paused || session->scrubbing || session->help) return CPX_OK;
 
+    feedOffer(session->stage.world, &session->latch, session->log);
     const double began = wallTime();
     const cpxStatus status = cpxWorldAdvance(session->stage.world, seconds);
     countTime(session, began);
-    return status;
+    return excuse(session, status);
 }
 
 cpxStatus sessionStep(Session *session) {
     setRewinding(session, false, 0);
+    feedOffer(session->stage.world, &session->latch, session->log);
     const double began = wallTime();
     const cpxStatus status = cpxWorldStep(session->stage.world);
     countTime(session, began);
@@ -201,4 +305,8 @@ cpxStatus sessionStepRewind(Session *session) {
 void sessionShow(const Session *session, Display *display) {
     displayClear(display);
     session->scene->show(session->state, display);
+    if (session->noticeSeconds > 0) showBadge(display, session->noticeColor, "%s", session->notice);
+    if (!session->playback && feedIsRepeating(session->stage.world, &session->latch, session->log))
+        showMark(display, (Mark){MARK_LABEL, COLOR_TEXT, cpv(470, 526),
+                                 .text = "Repeating your moves: press a key to take over"});
 }

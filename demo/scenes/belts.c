@@ -101,6 +101,8 @@ static void start(void *state, const Stage *stage) {
     Gallery *gallery = state;
     *gallery = (Gallery){.speed = 80, .frictionTenths = 10};
     cpxWorldAddState(stage->world, gallery, sizeof *gallery);
+    cpxWorldNameFunc(stage->world, "feed", (cpxAnyFunc)feed);
+    cpxWorldNameFunc(stage->world, "flipGate", (cpxAnyFunc)flipGate);
 
     for (int i = 0; i < EXHIBIT_COUNT; i++) addExhibit(&gallery->exhibits[i], stage, i);
     cpxConveyorSetSegmentLength(gallery->exhibits[LEAPFROG].belt, 160);
@@ -150,6 +152,20 @@ static void show(const void *state, Display *display) {
                gallery->frictionTenths / 10.0);
 }
 
+static void describe(void *state, cpxArchive *archive) {
+    Gallery *gallery = state;
+    for (int i = 0; i < EXHIBIT_COUNT; i++) {
+        Exhibit *exhibit = &gallery->exhibits[i];
+        exhibit->belt = cpxArchiveConveyor(archive, "belt", exhibit->belt);
+        exhibit->feed = cpxArchiveTimer(archive, "feed", exhibit->feed);
+    }
+    gallery->gate = cpxArchiveBody(archive, "gate", gallery->gate);
+    gallery->gateTimer = cpxArchiveTimer(archive, "gateTimer", gallery->gateTimer);
+    gallery->gateOpen = cpxArchiveInt(archive, "gateOpen", gallery->gateOpen);
+    gallery->speed = archiveWithin(archive, "speed", gallery->speed, -240, 240);
+    gallery->frictionTenths = archiveCount(archive, "frictionTenths", gallery->frictionTenths);
+}
+
 const Scene beltsScene = {
     .name = "belts",
     .summary = "Six kinds of conveyor: try them faster, backwards or slippery",
@@ -159,4 +175,5 @@ const Scene beltsScene = {
     .start = start,
     .step = step,
     .show = show,
+    .archive = describe,
 };

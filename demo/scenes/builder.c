@@ -1,5 +1,7 @@
 #include "builder.h"
 
+#include "props.h"
+
 enum { SPEED = 110, GRAVITY = 900 };
 
 cpVect cellCentre(Cell cell) {
@@ -133,5 +135,15 @@ void builderStep(Builder *builder, const Input *input) {
         drag(builder, cell);
     } else if (input->pressed[KEY_REMOVE] && floorAt(builder->stage, cell)) {
         cpxConveyorDestroy(floorAt(builder->stage, cell));
+    }
+}
+
+void builderArchive(Builder *builder, cpxArchive *archive) {
+    builder->belt = cpxArchiveConveyor(archive, "dragged", builder->belt);
+    builder->isDrag = cpxArchiveInt(archive, "isDrag", builder->isDrag);
+    builder->length = archiveWithin(archive, "length", builder->length, 0, LONGEST_TRAIL);
+    for (Cell *cell = builder->trail; cell < builder->trail + builder->length; cell++) {
+        cell->column = archiveWithin(archive, "column", cell->column, 0, COLUMNS - 1);
+        cell->row = archiveWithin(archive, "row", cell->row, 0, ROWS - 1);
     }
 }

@@ -92,6 +92,8 @@ static void start(void *state, const Stage *stage) {
     Depot *depot = state;
     *depot = (Depot){.builder.stage = stage};
     cpxWorldAddState(stage->world, depot, sizeof *depot);
+    cpxWorldNameFunc(stage->world, "clearParcel", (cpxAnyFunc)clearParcel);
+    cpxWorldNameFunc(stage->world, "sendParcels", (cpxAnyFunc)sendParcels);
     cpSpaceSetGravity(stage->space, cpvzero);
     cpSpaceSetSleepTimeThreshold(stage->space, 0.5);
 
@@ -140,6 +142,15 @@ static void show(const void *state, Display *display) {
     }
 }
 
+static void describe(void *state, cpxArchive *archive) {
+    Depot *depot = state;
+    builderArchive(&depot->builder, archive);
+    depot->nextParcels = cpxArchiveTimer(archive, "nextParcels", depot->nextParcels);
+    for (int i = 0; i < BIN_COUNT; i++)
+        depot->delivered[i] = archiveCount(archive, "delivered", depot->delivered[i]);
+    depot->missed = archiveCount(archive, "missed", depot->missed);
+}
+
 const Scene depotScene = {
     .name = "depot",
     .summary = "Lay belts from the chutes to the bins, seen from above; the building rewinds too",
@@ -152,4 +163,5 @@ const Scene depotScene = {
     .start = start,
     .step = step,
     .show = show,
+    .archive = describe,
 };

@@ -59,6 +59,10 @@ void setLook(cpShape *shape, Form form, Color color) {
     cpShapeSetUserData(shape, &looks[form * COLOR_COUNT + color]);
 }
 
+void archiveLooks(cpxArchive *archive) {
+    cpxArchiveAddress(archive, "looks", looks, sizeof looks);
+}
+
 static ptrdiff_t lookOf(const cpShape *shape) {
     const char *look = cpShapeGetUserData(shape);
     return look ? look - looks : 0;

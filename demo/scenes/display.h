@@ -76,4 +76,7 @@ void setLook(cpShape *shape, Form form, Color color);
 Form formOf(const cpShape *shape);
 Color colorOf(const cpShape *shape);
 
+/// Lets a save keep the looks.
+void archiveLooks(cpxArchive *archive);
+
 #endif

@@ -99,6 +99,9 @@ static void start(void *state, const Stage *stage) {
     Factory *factory = state;
     *factory = (Factory){stage, .random = 11, .wave = -1};
     cpxWorldAddState(stage->world, factory, sizeof *factory);
+    cpxWorldNameFunc(stage->world, "sendParcel", (cpxAnyFunc)sendParcel);
+    cpxWorldNameFunc(stage->world, "startWave", (cpxAnyFunc)startWave);
+    cpxWorldNameFunc(stage->world, "shipParcel", (cpxAnyFunc)shipParcel);
 
     propBelt(stage, cpv(35, 235), cpv(185, 235), 110);
     addLift(stage, cpv(130, 70), cpv(560, 490));
@@ -161,6 +164,20 @@ static void show(const void *state, Display *display) {
     }
 }
 
+static void describe(void *state, cpxArchive *archive) {
+    Factory *factory = state;
+    factory->leftBelt = cpxArchiveConveyor(archive, "leftBelt", factory->leftBelt);
+    factory->rightBelt = cpxArchiveConveyor(archive, "rightBelt", factory->rightBelt);
+    factory->diverter = cpxArchiveConveyor(archive, "diverter", factory->diverter);
+    factory->nextParcel = cpxArchiveTimer(archive, "nextParcel", factory->nextParcel);
+    factory->nextWave = cpxArchiveTimer(archive, "nextWave", factory->nextWave);
+    factory->random = (uint32_t)cpxArchiveInt(archive, "random", factory->random);
+    factory->wave = archiveWithin(archive, "wave", factory->wave, -1, WAVE_COUNT - 1);
+    factory->waiting = archiveCount(archive, "waiting", factory->waiting);
+    factory->sorted = archiveCount(archive, "sorted", factory->sorted);
+    factory->missed = archiveCount(archive, "missed", factory->missed);
+}
+
 const Scene factoryScene = {
     .name = "factory",
     .summary = "Send every parcel to the bin of its colour; rewind your mistakes",
@@ -172,4 +189,5 @@ const Scene factoryScene = {
     .start = start,
     .step = step,
     .show = show,
+    .archive = describe,
 };

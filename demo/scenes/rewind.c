@@ -61,6 +61,7 @@ static void addWreckingBall(Playground *playground) {
 static void start(void *state, const Stage *stage) {
     Playground *playground = state;
     playground->stage = stage;
+    cpxWorldNameFunc(stage->world, "letGo", (cpxAnyFunc)letGo);
     cpSpaceSetIterations(stage->space, 30);
     cpSpaceSetSleepTimeThreshold(stage->space, 0.5);
     cpxWorldSetPostStepFunc(stage->world, witnessStep, &playground->witness);
@@ -155,6 +156,12 @@ static void show(const void *state, Display *display) {
     showStatus(display, "Walk  ← →     Jump  ↑");
 }
 
+static void describe(void *state, cpxArchive *archive) {
+    Playground *playground = state;
+    playground->hero = cpxArchiveShape(archive, "hero", playground->hero);
+    playground->release = cpxArchiveTimer(archive, "release", playground->release);
+}
+
 const Scene rewindScene = {
     .name = "rewind",
     .summary = "Topple a tower, choose what rewinds, and see the replay match",
@@ -165,8 +172,10 @@ const Scene rewindScene = {
               {"M", "rewind only through your moves"}},
     .historyBytes = 64 * MIB,
     .stateSize = sizeof(Playground),
+    .repeatsInput = true,
     .start = start,
     .step = step,
     .toggle = toggle,
     .show = show,
+    .archive = describe,
 };

@@ -36,6 +36,8 @@ typedef enum Key {
     KEY_STEP_FORWARD,
     KEY_SLOW_MOTION,
     KEY_RESTART,
+    KEY_SAVE,
+    KEY_LOAD,
     KEY_MECHANISM,
     KEY_HELP,
     KEY_NONE
@@ -63,12 +65,14 @@ typedef struct Scene {
     const char *name, *summary;
     Hint hints[MAX_HINTS];
     size_t historyBytes;
-    size_t stateSize; ///< The functions' `state` is this many bytes, zero at first.
-    bool takesMouse;  ///< It has its own use for the mouse, which then drags no bodies.
+    size_t stateSize;  ///< The functions' `state` is this many bytes, zero at first.
+    bool takesMouse;   ///< It has its own use for the mouse, which then drags no bodies.
+    bool repeatsInput; ///< After a rewind it has the same input again, until a key is pressed.
     void (*start)(void *state, const Stage *stage);
     void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
     void (*toggle)(void *state, Key key, cpVect pointer); ///< A setting's key. Optional.
     void (*show)(const void *state, Display *display);
+    void (*archive)(void *state, cpxArchive *archive); ///< What play changes, for saves.
 } Scene;
 
 extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene;

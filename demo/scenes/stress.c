@@ -32,6 +32,7 @@ static void start(void *state, const Stage *stage) {
     Stress *stress = state;
     stress->stage = stage;
     cpxWorldAddState(stage->world, stress, sizeof *stress);
+    cpxWorldNameFunc(stage->world, "changePace", (cpxAnyFunc)changePace);
     cpSpaceSetCollisionSlop(stage->space, 0.5);
     cpxHistorySetExactFrames(stage->history, STEPS_PER_SECOND); // The rest are far smaller.
 
@@ -67,6 +68,14 @@ static void show(const void *state, Display *display) {
                cpxHistoryGetBytes(stage->history) / MIB);
 }
 
+static void describe(void *state, cpxArchive *archive) {
+    Stress *stress = state;
+    for (int i = 0; i < BELT_COUNT; i++)
+        stress->belts[i] = cpxArchiveConveyor(archive, "belt", stress->belts[i]);
+    stress->shift = cpxArchiveTimer(archive, "shift", stress->shift);
+    stress->fast = cpxArchiveInt(archive, "fast", stress->fast);
+}
+
 const Scene stressScene = {
     .name = "stress",
     .summary = "2,000 bodies on belts, with the cost of stepping and recording them",
@@ -75,4 +84,5 @@ const Scene stressScene = {
     .start = start,
     .step = step,
     .show = show,
+    .archive = describe,
 };

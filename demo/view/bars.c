@@ -71,24 +71,38 @@ static void drawButton(Canvas *canvas, const Session *session, const Button *but
              lit ? INK_BAR : inks[COLOR_TEXT]);
 }
 
-static double secondsOf(cpxFrame frames) {
-    return (double)frames / STEPS_PER_SECOND;
+static double secondsOf(const Session *session, cpxFrame frames) {
+    return (double)frames * cpxWorldGetTimeStep(session->stage.world);
 }
 
 // Returns where the next entry starts.
 static cpFloat drawLegend(Canvas *canvas, cpFloat x, Color color, const char *name,
-                          cpxFrame frames) {
+                          double seconds) {
     char text[48];
-    (void)snprintf(text, sizeof text, "%s %.1f s", name, secondsOf(frames));
+    (void)snprintf(text, sizeof text, "%s %.1f s", name, seconds);
     paintDisc(canvas, cpv(x + 4, timelineArea.b - 8), 4.5, inks[color]);
     paintText(canvas, cpv(x + 15, timelineArea.b - 8), ALIGN_LEFT, 15, inks[COLOR_DIM], text);
     return x + 170;
 }
 
+static void drawHistoryLegend(Canvas *canvas, const Session *session, cpxFrame compact,
+                              cpxFrame exact) {
+    cpFloat x = timelineArea.l;
+    x = drawLegend(canvas, x, COLOR_VIOLET, "older", secondsOf(session, compact));
+    x = drawLegend(canvas, x, COLOR_TEAL, "recent", secondsOf(session, exact));
+    char text[48];
+    (void)snprintf(text, sizeof text, "%.1f MiB",
+                   (double)cpxHistoryGetBytes(session->stage.history) / MIB);
+    paintText(canvas, cpv(x - 10, timelineArea.b - 8), ALIGN_LEFT, 15, inks[COLOR_DIM], text);
+    if (session->recording)
+        paintText(canvas, cpv(x + 100, timelineArea.b - 8), ALIGN_LEFT, 15, inks[COLOR_RED],
+                  "recording");
+}
+
 static void drawTimeline(Canvas *canvas, const Session *session) {
-    const cpxHistory *history = session->stage.history;
-    const cpxFrame first = cpxHistoryGetFirstFrame(history), last = cpxHistoryGetLastFrame(history);
-    const cpxFrame firstExact = cpxHistoryGetFirstExactFrame(history);
+    const cpxFrame first = sessionFirstFrame(session), last = sessionLastFrame(session);
+    const cpxFrame firstExact =
+        session->playback ? first : cpxHistoryGetFirstExactFrame(session->stage.history);
     const cpxFrame exact = firstExact < 0 ? last : firstExact;
     const cpxFrame now = cpxWorldGetFrame(session->stage.world);
     const cpFloat y = cpBBCenter(timelineArea).y;
@@ -102,11 +116,12 @@ static void drawTimeline(Canvas *canvas, const Session *session) {
     paintDisc(canvas, knob, 11, INK_BAR);
     paintDisc(canvas, knob, session->scrubbing ? 10 : 8.5, inks[COLOR_TEXT]);
 
-    const cpFloat x = drawLegend(canvas, timelineArea.l, COLOR_VIOLET, "older", exact - first);
-    drawLegend(canvas, x, COLOR_TEAL, "recent", last - exact);
+    if (session->playback) {
+        drawLegend(canvas, timelineArea.l, COLOR_TEAL, "replay", secondsOf(session, last - first));
+    } else {
+        drawHistoryLegend(canvas, session, exact - first, last - exact);
+    }
     char text[48];
-    (void)snprintf(text, sizeof text, "%.1f MiB", (double)cpxHistoryGetBytes(history) / MIB);
-    paintText(canvas, cpv(x + 160, timelineArea.b - 8), ALIGN_LEFT, 15, inks[COLOR_DIM], text);
     (void)snprintf(text, sizeof text, "frame %lld", (long long)now);
     paintText(canvas, cpv(timelineArea.r, timelineArea.b - 8), ALIGN_RIGHT, 15, inks[COLOR_DIM],
               text);

@@ -24,6 +24,7 @@ bool savePicture(const Canvas *canvas, const char *path);
 void drawBelts(Canvas *canvas, const Session *session);
 void drawMechanism(Canvas *canvas, const Session *session);
 void drawShapes(Canvas *canvas, const Session *session);
+void drawGuest(Canvas *canvas, const Session *session);
 void drawMarksBehind(Canvas *canvas, const Display *display);
 void drawMarksInFront(Canvas *canvas, const Display *display);
 void drawBars(Canvas *canvas, const Session *session, const Display *display);

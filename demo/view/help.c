@@ -9,6 +9,7 @@ static const Hint everywhere[] = {
     {"Period", "one frame forward"},
     {"S", "slow motion"},
     {"Backspace", "start again"},
+    {"F5  F9", "save, and load that save"},
     {"X", "look inside the belts"},
     {"1 – 5", "choose a scene"},
     {"Esc", "close this, or quit"},
@@ -16,7 +17,7 @@ static const Hint everywhere[] = {
 
 // Returns where the next line goes.
 static cpVect drawHints(Canvas *canvas, cpVect at, const Hint *hints, size_t count) {
-    for (size_t i = 0; i < count && hints[i].keys; i++, at.y -= 36) {
+    for (size_t i = 0; i < count && hints[i].keys; i++, at.y -= 33) {
         drawKeyCap(canvas, at, hints[i].keys);
         paintText(canvas, cpv(at.x + 68, at.y), ALIGN_LEFT, 17, inks[COLOR_TEXT], hints[i].action);
     }

@@ -1,4 +1,5 @@
 // Puts the picture together, back to front.
+#include "../play/guest.h"
 #include "draw.h"
 
 #include <stdio.h>
@@ -59,10 +60,15 @@ bool drawPicture(Canvas *canvas, int width, int height, const Session *session) 
 
     drawBackdrop(canvas);
     drawMarksBehind(canvas, &display);
-    drawBelts(canvas, session);
-    drawShapes(canvas, session);
+    const bool isGuest = session->scene == &guestScene;
+    if (isGuest) {
+        drawGuest(canvas, session);
+    } else {
+        drawBelts(canvas, session);
+        drawShapes(canvas, session);
+    }
     drawMarksInFront(canvas, &display);
-    if (session->mechanism) drawMechanism(canvas, session);
+    if (session->mechanism && !isGuest) drawMechanism(canvas, session);
     if (session->rewinding) drawRewindEffect(canvas, session);
     if (display.badge[0]) drawBadge(canvas, &display);
     if (session->help) drawHelp(canvas, session->scene);

@@ -70,6 +70,7 @@ void benchSleepers(void);
 void benchTimers(void);
 void benchBelts(void);
 void benchLayouts(void);
+void benchReplays(void);
 void benchTiles(void);
 void benchFloors(void);
 void benchHeap(void);

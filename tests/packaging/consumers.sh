@@ -53,8 +53,9 @@ quietly "$MAKE" install DESTDIR="$work/staging area" PREFIX="$work/prefix"
 [ ! -e "$work/prefix" ] || fail "make install wrote outside DESTDIR"
 cp -a "$work/staging area$work/prefix" "$work/prefix"
 run_readme "$work/prefix"
+quietly "$work/prefix/bin/cpx-inspect" tests/replay/samples/1.cpxreplay
 quietly "$MAKE" uninstall DESTDIR="$work/staging area" PREFIX="$work/prefix"
-! find "$work/staging area" -name '*chipmunk*' | grep . || fail "make uninstall left those"
+! find "$work/staging area" -name '*chipmunk*' -o -name 'cpx-*' | grep . || fail "make uninstall left those"
 
 mv "$work/prefix" "$work/moved"
 run_game make-install -DCMAKE_PREFIX_PATH="$work/moved"
@@ -72,6 +73,7 @@ for prefix in "$work/configured" "$work/cmake"; do
         [ "$found" = "$prefix/$directory" ] || fail "the .pc file in $prefix names $found"
     done
 done
+quietly "$work/cmake/bin/cpx-inspect" tests/replay/samples/1.cpxreplay
 run_game cmake-install -DCMAKE_PREFIX_PATH="$work/cmake"
 
 run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)"

@@ -8,7 +8,7 @@ set -euo pipefail
 demo=$(realpath "$1")
 mkdir -p "$2"
 cd "$2"
-rm -f ./*.bmp ./*.png
+rm -f ./*.bmp ./*.png ./*.save ./*.replay
 export SDL_VIDEODRIVER=x11
 window='' game=''
 trap '[ -z "$game" ] || kill "$game" 2>/dev/null || true' EXIT
@@ -95,6 +95,34 @@ check_time_controls() {
 
 sought_picture_matches() { [ "$(frame)" -ge 300 ] && matches_frame "$(frame)"; }
 
+check_saving() {
+    local saved
+    saved=$(frame)
+    key F5
+    expect 'F5 saves' test -s cpx-demo-factory.save
+    key BackSpace
+    expect 'Backspace restarts after it' titled 'factory, paused at frame 0'
+    key F9
+    expect 'F9 loads' titled "factory, paused at frame $saved"
+}
+
+# The timeline's 724 pixels are now the whole replay.
+check_replay() {
+    "$demo" --headless --frames 1448 --record factory.replay >/dev/null
+    "$demo" --play factory.replay >output.txt 2>errors.txt &
+    game=$!
+    expect 'a replay opens' find_window
+    xdotool windowfocus --sync "$window"
+    pause
+    point 1100 676 && xdotool mousedown 1 && point 900 676 && point 790 676 && xdotool mouseup 1
+    expect "dragging a replay's timeline seeks" titled 'factory, paused at frame 72[2-6]'
+    expect "the replay's picture is right" matches_frame "$(frame)"
+    shoot replay.png
+    key Escape
+    wait "$game" || fail "the demo exited with status $?"
+    game=''
+}
+
 check_hero() {
     key 3
     expect '3 opens the rewind scene' titled 'rewind, playing'
@@ -167,6 +195,7 @@ expect 'a window opens' find_window
 xdotool windowfocus --sync "$window"
 expect 'the factory plays' titled 'factory, playing'
 check_time_controls
+check_saving
 check_building
 check_layout
 check_hero
@@ -176,4 +205,5 @@ expect 'Esc quits' has_quit
 wait "$game" || fail "the demo exited with status $?"
 game=''
 ! grep '^cpx-demo:' errors.txt || fail 'the demo complained'
+check_replay
 check_scripted_runs

@@ -9,6 +9,7 @@
 #include "heap.h"
 #include "history.h"
 #include "objects.h"
+#include "replay.h"
 #include "save.h"
 #include "snapshot.h"
 #include "tick.h"

@@ -70,6 +70,7 @@ bool cpxRegistrationCarry(cpxHistory *history) {
 }
 
 void cpxRegistrationPutBack(cpxHistory *history) {
+    if (history->carried.count) cpxWorldClock(history->world)->breaks++;
     for (size_t i = 0; i < history->carried.count; i++) {
         const cpxCarried *carried = &history->carried.items[i];
         if (cpBodyGetSpace(carried->body)) cpxBodyPutBack(cpxWorldWatch(history->world), carried);

@@ -29,6 +29,8 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
         return cpxFailMemory(caller);
     }
     history->shown = frame;
+    cpxExact exact;
+    if (!cpxStoreFindExact(history, frame, &exact)) cpxWorldClock(history->world)->breaks++;
     history->journal.changedObjects = true;
     if (!history->isVerifying) {
         cpxRegistrationPutBack(history);

@@ -132,6 +132,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
     cpxClockJump(cpxWorldClock(world));
+    cpxWorldClock(world)->breaks++;
     cpxHistory *history = cpxWorldGetHistory(world);
     if (history) {
         cpxHistoryRestart(history, CPX_RESTART_SNAPSHOT);

@@ -24,6 +24,9 @@ typedef struct cpxClock {
     cpxFrame replayEnd; ///< Steps up to this frame redo what a seek undid.
     bool isVerifying;   ///< So do all steps, and they will be undone in turn.
     double pace;        ///< While rewinding, the steps of physics in the frame last undone.
+    /// How often the world has been put in a state that its steps did not lead to: by a snapshot,
+    /// or by a seek that is not exact.
+    uint64_t breaks;
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
     cpxFrame pictureFrame;
     cpxDrawing picture;

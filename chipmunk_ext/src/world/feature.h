@@ -17,6 +17,9 @@ typedef struct cpxLoading cpxLoading;
 /// Any function may be NULL. Each is called on the features in the order that they were added.
 typedef struct cpxFeatureClass {
     // The stages of a frame, in order.
+    /// Outside the step and any callback, so it may save, load, seek or step. An error refuses the
+    /// step.
+    cpxStatus (*beforeStep)(cpxFeature *feature, const char *caller);
     /// The frame number is about to rise.
     void (*beginFrame)(cpxFeature *feature);
     /// It has risen. True if `act` is going to run the game's code, which needs fresh shapes.
@@ -32,6 +35,8 @@ typedef struct cpxFeatureClass {
     void (*afterUpdate)(cpxFeature *feature);
     /// The frame is complete.
     cpxStatus (*endFrame)(cpxFeature *feature, const char *caller);
+    /// Outside the step again. It is called even if the step is going to return an error.
+    cpxStatus (*afterStep)(cpxFeature *feature, const char *caller);
 
     /// A restore has set the frame number, every ledger entry and the bodies, but not yet shapes
     /// and contacts. It must wake nothing and call no callback.

@@ -63,6 +63,26 @@ static bool matches(const cpxInputs *inputs, const void *bytes, size_t size) {
     return inputs->bytes.count == size && (!size || memcmp(inputs->bytes.items, bytes, size) == 0);
 }
 
+/// Those from here on have no input.
+static int playerLimit(const cpxInputs *inputs) {
+    Header header = {0, 0};
+    for (size_t at = 0; at < inputs->bytes.count; at += packedSize(header.size))
+        memcpy(&header, inputs->bytes.items + at, sizeof header);
+    return header.size ? (int)header.player + 1 : 0;
+}
+
+int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player) {
+    if (matches(a, b->bytes.items, b->bytes.count)) return CPX_MOST_PLAYERS;
+    for (const int aLimit = playerLimit(a), bLimit = playerLimit(b);
+         player < aLimit || player < bLimit; player++) {
+        size_t aSize = 0, bSize = 0;
+        const uint8_t *left = cpxInputsGet(a, player, &aSize),
+                      *right = cpxInputsGet(b, player, &bSize);
+        if (aSize != bSize || (aSize && memcmp(left, right, aSize) != 0)) return player;
+    }
+    return CPX_MOST_PLAYERS;
+}
+
 static cpxLook look(const cpxEntry *entry) {
     return matches(entry->object, entry->image, entry->size) ? CPX_LOOK_AT_REST : CPX_LOOK_CHANGED;
 }

@@ -20,6 +20,9 @@ bool cpxInputsCopy(cpxInputs *to, const cpxInputs *from);
 /// The player's bytes, which last until `inputs` changes. NULL, and a size of 0, if there are none.
 const uint8_t *cpxInputsGet(const cpxInputs *inputs, int player, size_t *size);
 
+/// The first player, from `player` on, whose input differs. CPX_MOST_PLAYERS if there is none.
+int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player);
+
 /// Supplies steps with their input, in place of what the game has set.
 typedef struct cpxInputSource cpxInputSource;
 struct cpxInputSource {

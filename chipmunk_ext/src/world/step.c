@@ -71,8 +71,32 @@ static cpxStatus preparePhysics(cpxWorld *world, const char *caller) {
     return cpxWatchAttach(world->watch) ? CPX_OK : cpxFailMemory(caller);
 }
 
+static cpxStatus prepareStep(cpxWorld *world, const char *caller) {
+    CPX_EACH_FEATURE(world, beforeStep) {
+        const cpxStatus status = feature->klass->beforeStep(feature, caller);
+        if (status != CPX_OK) return status;
+    }
+    return preparePhysics(world, caller);
+}
+
+/// The step's first error is the one returned. No later call that fails, in a feature or in the
+/// game's object function, may hide its message.
+static cpxStatus finishStep(cpxWorld *world, cpxStatus status, const char *caller) {
+    cpxMessage message;
+    if (status != CPX_OK) cpxSaveMessage(&message);
+    cpxLedgerSweep(&world->ledger, &world->reporter);
+    cpxWorldLeaveCallback(world);
+    CPX_EACH_FEATURE(world, afterStep) {
+        const cpxStatus next = feature->klass->afterStep(feature, caller);
+        if (status == CPX_OK && next != CPX_OK) cpxSaveMessage(&message);
+        if (status == CPX_OK) status = next;
+    }
+    if (status != CPX_OK) cpxRestoreMessage(&message);
+    return status;
+}
+
 cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller) {
-    cpxStatus status = preparePhysics(world, caller);
+    cpxStatus status = prepareStep(world, caller);
     if (status != CPX_OK) return status;
     if (!cpxInputLatch(world)) return cpxFailMemory(caller);
     CPX_EACH_FEATURE(world, beginFrame) feature->klass->beginFrame(feature);
@@ -89,13 +113,7 @@ cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller)
 
     status = recordStep(world, caller);
     cpxWatchExpectEdits(world->watch);
-    // A call that fails in the game's object function must not hide the step's own message.
-    cpxMessage message;
-    if (status != CPX_OK) cpxSaveMessage(&message);
-    cpxLedgerSweep(&world->ledger, &world->reporter);
-    if (status != CPX_OK) cpxRestoreMessage(&message);
-    cpxWorldLeaveCallback(world);
-    return status;
+    return finishStep(world, status, caller);
 }
 
 static cpxStatus stepPhysics(cpxWorld *world, double seconds, const char *caller) {

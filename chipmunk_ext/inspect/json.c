@@ -1,0 +1,203 @@
+// A file as JSON, with a line for each row so that grep and diff work on it.
+#include "inspect.h"
+
+/// Of the well-formed UTF-8 character of two bytes or more that `text` starts with, or else 0.
+static size_t characterSize(const uint8_t *text, size_t room) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const size_t size = *text >= 0xF8   ? 0
+                        : *text >= 0xF0 ? 4
+                        : *text >= 0xE0 ? 3
+                        : *text >= 0xC0 ? 2
+                                        : 0;
+    if (!size || size > room) return 0;
+    uint32_t code = *text & (0x7FU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if (text[i] >> 6 != 2) return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    return code >= least[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
+}
+
+/// A byte that is not UTF-8 is taken as Latin-1.
+static void printText(cpxSlice text) {
+    putchar('"');
+    for (size_t at = 0; at < text.size; at++) {
+        const uint8_t byte = text.bytes[at];
+        const size_t size = characterSize(text.bytes + at, text.size - at);
+        if (size) {
+            printf("%.*s", (int)size, (const char *)text.bytes + at);
+            at += size - 1;
+        } else if (byte < ' ' || byte > '~') {
+            printf("\\u%04x", byte);
+        } else {
+            printf(byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
+        }
+    }
+    putchar('"');
+}
+
+static void printHex(const uint8_t *bytes, size_t size) {
+    putchar('"');
+    for (size_t i = 0; i < size; i++) printf("%02x", bytes[i]);
+    putchar('"');
+}
+
+/// With the fewest digits, from 15 on, that read back the same. JSON has no infinity.
+static void printFloat(double value) {
+    if (!isfinite(value)) {
+        printf("\"%s\"", isnan(value) ? "NaN" : value < 0 ? "-Infinity" : "Infinity");
+        return;
+    }
+    char text[32];
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, value);
+        if (strtod(text, NULL) == value) break;
+    }
+    printf("%s", text);
+}
+
+static void printList(cpxCellType type, const cpxCell *cell) {
+    cpxCursor in = {cell->data, false};
+    putchar('[');
+    for (size_t i = 0; i < cell->number; i++) {
+        if (i) printf(", ");
+        if (type == CPX_CELL_UNSIGNED_LIST) {
+            printf("%" PRIu64, cpxTakeVarint(&in));
+        } else {
+            printFloat(cpxCellFloat(cell, i));
+        }
+    }
+    putchar(']');
+}
+
+static void printReference(cpxReference reference) {
+    if (reference.kind == CPX_REFERENCE_NUMBER) printf("%" PRIu64, reference.number);
+    if (reference.kind == CPX_REFERENCE_WORLD) printf("\"world\"");
+    if (reference.kind == CPX_REFERENCE_SPACE) printf("\"space\"");
+    if (reference.kind == CPX_REFERENCE_WILDCARD) printf("\"wildcard\"");
+    if (reference.kind == CPX_REFERENCE_OBJECT)
+        printf("{\"object\": %" PRIu64 "}", reference.number);
+    if (reference.kind == CPX_REFERENCE_MEMORY)
+        printf("{\"value\": %" PRIu64 ", \"offset\": %" PRIu64 "}", reference.number,
+               reference.offset);
+}
+
+static void printCell(const cpxHeading *heading, const cpxCell *cell) {
+    const cpxCellType type = heading->type;
+    if (type == CPX_CELL_UNSIGNED) {
+        printf("%" PRIu64, cell->number);
+    } else if (type == CPX_CELL_SIGNED) {
+        printf("%" PRId64, (int64_t)cell->number);
+    } else if (type == CPX_CELL_CHOICE || type == CPX_CELL_TEXT) {
+        printText(cell->data);
+    } else if (type == CPX_CELL_BYTES) {
+        printHex(cell->data.bytes, cell->data.size);
+    } else if (type == CPX_CELL_REFERENCE) {
+        printReference(cell->reference);
+    } else if (type == CPX_CELL_FLOATS && heading->width == 1) {
+        printFloat(cpxCellFloat(cell, 0));
+    } else {
+        printList(type, cell);
+    }
+}
+
+static void printRow(const cpxTable *table) {
+    putchar('{');
+    for (size_t i = 0; i < table->columnCount; i++) {
+        if (i) printf(", ");
+        printText(table->headings[i].name);
+        printf(": ");
+        printCell(&table->headings[i], &table->cells[i]);
+    }
+    putchar('}');
+}
+
+static void printTables(cpxSlice save) {
+    static cpxTable table; // Too large for some stacks.
+    cpxSaveIndex index;
+    cpxIndexSave(&index, save, TOOL);
+    printf("\"tables\": {");
+    for (size_t i = 0; i < index.tableCount; i++) {
+        cpxOpenTable(&table, &index, i);
+        const bool isList = table.keyCount || table.rowCount != 1;
+        printf("%s\n  ", i ? "," : "");
+        printText(table.name);
+        printf(isList ? ": [" : ": ");
+        while (cpxNextCells(&table)) {
+            if (isList) printf("%s\n    ", table.rowsRead > 1 ? "," : "");
+            printRow(&table);
+        }
+        if (isList) putchar(']');
+    }
+    putchar('}');
+}
+
+/// Lists a player's input at each frame where it changes. False if memory ran out.
+static bool printInputs(const cpxRun *run, cpxInputs *before, cpxInputs *inputs) {
+    const char *comma = "";
+    for (size_t i = 0; i < run->stretches.count; i++) {
+        const cpxStretch *stretch = &run->stretches.items[i];
+        cpxCursor in = {stretch->inputs, false};
+        inputs->bytes.count = 0;
+        for (cpxFrame frame = stretch->from; frame < stretch->to; frame++) {
+            if (cpxReadInputChanges(&in, inputs) != CPX_OK) return false;
+            for (int player = 0;
+                 (player = cpxInputsNextChange(before, inputs, player)) < CPX_MOST_PLAYERS;
+                 player++) {
+                size_t size = 0;
+                const uint8_t *bytes = cpxInputsGet(inputs, player, &size);
+                printf("%s\n  {\"frame\": %" PRId64 ", \"player\": %d, \"bytes\": ", comma,
+                       frame + 1, player);
+                printHex(bytes, size);
+                putchar('}');
+                comma = ",";
+            }
+            if (!cpxInputsCopy(before, inputs)) return false;
+        }
+    }
+    return true;
+}
+
+static void printHashes(const cpxRun *run) {
+    const char *comma = "";
+    for (size_t i = 0; i < run->stretches.count; i++) {
+        const cpxStretch *stretch = &run->stretches.items[i];
+        if (!stretch->hash) continue;
+        printf("%s\n  {\"frame\": %" PRId64 ", \"hash\": \"%016" PRIx64 "\"}", comma, stretch->to,
+               stretch->hash);
+        comma = ",";
+    }
+}
+
+static cpxStatus printReplay(const cpxRun *run) {
+    printf("{\"kind\": \"replay\", \"libraryVersion\": %" PRIu64 ", \"fingerprint\": \"%016" PRIx64
+           "\", \"firstFrame\": %" PRId64 ", \"lastFrame\": %" PRId64 ", \"isClosed\": %s,\n",
+           run->libraryVersion, run->fingerprint, run->first, run->last,
+           run->isClosed ? "true" : "false");
+    printf("\"inputs\": [");
+    cpxInputs before = {{0}}, inputs = {{0}};
+    const bool succeeded = printInputs(run, &before, &inputs);
+    cpxFree(before.bytes.items);
+    cpxFree(inputs.bytes.items);
+    if (!succeeded) return cpxFailMemory(TOOL);
+    printf("],\n\"hashes\": [");
+    printHashes(run);
+    printf("],\n\"saves\": [");
+    for (size_t i = 0; i < run->saves.count; i++) {
+        const cpxRunSave *save = &run->saves.items[i];
+        printf("%s\n{\"frame\": %" PRId64 ", \"isStart\": %s, ", i ? "," : "", save->frame,
+               save->isStart ? "true" : "false");
+        printTables(save->bytes);
+        putchar('}');
+    }
+    printf("]}\n");
+    return CPX_OK;
+}
+
+cpxStatus printJson(const Document *document) {
+    if (document->isReplay) return printReplay(&document->run);
+    printf("{\"kind\": \"save\", ");
+    printTables(document->bytes);
+    printf("}\n");
+    return CPX_OK;
+}

@@ -1,0 +1,224 @@
+// Playing and seeking.
+#include "../format/file.h"
+#include "replay.h"
+
+#include <chipmunk_ext/fingerprint.h>
+
+/// The input of one frame, and where the next one's changes are.
+typedef struct Playhead {
+    cpxInputSource source;
+    const cpxStretch *stretch; ///< NULL if it is nowhere.
+    cpxFrame frame;
+    cpxCursor in;
+    cpxInputs inputs;
+} Playhead;
+
+typedef struct Player {
+    cpxReplay replay;
+    cpxBytes file;
+    cpxRun run;
+    Playhead head;
+    const cpxRunSave *loaded; ///< The save that was loaded, until the next step.
+    cpxFrame matchedAt;       ///< The last frame that is known to be as it was recorded.
+    cpxFrame partedBy;        ///< The first since then that is known not to be, or 0.
+    cpxFrame landedAt;        ///< Where the last seek ended, and with what hash.
+    uint64_t landedHash;
+    bool isSeeking;
+    bool isForeign; ///< It was recorded by a build with another fingerprint.
+} Player;
+
+static const cpxInputs *inputFor(cpxInputSource *source, cpxFrame frame) {
+    (void)frame;
+    return &((const Playhead *)source)->inputs;
+}
+
+/// False if memory ran out: the changes were checked when the file was read.
+static bool moveHead(Playhead *head, const cpxStretch *stretch, cpxFrame frame) {
+    if (head->stretch != stretch || head->frame > frame) {
+        head->frame = stretch->from;
+        head->in = (cpxCursor){stretch->inputs, false};
+        head->inputs.bytes.count = 0;
+    }
+    head->stretch = NULL;
+    for (; head->frame < frame; head->frame++) {
+        if (cpxReadInputChanges(&head->in, &head->inputs) != CPX_OK) return false;
+    }
+    head->stretch = stretch;
+    return true;
+}
+
+static cpxStatus load(Player *player, const cpxRunSave *save, const char *caller) {
+    const cpxStatus status =
+        cpxReadSave(player->replay.world, save->bytes, CPX_LOAD_STRICT, caller);
+    if (status != CPX_OK) return status;
+    cpxReplayCatchUp(&player->replay);
+    player->loaded = save;
+    player->matchedAt = save->frame;
+    player->partedBy = 0;
+    return CPX_OK;
+}
+
+static cpxStatus failParted(const Player *player, const char *caller) {
+    return cpxFail(
+        CPX_ERROR_STATE, caller,
+        "the replay parts from the recording after frame %.0f and by frame %.0f; %s",
+        (double)player->matchedAt, (double)player->partedBy,
+        player->isForeign
+            ? "it is from a build that computes differently, so play it on that one, or "
+              "seek past here"
+            : "play it with the game that recorded it, which must take all its input "
+              "from cpxWorldGetInput, archive all its state and edit nothing between steps");
+}
+
+/// Whether stepping on from the present is as good as loading `save`. Dragging a timeline forwards
+/// is a run of seeks with nothing in between.
+static bool isOnTheWay(const Player *player, const cpxRunSave *save, cpxFrame frame) {
+    cpxWorld *world = player->replay.world;
+    const cpxFrame now = cpxWorldGetFrame(world);
+    return now == player->landedAt && now > save->frame && now < frame && !player->partedBy &&
+           !cpxReplayIsBroken(&player->replay) && cpxWorldGetWholeHash(world) == player->landedHash;
+}
+
+/// `frame` is within the run. A difference on the way is no failure, but shows in `partedBy`.
+static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
+    cpxWorld *world = player->replay.world;
+    const cpxRunSave *save = cpxRunSaveBefore(&player->run, frame);
+    cpxStatus status = isOnTheWay(player, save, frame) ? CPX_OK : load(player, save, caller);
+    if (status != CPX_OK) return status;
+    cpxClock *clock = cpxWorldClock(world);
+    clock->replayEnd = frame;
+    player->isSeeking = true;
+    // Where the run jumps, the next stretch is past `frame`, or its start would have been loaded.
+    while (status == CPX_OK && cpxWorldGetFrame(world) < frame &&
+           cpxRunStretchAfter(&player->run, cpxWorldGetFrame(world))->from < frame)
+        status = cpxWorldSimulate(world, false, caller);
+    player->isSeeking = false;
+    cpxClockJump(clock);
+    return status;
+}
+
+static cpxStatus beforeStep(cpxFeature *feature, const char *caller) {
+    Player *player = (Player *)feature;
+    const cpxRun *run = &player->run;
+    if (cpxReplayIsSuspended(&player->replay)) return CPX_OK;
+    cpxFrame frame = cpxWorldGetFrame(player->replay.world);
+    const cpxStretch *stretch = cpxRunStretchAfter(run, frame);
+    if (!stretch || frame < run->first) {
+        return cpxFail(
+            CPX_ERROR_RANGE, caller,
+            "the replay runs from frame %.0f to %.0f, and has no step after %.0f; seek, or "
+            "close it to play on",
+            (double)run->first, (double)run->last, (double)frame);
+    }
+    if (frame < stretch->from) frame = stretch->from;
+    const cpxRunSave *save = cpxRunSaveBefore(run, frame);
+    const bool isAsLoaded = player->loaded == save && !player->replay.wasRestored;
+    cpxStatus status = CPX_OK;
+    if (cpxReplayIsBroken(&player->replay) ||
+        (save->isStart && save->frame == frame && !isAsLoaded))
+        status = goTo(player, frame, caller);
+    if (status != CPX_OK) return status;
+    if (player->matchedAt > frame) player->matchedAt = frame;
+    if (player->partedBy > frame) player->partedBy = 0;
+    return moveHead(&player->head, stretch, frame + 1) ? CPX_OK : cpxFailMemory(caller);
+}
+
+static cpxStatus afterStep(cpxFeature *feature, const char *caller) {
+    Player *player = (Player *)feature;
+    if (cpxReplayIsSuspended(&player->replay)) return CPX_OK;
+    const cpxStretch *stretch = player->head.stretch;
+    player->loaded = NULL;
+    if (player->head.frame != stretch->to || !stretch->hash) return CPX_OK;
+    const uint64_t hash = cpxWorldGetWholeHash(player->replay.world);
+    if (!hash) return cpxFailMemory(caller);
+    if (hash == stretch->hash) {
+        player->matchedAt = stretch->to;
+        player->partedBy = 0;
+        return CPX_OK;
+    }
+    if (!player->partedBy) player->partedBy = stretch->to;
+    return player->isSeeking ? CPX_OK : failParted(player, caller);
+}
+
+static void freePlayer(Player *player) {
+    cpxRunFree(&player->run);
+    cpxFree(player->file.items);
+    cpxFree(player->head.inputs.bytes.items);
+    cpxFree(player);
+}
+
+static void closePlayer(cpxFeature *feature) {
+    Player *player = (Player *)feature;
+    cpxWorldSwapInputSource(player->replay.world, NULL);
+    cpxWorldRemoveFeature(player->replay.world, feature);
+    freePlayer(player);
+}
+
+const cpxFeatureClass cpxPlayerClass = {.beforeStep = beforeStep,
+                                        .afterStep = afterStep,
+                                        .restored = cpxReplayNoteRestore,
+                                        .replaced = cpxReplayNoteLoad,
+                                        .close = closePlayer};
+
+cpxFrame cpxPlayerLastFrame(const cpxReplay *replay) {
+    return ((const Player *)replay)->run.last;
+}
+
+static cpxStatus openFile(Player *player, const char *path, const char *caller) {
+    cpxStatus status = cpxReadFile(path, &player->file, caller);
+    if (status == CPX_OK)
+        status =
+            cpxRunRead(&player->run, (cpxSlice){player->file.items, player->file.count}, caller);
+    if (status != CPX_OK) return status;
+    const uint64_t fingerprint = cpxGetFingerprint();
+    player->isForeign = fingerprint != player->run.fingerprint;
+    return fingerprint ? load(player, player->run.saves.items, caller) : cpxFailMemory(caller);
+}
+
+static void warnOfDoubts(const Player *player) {
+    cpxWorld *world = player->replay.world;
+    const cpxRun *run = &player->run;
+    if (player->isForeign)
+        cpxWorldWarn(world, "the replay is from a build with another fingerprint, so it may part "
+                            "from the recording between its saves; portable builds agree");
+    if (!run->isClosed)
+        cpxWorldWarn(world, "the replay was never closed, or is cut short; it plays to frame %.0f",
+                     (double)run->last);
+}
+
+cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path) {
+    if (cpxReplayCheckStart(world, path, __func__) != CPX_OK) return NULL;
+    Player *player = cpxAllocate(1, sizeof *player);
+    if (!player) {
+        cpxFailMemory(__func__);
+        return NULL;
+    }
+    *player = (Player){.replay.world = world, .head.source = {inputFor}, .landedAt = -1};
+    if (openFile(player, path, __func__) != CPX_OK) {
+        freePlayer(player);
+        return NULL;
+    }
+    cpxWorldSwapInputSource(world, &player->head.source);
+    cpxWorldAddFeature(world, &player->replay.feature, &cpxPlayerClass);
+    warnOfDoubts(player);
+    return &player->replay;
+}
+
+cpxStatus cpxReplaySeek(cpxReplay *replay, cpxFrame frame) {
+    if (CPX_MISSING(replay)) return CPX_ERROR_ARGUMENT;
+    if (cpxWorldIsInCallback(replay->world, __func__)) return CPX_ERROR_STATE;
+    if (replay->feature.klass != &cpxPlayerClass)
+        return cpxFail(CPX_ERROR_STATE, __func__,
+                       "the replay is being recorded; use cpxHistorySeek, or close it and play it");
+    Player *player = (Player *)replay;
+    if (frame < player->run.first || frame > player->run.last)
+        return cpxFail(CPX_ERROR_RANGE, __func__,
+                       "frame %.0f is not in the replay; pass one from %.0f to %.0f", (double)frame,
+                       (double)player->run.first, (double)player->run.last);
+    const cpxStatus status = goTo(player, frame, __func__);
+    if (status != CPX_OK) return status;
+    cpxWorldClock(replay->world)->rewindSpeed = 0;
+    player->landedAt = cpxWorldGetFrame(replay->world);
+    player->landedHash = cpxWorldGetWholeHash(replay->world);
+    return player->partedBy ? failParted(player, __func__) : CPX_OK;
+}

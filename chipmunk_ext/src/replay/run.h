@@ -1,0 +1,67 @@
+// A replay file, and the run that it holds. docs/format.md specifies the bytes.
+//
+// The file only ever grows. A section that starts at an earlier frame overrules all that the
+// sections before it say of later ones, so the run that stood is known only once all have been
+// read.
+#ifndef CPX_RUN_H
+#define CPX_RUN_H
+
+#include "../format/container.h"
+#include "../world/input.h"
+
+#include <chipmunk_ext/types.h>
+
+// The sections' tags.
+#define CPX_TAG_HEAD "HEAD"  ///< The build that recorded it.
+#define CPX_TAG_START "STRT" ///< A save that play goes on from.
+#define CPX_TAG_STEPS "STEP" ///< Some frames' input, and the last one's hash.
+#define CPX_TAG_SAVE "SAVE"  ///< A save of a frame that the steps reach, to seek by.
+#define CPX_TAG_STOP "STOP"  ///< The recording was closed.
+
+typedef struct cpxRunSave {
+    cpxFrame frame;
+    cpxSlice bytes;
+    bool isStart;
+} cpxRunSave;
+
+/// The steps that lead from frame `from` to frame `to`.
+typedef struct cpxStretch {
+    cpxFrame from, to;
+    uint64_t hash; ///< Of `to`, or 0 if there is none.
+    cpxSlice inputs;
+} cpxStretch;
+
+/// It points into the file's bytes. Both arrays are in order of frame, and the first save is a
+/// start. A stretch begins where the one before it ends, or else at a start.
+typedef struct cpxRun {
+    uint64_t libraryVersion;
+    uint64_t fingerprint;
+    double dt;
+    cpxFrame first, last;
+    bool isClosed;
+    CPX_ARRAY(cpxRunSave) saves;
+    CPX_ARRAY(cpxStretch) stretches;
+} cpxRun;
+
+// run.c
+
+/// Checks all but the insides of the saves. After a failure there is nothing to free.
+cpxStatus cpxRunRead(cpxRun *run, cpxSlice file, const char *caller);
+void cpxRunFree(cpxRun *run);
+
+/// The newest save that is no later than `frame`, which is the first frame or later.
+const cpxRunSave *cpxRunSaveBefore(const cpxRun *run, cpxFrame frame);
+
+/// The stretch that holds the next step after `frame`, or NULL at the end.
+const cpxStretch *cpxRunStretchAfter(const cpxRun *run, cpxFrame frame);
+
+// changes.c: one frame's input, as its differences from the frame's before.
+
+/// False if memory ran out.
+bool cpxWriteInputChanges(cpxBytes *out, const cpxInputs *before, const cpxInputs *after);
+
+/// Applies them to `inputs`, or with NULL only checks them. CPX_ERROR_FORMAT or CPX_ERROR_MEMORY
+/// sets no message.
+cpxStatus cpxReadInputChanges(cpxCursor *in, cpxInputs *inputs);
+
+#endif

@@ -1,0 +1,66 @@
+// What recording a replay adds to a step, and how large an hour of it is.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for mkstemp
+#include "../../demo/play/files.h"
+#include "../../demo/play/panel.h"
+#include "../../demo/play/player.h"
+#include "bench.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { HOUR = 3600 * STEPS_PER_SECOND, TURN = 60 };
+
+/// The scripted player sorts the parcels. A restless one also drags the mouse in every frame.
+static void playTurn(Session *session, bool isRestless, Timing *timing) {
+    const double start = now();
+    for (int i = 0; i < TURN; i++) {
+        const double phase = (double)cpxWorldGetFrame(session->stage.world) / 20;
+        if (isRestless) pointerMove(session, cpv(300 + 100 * cos(phase), 520 + 50 * sin(phase)));
+        sortParcels(session);
+        require(sessionStep(session) == CPX_OK);
+    }
+    addTime(timing, start);
+}
+
+static void measureFactory(const char *path, bool isRestless) {
+    Session *recorded = sessionNew(&factoryScene), *plain = sessionNew(&factoryScene);
+    if (!recorded || !plain) abort();
+    require(startRecording(recorded, path));
+    if (isRestless) {
+        sessionPress(recorded, KEY_GRAB);
+        sessionPress(plain, KEY_GRAB);
+    }
+    Timing with = {0, 0, 0}, without = {0, 0, 0};
+    for (int frame = 0; frame < HOUR; frame += TURN) {
+        // Whichever goes second finds the processor trained on these very frames, so they swap.
+        const bool isRecordedFirst = frame / TURN % 2;
+        if (isRecordedFirst) playTurn(recorded, isRestless, &with);
+        playTurn(plain, isRestless, &without);
+        if (!isRecordedFirst) playTurn(recorded, isRestless, &with);
+    }
+    sessionFree(recorded);
+    sessionFree(plain);
+    struct stat file;
+    require(stat(path, &file) == 0);
+    char note[64];
+    (void)snprintf(note, sizeof note, "of %.1f us", meanOf(without) / TURN * 1e6);
+    report(isRestless ? "the same, dragging the mouse all the time"
+                      : "factory scene, over not recording",
+           with.total / without.total, 1.1, note);
+    report("  MB in an hour", (double)file.st_size / 1e6, 8, "");
+}
+
+void benchReplays(void) {
+    char path[] = "/tmp/cpx-bench-XXXXXX";
+    require(close(mkstemp(path)) == 0);
+    for (int hasHistory = 1; hasHistory >= 0; hasHistory--) {
+        const size_t budget = hasHistory ? BUDGET : 0;
+        const Subject subject = extended(newPile(1000), budget);
+        require(cpxReplayRecord(subject.world, path) != NULL);
+        reportSteps(hasHistory ? "pile of 1,000, over not recording" : "the same with no history",
+                    1.1, subject, extended(newPile(1000), budget), 2000);
+    }
+    measureFactory(path, false);
+    measureFactory(path, true);
+    (void)remove(path);
+}

@@ -1,0 +1,8 @@
+$(BUILD)/cpx-inspect-files: $(BUILD)/obj/tests/inspect/write_files.o $(BUILD)/obj/tests/support/arcade.o \
+                            $(STATIC_LIB)
+	$(call link,$(LIBS))
+
+.PHONY: inspect-test
+test: inspect-test
+inspect-test: $(INSPECT) $(BUILD)/cpx-inspect-files
+	$(Q)sh tests/inspect/inspect.sh $^ $(BUILD)/inspect-test
