@@ -71,6 +71,7 @@ void benchTimers(void);
 void benchBelts(void);
 void benchLayouts(void);
 void benchReplays(void);
+void benchSession(void);
 void benchTiles(void);
 void benchFloors(void);
 void benchHeap(void);

@@ -10,7 +10,8 @@ static const struct {
     {"crowd", benchCrowd},       {"sleepers", benchSleepers}, {"timers", benchTimers},
     {"tiles", benchTiles},       {"floors", benchFloors},     {"heap", benchHeap},
     {"growth", benchGrowth},     {"belts", benchBelts},       {"layouts", benchLayouts},
-    {"saves", benchSaves},       {"replays", benchReplays},   {"pile-hour", benchPileHour}};
+    {"saves", benchSaves},       {"replays", benchReplays},   {"session", benchSession},
+    {"pile-hour", benchPileHour}};
 
 enum { COUNT = sizeof benchmarks / sizeof *benchmarks };
 

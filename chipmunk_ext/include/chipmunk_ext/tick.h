@@ -34,8 +34,8 @@ CPX_EXPORT void cpxSpaceStep(cpSpace *space, cpFloat dt);
 /// `input` may be NULL. Legal in any callback.
 CPX_EXPORT cpxStatus cpxWorldSetInput(cpxWorld *world, int player, const void *input, size_t size);
 
-/// In a step, this frame's input: what was set, or under cpxHistoryVerify or a replay file what the
-/// frame had when it was recorded. Between steps, what is set. Zeros fill what there is none for.
+/// In a step, this frame's input: what was set, or under cpxHistoryVerify, a replay file or a
+/// session, what they have for it. Between steps, what is set. Zeros fill what there is none for.
 /// If the input is longer than `size`: CPX_ERROR_ARGUMENT, and nothing is written.
 CPX_EXPORT cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_t size);
 

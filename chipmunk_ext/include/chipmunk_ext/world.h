@@ -91,7 +91,7 @@ CPX_EXPORT cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory);
 /// locked it fails and returns 0, which is never a hash.
 CPX_EXPORT uint64_t cpxWorldGetHash(cpxWorld *world);
 
-/// True inside a step that redoes a frame undone by cpxHistorySeek or cpxHistoryVerify, or that
+/// True inside a step that redoes a frame undone by a seek, a session or cpxHistoryVerify, or that
 /// cpxReplaySeek passes through: the time to hold back sounds. Play after a rewind, a snapshot
 /// restore or cpxHistoryDropFuture is new play.
 CPX_EXPORT cpBool cpxWorldIsReplaying(const cpxWorld *world);

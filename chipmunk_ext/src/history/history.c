@@ -73,6 +73,27 @@ static bool rewinds(const cpxFeature *feature, const cpBody *body) {
     return cpxHistoryIsBodyRegistered((const cpxHistory *)feature, body);
 }
 
+static cpxStatus checkExact(const cpxFeature *feature, cpxFrame frames, const char *caller) {
+    const cpxHistory *history = (const cpxHistory *)feature;
+    if (history->exactLimit < frames)
+        return cpxFail(
+            CPX_ERROR_STATE, caller,
+            "the history keeps %.0f exact frames; give cpxHistorySetExactFrames at least "
+            "%.0f, one more than maxRollback",
+            (double)history->exactLimit, (double)frames);
+    if (!history->isRecording)
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "the history is not recording; turn it on with cpxHistorySetRecording");
+    if (cpxHistoryIsRewinding(history))
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "the history is rewinding; call cpxHistoryStopRewind first");
+    if (!cpxRegistrationIsWhole(history))
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "unregistered bodies would not roll back; register them all, and turn "
+                       "cpxHistorySetAutoRegister on");
+    return CPX_OK;
+}
+
 static void closeHistory(cpxFeature *feature) {
     cpxHistory *history = (cpxHistory *)feature;
     cpxHistoryStopRewind(history);
@@ -87,6 +108,8 @@ static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
                                              .replaced = startAfresh,
                                              .playBack = cpxHistoryPlayBack,
                                              .rewinds = rewinds,
+                                             .checkExact = checkExact,
+                                             .goToExact = cpxHistoryGoToExact,
                                              .close = closeHistory};
 
 cpxHistory *cpxWorldGetHistory(const cpxWorld *world) {
@@ -124,7 +147,9 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
 }
 
 void cpxHistoryFree(cpxHistory *history) {
-    if (!history || cpxWorldIsInCallback(history->world, __func__)) return;
+    if (!history || cpxWorldIsInCallback(history->world, __func__) ||
+        cpxWorldIsShared(history->world, __func__))
+        return;
     closeHistory(&history->feature);
 }
 
@@ -173,6 +198,11 @@ cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "count is %.0f; pass 1 or more, since the newest frame is always exact",
                        (double)count);
+    const cpxFrame needed = cpxWorldClock(history->world)->sharedFrames;
+    if (count < needed)
+        return cpxFail(CPX_ERROR_STATE, __func__,
+                       "count is %.0f, too few for the session to roll back; pass at least %.0f",
+                       (double)count, (double)needed);
     history->exactLimit = count;
     cpxStoreTidy(history);
     return CPX_OK;
@@ -190,6 +220,7 @@ cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat 
 
 cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recording) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (!recording && cpxWorldIsShared(history->world, __func__)) return CPX_ERROR_STATE;
     history->isRecording = recording;
     return CPX_OK;
 }

@@ -140,6 +140,9 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller
 /// The kept frame that stands for `frame`; or -1, with the message set.
 cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller);
 
+/// The feature's `goToExact`.
+cpxStatus cpxHistoryGoToExact(cpxFeature *feature, cpxFrame frame, const char *caller);
+
 /// Bracket Verify's seeks and steps, which record nothing and leave the picture, the unregistered
 /// bodies and the end of a replay as they were. `hasReturned` is false if the last seek failed.
 void cpxHistoryBeginVerify(cpxHistory *history);
@@ -151,6 +154,9 @@ cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *cal
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);
 void cpxRegistrationDecide(cpxHistory *history);
+
+/// Whether every body rewinds, and every new one will.
+bool cpxRegistrationIsWhole(const cpxHistory *history);
 
 /// Bracket a restore whose targets are chosen: note the unregistered bodies that it may move (false
 /// if memory ran out), and put them back.

@@ -31,6 +31,18 @@ static bool isUnregistered(const cpxHistory *history, const cpxTracked *tracked)
     return tracked->registration == CPX_UNREGISTERED;
 }
 
+bool cpxRegistrationIsWhole(const cpxHistory *history) {
+    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
+    for (size_t i = 0; history->hasUnregistered && i < entries->count; i++) {
+        const cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        if (tracked && tracked->kind == CPX_OBJECT_BODY && tracked->entry.place != CPX_PLACE_NONE &&
+            tracked->entry.object != cpSpaceGetStaticBody(cpxWorldGetSpace(history->world)) &&
+            isUnregistered(history, tracked))
+            return false;
+    }
+    return history->autoRegisters;
+}
+
 typedef struct Carrier {
     cpxHistory *history;
     bool failed;
@@ -81,6 +93,8 @@ static cpxStatus setRegistration(cpxHistory *history, cpBody *body, cpxRegistrat
                                  const char *caller) {
     if (cpxIsMissing(history, "history", caller) || cpxIsMissing(body, "body", caller))
         return CPX_ERROR_ARGUMENT;
+    if (registration == CPX_UNREGISTERED && cpxWorldIsShared(history->world, caller))
+        return CPX_ERROR_STATE;
     cpxWatch *watch = cpxWorldWatch(history->world);
     if (cpBodyGetSpace(body) != cpxWorldGetSpace(history->world) &&
         (cpBodyGetSpace(body) || !cpxWatchFind(watch, body))) {
@@ -115,6 +129,7 @@ cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cpBody *body)
 cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = history->world;
+    if (!automatic && cpxWorldIsShared(world, __func__)) return CPX_ERROR_STATE;
     // Bodies that cpSpaceAddBody has brought in so far come under the old setting.
     if (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxWatchCensus(cpxWorldWatch(world)))
         return cpxFailMemory(__func__);

@@ -75,21 +75,44 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
     return -1;
 }
 
-cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+static cpxFrame resolveExact(const cpxHistory *history, cpxFrame frame, const char *caller) {
+    cpxExact exact;
+    if (cpxStoreFindExact(history, frame, &exact)) return frame;
+    if (frame < history->lostUntil && frame < cpxStoreFirst(history))
+        return cpxHistoryResolve(history, frame, caller);
+    cpxFail(CPX_ERROR_RANGE, caller,
+            "the session needs frame %.0f, which is not exact in the history; start again with a "
+            "larger budget or a smaller maxRollback",
+            (double)frame);
+    return -1;
+}
+
+typedef cpxFrame (*Resolver)(const cpxHistory *history, cpxFrame frame, const char *caller);
+
+static cpxStatus seek(cpxHistory *history, cpxFrame frame, Resolver resolve, const char *caller) {
     cpxWorld *world = history->world;
-    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
     // Checked first, so that a refusal leaves the queue alone, and again, as frames may then be
     // lost.
-    if (cpxHistoryResolve(history, frame, __func__) < 0) return CPX_ERROR_RANGE;
-    if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
-    const cpxFrame kept = cpxHistoryResolve(history, frame, __func__),
-                   from = cpxWorldGetFrame(world);
-    const cpxStatus status = kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, __func__);
+    if (resolve(history, frame, caller) < 0) return CPX_ERROR_RANGE;
+    if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
+    const cpxFrame kept = resolve(history, frame, caller), from = cpxWorldGetFrame(world);
+    const cpxStatus status = kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, caller);
     if (status == CPX_OK && cpxWorldClock(world)->replayEnd < from)
         cpxWorldClock(world)->replayEnd = from;
     cpxHistoryWarn(history);
     return status;
+}
+
+cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
+    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (cpxWorldIsInCallback(history->world, __func__) ||
+        cpxWorldIsShared(history->world, __func__))
+        return CPX_ERROR_STATE;
+    return seek(history, frame, cpxHistoryResolve, __func__);
+}
+
+cpxStatus cpxHistoryGoToExact(cpxFeature *feature, cpxFrame frame, const char *caller) {
+    return seek((cpxHistory *)feature, frame, resolveExact, caller);
 }
 
 cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed) {
@@ -97,6 +120,7 @@ cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed) {
     if (!(isfinite(speed) && speed > 0))
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "speed is %g; pass a finite number above 0, such as 1", speed);
+    if (cpxWorldIsShared(history->world, __func__)) return CPX_ERROR_STATE;
     cpxWorldClock(history->world)->rewindSpeed = speed;
     return CPX_OK;
 }

@@ -118,7 +118,8 @@ static void aim(const cpxSnapshot *snapshot, cpxLedger *ledger) {
 cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (CPX_MISSING(snapshot)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = snapshot->world;
-    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
+    if (cpxWorldIsInCallback(world, __func__) || cpxWorldIsShared(world, __func__))
+        return CPX_ERROR_STATE;
     if (!snapshot->hasLapsed && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
         cpxHistoryWarn(cpxWorldGetHistory(world));

@@ -87,12 +87,12 @@ static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
     if (status != CPX_OK) return status;
     cpxClock *clock = cpxWorldClock(world);
     clock->replayEnd = frame;
-    player->isSeeking = true;
+    player->isSeeking = clock->isQuiet = true;
     // Where the run jumps, the next stretch is past `frame`, or its start would have been loaded.
     while (status == CPX_OK && cpxWorldGetFrame(world) < frame &&
            cpxRunStretchAfter(&player->run, cpxWorldGetFrame(world))->from < frame)
         status = cpxWorldSimulate(world, false, caller);
-    player->isSeeking = false;
+    player->isSeeking = clock->isQuiet = false;
     cpxClockJump(clock);
     return status;
 }

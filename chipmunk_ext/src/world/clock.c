@@ -100,6 +100,12 @@ static cpxStatus playBack(cpxWorld *world, int64_t frames, const char *caller) {
     return CPX_OK;
 }
 
+static cpxStatus play(cpxWorld *world, cpxDue due, const char *caller) {
+    CPX_EACH_FEATURE(world, play) return feature->klass->play(feature, due, caller);
+    return due == CPX_DUE_NOTHING ? CPX_OK
+                                  : cpxWorldSimulate(world, due == CPX_DUE_DRAWN_FRAME, caller);
+}
+
 static bool rewinds(const cpxWorld *world, const cpBody *body) {
     CPX_EACH_FEATURE(world, rewinds) return feature->klass->rewinds(feature, body);
     return true;
@@ -112,7 +118,7 @@ static double mostFramesBack(const cpxWorld *world) {
 cpxStatus cpxWorldStep(cpxWorld *world) {
     if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->clock.rewindSpeed == 0) return cpxWorldSimulate(world, false, __func__);
+    if (world->clock.rewindSpeed == 0) return play(world, CPX_DUE_FRAME, __func__);
     const int64_t frames =
         takeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
     return playBack(world, frames, __func__);
@@ -143,13 +149,18 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
     if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
     const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
     if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
-    cpxStatus status = CPX_OK;
-    int64_t steps =
-        takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0, mostSteps(world, scale));
+    cpxStatus status = play(world, CPX_DUE_NOTHING, __func__);
+    int64_t steps = takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
+                              mostSteps(world, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
            world->clock.rewindSpeed == 0;
          steps--) {
-        status = cpxWorldSimulate(world, true, __func__);
+        const cpxFrame before = world->frame;
+        status = play(world, CPX_DUE_DRAWN_FRAME, __func__);
+        if (status != CPX_OK || world->frame != before) continue;
+        // The frame is held. The picture waits at it, or would fall back with the leftover.
+        world->clock.drawing = world->clock.picture = CPX_DRAWING_STILL;
+        break;
     }
     return status;
 }

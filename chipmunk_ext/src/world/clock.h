@@ -30,6 +30,10 @@ typedef struct cpxClock {
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
     cpxFrame pictureFrame;
     cpxDrawing picture;
+    /// How many of the newest frames a session needs exact, or 0 if there is none.
+    cpxFrame sharedFrames;
+    /// Frames are only being passed through: steps emit no events, and restores report no objects.
+    bool isQuiet;
 } cpxClock;
 
 cpxClock *cpxWorldClock(cpxWorld *world);

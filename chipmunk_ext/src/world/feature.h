@@ -14,6 +14,13 @@ typedef struct cpxFeature cpxFeature;
 typedef struct cpxSaving cpxSaving;
 typedef struct cpxLoading cpxLoading;
 
+/// What the clock asks for.
+typedef enum cpxDue {
+    CPX_DUE_NOTHING,
+    CPX_DUE_FRAME,
+    CPX_DUE_DRAWN_FRAME ///< One that will be drawn between.
+} cpxDue;
+
 /// Any function may be NULL. Each is called on the features in the order that they were added.
 typedef struct cpxFeatureClass {
     // The stages of a frame, in order.
@@ -48,6 +55,15 @@ typedef struct cpxFeatureClass {
     cpxStatus (*playBack)(cpxFeature *feature, int64_t count, const char *caller);
     /// Whether going back moves the body.
     bool (*rewinds)(const cpxFeature *feature, const cpBody *body);
+
+    /// Makes the clock's frames in its place, by cpxWorldSimulate. It may hold one back.
+    cpxStatus (*play)(cpxFeature *feature, cpxDue due, const char *caller);
+    /// Fails unless it is set to keep the newest `frames` frames whole and exact.
+    cpxStatus (*checkExact)(const cpxFeature *feature, cpxFrame frames, const char *caller);
+    /// A seek that fails rather than land on any frame but that one, exact.
+    cpxStatus (*goToExact)(cpxFeature *feature, cpxFrame frame, const char *caller);
+    /// The frames after `before`, up to `frame`, will not be played again.
+    void (*confirmed)(cpxFeature *feature, cpxFrame before, cpxFrame frame);
 
     /// Adds its objects to the world's hash. False if memory ran out.
     bool (*digest)(cpxFeature *feature, cpxDigest *digest);
@@ -137,6 +153,16 @@ double cpxWorldPhysicsStep(const cpxWorld *world);
 
 /// One frame forwards, whether or not the history is rewinding.
 cpxStatus cpxWorldSimulate(cpxWorld *world, bool forDrawing, const char *caller);
+
+/// Fails unless a session could supply the input, and go back among the newest `frames` frames.
+cpxStatus cpxWorldCheckSharing(cpxWorld *world, cpxFrame frames, const char *caller);
+
+/// True, with the message set, while a session has the world: nothing else may change its frame.
+bool cpxWorldIsShared(const cpxWorld *world, const char *caller);
+
+/// These call the features' `goToExact` and `confirmed`.
+cpxStatus cpxWorldGoToExact(cpxWorld *world, cpxFrame frame, const char *caller);
+void cpxWorldConfirm(cpxWorld *world, cpxFrame before, cpxFrame frame);
 
 /// Makes the ledger true to the space: runs what is queued and takes a census. If something left
 /// the space behind the world's back, the features hear that their frames are lost.

@@ -121,6 +121,7 @@ static void replace(cpxWorld *world, cpxLoading *loading, const Row *row) {
 }
 
 cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {
+    if (cpxWorldIsShared(world, caller)) return CPX_ERROR_STATE;
     cpxLoading *loading = cpxAllocate(1, sizeof *loading);
     if (!loading) return cpxFailMemory(caller);
     loading->watch = world->watch;

@@ -192,6 +192,6 @@ bool cpxWorldRestore(cpxWorld *world, cpxMoment moment, cpxFrame frame) {
 
 void cpxWorldReportRestore(cpxWorld *world) {
     cpxWorldEnterCallback(world);
-    cpxLedgerEndRestore(&world->ledger, &world->reporter);
+    cpxLedgerEndRestore(&world->ledger, world->clock.isQuiet ? NULL : &world->reporter);
     cpxWorldLeaveCallback(world);
 }

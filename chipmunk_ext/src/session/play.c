@@ -1,0 +1,60 @@
+// A step under a session: send, roll back, hold or play, confirm.
+#include "../base/assert.h"
+#include "session.h"
+
+#include <chipmunk_ext/history.h>
+
+/// Makes the frame after `valid`, which is where the world is.
+static cpxStatus playNext(cpxSession *session, bool forDrawing, const char *caller) {
+    cpxWorld *world = session->world;
+    const cpxFrame frame = session->valid + 1;
+    CPX_ASSERT(cpxWorldGetFrame(world) == session->valid);
+    // The game may have finished its set-up since the session began, or a step gone unrecorded.
+    cpxHistory *history = cpxWorldGetHistory(world);
+    if (session->present == session->start || cpxHistoryGetLastFrame(history) < session->valid) {
+        const cpxStatus status = cpxHistoryRecord(history);
+        if (status != CPX_OK) return status;
+    }
+    if (!cpxSessionChooseInput(session, frame)) return cpxFailMemory(caller);
+    // Raised first, so that input which arrives during the step can lower it again.
+    session->valid = frame;
+    const cpxStatus status = cpxWorldSimulate(world, forDrawing, caller);
+    const cpxFrame reached = cpxWorldGetFrame(world);
+    if (session->valid > reached) session->valid = reached;
+    if (session->present < reached) session->present = reached;
+    return status;
+}
+
+/// After a failure, the next call carries on from wherever the world was left.
+static cpxStatus correct(cpxSession *session, const char *caller) {
+    cpxStatus status = CPX_OK;
+    while (status == CPX_OK) {
+        if (cpxWorldGetFrame(session->world) != session->valid) {
+            status = cpxWorldGoToExact(session->world, session->valid, caller);
+        } else if (session->valid < session->present) {
+            status = playNext(session, false, caller);
+        } else {
+            break;
+        }
+    }
+    return status;
+}
+
+static void confirm(cpxSession *session) {
+    const cpxFrame arrived = cpxSessionArrived(session), before = session->confirmed;
+    session->confirmed = arrived < session->valid ? arrived : session->valid;
+    CPX_ASSERT(session->confirmed >= before);
+    cpxRingDropBefore(&session->ring, session->confirmed);
+    if (session->confirmed > before) cpxWorldConfirm(session->world, before, session->confirmed);
+}
+
+cpxStatus cpxSessionPlay(cpxFeature *feature, cpxDue due, const char *caller) {
+    cpxSession *session = (cpxSession *)feature;
+    cpxStatus status = due == CPX_DUE_NOTHING ? CPX_OK : cpxSessionSend(session, caller);
+    if (status == CPX_OK) status = correct(session, caller);
+    if (status == CPX_OK && due != CPX_DUE_NOTHING &&
+        session->present + 1 - session->maxRollback <= cpxSessionArrived(session))
+        status = playNext(session, due == CPX_DUE_DRAWN_FRAME, caller);
+    if (status == CPX_OK) confirm(session);
+    return status;
+}

@@ -1,0 +1,63 @@
+// A session's insides.
+//
+// Three frames tell where it stands: confirmed <= valid <= present. The frames up to `valid` were
+// played with the best input that there now is. Input that proves a guess wrong only lowers it; the
+// next step goes back there and plays up to `present` again.
+#ifndef CPX_SESSION_H
+#define CPX_SESSION_H
+
+#include "../base/error.h"
+#include "../world/feature.h"
+#include "ring.h"
+
+#include <chipmunk_ext/session.h>
+
+enum {
+    CPX_LONGEST_LAG = 1000,   ///< The most frames of rollback, and of delay.
+    CPX_FARTHEST_INPUT = 8192 ///< How far past the confirmed frame input may be.
+};
+
+#define CPX_NEVER INT64_MAX
+
+typedef struct cpxSeat {
+    cpxFrame arrived;   ///< All of the player's input up to this frame is here.
+    cpxFrame lastFrame; ///< CPX_NEVER until the player leaves.
+    bool isLocal;
+    int delay;
+    cpxSendFunc send;
+    void *data;
+} cpxSeat;
+
+/// The input of the frame that is about to be made.
+typedef struct cpxNextInput {
+    cpxInputSource source;
+    cpxInputs inputs;
+} cpxNextInput;
+
+struct cpxSession {
+    cpxFeature feature;
+    cpxWorld *world;
+    int maxRollback;
+    cpxFrame start, confirmed, valid, present;
+    cpxInputRing ring; ///< It starts at the confirmed frame, which the first guess repeats.
+    cpxNextInput next;
+    cpxSeat seats[];
+};
+
+// players.c
+
+/// Takes and sends the local players' input that is due before the next new frame.
+cpxStatus cpxSessionSend(cpxSession *session, const char *caller);
+
+/// The frame up to which everyone's input is here.
+cpxFrame cpxSessionArrived(const cpxSession *session);
+
+/// Fills `next` for `frame`, guessing where it must. False if memory ran out.
+bool cpxSessionChooseInput(cpxSession *session, cpxFrame frame);
+
+// play.c
+
+/// The feature's `play`.
+cpxStatus cpxSessionPlay(cpxFeature *feature, cpxDue due, const char *caller);
+
+#endif
