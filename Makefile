@@ -6,7 +6,7 @@ ifneq ($(filter setup,$(MAKECMDGOALS)),)
 # The rules below look for tools and files as they are read, so the other goals go to a second make
 # that starts once the packages are in.
 PACKAGES := gcc libc6-dev pkg-config libchipmunk-dev check libsdl2-dev libsdl2-ttf-dev \
-            fonts-dejavu-core patch
+            fonts-dejavu-core libenet-dev patch
 LATER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
 
 .PHONY: $(MAKECMDGOALS) later-goals

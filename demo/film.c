@@ -1,6 +1,7 @@
-// Writes the frames of the README's animation to a directory: a parcel goes to the wrong bin, and
-// the player rewinds and steers it right.
+// Writes the frames of the manual's pictures to a directory. In the README's animation a parcel
+// goes to the wrong bin, and the player rewinds and steers it right.
 #include "play/player.h"
+#include "scenes/builder.h"
 #include "view/draw.h"
 
 #include <stdio.h>
@@ -8,7 +9,7 @@
 enum { WIDTH = 704, HEIGHT = 396, STEPS_PER_PICTURE = 3, LAST_GOOD_FRAME = 2300 };
 
 typedef struct Film {
-    const char *directory;
+    const char *directory, *name;
     Session *session;
     Canvas canvas;
     int steps;
@@ -20,13 +21,17 @@ static void require(bool holds, const char *complaint) {
     exit(EXIT_FAILURE);
 }
 
+static void keep(const Film *film, bool isDrawn) {
+    char path[1024];
+    (void)snprintf(path, sizeof path, "%s/%s-%04d.bmp", film->directory, film->name, film->steps);
+    require(isDrawn, "out of memory");
+    require(savePicture(&film->canvas, path), "cannot write to that directory");
+}
+
 static void roll(Film *film) {
     require(sessionUpdate(film->session, 1.0 / STEPS_PER_SECOND) == CPX_OK, cpxGetError());
-    if (film->steps++ % STEPS_PER_PICTURE != 0) return;
-    char path[1024];
-    (void)snprintf(path, sizeof path, "%s/%04d.bmp", film->directory, film->steps);
-    require(drawPicture(&film->canvas, WIDTH, HEIGHT, film->session), "out of memory");
-    require(savePicture(&film->canvas, path), "cannot write to that directory");
+    if (film->steps++ % STEPS_PER_PICTURE == 0)
+        keep(film, drawPicture(&film->canvas, WIDTH, HEIGHT, film->session));
 }
 
 static bool hasMissed(const Session *session) {
@@ -45,8 +50,15 @@ static cpxFrame rehearse(Session *session) {
     return cpxWorldGetFrame(world);
 }
 
-static void act(Film *film) {
-    Session *session = film->session;
+static Session *begin(Film *film, const char *name, const Scene *scene) {
+    sessionFree(film->session);
+    *film = (Film){film->directory, name, scene ? sessionNew(scene) : NULL, film->canvas, 0};
+    require(film->session || !scene, cpxGetError());
+    return film->session;
+}
+
+static void filmFactory(Film *film) {
+    Session *session = begin(film, "demo", &factoryScene);
     const cpxWorld *world = session->stage.world;
     const cpxFrame mistake = rehearse(session), opening = mistake - 185, ending = mistake + 35;
     sessionSeek(session, opening);
@@ -63,12 +75,51 @@ static void act(Film *film) {
     require(!hasMissed(session), "the mistake was not mended; change LAST_GOOD_FRAME");
 }
 
+static void filmDuel(Film *film) {
+    enum { OPENING = ROUND_FRAMES + RUSH_FRAME + 100, ENDING = OPENING + 7 * STEPS_PER_SECOND };
+    begin(film, "duel", NULL);
+    Duel *duel = duelNew(ROLE_BOTH, (Weather){150, 10});
+    require(duel, cpxGetError());
+    duel->isScripted = true;
+    for (int i = 0; i < ENDING; i++) {
+        require(duelUpdate(duel, 1.0 / STEPS_PER_SECOND) == CPX_OK, cpxGetError());
+        if (i >= OPENING && film->steps++ % STEPS_PER_PICTURE == 0)
+            keep(film, drawDuel(&film->canvas, WIDTH, HEIGHT, duel));
+    }
+    duelFree(duel);
+}
+
+static void playOn(Session *session, int steps) {
+    for (int i = 0; i < steps; i++) require(sessionStep(session) == CPX_OK, cpxGetError());
+}
+
+static void dragThrough(Session *session, int count, const Cell *cells) {
+    pointerDown(session, cellCentre(cells[0]));
+    for (int i = 0; i < count; i++) {
+        pointerMove(session, cellCentre(cells[i]));
+        playOn(session, 3);
+    }
+    pointerUp(session);
+    pointerMove(session, cpv(5, 595));
+    playOn(session, 2);
+}
+
+static void photographDepot(Film *film) {
+    Session *session = begin(film, "depot", &depotScene);
+    dragThrough(session, 6, (Cell[]){{5, 6}, {5, 9}, {11, 9}, {11, 5}, {16, 5}, {16, 9}});
+    dragThrough(session, 4, (Cell[]){{16, 9}, {26, 9}, {26, 7}, {29, 7}});
+    dragThrough(session, 6, (Cell[]){{5, 2}, {12, 2}, {12, 3}, {16, 3}, {16, 2}, {29, 2}});
+    playOn(session, 20 * STEPS_PER_SECOND);
+    keep(film, drawPicture(&film->canvas, PICTURE_WIDTH, PICTURE_HEIGHT, session));
+}
+
 int main(int count, char **arguments) {
     require(count == 2, "name the directory to write to");
-    Film film = {arguments[1], sessionNew(&factoryScene), .steps = 0};
-    require(film.session, cpxGetError());
+    Film film = {arguments[1], .steps = 0};
     textOpen();
-    act(&film);
+    filmFactory(&film);
+    filmDuel(&film);
+    photographDepot(&film);
     textClose();
     canvasFree(&film.canvas);
     sessionFree(film.session);

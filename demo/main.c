@@ -1,4 +1,5 @@
 // cpx-demo: plays a scene in a window, or a set number of frames with or without one.
+#include "duel_loop.h"
 #include "play/files.h"
 #include "play/options.h"
 #include "view/draw.h"
@@ -61,11 +62,7 @@ static bool takeScreenshot(const Window *window, const Session *session, const c
     Canvas canvas = {.pixels = NULL};
     const bool drawn = drawPicture(&canvas, shown ? window->canvas.width : PICTURE_WIDTH,
                                    shown ? window->canvas.height : PICTURE_HEIGHT, session);
-    const bool saved = drawn && savePicture(&canvas, path);
-    canvasFree(&canvas);
-    if (!saved) return fail("cannot save the picture", drawn ? SDL_GetError() : "out of memory");
-    printf("Saved %s\n", path);
-    return true;
+    return saveScreenshot(&canvas, drawn, path);
 }
 
 static Session *begin(const Options *options) {
@@ -89,11 +86,23 @@ static bool play(Window *window, const Options *options) {
     if (!session) return false;
     const bool scripted = !window || options->frames != UNSET || options->rewind != UNSET;
     bool fine = scripted ? playScript(window, session, options) : playFreely(window, &session);
-    if (fine && options->screenshot) fine = takeScreenshot(window, session, options->screenshot);
+    if (fine && options->screenshot && !(window && window->next))
+        fine = takeScreenshot(window, session, options->screenshot);
     if (session->recording && cpxReplayClose(session->recording) != CPX_OK)
         fine = fail("cannot record", cpxGetError());
     sessionFree(session);
     return fine;
+}
+
+// The duel has a loop of its own, so going to or from it ends one loop and starts the other.
+static bool playAll(Window *window, Options options) {
+    while (options.scene == &duelScene ? playDuel(window, &options) : play(window, &options)) {
+        if (!window || !window->next) return true;
+        options.scene = window->next;
+        options.record = options.play = options.open = NULL;
+        window->next = NULL;
+    }
+    return false;
 }
 
 int main(int count, char **arguments) {
@@ -111,7 +120,7 @@ int main(int count, char **arguments) {
         if (!options.screenshot) options.screenshot = "cpx-demo.bmp";
     }
     textOpen();
-    const bool fine = play(options.headless ? NULL : &window, &options);
+    const bool fine = playAll(options.headless ? NULL : &window, options);
     textClose();
     windowClose(&window);
     return fine ? EXIT_SUCCESS : EXIT_FAILURE;

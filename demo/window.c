@@ -18,6 +18,8 @@ static const struct {
     {SDLK_c, SDL_SCANCODE_C, KEY_UNREGISTER_HERO},
     {SDLK_u, SDL_SCANCODE_U, KEY_UNREGISTER_BODY},
     {SDLK_m, SDL_SCANCODE_M, KEY_RECORD_MOVES},
+    {SDLK_d, SDL_SCANCODE_D, KEY_DELAY},
+    {SDLK_l, SDL_SCANCODE_L, KEY_LOSS},
     {SDLK_r, SDL_SCANCODE_R, KEY_REWIND},
     {SDLK_f, SDL_SCANCODE_F, KEY_REWIND_SPEED},
     {SDLK_p, SDL_SCANCODE_P, KEY_PAUSE},
@@ -82,7 +84,7 @@ static void changeSession(Session **session, Session *next) {
 
 // A key is the letter on it, wherever the layout has put that. In a layout with no Latin letters,
 // such as Russian, it is the letter that a US keyboard has in its place.
-static Key keyFor(SDL_Keysym symbol) {
+Key keyFor(SDL_Keysym symbol) {
     const bool isLatin = symbol.sym > 0 && symbol.sym < 0x80;
     for (size_t i = 0; i < SDL_arraysize(bindings); i++) {
         if (bindings[i].code == symbol.sym || (!isLatin && bindings[i].place == symbol.scancode))
@@ -91,30 +93,41 @@ static Key keyFor(SDL_Keysym symbol) {
     return KEY_NONE;
 }
 
-static bool keyDown(Session **session, const SDL_KeyboardEvent *event) {
+// By position, since some layouts have the digits only with Shift.
+const Scene *sceneFor(SDL_Keysym symbol) {
+    const int digit = (int)symbol.scancode - SDL_SCANCODE_1;
+    return digit >= 0 && digit < TAB_COUNT ? scenes[digit] : NULL;
+}
+
+static void pickScene(Window *window, Session **session, const Scene *scene) {
+    if (scene == &duelScene) {
+        window->next = scene;
+    } else if (scene) {
+        changeSession(session, sessionNew(scene));
+    }
+}
+
+static bool keyDown(Window *window, Session **session, const SDL_KeyboardEvent *event) {
     const Key key = keyFor(event->keysym);
     if (event->repeat && key != KEY_STEP_BACK && key != KEY_STEP_FORWARD) return true;
     if (event->keysym.sym == SDLK_ESCAPE) {
         if (!(*session)->help) return false;
         sessionPress(*session, KEY_HELP);
     }
-    // By position, since some layouts have the digits only with Shift.
-    const int digit = (int)event->keysym.scancode - SDL_SCANCODE_1;
-    if (digit >= 0 && digit < SCENE_COUNT) changeSession(session, sessionNew(scenes[digit]));
+    pickScene(window, session, sceneFor(event->keysym));
     sessionPress(*session, key);
     return true;
 }
 
 // Events come in the window's points, which on a dense display are several pixels each.
-static cpVect stagePoint(const Window *window, int x, int y) {
+cpVect stagePoint(const Window *window, int x, int y) {
     int width = 1;
     SDL_GetWindowSize(window->handle, &width, NULL);
     const cpFloat density = (cpFloat)window->canvas.width / width;
     return canvasFromPixel(&window->canvas, cpvmult(cpv(x, y), density));
 }
 
-static void mouseButton(const Window *window, Session **session,
-                        const SDL_MouseButtonEvent *event) {
+static void mouseButton(Window *window, Session **session, const SDL_MouseButtonEvent *event) {
     const cpVect point = stagePoint(window, event->x, event->y);
     if (event->button == SDL_BUTTON_RIGHT && event->state == SDL_PRESSED)
         pointerRemove(*session, point);
@@ -122,7 +135,7 @@ static void mouseButton(const Window *window, Session **session,
     if (event->state == SDL_RELEASED) {
         pointerUp(*session);
     } else if (tabAt(point)) {
-        changeSession(session, sessionNew(tabAt(point)));
+        pickScene(window, session, tabAt(point));
     } else {
         pointerDown(*session, point);
     }
@@ -132,7 +145,7 @@ bool windowPoll(Window *window, Session **session) {
     SDL_Event event;
     while (SDL_PollEvent(&event)) {
         if (event.type == SDL_QUIT) return false;
-        if (event.type == SDL_KEYDOWN && !keyDown(session, &event.key)) return false;
+        if (event.type == SDL_KEYDOWN && !keyDown(window, session, &event.key)) return false;
         if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym));
         if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP)
             mouseButton(window, session, &event.button);
@@ -142,22 +155,9 @@ bool windowPoll(Window *window, Session **session) {
         }
         if (event.type == SDL_MOUSEMOTION)
             pointerMove(*session, stagePoint(window, event.motion.x, event.motion.y));
+        if (window->next) return false;
     }
     return true;
-}
-
-// The frame is named only while it stands still: a title that changes every frame is costly.
-static void updateTitle(const Window *window, const Session *session) {
-    char state[48], title[128];
-    const long long frame = cpxWorldGetFrame(session->stage.world);
-    (void)snprintf(state, sizeof state, "paused at frame %lld", frame);
-    (void)snprintf(title, sizeof title, "chipmunk_ext: %s, %s", session->scene->name,
-                   session->rewinding ? "rewinding"
-                   : session->help    ? "help"
-                   : session->paused  ? state
-                                      : "playing");
-    if (SDL_strcmp(title, SDL_GetWindowTitle(window->handle)) != 0)
-        SDL_SetWindowTitle(window->handle, title);
 }
 
 // Where vsync does not hold the loop back, as in a hidden window, this keeps it from spinning.
@@ -167,23 +167,42 @@ static void pace(Window *window) {
     window->shownAt = SDL_GetTicks64();
 }
 
-bool windowShow(Window *window, const Session *session) {
-    Canvas *canvas = &window->canvas;
-    int width = 0, height = 0;
-    if (SDL_GetRendererOutputSize(window->renderer, &width, &height) != 0) return false;
-    width = SDL_max(width, 1);
-    height = SDL_max(height, 1);
-    if (width != canvas->width || height != canvas->height) {
+bool windowMeasure(Window *window, int *width, int *height) {
+    if (SDL_GetRendererOutputSize(window->renderer, width, height) != 0) return false;
+    *width = SDL_max(*width, 1);
+    *height = SDL_max(*height, 1);
+    if (*width != window->canvas.width || *height != window->canvas.height) {
         if (window->texture) SDL_DestroyTexture(window->texture);
         window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
-                                            SDL_TEXTUREACCESS_STREAMING, width, height);
+                                            SDL_TEXTUREACCESS_STREAMING, *width, *height);
     }
-    if (!window->texture) return false;
-    if (!drawPicture(canvas, width, height, session)) return SDL_OutOfMemory() == 0;
-    SDL_UpdateTexture(window->texture, NULL, canvas->pixels, width * 4);
+    return window->texture != NULL;
+}
+
+void windowPresent(Window *window, const char *name, const char *state) {
+    SDL_UpdateTexture(window->texture, NULL, window->canvas.pixels, window->canvas.width * 4);
     SDL_RenderCopy(window->renderer, window->texture, NULL, NULL);
     SDL_RenderPresent(window->renderer);
-    updateTitle(window, session);
+    char title[128];
+    (void)snprintf(title, sizeof title, "chipmunk_ext: %s, %s", name, state);
+    if (SDL_strcmp(title, SDL_GetWindowTitle(window->handle)) != 0)
+        SDL_SetWindowTitle(window->handle, title);
     pace(window);
+}
+
+bool windowShow(Window *window, const Session *session) {
+    int width = 0, height = 0;
+    if (!windowMeasure(window, &width, &height)) return false;
+    if (!drawPicture(&window->canvas, width, height, session)) return SDL_OutOfMemory() == 0;
+
+    // The frame is named only while it stands still: a title that changes every frame is costly.
+    char paused[48];
+    const long long frame = cpxWorldGetFrame(session->stage.world);
+    (void)snprintf(paused, sizeof paused, "paused at frame %lld", frame);
+    windowPresent(window, session->scene->name,
+                  session->rewinding ? "rewinding"
+                  : session->help    ? "help"
+                  : session->paused  ? paused
+                                     : "playing");
     return true;
 }

@@ -13,6 +13,7 @@ typedef struct Window {
     SDL_Texture *texture;
     Canvas canvas; ///< The last picture shown.
     uint64_t shownAt;
+    const Scene *next; ///< Picked by the player, if the present game loop cannot play it.
 } Window;
 
 /// False if there is no display or no window can be had; SDL_GetError says which.
@@ -20,10 +21,26 @@ bool windowOpen(Window *window);
 void windowClose(Window *window);
 
 /// Hands waiting events to the session, and replaces it if the player picks a scene. False once the
-/// player has asked to quit.
+/// player has asked to quit, or picked the duel.
 bool windowPoll(Window *window, Session **session);
 
 /// Draws the session and waits for the display. False on failure; SDL_GetError says why.
 bool windowShow(Window *window, const Session *session);
+
+// The rest is for a game loop that has no Session.
+
+Key keyFor(SDL_Keysym symbol);
+
+/// The scene that a digit picks, or NULL.
+const Scene *sceneFor(SDL_Keysym symbol);
+
+/// Where an event's position is on the stage.
+cpVect stagePoint(const Window *window, int x, int y);
+
+/// The size to draw the canvas at. False on failure; SDL_GetError says why.
+bool windowMeasure(Window *window, int *width, int *height);
+
+/// Shows the canvas, under a title of those two words, and waits for the display.
+void windowPresent(Window *window, const char *name, const char *state);
 
 #endif

@@ -1,4 +1,4 @@
 #include "catalog.h"
 
-const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene,
-                                          &depotScene};
+const Scene *const scenes[TAB_COUNT] = {&factoryScene, &beltsScene, &rewindScene,
+                                        &stressScene,  &depotScene, &duelScene};

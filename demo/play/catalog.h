@@ -4,8 +4,9 @@
 
 #include "../scenes/scene.h"
 
-enum { SCENE_COUNT = 5 };
+/// The scenes that a Session plays come first, and then the duel.
+enum { SCENE_COUNT = 5, TAB_COUNT = SCENE_COUNT + 1 };
 
-extern const Scene *const scenes[SCENE_COUNT];
+extern const Scene *const scenes[TAB_COUNT];
 
 #endif

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "../duel/line.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -13,21 +15,26 @@ void printUsage(FILE *out) {
                   "  --record FILE          record a replay\n"
                   "  --play FILE            play a replay of the demo's\n"
                   "  --open FILE            show and run any game's save\n"
+                  "  --host                 wait for another player to join the duel\n"
+                  "  --join ADDRESS[:PORT]  join that host's duel\n"
+                  "  --bind ADDRESS[:PORT]  listen there (default: everywhere, a host on port %d)\n"
+                  "  --delay MS             delay the duel's packets\n"
+                  "  --loss PERCENT         lose some of them\n"
                   "  --headless             open no window\n"
                   "  --list                 list the scenes\n"
                   "  --help                 show this\n"
                   "With --headless or --rewind, --frames is %d unless given, or all of a replay.\n"
                   "In the window, H shows the keys.\n",
-                  DEFAULT_FRAMES);
+                  DUEL_PORT, DEFAULT_FRAMES);
 }
 
 void printScenes(FILE *out) {
-    for (int i = 0; i < SCENE_COUNT; i++)
+    for (int i = 0; i < TAB_COUNT; i++)
         (void)fprintf(out, "%-8s %s\n", scenes[i]->name, scenes[i]->summary);
 }
 
 static bool parseScene(const Scene **scene, const char *name, FILE *errors) {
-    for (int i = 0; i < SCENE_COUNT; i++) {
+    for (int i = 0; i < TAB_COUNT; i++) {
         *scene = scenes[i];
         if (strcmp(name, scenes[i]->name) == 0) return true;
     }
@@ -36,18 +43,44 @@ static bool parseScene(const Scene **scene, const char *name, FILE *errors) {
     return false;
 }
 
-static bool parseCount(long *count, const char *flag, const char *text, FILE *errors) {
+static bool isCount(long *count, const char *text) {
     char *end = NULL;
     errno = 0;
     *count = strtol(text, &end, 10);
-    if (end != text && *end == '\0' && errno == 0 && *count >= 0) return true;
+    return end != text && *end == '\0' && errno == 0 && *count >= 0;
+}
+
+static bool parseCount(long *count, const char *flag, const char *text, FILE *errors) {
+    if (isCount(count, text)) return true;
     (void)fprintf(errors, "cpx-demo: %s needs a whole number of frames, 0 or more, not '%s'.\n",
+                  flag, text);
+    return false;
+}
+
+static bool parseUpTo(long *count, int most, const char *flag, const char *text, FILE *errors) {
+    if (isCount(count, text) && *count <= most) return true;
+    (void)fprintf(errors, "cpx-demo: %s needs a whole number from 0 to %d, not '%s'.\n", flag, most,
+                  text);
+    return false;
+}
+
+static bool parsePlace(Options *options, const char *flag, const char *text, FILE *errors) {
+    const bool isRemote = strcmp(flag, "--join") == 0;
+    Address *address = isRemote ? &options->remote : &options->local;
+    options->join |= isRemote;
+    if (parseAddress(address, text, isRemote ? DUEL_PORT : UNSET) &&
+        (!isRemote || (address->name[0] && address->port > 0)))
+        return true;
+    (void)fprintf(errors,
+                  "cpx-demo: %s needs a host's name or IPv4 address, and may add a colon and "
+                  "a port up to 65535; '%s' is not that.\n",
                   flag, text);
     return false;
 }
 
 static bool *switchFor(Options *options, const char *flag) {
     if (strcmp(flag, "--headless") == 0) return &options->headless;
+    if (strcmp(flag, "--host") == 0) return &options->host;
     if (strcmp(flag, "--list") == 0) return &options->list;
     if (strcmp(flag, "--help") == 0) return &options->help;
     return NULL;
@@ -65,6 +98,12 @@ static bool parseValue(Options *options, const char *flag, const char *value, FI
     if (strcmp(flag, "--scene") == 0) return parseScene(&options->scene, value, errors);
     if (strcmp(flag, "--frames") == 0) return parseCount(&options->frames, flag, value, errors);
     if (strcmp(flag, "--rewind") == 0) return parseCount(&options->rewind, flag, value, errors);
+    if (strcmp(flag, "--delay") == 0)
+        return parseUpTo(&options->delay, MAX_DELAY, flag, value, errors);
+    if (strcmp(flag, "--loss") == 0)
+        return parseUpTo(&options->loss, MAX_LOSS, flag, value, errors);
+    if (strcmp(flag, "--join") == 0 || strcmp(flag, "--bind") == 0)
+        return parsePlace(options, flag, value, errors);
     const char **path = pathFor(options, flag);
     if (path) {
         *path = value;
@@ -77,8 +116,24 @@ static bool parseValue(Options *options, const char *flag, const char *value, FI
     return false;
 }
 
+/// Why the flags do not go together, or NULL if they do.
+static const char *findClash(const Options *options) {
+    const bool isNetworked = options->host || options->join;
+    const bool isDuel = options->scene == &duelScene;
+    if (options->play && (options->record || options->open))
+        return "--play goes with neither --record nor --open; choose one";
+    if (options->host && options->join) return "--host and --join are for two machines; choose one";
+    if (!isNetworked && (options->local.name[0] || options->local.port != UNSET))
+        return "--bind goes with --host or --join; add one";
+    if (!isDuel && (isNetworked || options->delay != UNSET || options->loss != UNSET))
+        return "--host, --join, --delay and --loss are the duel's; leave out --scene";
+    if (isDuel && (options->rewind != UNSET || options->record || options->play || options->open))
+        return "the duel takes no --rewind, --record, --play or --open; leave that out";
+    return NULL;
+}
+
 bool parseOptions(Options *options, int count, const char *const *arguments, FILE *errors) {
-    *options = (Options){scenes[0], UNSET, UNSET, .screenshot = NULL};
+    *options = (Options){NULL, UNSET, UNSET, .local.port = UNSET, .delay = UNSET, .loss = UNSET};
     for (int i = 0; i < count; i++) {
         const char *flag = arguments[i];
         bool *setting = switchFor(options, flag);
@@ -88,7 +143,11 @@ bool parseOptions(Options *options, int count, const char *const *arguments, FIL
             return false;
         }
     }
-    if (!options->play || !(options->record || options->open)) return true;
-    (void)fputs("cpx-demo: --play goes with neither --record nor --open; choose one.\n", errors);
-    return false;
+    const bool wantsDuel =
+        options->host || options->join || options->delay != UNSET || options->loss != UNSET;
+    if (!options->scene) options->scene = wantsDuel ? &duelScene : scenes[0];
+    const char *clash = findClash(options);
+    if (clash) (void)fprintf(errors, "cpx-demo: %s.\n", clash);
+    if (options->local.port == UNSET) options->local.port = options->host ? DUEL_PORT : 0;
+    return !clash;
 }

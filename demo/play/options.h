@@ -2,6 +2,7 @@
 #ifndef DEMO_OPTIONS_H
 #define DEMO_OPTIONS_H
 
+#include "address.h"
 #include "catalog.h"
 
 #include <stdio.h>
@@ -14,6 +15,11 @@ typedef struct Options {
     const char *screenshot;           ///< NULL if not given.
     const char *record, *play, *open; ///< So are these.
     bool headless, list, help;
+
+    // The duel's.
+    bool host, join;
+    Address local, remote;
+    long delay, loss; ///< UNSET if not given.
 } Options;
 
 /// False if an argument is wrong, having told `errors` what is and listed the right ones.

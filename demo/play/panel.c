@@ -8,6 +8,7 @@ const Button buttons[BUTTON_COUNT] = {
     {KEY_HELP, {1224, -58, 1264, -18}},
 };
 
+const cpBB pictureArea = {0, -BOTTOM_BAR, STAGE_WIDTH, STAGE_HEIGHT + TOP_BAR};
 const cpBB timelineArea = {428, -44, 1152, -12};
 
 cpBB tabArea(int scene) {
@@ -16,7 +17,7 @@ cpBB tabArea(int scene) {
 }
 
 const Scene *tabAt(cpVect point) {
-    for (int i = 0; i < SCENE_COUNT; i++)
+    for (int i = 0; i < TAB_COUNT; i++)
         if (cpBBContainsVect(tabArea(i), point)) return scenes[i];
     return NULL;
 }

@@ -15,7 +15,7 @@ typedef struct Button {
 } Button;
 
 extern const Button buttons[BUTTON_COUNT];
-extern const cpBB timelineArea;
+extern const cpBB pictureArea, timelineArea;
 
 cpBB tabArea(int scene);
 

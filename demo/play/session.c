@@ -215,6 +215,8 @@ void sessionPress(Session *session, Key key) {
     case KEY_HELP:
         session->help = !session->help;
         break;
+    case KEY_DELAY:
+    case KEY_LOSS:
     case KEY_NONE:
         break;
     }

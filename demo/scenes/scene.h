@@ -28,6 +28,9 @@ typedef enum Key {
     KEY_UNREGISTER_HERO,
     KEY_UNREGISTER_BODY,
     KEY_RECORD_MOVES,
+    // These worsen the duel's connection.
+    KEY_DELAY,
+    KEY_LOSS,
     // These are the same in every scene.
     KEY_REWIND,
     KEY_REWIND_SPEED,
@@ -76,5 +79,8 @@ typedef struct Scene {
 } Scene;
 
 extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene;
+
+/// Only a name and a summary: with two worlds and no rewind, the duel has a game loop of its own.
+extern const Scene duelScene;
 
 #endif

@@ -3,13 +3,13 @@
 
 #include <stdio.h>
 
-static void drawTabs(Canvas *canvas, const Session *session) {
-    for (int i = 0; i < SCENE_COUNT; i++) {
-        const bool current = scenes[i] == session->scene;
+void drawTabs(Canvas *canvas, const Scene *scene, cpVect pointer) {
+    for (int i = 0; i < TAB_COUNT; i++) {
+        const bool current = scenes[i] == scene;
         const cpBB area = tabArea(i);
         char label[32];
         (void)snprintf(label, sizeof label, "%d  %s", i + 1, scenes[i]->name);
-        if (current || cpBBContainsVect(area, session->latch.pointer))
+        if (current || cpBBContainsVect(area, pointer))
             paintArea(canvas, area, 8, current ? INK_RAISED : INK_BUTTON);
         paintText(canvas, cpBBCenter(area), ALIGN_CENTRE, 17,
                   inks[current ? COLOR_TEXT : COLOR_DIM], label);
@@ -128,7 +128,7 @@ static void drawTimeline(Canvas *canvas, const Session *session) {
 }
 
 void drawBars(Canvas *canvas, const Session *session, const Display *display) {
-    drawTabs(canvas, session);
+    drawTabs(canvas, session->scene, session->latch.pointer);
     paintText(canvas, cpv(STAGE_WIDTH - 20, STAGE_HEIGHT + TOP_BAR / 2.0), ALIGN_RIGHT, 18,
               inks[COLOR_TEXT], display->status);
     for (int i = 0; i < BUTTON_COUNT; i++) drawButton(canvas, session, &buttons[i]);

@@ -140,11 +140,11 @@ static void drawBelt(cpxConveyor *belt, void *data) {
         drawFloor(canvas, &view);
         return;
     }
-    const Ink rubber = painter->session->mechanism ? INK_BAR : INK_RUBBER;
+    const Ink rubber = painter->isBare ? INK_BAR : INK_RUBBER;
     cpxConveyorEachCleat(belt, drawCleat, data);
     for (int i = 0; i < view.runs; i++)
         paintLine(canvas, pointOf(&view, i), pointOf(&view, i + 1), view.radius, rubber);
-    if (painter->session->mechanism) return;
+    if (painter->isBare) return;
 
     for (int i = 0; i < view.runs; i++) {
         const cpVect a = pointOf(&view, i), b = pointOf(&view, i + 1);
@@ -156,8 +156,8 @@ static void drawBelt(cpxConveyor *belt, void *data) {
     for (int i = 0; i <= view.runs; i++) drawRoller(canvas, &view, pointOf(&view, i));
 }
 
-void drawBelts(Canvas *canvas, const Session *session) {
-    cpxWorldEachConveyor(session->stage.world, drawBelt, &(Painter){canvas, session});
+void drawBelts(Canvas *canvas, const Stage *stage, bool isBare) {
+    cpxWorldEachConveyor(stage->world, drawBelt, &(Painter){canvas, stage, isBare});
 }
 
 // All as the step left it: a segment's extents change too, so there is nothing between frames.

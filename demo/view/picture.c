@@ -54,8 +54,7 @@ static void drawBadge(Canvas *canvas, const Display *display) {
 
 bool drawPicture(Canvas *canvas, int width, int height, const Session *session) {
     static Display display; // Too large for some stacks.
-    const cpBB view = cpBBNew(0, -BOTTOM_BAR, STAGE_WIDTH, STAGE_HEIGHT + TOP_BAR);
-    if (!canvasResize(canvas, width, height, view)) return false;
+    if (!canvasResize(canvas, width, height, pictureArea)) return false;
     sessionShow(session, &display);
 
     drawBackdrop(canvas);
@@ -64,8 +63,9 @@ bool drawPicture(Canvas *canvas, int width, int height, const Session *session) 
     if (isGuest) {
         drawGuest(canvas, session);
     } else {
-        drawBelts(canvas, session);
-        drawShapes(canvas, session);
+        drawBelts(canvas, &session->stage, session->mechanism);
+        drawShapes(canvas, &session->stage);
+        drawGrip(canvas, session);
     }
     drawMarksInFront(canvas, &display);
     if (session->mechanism && !isGuest) drawMechanism(canvas, session);

@@ -11,3 +11,15 @@ bool savePicture(const Canvas *canvas, const char *path) {
     SDL_FreeSurface(surface);
     return saved;
 }
+
+bool saveScreenshot(Canvas *canvas, bool isDrawn, const char *path) {
+    const bool saved = isDrawn && savePicture(canvas, path);
+    canvasFree(canvas);
+    if (saved) {
+        printf("Saved %s\n", path);
+    } else {
+        (void)fprintf(stderr, "cpx-demo: cannot save the picture: %s\n",
+                      isDrawn ? SDL_GetError() : "out of memory");
+    }
+    return saved;
+}

@@ -53,7 +53,7 @@ static Outline outlineOf(const cpShape *shape, Form form) {
 
 static void drawSolid(const Painter *painter, const cpShape *shape) {
     Canvas *canvas = painter->canvas;
-    const Stage *stage = &painter->session->stage;
+    const Stage *stage = painter->stage;
     const cpBody *body = cpShapeGetBody(shape);
     const cpxPose pose = cpxWorldGetDrawPose(stage->world, body);
     const Outline outline = outlineOf(shape, formOf(shape));
@@ -90,7 +90,7 @@ static void drawSolid(const Painter *painter, const cpShape *shape) {
 }
 
 void drawSegment(const Painter *painter, const cpShape *shape, Ink ink) {
-    const cpTransform place = drawTransform(painter->session->stage.world, cpShapeGetBody(shape));
+    const cpTransform place = drawTransform(painter->stage->world, cpShapeGetBody(shape));
     paintLine(painter->canvas, cpTransformPoint(place, cpSegmentShapeGetA(shape)),
               cpTransformPoint(place, cpSegmentShapeGetB(shape)), cpSegmentShapeGetRadius(shape),
               ink);
@@ -117,7 +117,7 @@ static void drawIfSolid(cpShape *shape, void *data) {
     }
 }
 
-static void drawGrip(Canvas *canvas, const Session *session) {
+void drawGrip(Canvas *canvas, const Session *session) {
     const cpConstraint *grip = handGrip(session->hand);
     if (!grip) return;
     const cpxWorld *world = session->stage.world;
@@ -129,9 +129,8 @@ static void drawGrip(Canvas *canvas, const Session *session) {
     paintRing(canvas, hand, 9, 2, 1, inks[COLOR_TEXT]);
 }
 
-void drawShapes(Canvas *canvas, const Session *session) {
-    Painter painter = {canvas, session};
-    cpSpaceEachShape(session->stage.space, drawIfSensor, &painter);
-    cpSpaceEachShape(session->stage.space, drawIfSolid, &painter);
-    drawGrip(canvas, session);
+void drawShapes(Canvas *canvas, const Stage *stage) {
+    Painter painter = {canvas, stage, false};
+    cpSpaceEachShape(stage->space, drawIfSensor, &painter);
+    cpSpaceEachShape(stage->space, drawIfSolid, &painter);
 }

@@ -149,6 +149,26 @@ check_building() {
     xdotool keyup r
 }
 
+check_duel() {
+    local red='r > 0.9 && g < 0.5' violet='b > 0.9 && g < 0.6'
+    key 6
+    expect '6 opens the duel' titled 'duel, playing'
+    xdotool keydown Left
+    expect 'the arrow key runs into the bin, which throws the player up' shows 22 305 "$red"
+    xdotool keyup Left
+    click 1250 700
+    expect 'a slider follows the mouse' shows 1230 700 "$violet"
+    key l l
+    expect 'L brings the loss round again' shows 1230 700 'b < 0.4'
+    shoot duel.png
+    key p
+    expect 'P pauses the duel' titled 'duel, paused'
+    key BackSpace
+    expect 'Backspace starts it again' titled 'duel, playing'
+    click 70 24
+    expect 'a tab leads back' titled 'factory, playing'
+}
+
 # By the keys' places, since the layout has no R or P: X numbers those 27 and 33.
 check_layout() {
     setxkbmap ru
@@ -198,6 +218,7 @@ check_time_controls
 check_saving
 check_building
 check_layout
+check_duel
 check_hero
 check_resizing
 key Escape
