@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_SUITES = 128, TIMEOUT_SECONDS = 300 };
+enum { MAX_SUITES = 512, TIMEOUT_SECONDS = 300 };
 
 static struct {
     const char *file;
