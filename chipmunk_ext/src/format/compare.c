@@ -1,12 +1,14 @@
 #include "compare.h"
 
+#include "../base/sort.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
 typedef struct Comparison {
     cpxDifferenceFunc func;
     void *context;
-    bool isOver;
+    bool isOver, isStarved;
     cpxSaveIndex indexes[2];
     cpxTable tables[2];
     size_t partners[CPX_MOST_COLUMNS]; ///< The second table's column for each of the first's.
@@ -58,24 +60,96 @@ static void reportCells(Comparison *comparison, size_t column) {
            cpxPhraseCell(first, &cells[0]).text, cpxPhraseCell(second, &cells[1]).text);
 }
 
-/// False if the rows are of different objects.
-static bool compareRows(Comparison *comparison) {
+static bool differIn(const Comparison *comparison, size_t column) {
     const cpxTable *first = &comparison->tables[0], *second = &comparison->tables[1];
+    const size_t partner = comparison->partners[column];
+    const cpxCellType type = first->headings[column].type;
+    return partner != second->columnCount &&
+           (type != second->headings[partner].type ||
+            !areEqual(type, &first->cells[column], &second->cells[partner]));
+}
+
+/// False, with nothing reported, if the rows are of different objects.
+static bool compareRows(Comparison *comparison) {
+    const cpxTable *first = &comparison->tables[0];
     for (size_t i = 0; i < first->columnCount && !comparison->isOver; i++) {
-        const size_t partner = comparison->partners[i];
-        const cpxCellType type = first->headings[i].type;
-        if (partner == second->columnCount ||
-            (type == second->headings[partner].type &&
-             areEqual(type, &first->cells[i], &second->cells[partner])))
-            continue;
-        if (i < first->keyCount) {
-            report(comparison, "where the first save has %s, the second has %s",
-                   cpxPhraseRow(first).text, cpxPhraseRow(second).text);
-            return false;
-        }
+        if (!differIn(comparison, i)) continue;
+        if (i < first->keyCount) return false;
         reportCells(comparison, i);
     }
     return true;
+}
+
+static void reportLoneRow(Comparison *comparison, int side) {
+    report(comparison, "%s is only in the %s save", cpxPhraseRow(&comparison->tables[side]).text,
+           side ? "second" : "first");
+}
+
+/// Rows of the second table that wait for partners. A table is read only from the top, so these
+/// are copies.
+typedef struct Waiting {
+    CPX_ARRAY(cpxCell) cells;
+    cpxKeyedArray byObject; ///< A row's number, and for the first of a key how many are paired.
+} Waiting;
+
+static uint64_t hashOfObject(const cpxTable *table) {
+    return cpxChecksum(cpxSliceOfText(cpxPhraseRow(table).text));
+}
+
+/// From the row last read on. False if memory ran out.
+static bool gather(Waiting *waiting, cpxTable *table) {
+    do {
+        const cpxKeyed keyed = {hashOfObject(table),
+                                {.index = {(uint32_t)waiting->byObject.count, 0}}};
+        if (!cpxKeyedPush(&waiting->byObject, keyed) ||
+            !CPX_RESERVE(waiting->cells, waiting->cells.count + table->columnCount))
+            return false;
+        for (size_t i = 0; i < table->columnCount; i++) CPX_APPEND(waiting->cells, table->cells[i]);
+    } while (cpxNextCells(table));
+    cpxSort(waiting->byObject.items, waiting->byObject.count);
+    return true;
+}
+
+/// Puts the next unpaired row with that key into `table`. False if there is none.
+static bool takeWaiting(Waiting *waiting, uint64_t key, cpxTable *table) {
+    cpxKeyed *sorted = waiting->byObject.items;
+    const size_t count = waiting->byObject.count;
+    size_t first = 0;
+    for (size_t high = count; first < high;) {
+        const size_t middle = first + (high - first) / 2;
+        if (sorted[middle].key < key) {
+            first = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (first == count || sorted[first].key != key) return false;
+    const size_t next = first + sorted[first].as.index[1];
+    if (next == count || sorted[next].key != key) return false;
+    sorted[first].as.index[1]++;
+    memcpy(table->cells, &waiting->cells.items[sorted[next].as.index[0] * table->columnCount],
+           table->columnCount * sizeof *table->cells);
+    return true;
+}
+
+/// The rows last read are of different objects, so from there on they are paired by object.
+static void compareOutOfStep(Comparison *comparison) {
+    cpxTable *first = &comparison->tables[0], *second = &comparison->tables[1];
+    report(comparison, "where the first save has %s, the second has %s", cpxPhraseRow(first).text,
+           cpxPhraseRow(second).text);
+    Waiting waiting = {0};
+    if (!comparison->isOver && !gather(&waiting, second))
+        comparison->isOver = comparison->isStarved = true;
+    for (bool hasRow = true; hasRow && !comparison->isOver; hasRow = cpxNextCells(first)) {
+        if (!takeWaiting(&waiting, hashOfObject(first), second) || !compareRows(comparison))
+            reportLoneRow(comparison, 0);
+    }
+    for (size_t i = 0; i < waiting.byObject.count && !comparison->isOver; i++) {
+        if (takeWaiting(&waiting, waiting.byObject.items[i].key, second))
+            reportLoneRow(comparison, 1);
+    }
+    cpxFree(waiting.cells.items);
+    cpxFree(waiting.byObject.items);
 }
 
 static void compareTables(Comparison *comparison, cpxSlice name) {
@@ -89,9 +163,9 @@ static void compareTables(Comparison *comparison, cpxSlice name) {
         const bool hasFirst = cpxNextCells(&tables[0]), hasSecond = cpxNextCells(&tables[1]);
         if (!hasFirst && !hasSecond) return;
         if (hasFirst != hasSecond) {
-            report(comparison, "%s is only in the %s save", cpxPhraseRow(&tables[hasSecond]).text,
-                   hasFirst ? "first" : "second");
+            reportLoneRow(comparison, hasSecond);
         } else if (!compareRows(comparison)) {
+            compareOutOfStep(comparison);
             return;
         }
     }
@@ -127,6 +201,7 @@ cpxStatus cpxEachDifference(cpxSlice first, cpxSlice second, cpxDifferenceFunc f
     if (status == CPX_OK)
         status = indexAndCheck(&comparison->indexes[1], second, comparison->tables, caller);
     if (status == CPX_OK) compareSaves(comparison);
+    if (comparison->isStarved) status = cpxFailMemory(caller);
     cpxFree(comparison);
     return status;
 }

@@ -7,8 +7,8 @@
 /// Hears one difference, as a sentence with no full stop. False ends the comparison.
 typedef bool (*cpxDifferenceFunc)(const char *difference, void *context);
 
-/// CPX_OK unless a save is malformed. Once two tables have different objects in a row, the rest of
-/// those is passed over. So is a column that only one of them has, as a later release's may.
+/// CPX_OK unless a save is malformed or memory ran out. Rows are paired by their objects, wherever
+/// those are. A column that only one save has, as a later release's may, is passed over.
 cpxStatus cpxEachDifference(cpxSlice first, cpxSlice second, cpxDifferenceFunc func, void *context,
                             const char *caller);
 

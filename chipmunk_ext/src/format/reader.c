@@ -51,8 +51,10 @@ static uint64_t getChoice(cpxRows *rows, const void *row, const cpxColumn *colum
     for (size_t i = 0; column->words[i]; i++) {
         if (cpxSlicesAreEqual(word, cpxSliceOfText(column->words[i]))) return i;
     }
-    cpxRefuseRow(rows, row, "its %s is \"%s\", which is unknown", column->name,
-                 cpxPhraseName(word).text);
+    cpxRowsFail(rows, CPX_ERROR_FORMAT, row,
+                "its %s is \"%s\", which is unknown, and may be newer than this library; update "
+                "chipmunk_ext",
+                column->name, cpxPhraseName(word).text);
     return 0;
 }
 

@@ -106,6 +106,22 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
     check(&saving->writer.rows, &row, loose);
 }
 
+/// cpBodySetType wakes no body that it makes static or kinematic, which so stays in its group. If
+/// it is made dynamic again it wakes, and Chipmunk lists it twice. `slot` is its place among the
+/// awake.
+static void checkListing(cpxSaving *saving, cpBody *body, int slot) {
+    const cpArray *awake = saving->watch->space->dynamicBodies;
+    const cpxTracked *tracked = slot >= 0 ? cpxWatchFind(saving->watch, body) : NULL;
+    const int seenAt = tracked ? tracked->slot : -1;
+    const bool isTwice =
+        seenAt != slot && seenAt >= 0 && seenAt < awake->num && awake->arr[seenAt] == body;
+    if (isTwice || (body->sleeping.root && !cpxIsDynamic(body)))
+        cpxRowsFail(&saving->writer.rows, CPX_ERROR_RANGE,
+                    &(Row){.id = cpxMentionObject(saving, CPX_OBJECT_BODY, body)},
+                    "its type was changed while it slept, which spoils Chipmunk's lists; call "
+                    "cpBodyActivate before cpBodySetType");
+}
+
 void cpxSaveBodies(cpxSaving *saving, bool loose) {
     const cpSpace *space = saving->watch->space;
     cpxBeginTable(&saving->writer, &schemas[loose]);
@@ -119,6 +135,7 @@ void cpxSaveBodies(cpxSaving *saving, bool loose) {
     for (size_t list = 0; !loose && list < sizeof lists / sizeof *lists; list++) {
         for (int i = 0; i < lists[list]->num; i++) {
             CP_BODY_FOREACH_COMPONENT((cpBody *)lists[list]->arr[i], body) {
+                checkListing(saving, body, lists[list] == space->dynamicBodies ? i : -1);
                 if (body != space->staticBody) saveBody(saving, body, false);
             }
         }

@@ -83,7 +83,10 @@ static cpSpace *enter(cpxWatch *watch, const cpxArrival *arrival, cpxTracked *tr
     // A body that only joints or shapes use need not be saved again once they are gone.
     tracked->wasAdded = !arrival->isUsed;
     cpSpace *space = cpxRestorePlace(&target, arrival->kind == CPX_OBJECT_SHAPE ? 0 : arrival->id);
-    cpxSetTag(watch, arrival->kind, arrival->object, space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+    // The tag of a kept body takes the place of its bias, so one that has any had no tag.
+    const cpBody *body = arrival->kind == CPX_OBJECT_BODY ? arrival->object : NULL;
+    if (space || !body || (cpveql(body->v_bias, cpvzero) && body->w_bias == 0))
+        cpxSetTag(watch, arrival->kind, arrival->object, space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
     return space;
 }
 
