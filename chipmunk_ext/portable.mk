@@ -34,7 +34,8 @@ endif
 INSPECT := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),,$(INSPECT)$(if $(filter _WIN32,$(TARGET_MACROS)),.exe))
 
 GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
-override CFLAGS += $(PORTABLE_FLAGS)
+# No later flag stops -Ofast from linking in code that flushes tiny numbers to zero.
+override CFLAGS := $(patsubst -Ofast,-O3,$(CFLAGS)) $(PORTABLE_FLAGS)
 override CHIPMUNK_CFLAGS += -Ichipmunk_ext/include -isystem $(BUNDLED)/include
 override CHIPMUNK_LIBS :=
 

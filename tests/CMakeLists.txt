@@ -38,19 +38,24 @@ add_executable(cpx-tests ${files} platforms/runner/runner.c $<TARGET_OBJECTS:cpx
 target_include_directories(cpx-tests BEFORE PRIVATE platforms/runner)
 target_link_libraries(cpx-tests PRIVATE cpx-checked Threads::Threads)
 
-list(FILTER files EXCLUDE REGEX "^support/")
 foreach(file IN LISTS files)
+    file(STRINGS ${file} tests REGEX "^(LOOP_)?TEST\\(")
+    if(NOT tests)
+        continue()
+    endif()
     get_filename_component(suite ${file} NAME_WE)
     set(mode "")
     if(file MATCHES "^dropin/")
         set(mode apart)
     endif()
     add_test(NAME ${suite} COMMAND cpx-tests ${suite} ${mode})
-    # After some crashes wine exits with 0.
-    set_tests_properties(${suite} PROPERTIES PASS_REGULAR_EXPRESSION "tests, all passed")
+    # Tests name their files from the top of the checkout. After some crashes wine exits with 0.
+    set_tests_properties(${suite} PROPERTIES WORKING_DIRECTORY "${library}/.."
+                                             PASS_REGULAR_EXPRESSION "tests, all passed")
 endforeach()
 
 if(CPX_PORTABLE)
-    add_executable(cpx-golden platforms/golden.c platforms/game.c platforms/levels.c)
+    add_executable(cpx-golden platforms/golden.c platforms/game.c platforms/levels.c
+                              platforms/files.c)
     target_link_libraries(cpx-golden PRIVATE cpx-checked)
 endif()

@@ -92,6 +92,20 @@ static void feelBlow(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
         game->state.seen += cpvlength(cpArbiterTotalImpulse(arbiter));
 }
 
+static void describe(cpxArchive *archive, void *data) {
+    Game *game = data;
+    uint64_t *const machines[] = {&game->state.lift, &game->state.swing, &game->state.track};
+    cpxArchiveAddress(archive, "game", game, sizeof *game);
+    for (size_t i = 0; i < sizeof machines / sizeof *machines; i++)
+        *machines[i] = (uint64_t)cpxArchiveInt(archive, "machine", (int64_t)*machines[i]);
+    for (uint64_t *id = game->state.cargo; id < game->state.cargo + CARGO; id++)
+        *id = (uint64_t)cpxArchiveInt(archive, "cargo", (int64_t)*id);
+    for (int i = 0; i < TALLIES; i++)
+        game->tallies[i] = cpxArchiveInt(archive, "tally", game->tallies[i]);
+    game->state.spawns = cpxArchiveInt(archive, "spawns", game->state.spawns);
+    game->state.seen = cpxArchiveFloat(archive, "seen", game->state.seen);
+}
+
 void gameInit(Game *game, Level level) {
     memset(game, 0, sizeof *game);
     game->space = cpSpaceNew();
@@ -105,6 +119,10 @@ void gameInit(Game *game, Level level) {
     OK(cpxWorldAddState(game->world, &game->state, sizeof game->state));
     OK(level == WORKS ? cpxWorldSetPreStepFunc(game->world, runWorks, game)
                       : cpxWorldSetUpdateFunc(game->world, runPile, game));
+    OK(cpxWorldSetArchiveFunc(game->world, describe, game));
+    OK(cpxWorldNameFunc(game->world, "spawn", (cpxAnyFunc)spawn));
+    OK(cpxWorldNameFunc(game->world, "rebuildTrack", (cpxAnyFunc)rebuildTrack));
+    OK(cpxWorldNameFunc(game->world, "weighNothing", (cpxAnyFunc)weighNothing));
     cpCollisionHandler *handler = cpSpaceAddWildcardHandler(game->space, CARGO_TYPE);
     handler->beginFunc = countTouch;
     handler->postSolveFunc = feelBlow;
@@ -137,6 +155,16 @@ void gameStep(Game *game, bool isGuess) {
     const int8_t stick = (int8_t)((int)(mixWord(1, beat) % 200) - 100);
     OK(cpxWorldSetInput(game->world, 0, &stick, sizeof stick));
     OK(cpxWorldStep(game->world));
+}
+
+uint64_t gameStray(Game *game) {
+    const cpxFrame frame = cpxWorldGetFrame(game->world);
+    const uint64_t before = gameHash(game);
+    for (int ahead = 0; ahead < 7; ahead++) gameStep(game, true);
+    const uint64_t astray = gameHash(game);
+    OK(cpxHistorySeek(game->history, frame));
+    REQUIRE(astray != before && gameHash(game) == before);
+    return astray;
 }
 
 uint64_t gameHash(Game *game) {

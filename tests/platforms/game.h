@@ -35,6 +35,9 @@ void gameFree(Game *game);
 /// Steps with the input that the player gives at this frame, or else with a wrong guess at it.
 void gameStep(Game *game, bool isGuess);
 
+/// As a peer would, runs ahead on a wrong guess and rolls back. Returns the hash that it got to.
+uint64_t gameStray(Game *game);
+
 /// Of the world and the game's own state.
 uint64_t gameHash(Game *game);
 
@@ -54,5 +57,13 @@ enum { CARGO_TYPE = 1, GATE_TYPE };
 cpBody *addThing(cpxWorld *world, int kind, cpVect position);
 void buildWorks(Game *game);
 void buildPile(Game *game);
+
+/// The velocity function of cargo on the floors.
+void weighNothing(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt);
+
+// files.c: each returns the hash at which the save and the replay that are named by `stem` end.
+
+uint64_t writeFiles(const char *stem);
+uint64_t playFiles(const char *stem);
 
 #endif

@@ -1,4 +1,8 @@
 // Prints what golden.txt holds: hashes that every portable build must arrive at.
+//
+//     cpx-golden                 the fingerprint alone
+//     cpx-golden write STEM      all of them, and it writes STEM.save and STEM.replay
+//     cpx-golden play STEM...    the fingerprint, and the last hash by playing each pair of files
 #include "game.h"
 
 #include <chipmunk_ext/portable.h>
@@ -26,19 +30,11 @@ static void printMaths(void) {
     print("maths", 0, hash);
 }
 
-/// Plays on as a peer would: every so often it runs ahead on a wrong guess, and is corrected.
 static void play(Game *game, const char *name, int frames, uint64_t *hash) {
     for (int i = 1; i <= frames; i++) {
         gameStep(game, false);
-        const uint64_t now = gameHash(game);
-        *hash = mixWord(*hash, now);
-        if (i % 25 == 0) {
-            const cpxFrame frame = cpxWorldGetFrame(game->world);
-            for (int ahead = 0; ahead < 7; ahead++) gameStep(game, true);
-            *hash = mixWord(*hash, gameHash(game));
-            OK(cpxHistorySeek(game->history, frame));
-            REQUIRE(gameHash(game) == now);
-        }
+        *hash = mixWord(*hash, gameHash(game));
+        if (i % 25 == 0) *hash = mixWord(*hash, gameStray(game));
         if (i % 100 == 0) print(name, cpxWorldGetFrame(game->world), *hash);
     }
 }
@@ -69,9 +65,14 @@ int main(int argc, char **argv) {
     REQUIRE(fingerprint != 0);
     print("fingerprint", 0, fingerprint);
     printf(cpxIsPortable() ? "This build is portable.\n" : "This build is not portable.\n");
-    if (argc > 1 && strcmp(argv[1], "fingerprint") == 0) return EXIT_SUCCESS;
-    printMaths();
-    printLevel(WORKS, "works", 1500);
-    printLevel(PILE, "pile", 300);
+    if (argc == 3 && strcmp(argv[1], "write") == 0) {
+        printMaths();
+        printLevel(WORKS, "works", 1500);
+        printLevel(PILE, "pile", 300);
+        print("files", 0, writeFiles(argv[2]));
+        return EXIT_SUCCESS;
+    }
+    REQUIRE(argc == 1 || strcmp(argv[1], "play") == 0);
+    for (int i = 2; i < argc; i++) print("files", 0, playFiles(argv[i]));
     return EXIT_SUCCESS;
 }

@@ -64,7 +64,7 @@ static uint64_t startBelt(Game *game, cpxConveyor *belt, cpFloat speed) {
     return cpxWorldGetObjectId(game->world, (cpxObject){CPX_OBJECT_CONVEYOR, .conveyor = belt});
 }
 
-static void weighNothing(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
+void weighNothing(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
     (void)gravity;
     cpBodyUpdateVelocity(body, cpvzero, damping, dt);
 }

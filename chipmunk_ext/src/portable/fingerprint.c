@@ -7,7 +7,7 @@
 #include <chipmunk_ext/world.h>
 
 /// `make golden` renews it.
-static const uint64_t PORTABLE_FINGERPRINT = 0xECB569F067EA75FAU;
+static const uint64_t PORTABLE_FINGERPRINT = 0xF43B5E855FFDB8B6U;
 
 enum { SAMPLES = 4096, BODIES = 8, STEPS = 40 };
 
@@ -75,6 +75,20 @@ static bool addBelt(cpxWorld *world) {
            cpxConveyorSetCleats(belt, 5, 7, 2) == CPX_OK;
 }
 
+static void mixImpulse(cpBody *body, cpArbiter *arbiter, void *hash) {
+    (void)body;
+    *(uint64_t *)hash = cpxMixVect(*(uint64_t *)hash, cpArbiterTotalImpulse(arbiter));
+}
+
+/// The step does most of its sums itself, and Chipmunk may have been compiled otherwise. So it too
+/// is made to work out where the body is.
+static void mixBody(cpBody *body, uint64_t *hash) {
+    *hash = cpxMixVect(*hash, cpBodyGetPosition(body));
+    cpBodySetAngle(body, cpBodyGetAngle(body));
+    *hash = cpxMixVect(*hash, cpBodyGetPosition(body));
+    cpBodyEachArbiter(body, mixImpulse, hash);
+}
+
 static bool mixGame(cpxWorld *world, uint64_t *hash) {
     cpBody *bodies[BODIES];
     for (int i = 0; i < BODIES; i++) {
@@ -84,10 +98,7 @@ static bool mixGame(cpxWorld *world, uint64_t *hash) {
     if (!addJoints(world, bodies) || !addBelt(world)) return false;
     for (int step = 0; step < STEPS; step++) {
         if (cpxWorldStep(world) != CPX_OK) return false;
-        for (int i = 0; i < BODIES; i++) {
-            *hash = cpxMixVect(*hash, cpBodyGetPosition(bodies[i]));
-            *hash = cpxMixFloat(*hash, cpBodyGetAngularVelocity(bodies[i]));
-        }
+        for (int i = 0; i < BODIES; i++) mixBody(bodies[i], hash);
     }
     return true;
 }

@@ -6,6 +6,8 @@ if(FETCH)
     include(FetchContent)
     FetchContent_Declare(chipmunk_ext ${FETCH} SOURCE_SUBDIR chipmunk_ext)
     FetchContent_MakeAvailable(chipmunk_ext)
+elseif(VENDORED AND CPX_PORTABLE)
+    add_subdirectory(${VENDORED} chipmunk_ext)
 elseif(VENDORED)
     # The system's two libraries stand for a Chipmunk of the game's own, with upstream's targets.
     find_library(archive libchipmunk.a REQUIRED)

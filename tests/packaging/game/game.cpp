@@ -27,6 +27,10 @@ void playUntil(cpxWorld *world, cpxFrame frame) {
 
 int main() {
     require(cpxGetVersion() == CPX_VERSION, "the library matches its headers");
+#ifdef CPX_PORTABLE
+    require(cpxIsPortable() && cpfsin == cpxSin, "the library and the game are portable");
+    std::printf("This game is portable.\n");
+#endif
     cpSpace *space = cpSpaceNew();
     cpSpaceSetGravity(space, cpv(0, -900));
     cpxWorld *world = cpxWorldNew(space, 1.0 / 60);

@@ -18,6 +18,8 @@ _Noreturn void failTest(const char *file, int line, const char *format, ...);
 
 #define ck_abort_msg(...) failTest(__FILE__, __LINE__, __VA_ARGS__)
 #define ck_abort() ck_abort_msg("failed")
+// Check notes its place with this, in case of a crash.
+#define _mark_point(file, line) ((void)0) // NOLINT(bugprone-reserved-identifier): its name there
 #define ck_assert_msg(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
 #define ck_assert(condition) ck_assert_msg(condition, "not so: %s", #condition)
 

@@ -4,6 +4,9 @@
 //     cpx-tests SUITE            all of its tests
 //     cpx-tests SUITE apart      each in a process of its own, for tests of global state
 //     cpx-tests SUITE NUMBER     one of them, counting from 0
+//
+// If CPX_TEST_RUNS is set, a looping test makes at most that many of its runs, spread over them
+// all.
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for fork
 #include "check.h"
 
@@ -36,9 +39,11 @@ static int caseCount;
 static jmp_buf failed;
 
 void registerTest(const TTest *test, int runs) {
-    for (int run = 0; run < runs; run++) {
+    const char *text = getenv("CPX_TEST_RUNS");
+    const long most = text ? strtol(text, NULL, 10) : runs, count = most < runs ? most : runs;
+    for (long i = 1; i <= count; i++) {
         if (caseCount == MAX_CASES) abort();
-        cases[caseCount++] = (Case){test, run};
+        cases[caseCount++] = (Case){test, (int)(i * runs / count - 1)};
     }
 }
 
