@@ -63,6 +63,7 @@ static const uint8_t *getPair(const uint8_t *in, cpxPair *pair, const cpxPairHea
     if (pair->isFindable) {
         const bool isFound = cpxFindContactsAgain(arbiter);
         CPX_ASSERT(isFound);
+        (void)isFound;
     } else {
         in = getDetails(in, arbiter, flags);
     }

@@ -31,11 +31,12 @@ static int offerToPartOwner(cpxPhysics *physics, cpFloat dt) {
     return kept;
 }
 
-/// Each of the statements that follows is run on `item`. A callback may lengthen the list.
+/// A callback may lengthen the list.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define FOR_EACH(Type, item, list)                    \
     for (int index = 0; index < (list)->num; index++) \
-        for (Type *item = (list)->arr[index]; item;   \
-             item = NULL) // NOLINT(bugprone-macro-parentheses)
+        for (Type *item = (list)->arr[index]; item; item = NULL)
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     cpSpace *space = physics->space;
@@ -92,8 +93,9 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
         if (joint->postSolve) joint->postSolve(joint, space);
     }
     if (cpxHasHandlers(space)) {
-        FOR_EACH(cpArbiter, arbiter, active)
-        arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
+        FOR_EACH(cpArbiter, arbiter, active) {
+            arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
+        }
     }
     cpxUnlock(physics);
     return hasCustomBodies || joints->num || cpxHasHandlers(space);
