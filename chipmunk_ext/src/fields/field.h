@@ -59,19 +59,25 @@ CPX_INLINE const uint8_t *cpxLoadFields(cpxFields fields, void *object, const ui
     return image;
 }
 
-/// 0 if the bits are equal. Neighbouring fields are compared as one run.
-CPX_INLINE uint64_t cpxFieldsDiffer(cpxFields fields, const void *object, const uint8_t **image) {
-    cpxDifference difference = {0};
+/// Neighbouring fields are compared as one run.
+CPX_INLINE void cpxCompareFields(cpxDifference *difference, cpxFields fields, const void *object,
+                                 const uint8_t **image) {
     size_t run = 0;
     CPX_UNROLLED
     for (size_t i = 0; i < fields.count; i++) {
         const size_t end = fields.items[i].offset + fields.items[i].size;
         run += fields.items[i].size;
         if (i + 1 < fields.count && fields.items[i + 1].offset == end) continue;
-        cpxAddDifference(&difference, (const uint8_t *)object + end - run, *image, run);
+        cpxAddDifference(difference, (const uint8_t *)object + end - run, *image, run);
         *image += run;
         run = 0;
     }
+}
+
+/// 0 if the bits are equal.
+CPX_INLINE uint64_t cpxFieldsDiffer(cpxFields fields, const void *object, const uint8_t **image) {
+    cpxDifference difference = {0};
+    cpxCompareFields(&difference, fields, object, image);
     return cpxSumDifference(&difference);
 }
 

@@ -63,9 +63,11 @@ static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
     return arbiter;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define FOR_EACH_SLEEPING(body, arbiter)                                          \
     for (cpArbiter *arbiter = sleepingFrom((body)->arbiterList, body); (arbiter); \
          (arbiter) = sleepingFrom(cpArbiterNext(arbiter, body), body))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline Head headOf(const cpxTracked *tracked) {
     cpBody *body = tracked->entry.object;

@@ -242,16 +242,22 @@ cpxPose cpxStillPose(const void *image);
 
 /// For a shape of one of Chipmunk's own classes that is not a part.
 CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) {
-    uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image);
-    difference |= cpxFieldsDiffer(CPX_FIELDS(cpxShapeSubstance), shape, &image);
-    if (shape->klass->type == CP_CIRCLE_SHAPE)
-        return difference | cpxFieldsDiffer(CPX_FIELDS(cpxCircleGeometry), shape, &image);
-    if (shape->klass->type == CP_SEGMENT_SHAPE)
-        return difference | cpxFieldsDiffer(CPX_FIELDS(cpxSegmentGeometry), shape, &image);
-    const cpPolyShape *polygon = (const cpPolyShape *)shape;
-    difference |= cpxFieldsDiffer(CPX_FIELDS(cpxPolygonGeometry), shape, &image);
-    return difference || memcmp(cpxLocalFaces(polygon), image,
-                                (size_t)polygon->count * sizeof *polygon->planes) != 0;
+    cpxDifference difference = {0};
+    cpxCompareFields(&difference, CPX_FIELDS(cpxShapeSurface), shape, &image);
+    cpxCompareFields(&difference, CPX_FIELDS(cpxShapeSubstance), shape, &image);
+    if (shape->klass->type == CP_CIRCLE_SHAPE) {
+        cpxCompareFields(&difference, CPX_FIELDS(cpxCircleGeometry), shape, &image);
+    } else if (shape->klass->type == CP_SEGMENT_SHAPE) {
+        cpxCompareFields(&difference, CPX_FIELDS(cpxSegmentGeometry), shape, &image);
+    } else {
+        // The image has as many faces only if the counts are equal.
+        const cpPolyShape *polygon = (const cpPolyShape *)shape;
+        if (cpxFieldsDiffer(CPX_FIELDS(cpxPolygonGeometry), shape, &image)) return 1;
+        for (int i = 0; i < polygon->count; i++)
+            cpxCompareFields(&difference, CPX_FIELDS(cpxPolygonFace), &cpxLocalFaces(polygon)[i],
+                             &image);
+    }
+    return cpxSumDifference(&difference);
 }
 
 // blocks.c
