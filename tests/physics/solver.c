@@ -95,10 +95,10 @@ static void expectAlike(const Heap *a, const Heap *b, cpFloat tolerance) {
 }
 
 LOOP_TEST(everyWidthGivesThePlainLoopsBits, SEEDS) {
-    const cpxKernel *const kernels[] = {cpxKernel128(), cpxKernel256()};
+    const cpxKernel *const kernels[] = {cpxKernel128(), cpxKernel256(), cpxKernel512()};
     Heap plain = newHeap((uint64_t)run);
     solveOurs(&plain, NULL);
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 3; i++) {
         Heap wide = newHeap((uint64_t)run);
         solveOurs(&wide, kernels[i]);
         expectAlike(&wide, &plain, 0);

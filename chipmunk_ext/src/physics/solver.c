@@ -12,7 +12,9 @@ enum {
 };
 
 void cpxSolverInit(cpxSolver *solver) {
-    *solver = (cpxSolver){.kernel = cpxKernel256() ? cpxKernel256() : cpxKernel128()};
+    *solver = (cpxSolver){.kernel = cpxKernel512()};
+    if (!solver->kernel) solver->kernel = cpxKernel256();
+    if (!solver->kernel) solver->kernel = cpxKernel128();
 }
 
 void cpxSolverFree(cpxSolver *solver) {

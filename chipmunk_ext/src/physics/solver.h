@@ -41,6 +41,7 @@ typedef struct cpxKernel {
 /// Each is NULL where the compiler or the processor lacks it.
 const cpxKernel *cpxKernel128(void);
 const cpxKernel *cpxKernel256(void);
+const cpxKernel *cpxKernel512(void);
 
 typedef struct cpxSeat {
     cpBody *body;

@@ -262,7 +262,7 @@ bool cpxWatchAttach(cpxWatch *watch) {
 }
 
 bool cpxNewShelf(cpxWatch *watch) {
-    enum { STEPS_OF_LOOK_AHEAD = 12 };
+    enum { STEPS_OF_LOOK_AHEAD = 20 };
     cpxShelf *shelf = watch->shelf = cpxAllocate(1, sizeof *shelf);
     if (!shelf) return false;
     *shelf = (cpxShelf){.phase.lookAhead = STEPS_OF_LOOK_AHEAD * watch->dt,
