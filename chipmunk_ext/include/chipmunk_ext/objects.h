@@ -72,7 +72,7 @@ typedef enum cpxObjectKind {
 } cpxObjectKind;
 
 /// Names one object. The member that `kind` selects is set and the others are zero.
-typedef struct cpxObject {
+typedef struct cpxObject { // NOLINT(clang-analyzer-optin.performance.Padding): its layout is fixed
     cpxObjectKind kind;
     cpBody *body;
     cpShape *shape;
