@@ -48,7 +48,7 @@ $(BUILD)/examples/demos/%.o: $(CHIPMUNK_EXAMPLES)/%.c $(LIB_HEADERS)
 $(BUILD)/obj/tests/examples/demos.o: OBJECT_FLAGS = $(shell pkg-config --cflags check)
 
 $(BUILD)/examples/cpx-demos: $(BUILD)/obj/tests/examples/demos.o \
-    $(filter-out %/corpus.o %/port.o,$(CORPUS_OBJECTS)) \
+    $(filter-out %/corpus.o %/elsewhere.o %/port.o,$(CORPUS_OBJECTS)) \
     $(CORPUS_SCENES:$(BUILD)/corpus/%=$(BUILD)/examples/demos/%) $(CHECKED_LIB)
 	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
