@@ -131,6 +131,27 @@ TEST(aLateJoinerTakesASeatAfterTheInputThatItWasGiven) {
     peerFree(peer);
 }
 
+TEST(aLateJoinerIsToldOfALeaverAsEveryOtherPeerWas) {
+    Peer *host = spectatorNew(8), *joiner = peerNew(2, MEBIBYTE, false);
+    peerFeed(host, 0, 1, 40);
+    peerFeed(host, 1, 1, 10);
+    EXPECT_OK(cpxSessionRemovePlayer(host->session, 1, 10));
+    runSteps(host->rig, 40);
+    cpxBuffer save;
+    EXPECT_OK(cpxSessionSave(host->session, 20, &save));
+    EXPECT_OK(cpxWorldLoad(joiner->rig.world, save.data, save.size));
+    cpxBufferFree(&save);
+    peerJoin(joiner, 8);
+    EXPECT_OK(cpxSessionRemovePlayer(joiner->session, 1, 10));
+    peerFeed(joiner, 0, 21, 40);
+    runSteps(joiner->rig, 20);
+    EXPECT_OK(cpxSessionRemovePlayer(joiner->session, 1, 10));
+    const uint64_t hash = cpxSessionGetHash(host->session, 40);
+    ck_assert(hash && hash == cpxSessionGetHash(joiner->session, 40));
+    peerFree(host);
+    peerFree(joiner);
+}
+
 TEST(setUpAfterTheSessionBeganSurvivesARollback) {
     Peer *peer = spectatorNew(8);
     const cpBody *crate = addCrate(peer->rig, cpv(0, 500));
@@ -250,20 +271,22 @@ static void pushBalls(cpxWorld *world, void *data) {
 
 /// Returns the hash of the last frame, or 0 if allocation `failure` never came.
 static uint64_t playStarved(int lag, long failure) {
-    enum { FRAMES = 80 };
+    enum { FRAMES = 30 };
     Peer *peer = peerNew(2, MEBIBYTE, true);
     cpxWorld *world = peer->rig.world;
     EXPECT_OK(cpxWorldSetPreStepFunc(world, pushBalls, peer));
     EXPECT_OK(cpxWorldSetPostStepFunc(world, NULL, NULL));
     EXPECT_OK(cpxWorldSetEventFunc(world, NULL, NULL));
-    // The physics takes its memory first: a step that is starved of that is not exact.
-    runSteps(peer->rig, 30);
+    // The first step needs memory for these, and misses their contacts and the floor without it.
+    for (int i = 0; i < 3; i++) addCrate(peer->rig, cpv(150, 60 + 10 * i));
+    cpxConveyorSetSpeed(cpxConveyorNewFloor(world, 2, (cpVect[]){{100, 70}, {200, 70}}, 60, 300),
+                        50);
     const long before = allocationCount();
     failAllocations(failure, failure >= 0);
     cpxSession *session = cpxSessionNew(world, 2, sizeof(Pad), 8);
     if (!session) session = cpxSessionNew(world, 2, sizeof(Pad), 8);
     EXPECT(session, "%s", cpxGetError());
-    for (cpxFrame frame = 31; frame <= FRAMES; frame++) {
+    for (cpxFrame frame = 1; frame <= FRAMES; frame++) {
         for (int tries = 0; peerFrame(peer) < frame + lag; tries++)
             EXPECT(cpxWorldStep(world) == CPX_OK || tries <= lag, "%s", cpxGetError());
         for (int player = 0; player < 2; player++) {

@@ -23,7 +23,8 @@ typedef struct cpxSession cpxSession;
 /// hold the frame, returning CPX_OK, rather than get more than `maxRollback` frames past the
 /// confirmed one: 0 to 1,000, where 0 is lockstep. Missing input repeats that player's last, zeros
 /// at first. Seeks, rewinds, restores, loads and all else that would part the peers are refused.
-/// A step that must go back to a frame that the history has lost is CPX_ERROR_RANGE.
+/// A step that must go back to a frame that the history has lost is CPX_ERROR_RANGE. After
+/// CPX_ERROR_MEMORY the next step makes the frame again, so the match can go on.
 ///
 /// A late joiner loads a cpxSessionSave, makes a session and is given all input after that frame.
 CPX_EXPORT cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize,
@@ -52,7 +53,8 @@ CPX_EXPORT cpxStatus cpxSessionAddInput(cpxSession *session, int player, cpxFram
 
 /// Stops waiting for a player who has left: their input after `lastFrame` is zeros, whatever has
 /// arrived or does. Every peer must pass the same frame, and needs the input up to it.
-/// CPX_ERROR_RANGE if it is before the confirmed frame. Legal in any callback.
+/// CPX_ERROR_RANGE if this session has confirmed a later frame; to a late joiner, one from before
+/// its start counts as that start. Legal in any callback.
 CPX_EXPORT cpxStatus cpxSessionRemovePlayer(cpxSession *session, int player, cpxFrame lastFrame);
 
 /// The frame up to which all of `player`'s input is here: the one to acknowledge. cpxWorldGetFrame

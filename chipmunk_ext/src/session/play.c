@@ -20,7 +20,9 @@ static cpxStatus playNext(cpxSession *session, bool forDrawing, const char *call
     session->valid = frame;
     const cpxStatus status = cpxWorldSimulate(world, forDrawing, caller);
     const cpxFrame reached = cpxWorldGetFrame(world);
-    if (session->valid > reached) session->valid = reached;
+    // A step that ran out of memory may have missed contacts, so its frame must be made again.
+    const cpxFrame trusted = status == CPX_ERROR_MEMORY ? frame - 1 : reached;
+    if (session->valid > trusted) session->valid = trusted;
     if (session->present < reached) session->present = reached;
     return status;
 }

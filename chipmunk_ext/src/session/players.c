@@ -154,6 +154,8 @@ cpxStatus cpxSessionRemovePlayer(cpxSession *session, int player, cpxFrame lastF
     if (status == CPX_OK) status = checkFrame(session, lastFrame, __func__);
     if (status != CPX_OK) return status;
     cpxSeat *seat = &session->seats[player];
+    // To a late joiner, a player who left before it came has left at its start.
+    if (lastFrame < session->start) lastFrame = session->start;
     if (seat->lastFrame == lastFrame) return CPX_OK;
     if (seat->lastFrame != CPX_NEVER)
         return cpxFail(CPX_ERROR_STATE, __func__,
