@@ -5,6 +5,7 @@
 #include <SDL.h>
 #include <chipmunk_ext/chipmunk_ext.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { WIDTH = 800, HEIGHT = 450, CRATE = 1, CART };
 
@@ -118,6 +119,7 @@ int main(int argc, char **argv) {
     (void)argc, (void)argv;
     SDL_Window *window = NULL;
     SDL_Renderer *renderer = NULL;
+    require(SDL_Init(SDL_INIT_VIDEO) == 0, SDL_GetError());
     SDL_SetHint(SDL_HINT_RENDER_VSYNC, "1");
     require(SDL_CreateWindowAndRenderer(WIDTH, HEIGHT, 0, &window, &renderer) == 0, SDL_GetError());
 
@@ -131,8 +133,9 @@ int main(int argc, char **argv) {
 
     // The game loop: read the keys, let the time pass, draw.
     const Uint8 *keys = SDL_GetKeyboardState(NULL);
-    for (Uint64 then = SDL_GetTicks64(); !keys[SDL_SCANCODE_ESCAPE] && !SDL_QuitRequested();) {
-        SDL_FlushEvents(SDL_KEYDOWN, SDL_LASTEVENT); // `keys` has all that this game needs.
+    Uint64 then = SDL_GetTicks64();
+    for (int quit = 0; !quit && !keys[SDL_SCANCODE_ESCAPE];) {
+        for (SDL_Event event; SDL_PollEvent(&event);) quit |= event.type == SDL_QUIT;
         const int8_t heading = (int8_t)(keys[SDL_SCANCODE_RIGHT] - keys[SDL_SCANCODE_LEFT]);
         cpxWorldSetInput(world, 0, &heading, sizeof heading);
         if (keys[SDL_SCANCODE_R]) {
