@@ -14,6 +14,7 @@ typedef struct Loop {
     double unanswered;  ///< Seconds spent waiting for a first packet that is due.
     double lingered;    ///< Seconds since the game was found to be lost.
     Trouble told;
+    bool hasToldFinding;
 } Loop;
 
 static bool fail(const char *what, const char *why) {
@@ -37,6 +38,15 @@ static void tellTrouble(Loop *loop) {
     if (!trouble->what[0] || SDL_strcmp(trouble->what, loop->told.what) == 0) return;
     loop->told = *trouble;
     (void)fprintf(stderr, "cpx-demo: %s. %s.\n", trouble->what, trouble->remedy);
+}
+
+static void tellFinding(Loop *loop) {
+    const Desync *desync = &viewerOf(loop)->desync;
+    if (desync->finding[0] && !loop->hasToldFinding)
+        (void)fprintf(stderr,
+                      "cpx-demo: What differs at frame %" PRId64 ", with Red's save first: %s.\n",
+                      desync->frame, desync->finding);
+    loop->hasToldFinding = desync->finding[0];
 }
 
 static void receive(Loop *loop, double seconds) {
@@ -131,12 +141,13 @@ static bool show(const Loop *loop) {
     return true;
 }
 
-// A lost game goes on sending for a moment, so that the other peer finds the same fault.
+// A lost game goes on sending for a moment, so that the other peer finds the same fault, and
+// for longer while their saves are on the way.
 static bool isLost(Loop *loop, double seconds) {
     const Peer *peer = viewerOf(loop);
     if (peer->state == PEER_ALONE && peer->received < loop->lastFrame) return true;
-    if (peer->state == PEER_REFUSED || peer->differed) loop->lingered += seconds;
-    return loop->lingered > 1;
+    if (peer->state == PEER_REFUSED || peer->desync.frame) loop->lingered += seconds;
+    return loop->lingered > (desyncIsUnderWay(&peer->desync) ? PATIENCE_SECONDS : 1);
 }
 
 static bool printResult(const Loop *loop) {
@@ -162,10 +173,11 @@ static bool run(Loop *loop) {
         then = now;
         if (!update(loop, seconds)) return false;
         const Peer *peer = viewerOf(loop);
-        if (isScripted && !peer->differed && peerHasFinished(peer, loop->lastFrame))
-            return printResult(loop);
-        const bool isFinishing = isScripted && peer->received >= loop->lastFrame && !peer->differed;
+        const bool isFinishing =
+            isScripted && peer->received >= loop->lastFrame && !peer->desync.frame;
+        if (isFinishing && peerHasFinished(peer, loop->lastFrame)) return printResult(loop);
         if (!isFinishing) tellTrouble(loop);
+        tellFinding(loop);
         if (isScripted && isLost(loop, seconds)) return false;
     }
     return false;

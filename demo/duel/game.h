@@ -6,7 +6,7 @@
 #include "../scenes/scene.h"
 
 /// Raise it with any change to the rules or the packets, so that older builds are turned away.
-enum { RULES_VERSION = 1 };
+enum { RULES_VERSION = 2 };
 
 enum { ARENA_WIDTH = 620, ARENA_HEIGHT = 490, HERO_WIDTH = 30, HERO_HEIGHT = 36, BIN_WIDTH = 86 };
 enum { RED, TEAL, PLAYER_COUNT, NOBODY = -1 };

@@ -2,8 +2,24 @@
 
 enum { MAGIC = 0x6C657564, LEAD_ZERO = 128 }; // "duel", as all numbers go low byte first.
 
+size_t pieceSize(size_t saveSize, int piece) {
+    const size_t start = (size_t)piece * PIECE_BYTES;
+    if (start >= saveSize) return 0;
+    return saveSize - start < PIECE_BYTES ? saveSize - start : PIECE_BYTES;
+}
+
 static void put(Packet *packet, uint64_t value, int size) {
     for (int i = 0; i < size; i++) packet->bytes[packet->size++] = (uint8_t)(value >> 8 * i);
+}
+
+static void putExcerpt(Packet *packet, const Excerpt *excerpt) {
+    put(packet, (uint64_t)excerpt->frame, 4);
+    if (!excerpt->frame) return;
+    put(packet, excerpt->received, 8);
+    put(packet, excerpt->saveSize, 4);
+    put(packet, (uint64_t)excerpt->piece, 1);
+    for (size_t i = 0; i < pieceSize(excerpt->saveSize, excerpt->piece); i++)
+        put(packet, excerpt->bytes[i], 1);
 }
 
 Packet packetWrite(const Report *report) {
@@ -19,6 +35,7 @@ Packet packetWrite(const Report *report) {
     put(&packet, (uint64_t)report->first, 4);
     put(&packet, (uint64_t)report->count, 1);
     for (int i = 0; i < report->count; i++) put(&packet, report->inputs[i], 1);
+    putExcerpt(&packet, &report->excerpt);
     return packet;
 }
 
@@ -44,6 +61,17 @@ static bool getBuild(Reader *reader, Build *build) {
     return magic == MAGIC && reader->at <= reader->packet->size;
 }
 
+static bool getExcerpt(Reader *reader, Excerpt *excerpt) {
+    excerpt->frame = (cpxFrame)get(reader, 4);
+    if (!excerpt->frame) return true;
+    excerpt->received = get(reader, 8);
+    excerpt->saveSize = (size_t)get(reader, 4);
+    excerpt->piece = (int)get(reader, 1);
+    const size_t size = pieceSize(excerpt->saveSize, excerpt->piece);
+    for (size_t i = 0; i < size; i++) excerpt->bytes[i] = (uint8_t)get(reader, 1);
+    return excerpt->saveSize <= MAX_SAVE_BYTES && (size > 0 || excerpt->piece == NO_PIECE);
+}
+
 bool packetReadBuild(const Packet *packet, Build *build) {
     return getBuild(&(Reader){packet, 0}, build);
 }
@@ -62,5 +90,5 @@ bool packetRead(const Packet *packet, Report *report) {
         report->inputs[i] = (Buttons)get(&reader, 1);
         if (report->inputs[i] > ALL_BUTTONS) return false;
     }
-    return reader.at == packet->size;
+    return getExcerpt(&reader, &report->excerpt) && reader.at == packet->size;
 }

@@ -5,7 +5,9 @@
 
 #include "game.h"
 
-enum { MAX_INPUTS = 128, MAX_PACKET_BYTES = 256 };
+/// The largest packet still fits one datagram.
+enum { MAX_INPUTS = 128, PIECE_BYTES = 1000, MAX_PACKET_BYTES = 1200 };
+enum { MAX_PIECES = 64, NO_PIECE = MAX_PIECES, MAX_SAVE_BYTES = MAX_PIECES * PIECE_BYTES };
 
 typedef struct Packet {
     size_t size;
@@ -24,6 +26,21 @@ typedef struct Checksum {
     uint64_t hash; ///< 0 for none.
 } Checksum;
 
+/// A bit for each piece of a save.
+typedef uint64_t PieceSet;
+
+/// A piece of the sender's save of a frame whose hashes differ.
+typedef struct Excerpt {
+    cpxFrame frame;    ///< 0 while they agree, and the rest is then not sent.
+    PieceSet received; ///< What the sender has of the receiver's save.
+    size_t saveSize;
+    int piece; ///< Or NO_PIECE.
+    uint8_t bytes[PIECE_BYTES];
+} Excerpt;
+
+/// In bytes: 0 for a piece past the save's end.
+size_t pieceSize(size_t saveSize, int piece);
+
 typedef struct Report {
     Build build;
     cpxFrame acknowledged; ///< The sender has the receiver's input up to here,
@@ -32,6 +49,7 @@ typedef struct Report {
     cpxFrame first;        ///< The frame of the first input.
     int count;
     Buttons inputs[MAX_INPUTS];
+    Excerpt excerpt;
 } Report;
 
 Packet packetWrite(const Report *report);

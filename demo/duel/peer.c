@@ -69,6 +69,7 @@ bool peerStart(Peer *peer, int player) {
 }
 
 void peerEnd(Peer *peer) {
+    desyncEnd(&peer->desync);
     cpxWorldFree(peer->stage.world);
     cpSpaceFree(peer->stage.space);
     peer->stage = (Stage){.space = NULL};
@@ -105,16 +106,21 @@ static bool acceptsBuild(Peer *peer, Build other) {
     return false;
 }
 
+static void noteDesync(Peer *peer, cpxFrame frame) {
+    desyncBegin(&peer->desync, peer->session, frame);
+    complain(peer, "Your game and the other player's have drifted apart",
+             "Start again, with the same program on both sides");
+}
+
 // Whichever of a frame's two checksums comes second is compared with the first.
 static void noteChecksum(Peer *peer, int player, Checksum checksum) {
     const cpxFrame slot = checksum.frame / CHECK_INTERVAL % KEPT_CHECKSUMS;
     const Checksum *rival = &peer->checksums[PLAYER_COUNT - 1 - player][slot];
     peer->checksums[player][slot] = checksum;
-    if (!checksum.hash || !rival->hash || rival->frame != checksum.frame || peer->differed) return;
+    if (!checksum.hash || !rival->hash || rival->frame != checksum.frame || peer->desync.frame)
+        return;
     if (rival->hash != checksum.hash) {
-        peer->differed = checksum.frame;
-        complain(peer, "Your game and the other player's have drifted apart",
-                 "Start again, with the same program on both sides");
+        noteDesync(peer, checksum.frame);
     } else if (checksum.frame > peer->agreed) {
         peer->agreed = checksum.frame;
     }
@@ -125,8 +131,8 @@ static void noteChecksum(Peer *peer, int player, Checksum checksum) {
 static bool isPossible(const Peer *peer, const Report *report) {
     const cpxFrame last = report->first + report->count - 1;
     return report->acknowledged <= peer->sent && report->checksum.frame <= report->acknowledged &&
-           report->first >= 1 && report->first <= peer->received + 1 &&
-           last - report->acknowledged <= MAX_INPUTS / 2;
+           report->excerpt.frame <= peer->hashed && report->first >= 1 &&
+           report->first <= peer->received + 1 && last - report->acknowledged <= MAX_INPUTS / 2;
 }
 
 static bool takeReport(Peer *peer, const Report *report) {
@@ -142,6 +148,8 @@ static bool takeReport(Peer *peer, const Report *report) {
         peer->otherLead = report->lead;
     }
     noteChecksum(peer, otherOf(peer), report->checksum);
+    if (report->excerpt.frame) noteDesync(peer, report->excerpt.frame);
+    desyncReceive(&peer->desync, peer->player, &report->excerpt);
     return true;
 }
 
@@ -154,10 +162,10 @@ void peerReceive(Peer *peer, const Packet *packet) {
     } else if (packetRead(packet, &report) && takeReport(peer, &report)) {
         peer->state = PEER_PLAYING;
         peer->silence = 0;
-        if (!peer->differed) complain(peer, "", "");
+        if (!peer->desync.frame) complain(peer, "", "");
     } else {
         peer->tally.badPackets++;
-        if (!peer->differed) complain(peer, "A packet made no sense", "It was ignored");
+        if (!peer->desync.frame) complain(peer, "A packet made no sense", "It was ignored");
     }
 }
 
@@ -192,10 +200,14 @@ cpxStatus peerUpdate(Peer *peer, Buttons buttons, double seconds) {
     return status;
 }
 
-Packet peerPacket(const Peer *peer) {
+Packet peerPacket(Peer *peer) {
     const cpxFrame slot = peer->hashed / CHECK_INTERVAL % KEPT_CHECKSUMS;
-    Report report = {peer->build, peer->received, leadOf(peer), peer->checksums[peer->player][slot],
-                     .first = peer->acknowledged + 1};
+    Report report = {peer->build,
+                     peer->received,
+                     leadOf(peer),
+                     peer->checksums[peer->player][slot],
+                     .first = peer->acknowledged + 1,
+                     .excerpt = desyncExcerpt(&peer->desync)};
     for (cpxFrame frame = report.first; frame <= peer->sent && report.count < MAX_INPUTS; frame++)
         report.inputs[report.count++] = peer->outbox[frame % MAX_INPUTS];
     return packetWrite(&report);

@@ -1,9 +1,9 @@
 // One player's machine: a world, its rollback session, and the packets that keep it with the
-// other's. This is the whole of the duel's netcode; it does not care what carries the packets.
+// other's. It does not care what carries them.
 #ifndef DEMO_DUEL_PEER_H
 #define DEMO_DUEL_PEER_H
 
-#include "packet.h"
+#include "desync.h"
 
 /// All in frames, but the patience.
 enum { INPUT_DELAY = 2, MAX_ROLLBACK = 24, CHECK_INTERVAL = 20, PATIENCE_SECONDS = 5 };
@@ -49,7 +49,7 @@ typedef struct Peer {
 
     Checksum checksums[PLAYER_COUNT][KEPT_CHECKSUMS];
     cpxFrame hashed, agreed; ///< The newest frame with a checksum, and with two equal ones.
-    cpxFrame differed;       ///< The first found with two that differ, or 0.
+    Desync desync;
 
     cpxFrame newest, previous; ///< The highest frame that has been stepped, and the last.
     Tally tally;
@@ -69,7 +69,7 @@ void peerReceive(Peer *peer, const Packet *packet);
 cpxStatus peerUpdate(Peer *peer, Buttons buttons, double seconds);
 
 /// What to send now.
-Packet peerPacket(const Peer *peer);
+Packet peerPacket(Peer *peer);
 
 /// Stops waiting for the other player, and tells this one why. Only the first call counts.
 void peerGiveUp(Peer *peer, const char *what, const char *remedy);

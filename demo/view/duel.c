@@ -2,6 +2,7 @@
 #include "draw.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /// A screen has the score above its arena and the tally below.
 enum { HEADER = 52, FOOTER = STAGE_HEIGHT - HEADER - ARENA_HEIGHT };
@@ -76,6 +77,33 @@ static void drawBanner(Canvas *canvas, cpFloat y, Ink ink, const char *headline,
     paintBox(canvas, at, cpv(width + 44, 68), 0, 14, INK_BAR);
     paintText(canvas, cpv(at.x, at.y + 13), ALIGN_CENTRE, 20, inks[COLOR_TEXT], headline);
     paintText(canvas, cpv(at.x, at.y - 14), ALIGN_CENTRE, 15, inks[COLOR_DIM], detail);
+}
+
+/// Copies as many of the text's words as fit in `width`, and returns the rest.
+static const char *takeLine(const Canvas *canvas, cpFloat size, cpFloat width, const char *text,
+                            char line[MAX_LINE]) {
+    (void)snprintf(line, MAX_LINE, "%s", text);
+    for (char *gap = NULL; (text[strlen(line)] > ' ' || textWidth(canvas, size, line) > width) &&
+                           (gap = strrchr(line + 1, ' ')) != NULL;)
+        *gap = 0;
+    text += strlen(line);
+    return text + (*text == ' ');
+}
+
+static void drawFinding(Canvas *canvas, const Desync *desync) {
+    enum { MOST_LINES = 5, SIZE = 15, LEADING = 21, LEFT = 44, TOP = ARENA_HEIGHT - 16 };
+    char lines[MOST_LINES][MAX_LINE], heading[MAX_LINE];
+    int count = 0;
+    for (const char *rest = desync->finding; *rest && count < MOST_LINES; count++)
+        rest = takeLine(canvas, SIZE, ARENA_WIDTH - 2 * LEFT, rest, lines[count]);
+    const cpBB card = cpBBNew(LEFT - 20, TOP - 50 - count * LEADING, ARENA_WIDTH - LEFT + 20, TOP);
+    paintArea(canvas, card, 14, inkFade(INK_BAR, 0.9));
+    (void)snprintf(heading, sizeof heading, "What differs at frame %lld, with Red's save first",
+                   (long long)desync->frame);
+    paintText(canvas, cpv(LEFT, TOP - 23), ALIGN_LEFT, 17, inks[COLOR_AMBER], heading);
+    for (int i = 0; i < count; i++)
+        paintText(canvas, cpv(LEFT, TOP - 49 - i * LEADING), ALIGN_LEFT, SIZE, inks[COLOR_TEXT],
+                  lines[i]);
 }
 
 static void drawNews(Canvas *canvas, const Duel *duel, const Peer *peer) {
@@ -176,15 +204,17 @@ static void drawScreen(Canvas *canvas, const Duel *duel, int seat) {
     drawScore(canvas, peer, seat == 0 ? "Your screen" : "The bot's screen");
     drawTally(canvas, peer);
     drawNews(canvas, duel, peer);
+    if (peer->desync.finding[0]) drawFinding(canvas, &peer->desync);
     canvas->origin = origin;
 }
 
 static void drawSync(Canvas *canvas, const Peer *peer) {
     char text[MAX_LINE] = "Not connected";
     Color color = COLOR_DIM;
-    if (peer->differed) {
+    if (peer->desync.frame) {
         color = COLOR_RED;
-        (void)snprintf(text, sizeof text, "Out of sync at frame %lld", (long long)peer->differed);
+        (void)snprintf(text, sizeof text, "Out of sync at frame %lld",
+                       (long long)peer->desync.frame);
     } else if (peer->state == PEER_PLAYING && peer->silence > 0.5) {
         color = COLOR_AMBER;
         (void)snprintf(text, sizeof text, "Waiting for the other player");

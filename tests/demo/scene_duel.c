@@ -133,20 +133,89 @@ LOOP_TEST(anotherBuildIsTurnedAwayOnBothSides, 3) {
     duelFree(duel);
 }
 
-static void cheat(cpxWorld *world, void *data) {
+enum { CHEAT_FRAME = 5 * CHECK_INTERVAL };
+
+static void addPoint(cpxWorld *world, void *data) {
     Game *game = data;
-    if (cpxWorldGetFrame(world) == 5 * CHECK_INTERVAL - 1) game->scores[TEAL]++;
+    if (cpxWorldGetFrame(world) == CHEAT_FRAME) game->scores[TEAL] += 100;
 }
 
-TEST(aScoreThatDiffersIsFound) {
-    Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
+static void addWeight(cpxWorld *world, void *data) {
+    const Game *game = data;
+    if (cpxWorldGetFrame(world) == CHEAT_FRAME) cpBodySetMass(game->heroes[TEAL], 7);
+}
+
+static Duel *openCrookedDuel(Weather weather, cpxStepFunc cheat) {
+    Duel *duel = openDuel(ROLE_BOTH, weather, true);
     Peer *teal = peerOf(duel, TEAL);
     EXPECT_OK(cpxWorldSetPostStepFunc(teal->stage.world, cheat, &teal->game));
-    pass(duel, 200);
-    for (int seat = 0; seat < PLAYER_COUNT; seat++) {
-        ck_assert_int_eq(peerOf(duel, seat)->differed, 5 * CHECK_INTERVAL);
-        EXPECT_WORDS(peerOf(duel, seat)->trouble.what, "drifted apart");
+    return duel;
+}
+
+/// Returns the finding, which both peers must have reached about the same frame.
+static const char *awaitFinding(Duel *duel) {
+    const Desync *red = &peerOf(duel, RED)->desync, *teal = &peerOf(duel, TEAL)->desync;
+    for (int i = 0; !red->frame || desyncIsUnderWay(red) || desyncIsUnderWay(teal); i++) {
+        EXPECT(i < 600, "the saves are still not compared");
+        pass(duel, 1);
     }
+    ck_assert_int_eq(red->frame, teal->frame);
+    ck_assert_str_eq(red->finding, teal->finding);
+    for (int seat = 0; seat < PLAYER_COUNT; seat++)
+        EXPECT_WORDS(peerOf(duel, seat)->trouble.what, "drifted apart");
+    return red->finding;
+}
+
+LOOP_TEST(aDesyncIsNamedOnBothSidesInAnyWeather, 6) {
+    const Weather weathers[] = {{0, 0}, usualWeather, {MAX_DELAY, MAX_LOSS}};
+    Duel *duel = openCrookedDuel(weathers[run / 2], run % 2 ? addWeight : addPoint);
+    const char *finding = awaitFinding(duel);
+    ck_assert_int_eq(peerOf(duel, RED)->desync.frame, CHEAT_FRAME);
+    EXPECT_WORDS(finding, run % 2 ? "body " : "score");
+    EXPECT_WORDS(finding, run % 2 ? "mass is 3 in the first save and 7" : "first save and 10");
+    ck_assert_int_eq(peerOf(duel, RED)->tally.badPackets + peerOf(duel, TEAL)->tally.badPackets, 0);
+    ck_assert_uint_lt(peerPacket(peerOf(duel, RED)).size, PIECE_BYTES);
+    duelFree(duel);
+}
+
+// Lost packets can leave each with another pair of hashes to compare.
+TEST(peersThatFindDifferentFramesCompareTheEarlier) {
+    Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
+    passUntil(duel, CHEAT_FRAME + 30);
+    for (int seat = 0; seat < PLAYER_COUNT; seat++) {
+        Peer *peer = peerOf(duel, seat);
+        desyncBegin(&peer->desync, peer->session, CHEAT_FRAME - seat * CHECK_INTERVAL);
+    }
+    EXPECT_WORDS(awaitFinding(duel), "Nothing");
+    ck_assert_int_eq(peerOf(duel, RED)->desync.frame, CHEAT_FRAME - CHECK_INTERVAL);
+    duelFree(duel);
+}
+
+LOOP_TEST(aSaveThatIsDamagedOrMissingIsReported, 2) {
+    Duel *duel = openCrookedDuel(usualWeather, addPoint);
+    const Desync *red = &peerOf(duel, RED)->desync;
+    Desync *teal = &peerOf(duel, TEAL)->desync;
+    for (int i = 0; i < 200 && !teal->frame; i++) pass(duel, 1);
+    ck_assert_uint_gt(teal->own.size, PIECE_BYTES);
+    if (run == 0) ((uint8_t *)teal->own.data)[teal->own.size - 50]++;
+    if (run == 1) cpxBufferFree(&teal->own);
+    pass(duel, 100);
+    EXPECT_WORDS(red->finding, run ? "could not be saved" : "arrived damaged");
+    duelFree(duel);
+}
+
+// Parcels pile up when nobody plays.
+TEST(aCrowdedArenasSaveFitsItsPieces) {
+    Duel *duel = openDuel(ROLE_HOST, usualWeather, false);
+    Peer *peer = peerOf(duel, 0);
+    cpxSessionFree(peer->session);
+    for (int player = 0; player < PLAYER_COUNT; player++)
+        cpBodySetPosition(peer->game.heroes[player], cpv(40 + player * (ARENA_WIDTH - 80), 60));
+    while (frameAt(peer) < PLAY_FRAMES - 1) EXPECT_OK(cpxWorldStep(peer->stage.world));
+    cpxBuffer save;
+    EXPECT_OK(cpxWorldSave(peer->stage.world, &save));
+    ck_assert_uint_le(save.size, MAX_SAVE_BYTES / 2);
+    cpxBufferFree(&save);
     duelFree(duel);
 }
 
@@ -175,15 +244,20 @@ static Packet spoil(Packet packet, int way, const Peer *receiver) {
     if (way == 3) report.checksum.frame = UINT32_MAX;
     if (way == 4) report.inputs[0] = ALL_BUTTONS + 1;
     if (way == 5) report.count = MAX_INPUTS;
+    if (way == 6) report.excerpt = (Excerpt){receiver->hashed + 1, .piece = NO_PIECE};
+    if (way == 7) report.excerpt = (Excerpt){1, .saveSize = MAX_SAVE_BYTES + 1, .piece = NO_PIECE};
+    if (way == 8) report.excerpt = (Excerpt){1, .saveSize = MAX_SAVE_BYTES, .piece = NO_PIECE + 1};
+    if (way == 9) report.excerpt = (Excerpt){1, .saveSize = PIECE_BYTES, .piece = 1};
     packet = packetWrite(&report);
-    if (way == 6) packet.bytes[0]++;
-    if (way == 7) packet.bytes[packet.size++] = 0;
-    if (way >= 8) packet.size = packet.size > (size_t)way - 7 ? packet.size - ((size_t)way - 7) : 0;
+    if (way == 10) packet.bytes[0]++;
+    if (way == 11) packet.bytes[packet.size++] = 0;
+    const size_t cut = way > 11 ? (size_t)way - 11 : 0;
+    packet.size = packet.size > cut ? packet.size - cut : 0;
     return packet;
 }
 
 TEST(badPacketsAreReportedAndChangeNothing) {
-    enum { WAYS = 70 };
+    enum { WAYS = 80 };
     Duel *duel = openDuel(ROLE_BOTH, (Weather){100, 0}, true);
     Peer *red = peerOf(duel, RED);
     pass(duel, 60);
@@ -196,7 +270,7 @@ TEST(badPacketsAreReportedAndChangeNothing) {
     }
     passUntil(duel, 300);
     ck_assert_int_ge(red->agreed, 260);
-    ck_assert_int_eq(red->differed, 0);
+    ck_assert_int_eq(red->desync.frame, 0);
     duelFree(duel);
 }
 

@@ -91,6 +91,15 @@ a_stranger_is_turned_away() {
     says host 'does its physics differently'
 }
 
+a_desync_is_named() {
+    host --frames 100000 --delay 80 --loss 10
+    ./cheat "$address" >"$name-cheat.log"
+    ends "$host" 1
+    says host 'have drifted apart'
+    says host 'differs at frame [0-9]*0, .*score.* is 0 in the first save and 100 in the second'
+    says cheat 'score.* is 0 in the first save and 100 in the second'
+}
+
 # A stopped host keeps its port, but answers nothing.
 a_host_is_busy_or_silent() {
     host
@@ -113,7 +122,7 @@ a_build_lacks_enet() {
 
 cases=()
 for name in both_sides_agree a_player_leaves a_player_vanishes a_stranger_is_turned_away \
-    a_host_is_busy_or_silent a_build_lacks_enet; do
+    a_desync_is_named a_host_is_busy_or_silent a_build_lacks_enet; do
     (
         trap end_players EXIT
         "$name"
