@@ -80,6 +80,9 @@ static void printReference(cpxReference reference) {
     if (reference.kind == CPX_REFERENCE_MEMORY)
         printf("{\"value\": %" PRIu64 ", \"offset\": %" PRIu64 "}", reference.number,
                reference.offset);
+    if (reference.kind >= CPX_REFERENCE_KINDS)
+        printf("{\"kind\": %" PRIu64 ", \"number\": %" PRIu64 "}", reference.kind,
+               reference.number);
 }
 
 static void printCell(const cpxHeading *heading, const cpxCell *cell) {

@@ -58,6 +58,7 @@ TEST(aSaveFromALaterReleaseLoads) {
     cpxBuffer save = saveOf(shop->rig.world), later = forge(save, (Forgery){.isFromLater = true});
     EXPECT_OK(cpxWorldLoad(copy->rig.world, later.data, later.size));
     expectWorldToBe(copy->rig.world, save);
+    EXPECT_OK(cpxSaveCompare(later.data, later.size, later.data, later.size));
     expectWorkshop(copy);
     cpxBufferFree(&save);
     cpxBufferFree(&later);

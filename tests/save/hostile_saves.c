@@ -3,8 +3,6 @@
 #include "../support/forge.h"
 #include "../support/workshop.h"
 
-#include <stdlib.h>
-
 static void expectRefusal(Workshop *shop, cpxBuffer save, const char *words) {
     EXPECT_REFUSAL(cpxWorldLoad(shop->rig.world, save.data, save.size), CPX_ERROR_FORMAT, words);
 }
@@ -28,19 +26,11 @@ TEST(everyCutAndEveryDamagedByteIsRefused) {
     workshopFree(shop);
 }
 
-enum { EVERY = -1, COUNT = -1 };
-
-typedef struct Lie {
-    const char *table, *column;
-    int row, item;
-    double value;
-    const char *words;
-} Lie;
-
 static const Lie lies[] = {
     {"world", "frame", 0, 0, 1e15, "its frame is 1e+15"},
     {"world", "physicsStep", 0, 0, 0, "physicsStep is 0"},
     {"space", "iterations", 0, 0, 2e9, "iterations"},
+    {"space", "iterations", 0, 0, 0, "iterations"},
     {"space", "gravity", 0, 1, INFINITY, "gravity"},
     {"space", "damping", 0, 0, -1, "damping"},
     {"space", "staticBody", 0, 0, 992, "static body is missing"},
@@ -65,6 +55,7 @@ static const Lie lies[] = {
     {"shape", "points", 9, 0, -30, "concave"},
     {"shape", "normals", 9, 0, 0.5, "normals are not"},
     {"shape", "group", EVERY, 0, CPX_REFERENCE_OBJECT, "object 0, which is missing"},
+    {"shape", "group", 0, 0, 9, "may be newer than this library"},
     {"constraint", "bodyB", 0, 0, 12, "both are the same"},
     {"constraint", "anchorB", 2, 0, 1e20, "cannot solve"},
     {"contact", "shapeB", 0, 0, 9994, "missing from the space"},
@@ -82,16 +73,6 @@ static const Lie lies[] = {
     {"value", "integer", 4, 0, 9991, "a body that is missing"},
 };
 
-static bool tell(Forged *cell, void *context) {
-    const Lie *lie = context;
-    if (strcmp(cell->table, lie->table) != 0 || strcmp(cell->column, lie->column) != 0 ||
-        (lie->row != EVERY && cell->row != (size_t)lie->row))
-        return false;
-    if (lie->item == COUNT) cell->count = (size_t)lie->value;
-    if (lie->item != COUNT) cell->items[lie->item] = lie->value;
-    return true;
-}
-
 TEST(impossibleContentsAreRefusedByName) {
     Workshop *shop = workshopNew();
     cpxBuffer save = saveOf(shop->rig.world);
@@ -99,12 +80,13 @@ TEST(impossibleContentsAreRefusedByName) {
     cpxBuffer present = saveOf(shop->rig.world);
     for (size_t i = 0; i < sizeof lies / sizeof *lies; i++) {
         Lie lie = lies[i];
-        cpxBuffer forged = forge(save, (Forgery){tell, &lie, false, NULL});
+        cpxBuffer forged = forge(save, (Forgery){tellLie, &lie, false, NULL});
         const cpxStatus status = cpxWorldLoad(shop->rig.world, forged.data, forged.size);
         EXPECT(status == CPX_ERROR_FORMAT && strstr(cpxGetError(), lie.words),
                "a false %s of a %s gave status %d and \"%s\"", lie.column, lie.table, status,
                cpxGetError());
         expectWorldToBe(shop->rig.world, present);
+        ck_assert(cpxSaveCompare(save.data, save.size, forged.data, forged.size) != CPX_OK);
         cpxBufferFree(&forged);
     }
     static const char *const needed[] = {"world", "space", "body", "shape", "constraint", "timers"};
@@ -149,42 +131,11 @@ TEST(aWorldThatBlowsUpAfterItsLoadAbortsNothing) {
         EXPECT_OK(cpxWorldMoveBody(rig.world, lift, (cpxPose){{(cpFloat)i, 0}, 0}));
         runSteps(rig, 1);
     }
-    ck_assert(isnan(cpBodyGetPosition(bob).y));
+    const cpVect flung = cpBodyGetPosition(bob);
+    ck_assert(cpveql(cpBodyGetVelocity(bob), cpvzero) && isfinite(flung.x + flung.y));
+    ck_assert_double_eq_tol(cpBodyGetPosition(lift).x, 59, 1.5);
     cpxBufferFree(&save);
-    EXPECT_REFUSAL(cpxWorldSave(rig.world, &save), CPX_ERROR_RANGE, "NaN");
     rigFree(rig);
-}
-
-typedef struct Mutator {
-    uint64_t random;
-    int odds;        ///< One cell in this many is changed.
-    double ids[256]; ///< Whole numbers from earlier cells.
-    int idCount;
-} Mutator;
-
-static double mutateNumber(Mutator *mutator, double value) {
-    static const double wild[] = {0,   1,    2,    3,    -1,    0.5,   1e-30, 1e-12,    1e-6, 1e3,
-                                  1e6, 1e12, 1e18, 1e29, -1e12, -1e29, 4e9,   INFINITY, NAN};
-    const int how = randomBelow(&mutator->random, 6);
-    if (how == 0) return value * randomBetween(&mutator->random, -2, 3);
-    if (how == 1) return value + 10 * (randomBelow(&mutator->random, 5) - 2);
-    if (how == 2 && mutator->idCount)
-        return mutator->ids[randomBelow(&mutator->random, mutator->idCount)];
-    return wild[randomBelow(&mutator->random, sizeof wild / sizeof *wild)];
-}
-
-static bool mutateCell(Forged *cell, void *context) {
-    Mutator *mutator = context;
-    if (strcmp(cell->column, "id") == 0 && mutator->idCount < 256)
-        mutator->ids[mutator->idCount++] = cell->items[0];
-    if (randomBelow(&mutator->random, mutator->odds)) return false;
-    if (cell->type >= CPX_CELL_TEXT && (!cell->count || !randomBelow(&mutator->random, 4))) {
-        cell->count = (size_t)randomBelow(&mutator->random, (int)cell->count + 5);
-    } else {
-        double *item = &cell->items[randomBelow(&mutator->random, (int)cell->count)];
-        *item = mutateNumber(mutator, *item);
-    }
-    return true;
 }
 
 static cpxBuffer mutate(cpxBuffer save, uint64_t seed) {
@@ -198,9 +149,12 @@ static cpxBuffer mutate(cpxBuffer save, uint64_t seed) {
     return copy;
 }
 
-/// What loads must step, rewind, save if it is still sane, and be freed.
+/// What loads must step, take setters, rewind, save if it is still sane, and be freed.
 static void exercise(Workshop *shop) {
-    for (int i = 0; i < 25; i++) cpxWorldStep(shop->rig.world);
+    for (int i = 0; i < 25; i++) {
+        cpxWorldStep(shop->rig.world);
+        cpSpaceEachBody(shop->rig.space, nudgeBody, NULL);
+    }
     const cpxFrame first = cpxHistoryGetFirstExactFrame(shop->rig.history);
     if (first >= 0) EXPECT_OK(cpxHistorySeek(shop->rig.history, first));
     cpxWorldStep(shop->rig.world);
@@ -210,16 +164,12 @@ static void exercise(Workshop *shop) {
     cpxBufferFree(&again);
 }
 
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : fallback;
-}
-
 TEST(whateverLoadsCanBePlayed) {
     Workshop *shop = workshopNew();
     cpxBuffer save = saveOf(shop->rig.world);
     workshopFree(shop);
-    const uint64_t first = setting("SAVE_FUZZ_FIRST", 0), runs = setting("SAVE_FUZZ_RUNS", 1000);
+    const uint64_t first = fuzzSetting("SAVE_FUZZ_FIRST", 0),
+                   runs = fuzzSetting("SAVE_FUZZ_RUNS", 1000);
     uint64_t loaded = 0;
     for (uint64_t seed = first; seed < first + runs; seed++) {
         // So that the runner says which seed it was, if this one aborts.

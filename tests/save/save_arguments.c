@@ -47,6 +47,9 @@ TEST(aNameIsOfOneFunction) {
     EXPECT_OK(cpxWorldNameFunc(rig.world, "tick", func));
     EXPECT_OK(cpxWorldNameFunc(rig.world, "tock", func));
     BAD(cpxWorldNameFunc(rig.world, "tick", (cpxAnyFunc)runSteps), "already");
+    BAD(cpxWorldNameFuncAs(NULL, "tick", func, CPX_ROLE_TIMER), "FuncAs: world is NULL");
+    BAD(cpxWorldNameFuncAs(rig.world, "tick", func, CPX_ROLE_SPRING + 1), "role is 5");
+    BAD(cpxWorldNameFuncAs(rig.world, "tick", (cpxAnyFunc)runSteps, CPX_ROLE_TIMER), "already");
     rigFree(rig);
 }
 

@@ -19,6 +19,7 @@ static void visit(Visit *self) {
     cpxBufferFree(&save);
     EXPECT_OK(cpxSaveCompare(self->save.data, self->save.size, self->save.data, self->save.size));
     EXPECT_OK(cpxWorldNameFunc(world, "visit", (cpxAnyFunc)visit));
+    EXPECT_OK(cpxWorldNameFuncAs(world, "visit", (cpxAnyFunc)visit, CPX_ROLE_TIMER));
     EXPECT_OK(cpxWorldSetArchiveFunc(world, workshopDescribe, self->shop));
     self->count++;
 }

@@ -1,6 +1,10 @@
 #include "forge.h"
 
+#include "../../chipmunk_ext/src/world/saves.h"
+#include "rig.h"
+
 #include <stdio.h>
+#include <stdlib.h>
 
 static void put(cpxBytes *out, const void *bytes, size_t size) {
     uint8_t *room = cpxBytesRoom(out, size);
@@ -79,7 +83,7 @@ static size_t columnAt(const cpxTable *table, size_t place, bool isReversed) {
 }
 
 static void putTable(cpxBytes *out, cpxTable *table, cpxSlice name, Forgery forgery) {
-    const size_t start = out->count, columns = table->columnCount + forgery.isFromLater;
+    const size_t start = out->count, columns = table->columnCount + (forgery.isFromLater ? 3 : 0);
     EXPECT(cpxBeginSection(out, "TABL"), "out of memory");
     putText(out, name);
     putNumber(out, columns);
@@ -91,7 +95,8 @@ static void putTable(cpxBytes *out, cpxTable *table, cpxSlice name, Forgery forg
         if (heading->width) putNumber(out, heading->width);
         put(out, heading->words.bytes, heading->words.size);
     }
-    if (forgery.isFromLater) put(out, "\6colour\5", 8);
+    // Text, a type that is yet to come, and a reference of a kind that is.
+    if (forgery.isFromLater) put(out, "\6colour\5\4mesh\50\5owner\4", 21);
     uint8_t rows[4];
     put(out, rows, (size_t)(cpxPutU32(rows, (uint32_t)table->rowCount) - rows));
     while (cpxNextCells(table)) {
@@ -102,7 +107,7 @@ static void putTable(cpxBytes *out, cpxTable *table, cpxSlice name, Forgery forg
             const bool isEdited = forgery.edit && forgery.edit(&cell, forgery.context);
             putCell(out, &cell, isEdited ? whole(cell.items[0]) : table->cells[column].number);
         }
-        if (forgery.isFromLater) putText(out, cpxSliceOfText("mauve"));
+        if (forgery.isFromLater) put(out, "\5mauve\3xyz\11\7", 12);
     }
     EXPECT(cpxEndSection(out, start), "out of memory");
 }
@@ -141,4 +146,84 @@ void mendChecksums(cpxBuffer save) {
         cpxPutU64(bytes + at + 8 + size, cpxChecksum((cpxSlice){bytes + at, 8 + size}));
         at += size + 16;
     }
+}
+
+cpxBuffer forgeReplay(const cpxBuffer *saves, size_t count, uint8_t steps) {
+    static const uint8_t zeros[8 + UINT8_MAX];
+    cpxBytes out = {0};
+    EXPECT(cpxAppendHeader(&out, CPX_FILE_REPLAY) && cpxBeginSection(&out, "HEAD"), "no memory");
+    put(&out, zeros, 9);
+    EXPECT(cpxEndSection(&out, CPX_HEADER_BYTES), "out of memory");
+    cpxSaveSummary last = {0, 0, 0};
+    for (size_t i = 0; i < count; i++) {
+        const size_t start = out.count;
+        const cpxSlice save = {saves[i].data, saves[i].size};
+        cpxPeekSave(save, &last, "forge");
+        EXPECT(cpxBeginSection(&out, "STRT"), "out of memory");
+        putText(&out, save);
+        EXPECT(cpxEndSection(&out, start), "out of memory");
+    }
+    const size_t start = out.count;
+    EXPECT(cpxBeginSection(&out, "STEP"), "out of memory");
+    putNumber(&out, (uint64_t)last.frame);
+    putNumber(&out, steps);
+    put(&out, zeros, 8 + (size_t)steps);
+    EXPECT(cpxEndSection(&out, start), "out of memory");
+    return (cpxBuffer){out.items, out.count};
+}
+
+bool tellLie(Forged *cell, void *context) {
+    const Lie *lie = context;
+    if (strcmp(cell->table, lie->table) != 0 || strcmp(cell->column, lie->column) != 0 ||
+        (lie->row != EVERY && cell->row != (size_t)lie->row))
+        return false;
+    if (lie->item == COUNT) cell->count = (size_t)lie->value;
+    if (lie->item != COUNT) cell->items[lie->item] = lie->value;
+    return true;
+}
+
+static double mutateNumber(Mutator *mutator, double value) {
+    static const double wild[] = {0,   1,    2,    3,    -1,    0.5,   1e-30, 1e-12,    1e-6, 1e3,
+                                  1e6, 1e12, 1e18, 1e29, -1e12, -1e29, 4e9,   INFINITY, NAN};
+    const int how = randomBelow(&mutator->random, 6);
+    if (how == 0) return value * randomBetween(&mutator->random, -2, 3);
+    if (how == 1) return value + 10 * (randomBelow(&mutator->random, 5) - 2);
+    if (how == 2 && mutator->idCount)
+        return mutator->ids[randomBelow(&mutator->random, mutator->idCount)];
+    return wild[randomBelow(&mutator->random, sizeof wild / sizeof *wild)];
+}
+
+/// To another that is likely to lead somewhere.
+static void mutateReference(Mutator *mutator, double parts[3]) {
+    parts[0] = randomBelow(&mutator->random, CPX_REFERENCE_KINDS);
+    parts[1] = parts[0] == CPX_REFERENCE_OBJECT && mutator->idCount
+                   ? mutator->ids[randomBelow(&mutator->random, mutator->idCount)]
+                   : randomBelow(&mutator->random, 3);
+    parts[2] = randomBelow(&mutator->random, 48);
+}
+
+bool mutateCell(Forged *cell, void *context) {
+    Mutator *mutator = context;
+    if (strcmp(cell->column, "id") == 0 && mutator->idCount < 256)
+        mutator->ids[mutator->idCount++] = cell->items[0];
+    const bool isFunc = strstr(cell->column, "Func") || strcmp(cell->column, "function") == 0;
+    if (isFunc && cell->count && (!*mutator->func || randomBelow(&mutator->random, 2)))
+        memcpy(mutator->func, cell->text, sizeof mutator->func);
+    if (randomBelow(&mutator->random, mutator->odds)) return false;
+    if (cell->type == CPX_CELL_REFERENCE && randomBelow(&mutator->random, 2)) {
+        mutateReference(mutator, cell->items);
+    } else if (cell->type == CPX_CELL_TEXT && isFunc && randomBelow(&mutator->random, 4)) {
+        cell->count = strlen(memcpy(cell->text, mutator->func, sizeof cell->text));
+    } else if (cell->type >= CPX_CELL_TEXT && (!cell->count || !randomBelow(&mutator->random, 4))) {
+        cell->count = (size_t)randomBelow(&mutator->random, (int)cell->count + 5);
+    } else {
+        double *item = &cell->items[randomBelow(&mutator->random, (int)cell->count)];
+        *item = mutateNumber(mutator, *item);
+    }
+    return true;
+}
+
+uint64_t fuzzSetting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
 }

@@ -32,4 +32,34 @@ cpxBuffer forge(cpxBuffer save, Forgery forgery);
 /// Makes each section's checksum right, as far as there are sections.
 void mendChecksums(cpxBuffer save);
 
+/// A replay that jumps from each save to the next, and then takes `steps` with no input or hash.
+cpxBuffer forgeReplay(const cpxBuffer *saves, size_t count, uint8_t steps);
+
+enum { EVERY = -1, COUNT = -1 };
+
+/// Sets one item, or the COUNT, of a column's cell in one row or in EVERY one.
+typedef struct Lie {
+    const char *table, *column;
+    int row, item;
+    double value;
+    const char *words; ///< Of the refusal.
+} Lie;
+
+/// An editor whose context is a Lie.
+bool tellLie(Forged *cell, void *context);
+
+typedef struct Mutator {
+    uint64_t random;
+    int odds;        ///< One cell in this many is changed.
+    double ids[256]; ///< Whole numbers from earlier cells.
+    int idCount;
+    char func[FORGED_ITEMS]; ///< A function's name from an earlier cell.
+} Mutator;
+
+/// An editor whose context is a Mutator.
+bool mutateCell(Forged *cell, void *context);
+
+/// The number in that environment variable, or else `fallback`.
+uint64_t fuzzSetting(const char *name, uint64_t fallback);
+
 #endif

@@ -14,11 +14,6 @@ static void chime(cpxWorld *world, cpxTimer timer, void *tag) {
 }
 
 static void drift(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
-    // A forged save may blow up, and a debug build of Chipmunk would then abort in this call.
-    const cpVect position = cpBodyGetPosition(body), velocity = cpBodyGetVelocity(body);
-    if (!isfinite(position.x + position.y + velocity.x + velocity.y +
-                  cpBodyGetAngularVelocity(body)))
-        return;
     cpBodyUpdateVelocity(body, cpvmult(gravity, 0.25F), damping, dt);
 }
 
@@ -63,8 +58,8 @@ Workshop *workshopNewEmpty(void) {
     handler->beginFunc = touch;
     handler->userData = shop;
     EXPECT_OK(cpxWorldAddState(world, &shop->state, sizeof shop->state));
-    EXPECT_OK(cpxWorldNameFunc(world, "chime", (cpxAnyFunc)chime));
-    EXPECT_OK(cpxWorldNameFunc(world, "drift", (cpxAnyFunc)drift));
+    EXPECT_OK(cpxWorldNameFuncAs(world, "chime", (cpxAnyFunc)chime, CPX_ROLE_TIMER));
+    EXPECT_OK(cpxWorldNameFuncAs(world, "drift", (cpxAnyFunc)drift, CPX_ROLE_VELOCITY));
     EXPECT_OK(cpxWorldSetArchiveFunc(world, workshopDescribe, shop));
     EXPECT_OK(cpxWorldSetWarningFunc(world, hear, shop));
     return shop;
@@ -148,6 +143,11 @@ void workshopFree(Workshop *shop) {
     rigFree(shop->rig);
     cpBodyFree(shop->ownHand);
     free(shop);
+}
+
+void nudgeBody(cpBody *body, void *unused) {
+    (void)unused;
+    cpBodySetTorque(body, 0);
 }
 
 cpxBuffer saveOf(cpxWorld *world) {

@@ -35,6 +35,9 @@ void workshopFree(Workshop *shop);
 /// Its archive function, whose `data` is the workshop.
 void workshopDescribe(cpxArchive *archive, void *data);
 
+/// Calls a setter, in which a Chipmunk with assertions checks all of the body's numbers.
+void nudgeBody(cpBody *body, void *unused);
+
 cpxBuffer saveOf(cpxWorld *world);
 
 /// Fails with the first difference unless the two are the same bytes.

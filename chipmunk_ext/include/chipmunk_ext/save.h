@@ -26,7 +26,10 @@ CPX_EXPORT void cpxBufferFree(cpxBuffer *buffer);
 /// objects, or inside memory named by cpxArchiveAddress. A group or a collision type may also be
 /// any 32-bit number. Anything else is CPX_ERROR_UNSUPPORTED, as is a function with no name, or
 /// game memory with no archive function. A value that a load would refuse, such as NaN, is
-/// CPX_ERROR_RANGE. The message names the object.
+/// CPX_ERROR_RANGE, and a function in the wrong role CPX_ERROR_STATE. The message names the object.
+///
+/// Once a world has been saved or loaded, its steps stop any body whose speed passes 1e15 or is
+/// NaN, with a warning, so that Chipmunk's assertions do not meet it.
 CPX_EXPORT cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save);
 
 /// The same into a file, whose path is UTF-8. It is replaced atomically: after a failure
@@ -43,9 +46,9 @@ CPX_EXPORT cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path);
 /// seal or unregister the new bodies.
 ///
 /// Everything is checked first, and a failure changes nothing: CPX_ERROR_FORMAT for bytes that are
-/// cut, damaged, too new or impossible, and CPX_ERROR_STATE for another time step or a function
-/// that has not been named. After that it cannot fail: an address that is not named again becomes
-/// NULL, and bytes of another size are left alone, each with a warning.
+/// cut, damaged, too new or impossible, and CPX_ERROR_STATE for another time step, or a function
+/// that has not been named or is in the wrong role. After that it cannot fail: an address that is
+/// not named again becomes NULL, and bytes of another size are left alone, each with a warning.
 CPX_EXPORT cpxStatus cpxWorldLoad(cpxWorld *world, const void *save, size_t size);
 CPX_EXPORT cpxStatus cpxWorldLoadFile(cpxWorld *world, const char *path);
 
@@ -59,7 +62,24 @@ typedef void (*cpxAnyFunc)(void);
 /// it. The name, of 1 to 255 bytes, is copied. A function may have several, to open older saves,
 /// and is saved under its first. Giving a name to a second function is CPX_ERROR_ARGUMENT. Names
 /// do not rewind. Legal in any callback.
+///
+/// The world learns the function's role from what holds it at each save and before each load, and
+/// refuses a save that gives it another, or two. Until then it takes the file's word.
 CPX_EXPORT cpxStatus cpxWorldNameFunc(cpxWorld *world, const char *name, cpxAnyFunc func);
+
+/// One for each type of function that a save can refer to.
+typedef enum cpxFuncRole {
+    CPX_ROLE_TIMER,    ///< A cpxTimerFunc.
+    CPX_ROLE_VELOCITY, ///< A cpBodyVelocityFunc.
+    CPX_ROLE_POSITION, ///< A cpBodyPositionFunc.
+    CPX_ROLE_SOLVE,    ///< A constraint's pre-solve or post-solve function.
+    CPX_ROLE_SPRING    ///< A spring's force function, or a rotary spring's torque function.
+} cpxFuncRole;
+
+/// The same with its role declared, so that no file can have it called as another type. Use this
+/// if saves may come from strangers. Calling it again with another role allows both.
+CPX_EXPORT cpxStatus cpxWorldNameFuncAs(cpxWorld *world, const char *name, cpxAnyFunc func,
+                                        cpxFuncRole role);
 
 /// Lasts for one call of the archive function.
 typedef struct cpxArchive cpxArchive;
@@ -89,7 +109,8 @@ CPX_EXPORT void cpxArchiveBytes(cpxArchive *archive, const char *name, void *byt
 
 /// Each takes NULL, or an object that is alive. One in no space, like a mouse body, is saved with
 /// the world, and the loaded copy is the world's. One that has been destroyed fails the save.
-/// Loading never reads the object that it is given.
+/// Loading never reads the object that it is given, but returns it, stale, if the save lacks the
+/// name: pass NULL then, to tell.
 CPX_EXPORT cpBody *cpxArchiveBody(cpxArchive *archive, const char *name, cpBody *body);
 CPX_EXPORT cpShape *cpxArchiveShape(cpxArchive *archive, const char *name, cpShape *shape);
 CPX_EXPORT cpConstraint *cpxArchiveConstraint(cpxArchive *archive, const char *name,

@@ -33,6 +33,11 @@ cpxPhrase cpxPhraseName(cpxSlice name) {
 static void sayReference(cpxPhrase *phrase, cpxReference reference) {
     static const char *const words[CPX_REFERENCE_KINDS] = {"",        "the world", "the space",
                                                            "object ", "address ",  "the wildcard"};
+    if (reference.kind >= CPX_REFERENCE_KINDS) {
+        sayNumber(phrase, "kind ", reference.kind);
+        sayNumber(phrase, " number ", reference.number);
+        return;
+    }
     say(phrase, "%s", words[reference.kind]);
     if (reference.kind == CPX_REFERENCE_NUMBER || reference.kind == CPX_REFERENCE_OBJECT ||
         reference.kind == CPX_REFERENCE_MEMORY)

@@ -47,14 +47,18 @@ static void getFloats(cpxRows *rows, const void *row, const cpxColumn *column, c
     }
 }
 
+static void refuseAsNewer(cpxRows *rows, const void *row, const cpxColumn *column,
+                          const char *what) {
+    cpxRowsFail(rows, CPX_ERROR_FORMAT, row,
+                "its %s (%s) is unknown, and may be newer than this library; update chipmunk_ext",
+                column->name, what);
+}
+
 static uint64_t getChoice(cpxRows *rows, const void *row, const cpxColumn *column, cpxSlice word) {
     for (size_t i = 0; column->words[i]; i++) {
         if (cpxSlicesAreEqual(word, cpxSliceOfText(column->words[i]))) return i;
     }
-    cpxRowsFail(rows, CPX_ERROR_FORMAT, row,
-                "its %s is \"%s\", which is unknown, and may be newer than this library; update "
-                "chipmunk_ext",
-                column->name, cpxPhraseName(word).text);
+    refuseAsNewer(rows, row, column, cpxPhraseName(word).text);
     return 0;
 }
 
@@ -92,6 +96,8 @@ static void getCell(cpxReader *reader, uint8_t *row, const cpxColumn *column, co
         break;
     case CPX_CELL_REFERENCE:
         memcpy(at, &cell->reference, sizeof cell->reference);
+        if (cell->reference.kind >= CPX_REFERENCE_KINDS)
+            refuseAsNewer(&reader->rows, row, column, "a kind of reference");
         break;
     case CPX_CELL_TEXT:
     case CPX_CELL_BYTES:

@@ -71,7 +71,9 @@ static cpxSlice takenSince(const cpxCursor *in, cpxSlice before) {
 
 static cpxHeading takeHeading(cpxCursor *in) {
     cpxHeading heading = {.name = takeName(in)};
-    heading.type = (cpxCellType)takeCount(in, CPX_CELL_TYPES - 1);
+    const uint64_t type = cpxTakeVarint(in);
+    // The types that later releases add are all stored as bytes are.
+    heading.type = type < CPX_CELL_TYPES ? (cpxCellType)type : CPX_CELL_BYTES;
     if (heading.type == CPX_CELL_FLOATS) heading.width = takeCount(in, CPX_MOST_WIDTH);
     if (heading.type != CPX_CELL_CHOICE) return heading;
     heading.width = takeCount(in, UINT8_MAX);
@@ -121,7 +123,7 @@ void cpxOpenTable(cpxTable *table, const cpxSaveIndex *index, size_t number) {
 }
 
 static cpxReference takeReference(cpxCursor *in) {
-    cpxReference reference = {takeCount(in, CPX_REFERENCE_KINDS - 1), 0, 0};
+    cpxReference reference = {cpxTakeVarint(in), 0, 0};
     reference.number = cpxTakeVarint(in);
     if (reference.kind == CPX_REFERENCE_MEMORY) reference.offset = cpxTakeVarint(in);
     return reference;

@@ -35,7 +35,8 @@ typedef enum cpxReferenceKind {
     CPX_REFERENCE_KINDS
 } cpxReferenceKind;
 
-/// User data, a group or a collision type, without its address. All zeros is NULL.
+/// User data, a group or a collision type, without its address. All zeros is NULL. A cell may have
+/// a kind that a later release added.
 typedef struct cpxReference {
     uint64_t kind, number, offset;
 } cpxReference;

@@ -99,9 +99,11 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
     row.body.w_bias = untagged(body->w_bias);
     if (row.type != DYNAMIC) row.body.sleeping.idleTime = 0;
     if (!cpxHasStockVelocity(chipmunk, body))
-        row.velocityFunc = cpxNameOfFunc(saving, (cpxAnyFunc)body->velocity_func);
+        row.velocityFunc =
+            cpxNameOfFunc(saving, &row, (cpxAnyFunc)body->velocity_func, CPX_ROLE_VELOCITY);
     if (!cpxHasStockPosition(chipmunk, body) && !(tracked && tracked->isPart))
-        row.positionFunc = cpxNameOfFunc(saving, (cpxAnyFunc)body->position_func);
+        row.positionFunc =
+            cpxNameOfFunc(saving, &row, (cpxAnyFunc)body->position_func, CPX_ROLE_POSITION);
     cpxPutRow(&saving->writer, &row);
     check(&saving->writer.rows, &row, loose);
 }
@@ -171,12 +173,13 @@ static void fill(cpxLoading *loading, const Row *row, const cpxArrival *arrival,
     body->transform = cpTransformNew(rotation.x, rotation.y, -rotation.y, rotation.x,
                                      row->position.x, row->position.y);
     if (row->type != DYNAMIC) body->sleeping.idleTime = row->type == STATIC ? (cpFloat)INFINITY : 0;
-    body->velocity_func = (cpBodyVelocityFunc)cpxFuncOfName(loading, row, row->velocityFunc,
-                                                            (cpxAnyFunc)chipmunk->updateVelocity);
+    body->velocity_func = (cpBodyVelocityFunc)cpxFuncOfName(
+        loading, row, row->velocityFunc, CPX_ROLE_VELOCITY, (cpxAnyFunc)chipmunk->updateVelocity);
     body->position_func =
-        arrival->isPart ? ownMove
-                        : (cpBodyPositionFunc)cpxFuncOfName(loading, row, row->positionFunc,
-                                                            (cpxAnyFunc)chipmunk->updatePosition);
+        arrival->isPart
+            ? ownMove
+            : (cpBodyPositionFunc)cpxFuncOfName(loading, row, row->positionFunc, CPX_ROLE_POSITION,
+                                                (cpxAnyFunc)chipmunk->updatePosition);
     cpxFixLater(loading, row->userData, &((cpBody *)arrival->object)->userData);
 }
 

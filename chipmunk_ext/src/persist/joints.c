@@ -108,11 +108,21 @@ static cpxAnyFunc stockSpring(Type type) {
     return (cpxAnyFunc)cpDampedRotarySpringInit(&rotary, NULL, NULL, 0, 0, 0)->springTorqueFunc;
 }
 
-/// How much more easily a push at `anchor` turns the body than if it were at the centre of gravity.
-static double leverage(const cpBody *body, cpVect anchor) {
-    const double arm = (double)cpvdist(anchor, body->cog) +
+#define EPSILON (sizeof(cpFloat) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON)
+
+/// How much more easily a push at `anchor`, or up to `error` from it, turns the body than if it
+/// were at the centre of gravity.
+static double leverage(const cpBody *body, cpVect anchor, double error) {
+    const double arm = error + cpvdist(anchor, body->cog) +
                        cpvdist(cpTransformPoint(body->transform, body->cog), body->p);
     return body->i_inv > 0 ? body->i_inv * arm * arm : 0;
+}
+
+/// Chipmunk finds the point in a groove from the world's origin, taking the normal to be a unit.
+static double grooveLeverage(const Row *row, const cpBody *body) {
+    const double stretch = cpvlengthsq(cpTransformVect(body->transform, row->grooveNormal));
+    const double error = stretch == 0 ? 0 : (fabs(stretch - 1) + 4 * EPSILON) * cpvlength(body->p);
+    return fmax(leverage(body, row->grooveA, error), leverage(body, row->grooveB, error));
 }
 
 /// Chipmunk aborts if a joint's effective mass is infinite, or rounds to that.
@@ -122,11 +132,8 @@ static bool isSolvable(const Row *row, const cpBody *a, const cpBody *b) {
     if (row->type > ROTARY_SPRING) return true;
     const cpFloat give = a->m_inv + b->m_inv;
     if (row->type != PIVOT && row->type != GROOVE) return give > 0;
-    const double epsilon = sizeof(cpFloat) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON;
-    const double ofA = row->type == PIVOT
-                           ? leverage(a, row->anchorA)
-                           : fmax(leverage(a, row->grooveA), leverage(a, row->grooveB));
-    return give * give > 0 && (ofA + leverage(b, row->anchorB)) * epsilon * 8 <= give;
+    const double ofA = row->type == PIVOT ? leverage(a, row->anchorA, 0) : grooveLeverage(row, a);
+    return give * give > 0 && (ofA + leverage(b, row->anchorB, 0)) * EPSILON * 8 <= give;
 }
 
 static bool check(cpxRows *rows, const Row *row, const cpBody *a, const cpBody *b, bool loose) {
@@ -150,9 +157,10 @@ static void saveJoint(cpxSaving *saving, cpConstraint *joint, bool loose) {
     row.bodies[1] = cpxMentionObject(saving, CPX_OBJECT_BODY, joint->b);
     copySettings(&row, joint, kind, true);
     row.userData = cpxReferToData(saving, joint->userData);
-    row.preSolveFunc = cpxNameOfFunc(saving, (cpxAnyFunc)joint->preSolve);
-    row.postSolveFunc = cpxNameOfFunc(saving, (cpxAnyFunc)joint->postSolve);
-    if (row.spring != stockSpring(row.type)) row.springFunc = cpxNameOfFunc(saving, row.spring);
+    row.preSolveFunc = cpxNameOfFunc(saving, &row, (cpxAnyFunc)joint->preSolve, CPX_ROLE_SOLVE);
+    row.postSolveFunc = cpxNameOfFunc(saving, &row, (cpxAnyFunc)joint->postSolve, CPX_ROLE_SOLVE);
+    if (row.spring != stockSpring(row.type))
+        row.springFunc = cpxNameOfFunc(saving, &row, row.spring, CPX_ROLE_SPRING);
     cpxPutRow(&saving->writer, &row);
     check(rows, &row, row.bodies[0] ? joint->a : NULL, row.bodies[1] ? joint->b : NULL, loose);
 }
@@ -215,11 +223,12 @@ static cpConstraint *newJoint(Type type) {
 static void fill(cpxLoading *loading, Row *row, cpConstraint *joint) {
     row->joint.klass = joint->klass;
     *joint = row->joint;
-    joint->preSolve =
-        (cpConstraintPreSolveFunc)cpxFuncOfName(loading, row, row->preSolveFunc, NULL);
-    joint->postSolve =
-        (cpConstraintPostSolveFunc)cpxFuncOfName(loading, row, row->postSolveFunc, NULL);
-    row->spring = cpxFuncOfName(loading, row, row->springFunc, stockSpring(row->type));
+    joint->preSolve = (cpConstraintPreSolveFunc)cpxFuncOfName(loading, row, row->preSolveFunc,
+                                                              CPX_ROLE_SOLVE, NULL);
+    joint->postSolve = (cpConstraintPostSolveFunc)cpxFuncOfName(loading, row, row->postSolveFunc,
+                                                                CPX_ROLE_SOLVE, NULL);
+    row->spring =
+        cpxFuncOfName(loading, row, row->springFunc, CPX_ROLE_SPRING, stockSpring(row->type));
     row->inverseRatio = row->ratio == 0 ? (cpFloat)INFINITY : 1 / row->ratio;
     CPX_ASSERT(cpxJointKindNumber(cpxJointKindOf(joint)) == row->type + 1U);
     copySettings(row, joint, cpxJointKindOf(joint), false);

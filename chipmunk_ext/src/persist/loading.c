@@ -53,12 +53,14 @@ bool cpxAddPart(cpxLoading *loading, const void *row, uint64_t shapeId, uint64_t
            addHalfOfPart(loading, row, shapeId, CPX_OBJECT_SHAPE, shape);
 }
 
-cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name,
+cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cpxFuncRole role,
                          cpxAnyFunc otherwise) {
     if (!name.size) return otherwise;
     for (size_t i = 0; i < loading->funcs->count; i++) {
         const cpxNamedFunc *named = &loading->funcs->items[i];
-        if (cpxSlicesAreEqual(name, cpxSliceOfText(named->name))) return named->func;
+        if (!cpxSlicesAreEqual(name, cpxSliceOfText(named->name))) continue;
+        cpxNamedFunc *first = cpxFindFunc(loading->funcs, named->func);
+        return cpxGiveRole(&loading->reader.rows, row, first, role) ? named->func : otherwise;
     }
     if (!loading->isLenient)
         cpxRowsFail(&loading->reader.rows, CPX_ERROR_STATE, row,

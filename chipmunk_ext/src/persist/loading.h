@@ -39,7 +39,7 @@ typedef struct cpxStagedSpace cpxStagedSpace;
 typedef struct cpxLoading {
     cpxReader reader;
     cpxWatch *watch;
-    const cpxNamedFuncs *funcs;
+    cpxNamedFuncs *funcs;
     bool isLenient;
     cpxFrame frame;
     double dt; ///< The save's.
@@ -66,7 +66,8 @@ bool cpxAddPart(cpxLoading *loading, const void *row, uint64_t shapeId, uint64_t
                 cpShape *shape);
 
 /// The function with that name, or `otherwise` for an empty name, a lenient load or a failure.
-cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cpxAnyFunc otherwise);
+cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cpxFuncRole role,
+                         cpxAnyFunc otherwise);
 
 /// `slot` is a pointer, a group or a collision type that is now 0, at its final address.
 void cpxFixLater(cpxLoading *loading, cpxReference reference, void *slot);

@@ -106,13 +106,13 @@ cpxReference cpxReferToLabel(cpxSaving *saving, uintptr_t label) {
     return isNumber ? (cpxReference){CPX_REFERENCE_NUMBER, label, 0} : reference;
 }
 
-cpxSlice cpxNameOfFunc(const cpxSaving *saving, cpxAnyFunc func) {
+cpxSlice cpxNameOfFunc(cpxSaving *saving, const void *row, cpxAnyFunc func, cpxFuncRole role) {
     if (!func) return (cpxSlice){NULL, 0};
-    for (size_t i = 0; i < saving->funcs->count; i++) {
-        if (saving->funcs->items[i].func == func)
-            return cpxSliceOfText(saving->funcs->items[i].name);
-    }
-    return CPX_UNKNOWN_FUNC;
+    cpxNamedFunc *named = cpxFindFunc(saving->funcs, func);
+    if (!named) return CPX_UNKNOWN_FUNC;
+    cpxLearnRole(saving->funcs, func, role);
+    cpxGiveRole(&saving->writer.rows, row, named, role);
+    return cpxSliceOfText(named->name);
 }
 
 void cpxSavingFree(cpxSaving *saving) {

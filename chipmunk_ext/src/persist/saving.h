@@ -4,17 +4,7 @@
 
 #include "../base/map.h"
 #include "../base/sort.h"
-#include "../format/rows.h"
-#include "../watch/tracked.h"
-
-#include <chipmunk_ext/save.h>
-
-typedef struct cpxNamedFunc {
-    char *name;
-    cpxAnyFunc func;
-} cpxNamedFunc;
-
-typedef CPX_ARRAY(cpxNamedFunc) cpxNamedFuncs;
+#include "funcs.h"
 
 /// Objects that are in no space have no id, so a save numbers them in series of its own.
 enum { CPX_SERIES_CONVEYOR = 5, CPX_SERIES_TIMER, CPX_SERIES_LOOSE_BODY };
@@ -38,7 +28,7 @@ typedef struct cpxNamedMemory {
 typedef struct cpxSaving {
     cpxWriter writer;
     cpxWatch *watch;
-    const cpxNamedFuncs *funcs;
+    cpxNamedFuncs *funcs;
     CPX_ARRAY(cpxMention) mentions;
     cpxMap mentioned; ///< By address: 1 + the index of each.
     uint64_t looseCounts[CPX_OBJECT_CONSTRAINT + 1];
@@ -66,7 +56,7 @@ void cpxSortMemory(cpxSaving *saving);
 /// Each gives what makes the writer fail, if there is no reference or name.
 cpxReference cpxReferToData(cpxSaving *saving, void *data);
 cpxReference cpxReferToLabel(cpxSaving *saving, uintptr_t label);
-cpxSlice cpxNameOfFunc(const cpxSaving *saving, cpxAnyFunc func);
+cpxSlice cpxNameOfFunc(cpxSaving *saving, const void *row, cpxAnyFunc func, cpxFuncRole role);
 
 /// Writes the space and all that is in it, after a census, and then the loose objects. So it comes
 /// after all else that may mention those.

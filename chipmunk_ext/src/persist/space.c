@@ -16,7 +16,7 @@ typedef struct Row {
 static const cpxColumn columns[] = {
     CPX_FLOATS("gravity", space.gravity, CPX_FINITE),
     CPX_FLOATS("damping", space.damping, CPX_AMOUNT),
-    CPX_UNSIGNED("iterations", space.iterations, 0, MOST_ITERATIONS),
+    CPX_UNSIGNED("iterations", space.iterations, 1, MOST_ITERATIONS),
     CPX_FLOATS("idleSpeedThreshold", space.idleSpeedThreshold, CPX_NOT_NAN),
     CPX_FLOATS("sleepTimeThreshold", space.sleepTimeThreshold, CPX_NOT_NAN),
     CPX_FLOATS("collisionSlop", space.collisionSlop, CPX_NOT_NAN),

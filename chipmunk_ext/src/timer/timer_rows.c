@@ -49,9 +49,9 @@ void cpxSaveTimers(cpxFeature *feature, cpxSaving *saving) {
     for (size_t i = 0; i < timers->sorted.count; i++) {
         const cpxTimerState *state =
             &((const cpxTimerRecord *)timers->sorted.items[i].as.item)->state;
-        const Row row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
-                         cpxNameOfFunc(saving, (cpxAnyFunc)state->func),
-                         cpxReferToData(saving, state->data)};
+        Row row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
+                   .data = cpxReferToData(saving, state->data)};
+        row.func = cpxNameOfFunc(saving, &row, (cpxAnyFunc)state->func, CPX_ROLE_TIMER);
         cpxPutRow(&saving->writer, &row);
     }
     cpxEndTable(&saving->writer);
@@ -83,7 +83,8 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
     row->state.period = cpxStepsIn(row->state.seconds, loading->dt) * CPX_TICKS_PER_STEP;
     const char *fault = faultOf(timers, loading, row);
     if (fault) cpxRefuseRow(rows, row, "%s", fault);
-    row->state.func = (cpxTimerFunc)cpxFuncOfName(loading, row, row->func, (cpxAnyFunc)doNothing);
+    row->state.func =
+        (cpxTimerFunc)cpxFuncOfName(loading, row, row->func, CPX_ROLE_TIMER, (cpxAnyFunc)doNothing);
     if (!cpxAddArrival(loading, row, row->id, CPX_OBJECT_TIMER, NULL)) return;
     cpxTimerRecord *record = CPX_RESERVE(timers->arriving, timers->arriving.count + 1)
                                  ? cpxTimerRecordNew(timers, row->state)
@@ -98,6 +99,8 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
 
 void cpxPrepareTimers(cpxFeature *feature, cpxLoading *loading) {
     cpxTimers *timers = (cpxTimers *)feature;
+    for (size_t i = 0; i < timers->live.count; i++)
+        cpxLearnRole(loading->funcs, (cpxAnyFunc)timers->live.items[i]->state.func, CPX_ROLE_TIMER);
     Counter counter;
     if (!cpxTakeOnlyRow(&loading->reader, &counterSchema, &counter)) return;
     timers->arrivingLastId = counter.made;
