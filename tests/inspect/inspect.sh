@@ -1,6 +1,7 @@
 #!/bin/sh
-# Runs cpx-inspect as a user would. Usage: inspect.sh TOOL WRITER DIRECTORY
+# Runs cpx-inspect as a user would. Usage: inspect.sh TOOL WRITER DIRECTORY [EMULATOR]
 set -eu
+emulator=${4:-env}
 tool=$(realpath "$1")
 writer=$(realpath "$2")
 mkdir -p "$3"
@@ -17,7 +18,7 @@ fail() {
 run() {
     wanted=$1 status=0
     shift
-    "$tool" "$@" >out.txt 2>&1 || status=$?
+    "$emulator" "$tool" "$@" >out.txt 2>&1 || status=$?
     [ "$status" = "$wanted" ] || fail "'$*' exited with $status"
 }
 
@@ -50,6 +51,19 @@ says '{"frame": 900, "isStart": false'
 if command -v jq >/dev/null; then
     [ "$(jq '.saves[0].tables.shape | length' out.txt)" = 5 ] || fail 'jq reads something else'
 fi
+
+# In no one code page, and with a letter that takes two units of UTF-16.
+far='セーブ é ж 🎮'
+mkdir -p "$far"
+cp first.save "$far/$far.save"
+run 0 "$far/$far.save"
+says 'frame 0, at 60 steps a second'
+run 1 --diff "$far/$far.save" second.save
+run 0 --diff first.save "$PWD/$far/$far.save"
+run 2 "$far/missing.save"
+says "cannot read \"$far/missing.save\""
+run 2 "$far"
+says 'cannot read'
 
 head -c "$(($(wc -c <game.replay) - 30))" game.replay >cut.replay
 run 0 cut.replay
