@@ -39,7 +39,10 @@ static bool playFrames(Window *window, Session *session, long count, cpxStatus (
         if (step == sessionStep && session->playback &&
             cpxWorldGetFrame(session->stage.world) == sessionLastFrame(session))
             break;
-        if (step(session) != CPX_OK) return fail("cannot step", cpxGetError());
+        const bool wasPlaying = session->playback != NULL;
+        if (step(session) != CPX_OK)
+            return fail("cannot step",
+                        wasPlaying && !session->playback ? "the replay is bad" : cpxGetError());
         if (window && !show(window, session)) return false;
     }
     return true;

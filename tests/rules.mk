@@ -28,7 +28,10 @@ $(FAKED_CHECK): chipmunk_ext/src/physics/compatible.c
 
 $(filter $(BUILD)/obj/tests/%,$(TEST_OBJECTS)): OBJECT_FLAGS = $(shell pkg-config --cflags check)
 
-$(TEST_RUNNER): $(TEST_OBJECTS) $(DEMO_PLAY) $(COUNTED_MEMORY) $(FAKED_CHECK) $(CHECKED_LIB)
+# All of the demo's drawing but the two files that need SDL.
+TEST_VIEW := $(filter-out %/text.o %/save.o,$(call demo_objects,demo/view/*.c))
+
+$(TEST_RUNNER): $(TEST_OBJECTS) $(DEMO_PLAY) $(TEST_VIEW) $(COUNTED_MEMORY) $(FAKED_CHECK) $(CHECKED_LIB)
 	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
 .PHONY: test suite

@@ -1,5 +1,6 @@
 #include "game.h"
 
+#include "../scenes/audit.h"
 #include "../scenes/props.h"
 
 enum { TYPE_HERO = 1, TYPE_BELT };
@@ -74,16 +75,17 @@ static void startRound(Game *game) {
     }
 }
 
-// What the peers' hashes cover beside the physics.
+// What the peers' hashes cover beside the physics. The demo loads no file into a duel.
 static void describe(cpxArchive *archive, void *data) {
     Game *game = data;
+    Audit audit = {archive, game->stage, NULL};
     archiveLooks(archive);
     cpxArchiveAddress(archive, "game", game, sizeof *game);
     for (int i = 0; i < BELT_COUNT; i++)
-        game->owners[i] = (int)cpxArchiveInt(archive, "owner", game->owners[i]);
+        game->owners[i] = auditInt(&audit, "owner", game->owners[i], NOBODY, PLAYER_COUNT - 1);
     for (int i = 0; i < PLAYER_COUNT; i++) {
-        game->footings[i] = (int)cpxArchiveInt(archive, "footing", game->footings[i]);
-        game->scores[i] = (int)cpxArchiveInt(archive, "score", game->scores[i]);
+        game->footings[i] = auditInt(&audit, "footing", game->footings[i], NO_BELT, BELT_COUNT - 1);
+        game->scores[i] = auditCount(&audit, "score", game->scores[i]);
     }
 }
 

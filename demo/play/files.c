@@ -1,40 +1,77 @@
 #include "files.h"
 
 #include "catalog.h"
+#include "fitness.h"
 #include "guest.h"
 
 #include <stdio.h>
 
-/// The space's user data is this plus the scene's place in the catalog. A preview keeps numbers, so
-/// a file tells its scene before any scene is built.
+/// The static body's user data is this plus the scene's place in the catalog. A preview keeps
+/// numbers, so a file tells its scene before any scene is built.
 enum { FIRST_SCENE_TAG = 0xCDE0 };
 
 static void *tagOf(int scene) {
     return (void *)(uintptr_t)(FIRST_SCENE_TAG + scene); // NOLINT(performance-no-int-to-ptr)
 }
 
+static void setUserData(Session *session) {
+    cpSpace *space = session->stage.space;
+    cpSpaceSetUserData(space, session->state);
+    for (int i = 0; i < SCENE_COUNT; i++)
+        if (scenes[i] == session->scene) cpBodySetUserData(cpSpaceGetStaticBody(space), tagOf(i));
+}
+
 static void archiveSession(cpxArchive *archive, void *data) {
     Session *session = data;
+    const bool isLoading = cpxArchiveIsLoading(archive);
+    // A replay goes on hashing until its step or seek returns, and the pointers are not to be read.
+    if (session->fault && !isLoading) return;
+    Audit audit = {archive, &session->stage, session->fault};
     archiveLooks(archive);
-    session->hand = cpxArchiveBody(archive, "hand", session->hand);
+    session->hand = auditBody(&audit, "hand", session->hand, CP_BODY_TYPE_KINEMATIC);
     cpxArchiveAddress(archive, "scene", session->state, session->scene->stateSize);
-    session->scene->archive(session->state, archive);
+    session->scene->archive(session->state, &audit);
+    if (!isLoading) return;
+    setUserData(session);
+    auditFitness(&audit, session->hand);
+    session->fault = audit.fault;
 }
 
 void filesPrepare(Session *session) {
-    for (int i = 0; i < SCENE_COUNT; i++)
-        if (scenes[i] == session->scene) cpSpaceSetUserData(session->stage.space, tagOf(i));
+    setUserData(session);
     if (session->scene->archive)
         cpxWorldSetArchiveFunc(session->stage.world, archiveSession, session);
 }
 
-typedef struct Path {
-    char text[48];
-} Path;
+static void tellFault(Session *session, const char *fault) {
+    char message[2 * MAX_LINE];
+    (void)snprintf(message, sizeof message, "%s: the save's %s is impossible; use another",
+                   session->scene->name, fault);
+    sessionTellFault(session, message);
+}
 
-static Path quickPath(const Session *session) {
-    Path path;
-    (void)snprintf(path.text, sizeof path.text, "cpx-demo-%s.save", session->scene->name);
+static void closePlayback(Session *session) {
+    if (session->playback) cpxReplayClose(session->playback);
+    session->playback = NULL;
+}
+
+bool dropUnfitWorld(Session *session) {
+    if (!session->fault) return false;
+    closePlayback(session);
+    tellFault(session, session->fault);
+    session->fault = NULL;
+    // Only a lack of memory can fail this, and the world that is left cannot even be drawn.
+    if (cpxWorldLoad(session->stage.world, session->firstSave.data, session->firstSave.size)) {
+        sessionTellError(session);
+        exit(EXIT_FAILURE);
+    }
+    sessionStartAfresh(session);
+    return true;
+}
+
+QuickPath quickPath(const Scene *scene) {
+    QuickPath path;
+    (void)snprintf(path.text, sizeof path.text, "cpx-demo-%s.save", scene->name);
     return path;
 }
 
@@ -46,7 +83,7 @@ static bool refusesGuest(Session *session) {
 
 void quickSave(Session *session) {
     if (refusesGuest(session)) return;
-    const Path path = quickPath(session);
+    const QuickPath path = quickPath(session->scene);
     if (cpxWorldSaveFile(session->stage.world, path.text) == CPX_OK) {
         sessionTell(session, COLOR_GREEN, "Saved %s. F9 comes back to it", path.text);
     } else {
@@ -54,19 +91,32 @@ void quickSave(Session *session) {
     }
 }
 
+// A second session tries the file first, so that a bad one costs the player nothing.
+static cpxStatus tryOut(const Scene *scene, const char *path, const char **fault) {
+    Session *trial = sessionNew(scene);
+    if (!trial) return CPX_ERROR_MEMORY;
+    const cpxStatus status = cpxWorldLoadFile(trial->stage.world, path);
+    *fault = trial->fault;
+    sessionFree(trial);
+    return status;
+}
+
 void quickLoad(Session *session) {
     if (refusesGuest(session)) return;
-    const Path path = quickPath(session);
-    const cpxStatus status = cpxWorldLoadFile(session->stage.world, path.text);
-    if (status == CPX_OK) {
-        if (session->playback) cpxReplayClose(session->playback);
-        session->playback = NULL;
-        sessionStartAfresh(session);
-        sessionTell(session, COLOR_GREEN, "Loaded %s", path.text);
+    const QuickPath path = quickPath(session->scene);
+    const char *fault = NULL;
+    cpxStatus status = tryOut(session->scene, path.text, &fault);
+    if (status == CPX_OK && !fault) status = cpxWorldLoadFile(session->stage.world, path.text);
+    if (fault) {
+        tellFault(session, fault);
     } else if (status == CPX_ERROR_IO) {
         sessionTell(session, COLOR_AMBER, "There is no %s to load. F5 saves one", path.text);
-    } else {
+    } else if (status != CPX_OK) {
         sessionTellError(session);
+    } else if (!dropUnfitWorld(session)) {
+        closePlayback(session);
+        sessionStartAfresh(session);
+        sessionTell(session, COLOR_GREEN, "Loaded %s", path.text);
     }
 }
 
@@ -77,36 +127,40 @@ bool startRecording(Session *session, const char *path) {
 
 static const Scene *sceneOf(const cpSpace *space) {
     for (int i = 0; i < SCENE_COUNT; i++)
-        if (cpSpaceGetUserData(space) == tagOf(i)) return scenes[i];
+        if (cpBodyGetUserData(cpSpaceGetStaticBody(space)) == tagOf(i)) return scenes[i];
     return NULL;
 }
 
-static Session *openInScene(const Scene *scene, const char *path) {
-    Session *session = sessionNew(scene);
-    if (!session) return NULL;
+/// For a file that a preview has accepted. If it fails, the session's notice says why.
+static bool openInScene(Session *session, const char *path) {
     cpxWorld *world = session->stage.world;
-    if (cpxWorldLoadFile(world, path) != CPX_OK) {
-        session->playback = cpxReplayPlay(world, path);
-        session->firstOfPlayback = cpxWorldGetFrame(world);
-        if (!session->playback) {
-            sessionFree(session);
-            return NULL;
-        }
+    const cpxStatus status = cpxWorldLoadFile(world, path);
+    if (status == CPX_ERROR_FORMAT) session->playback = cpxReplayPlay(world, path);
+    if (status != CPX_OK && !session->playback) {
+        sessionTellError(session);
+        return false;
     }
+    if (dropUnfitWorld(session)) return false;
+    session->firstOfPlayback = cpxWorldGetFrame(world);
     sessionStartAfresh(session);
-    return session;
+    return true;
 }
 
 Session *openFile(const char *path) {
     cpSpace *space = cpSpaceNew();
     cpxWorld *world = cpxWorldNewPreview(space, path);
     const Scene *scene = world ? sceneOf(space) : NULL;
-    // If the scene has changed too much to load it, it can still be looked at.
-    Session *session = scene ? openInScene(scene, path) : NULL;
-    if (world && !session) return sessionNewGuest(world);
-    cpxWorldFree(world);
-    cpSpaceFree(space);
-    return session;
+    Session *session = scene ? sessionNew(scene) : NULL;
+    if (!world || (session && openInScene(session, path))) {
+        cpxWorldFree(world);
+        cpSpaceFree(space);
+        return session;
+    }
+    // What its scene refuses can still be looked at.
+    Session *guest = sessionNewGuest(world);
+    if (guest && session) sessionTell(guest, COLOR_RED, "%s", session->notice);
+    sessionFree(session);
+    return guest;
 }
 
 void seekReplay(Session *session, cpxFrame frame) {
@@ -117,7 +171,8 @@ void seekReplay(Session *session, cpxFrame frame) {
     // What has just been played is still in the history, which is quicker than the file.
     if (exact >= 0 && wanted >= exact && wanted <= cpxHistoryGetLastFrame(history)) {
         cpxHistorySeek(history, wanted);
-    } else if (cpxReplaySeek(session->playback, wanted) != CPX_OK) {
+    } else if (cpxReplaySeek(session->playback, wanted) != CPX_OK && !session->fault) {
         sessionTellError(session);
     }
+    dropUnfitWorld(session);
 }

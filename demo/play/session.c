@@ -12,6 +12,7 @@
 
 static void preStep(cpxWorld *world, void *data) {
     Session *session = data;
+    if (session->fault) return;
     const Input input = feedTake(world, &session->latch, session->log);
     if (!session->scene->takesMouse) handStep(session->hand, &session->stage, &input);
     if (session->scene->step) session->scene->step(session->state, &input);
@@ -41,8 +42,8 @@ static bool startScene(Session *session) {
     } else {
         addBounds(stage);
         session->hand = handNew(stage);
-        session->scene->start(session->state, stage);
         filesPrepare(session);
+        session->scene->start(session->state, stage);
         if (session->scene->archive && cpxWorldSave(stage->world, &session->firstSave) != CPX_OK)
             return false;
     }
@@ -106,12 +107,21 @@ void sessionTell(Session *session, Color color, const char *format, ...) {
     session->noticeSeconds = 4;
 }
 
+bool sessionsAreQuiet;
+
 // A badge has room for the fault, but not for the function's name or the remedy.
-void sessionTellError(Session *session) {
-    const char *message = cpxGetError(), *colon = strstr(message, ": ");
-    const char *fault = colon ? colon + 2 : message;
-    (void)fprintf(stderr, "cpx-demo: %s\n", message);
+void sessionTellFault(Session *session, const char *message) {
+    const char *colon = strstr(message, ": "), *fault = colon ? colon + 2 : message;
+    char before[sizeof session->notice] = "";
+    if (session->noticeSeconds > 0) memcpy(before, session->notice, sizeof before);
     sessionTell(session, COLOR_RED, "%.*s", (int)strcspn(fault, ";"), fault);
+    // A replay that cannot go on fails in every update.
+    if (!sessionsAreQuiet && strcmp(before, session->notice) != 0)
+        (void)fprintf(stderr, "cpx-demo: %s\n", message);
+}
+
+void sessionTellError(Session *session) {
+    sessionTellFault(session, cpxGetError());
 }
 
 cpxFrame sessionFirstFrame(const Session *session) {
@@ -286,7 +296,7 @@ cpxStatus sessionUpdate(Session *session, double seconds) {
     const double began = wallTime();
     const cpxStatus status = cpxWorldAdvance(session->stage.world, seconds);
     countTime(session, began);
-    return excuse(session, status);
+    return dropUnfitWorld(session) ? CPX_OK : excuse(session, status);
 }
 
 cpxStatus sessionStep(Session *session) {
@@ -295,7 +305,7 @@ cpxStatus sessionStep(Session *session) {
     const double began = wallTime();
     const cpxStatus status = cpxWorldStep(session->stage.world);
     countTime(session, began);
-    return status;
+    return dropUnfitWorld(session) ? CPX_ERROR_FORMAT : status;
 }
 
 cpxStatus sessionStepRewind(Session *session) {

@@ -12,6 +12,7 @@ typedef struct Session {
     cpxSnapshot *beginning;
     cpxBuffer firstSave;             ///< The same, for when a load has made the snapshot lapse.
     cpxReplay *recording, *playback; ///< At most one is not NULL.
+    const char *fault; ///< What the last load found impossible, until that world is dropped.
     cpxFrame firstOfPlayback;
     cpxFrame wantedFrame; ///< Of a replay, where the timeline was last dragged to, or -1.
     Latch latch;
@@ -41,7 +42,8 @@ void sessionRelease(Session *session, Key key);
 /// Lets `seconds` of wall time pass: forwards, backwards or not at all, as the controls stand.
 cpxStatus sessionUpdate(Session *session, double seconds);
 
-/// Plays exactly one frame forwards, or backwards, whatever the controls say.
+/// Plays exactly one frame forwards, or backwards, whatever the controls say. CPX_ERROR_FORMAT if
+/// a replay came to a save that the scene refused, which closes the replay.
 cpxStatus sessionStep(Session *session);
 cpxStatus sessionStepRewind(Session *session);
 
@@ -55,6 +57,11 @@ void sessionStartAfresh(Session *session);
 /// Shows the player a message for a few seconds: one formatted as by printf, or cpxGetError's.
 void sessionTell(Session *session, Color color, const char *format, ...);
 void sessionTellError(Session *session);
+
+/// The same for a message in the library's form, "who: fault; remedy". It also goes to stderr, as
+/// errors do, unless `sessionsAreQuiet`.
+void sessionTellFault(Session *session, const char *message);
+extern bool sessionsAreQuiet;
 
 /// Goes to the kept frame nearest to `frame`.
 void sessionSeek(Session *session, cpxFrame frame);

@@ -1,4 +1,5 @@
 // A gallery of what a conveyor can do, with its speed and friction changed while it runs.
+#include "audit.h"
 #include "props.h"
 
 enum { RAMP, QUEUE, LEAPFROG, SLATS, CLEATS, SLIPPERY, EXHIBIT_COUNT };
@@ -38,9 +39,7 @@ typedef struct Gallery {
     int speed, frictionTenths;
 } Gallery;
 
-static void feed(cpxWorld *world, cpxTimer timer, void *data) {
-    (void)world, (void)timer;
-    const Exhibit *exhibit = data;
+static void dropCargo(const Exhibit *exhibit) {
     const Stage *stage = exhibit->stage;
     if (bodyAt(stage, cpvsub(exhibit->chute, cpv(0, CARGO_SIZE)))) return; // The belt is backed up.
 
@@ -52,11 +51,18 @@ static void feed(cpxWorld *world, cpxTimer timer, void *data) {
     cpShapeSetCollisionType(cargo, TYPE_CARGO);
 }
 
+static void feed(cpxWorld *world, cpxTimer timer, void *data) {
+    (void)data;
+    const Gallery *gallery = stateOf(world);
+    for (int i = 0; i < EXHIBIT_COUNT; i++)
+        if (gallery->exhibits[i].feed.id == timer.id) dropCargo(&gallery->exhibits[i]);
+}
+
 // The space is locked here, so the world queues the removal until the step's physics is over.
 static cpBool drain(cpArbiter *arbiter, cpSpace *space, void *world) {
     (void)space;
     CP_ARBITER_GET_BODIES(arbiter, cargo, sensor);
-    cpxWorldDestroyBody(world, cargo);
+    destroyCargo(world, cargo);
     return cpFalse;
 }
 
@@ -67,11 +73,12 @@ static void addExhibit(Exhibit *exhibit, const Stage *stage, int kind) {
     *exhibit = (Exhibit){stage, kind, corner, .chute = cpvadd(corner, plans[kind].chute)};
     exhibit->belt = cpxConveyorNewPath(stage->world, plans[kind].pointCount, plans[kind].path, 10);
     cpxConveyorSetPose(exhibit->belt, (cpxPose){corner, 0});
-    exhibit->feed = cpxTimerEvery(stage->world, 1.2, feed, exhibit);
+    exhibit->feed = cpxTimerEvery(stage->world, 1.2, feed, NULL);
 }
 
 static void flipGate(cpxWorld *world, cpxTimer timer, void *data) {
-    Gallery *gallery = data;
+    (void)data;
+    Gallery *gallery = stateOf(world);
     gallery->gateOpen = !gallery->gateOpen;
     cpxTimerSetDuration(world, timer, gallery->gateOpen ? 2.2 : 5);
     cpxTimerStart(world, timer);
@@ -86,7 +93,7 @@ static void addGate(Gallery *gallery, cpxWorld *world) {
     cpBodySetPosition(gallery->gate, gatePlace(gallery));
     cpShape *bar = cpSegmentShapeNew(gallery->gate, cpv(0, -20), cpv(0, 26), 5);
     setLook(cpxWorldAddShape(world, bar), FORM_BAR, COLOR_AMBER);
-    gallery->gateTimer = cpxTimerNew(world, 8, flipGate, gallery);
+    gallery->gateTimer = cpxTimerNew(world, 8, flipGate, NULL);
     cpxTimerStart(world, gallery->gateTimer);
 }
 
@@ -101,8 +108,8 @@ static void start(void *state, const Stage *stage) {
     Gallery *gallery = state;
     *gallery = (Gallery){.speed = 80, .frictionTenths = 10};
     cpxWorldAddState(stage->world, gallery, sizeof *gallery);
-    cpxWorldNameFunc(stage->world, "feed", (cpxAnyFunc)feed);
-    cpxWorldNameFunc(stage->world, "flipGate", (cpxAnyFunc)flipGate);
+    cpxWorldNameFuncAs(stage->world, "feed", (cpxAnyFunc)feed, CPX_ROLE_TIMER);
+    cpxWorldNameFuncAs(stage->world, "flipGate", (cpxAnyFunc)flipGate, CPX_ROLE_TIMER);
 
     for (int i = 0; i < EXHIBIT_COUNT; i++) addExhibit(&gallery->exhibits[i], stage, i);
     cpxConveyorSetSegmentLength(gallery->exhibits[LEAPFROG].belt, 160);
@@ -152,18 +159,18 @@ static void show(const void *state, Display *display) {
                gallery->frictionTenths / 10.0);
 }
 
-static void describe(void *state, cpxArchive *archive) {
+static void describe(void *state, Audit *audit) {
     Gallery *gallery = state;
     for (int i = 0; i < EXHIBIT_COUNT; i++) {
         Exhibit *exhibit = &gallery->exhibits[i];
-        exhibit->belt = cpxArchiveConveyor(archive, "belt", exhibit->belt);
-        exhibit->feed = cpxArchiveTimer(archive, "feed", exhibit->feed);
+        exhibit->belt = auditBelt(audit, "belt", exhibit->belt);
+        exhibit->feed = auditTimer(audit, "feed", exhibit->feed);
     }
-    gallery->gate = cpxArchiveBody(archive, "gate", gallery->gate);
-    gallery->gateTimer = cpxArchiveTimer(archive, "gateTimer", gallery->gateTimer);
-    gallery->gateOpen = cpxArchiveInt(archive, "gateOpen", gallery->gateOpen);
-    gallery->speed = archiveWithin(archive, "speed", gallery->speed, -240, 240);
-    gallery->frictionTenths = archiveCount(archive, "frictionTenths", gallery->frictionTenths);
+    gallery->gate = auditBody(audit, "gate", gallery->gate, CP_BODY_TYPE_KINEMATIC);
+    gallery->gateTimer = auditTimer(audit, "gateTimer", gallery->gateTimer);
+    gallery->gateOpen = cpxArchiveInt(audit->archive, "gateOpen", gallery->gateOpen);
+    gallery->speed = auditInt(audit, "speed", gallery->speed, -240, 240);
+    gallery->frictionTenths = auditInt(audit, "frictionTenths", gallery->frictionTenths, 0, 20);
 }
 
 const Scene beltsScene = {

@@ -1,5 +1,6 @@
 #include "builder.h"
 
+#include "audit.h"
 #include "props.h"
 
 enum { SPEED = 110, GRAVITY = 900 };
@@ -138,12 +139,13 @@ void builderStep(Builder *builder, const Input *input) {
     }
 }
 
-void builderArchive(Builder *builder, cpxArchive *archive) {
-    builder->belt = cpxArchiveConveyor(archive, "dragged", builder->belt);
-    builder->isDrag = cpxArchiveInt(archive, "isDrag", builder->isDrag);
-    builder->length = archiveWithin(archive, "length", builder->length, 0, LONGEST_TRAIL);
+void builderArchive(Builder *builder, Audit *audit) {
+    builder->belt = auditBeltOrNull(audit, "dragged", builder->belt);
+    builder->isDrag = cpxArchiveInt(audit->archive, "isDrag", builder->isDrag);
+    builder->length = auditInt(audit, "length", builder->length, 0, LONGEST_TRAIL);
+    auditThat(audit, "dragged belt", !builder->belt || builder->length > 1);
     for (Cell *cell = builder->trail; cell < builder->trail + builder->length; cell++) {
-        cell->column = archiveWithin(archive, "column", cell->column, 0, COLUMNS - 1);
-        cell->row = archiveWithin(archive, "row", cell->row, 0, ROWS - 1);
+        cell->column = auditInt(audit, "column", cell->column, 0, COLUMNS - 1);
+        cell->row = auditInt(audit, "row", cell->row, 0, ROWS - 1);
     }
 }

@@ -30,6 +30,6 @@ cpxConveyor *floorAt(const Stage *stage, Cell cell);
 /// A drag lays a floor, a click turns one or lays a tile, and the other button removes one.
 void builderStep(Builder *builder, const Input *input);
 
-void builderArchive(Builder *builder, cpxArchive *archive);
+void builderArchive(Builder *builder, Audit *audit);
 
 #endif

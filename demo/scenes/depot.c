@@ -1,10 +1,15 @@
 // A factory seen from above. The player lays floors from each chute to the bin of its colour, and
 // since the builder's state is in rewound memory, the building rewinds with the parcels.
+#include "audit.h"
 #include "builder.h"
 #include "props.h"
 
 enum { TYPE_PARCEL = 1, TYPE_BIN };
 enum { CHUTE_COUNT = 4, BIN_COUNT = 3, PARCEL_SIZE = 24, QUOTA = 5 };
+
+/// A parcel that has not arrived after this many more are sent is cleared away, so that strays
+/// cannot fill the hall.
+enum { ROUNDS = 12 };
 
 static const struct {
     Cell cell;
@@ -20,42 +25,48 @@ typedef struct Depot {
     Builder builder;
     cpxTimer nextParcels;
     int delivered[BIN_COUNT], missed;
+    int round;
+    uint64_t sent[ROUNDS][CHUTE_COUNT]; ///< Ids, which are safe to ask for once the body is gone.
 } Depot;
 
-static void clearParcel(cpxWorld *world, cpxTimer timer, void *parcel) {
-    (void)timer;
-    cpxWorldDestroyBody(world, parcel);
+/// Returns its body's id, or 0 if the chute is blocked.
+static uint64_t sendParcel(const Stage *stage, int chute) {
+    const cpVect at = cellCentre(chutes[chute].cell);
+    if (cpSpacePointQueryNearest(stage->space, at, CELL / 2.0 - 1, CP_SHAPE_FILTER_ALL, NULL))
+        return 0;
+    cpShape *parcel = propBox(stage, at, PARCEL_SIZE, PARCEL_SIZE, chutes[chute].color);
+    if (!parcel) return 0;
+    cpShapeSetCollisionType(parcel, TYPE_PARCEL);
+    cpShapeSetFriction(parcel, 0.6);
+    return cpxWorldGetObjectId(stage->world,
+                               (cpxObject){CPX_OBJECT_BODY, .body = cpShapeGetBody(parcel)});
 }
 
-// A parcel that has not arrived in time is cleared away, so that strays cannot fill the hall.
 static void sendParcels(cpxWorld *world, cpxTimer timer, void *data) {
-    (void)timer;
-    const Stage *stage = ((const Depot *)data)->builder.stage;
+    (void)data;
+    Depot *depot = stateOf(world);
+    if (timer.id != depot->nextParcels.id) return;
+    depot->round = (depot->round + 1) % ROUNDS;
     for (int i = 0; i < CHUTE_COUNT; i++) {
-        const cpVect at = cellCentre(chutes[i].cell);
-        if (cpSpacePointQueryNearest(stage->space, at, CELL / 2.0 - 1, CP_SHAPE_FILTER_ALL, NULL))
-            continue;
-        cpShape *parcel = propBox(stage, at, PARCEL_SIZE, PARCEL_SIZE, chutes[i].color);
-        if (!parcel) continue;
-        cpShapeSetCollisionType(parcel, TYPE_PARCEL);
-        cpShapeSetFriction(parcel, 0.6);
-        cpxTimerAfter(world, 30, clearParcel, cpShapeGetBody(parcel));
+        uint64_t *id = &depot->sent[depot->round][i];
+        destroyCargo(world, cpxWorldFindObject(world, *id).body);
+        *id = sendParcel(depot->builder.stage, i);
     }
 }
 
-// It leaves the space now, and its timer destroys it later.
 static cpBool deliver(cpArbiter *arbiter, cpSpace *space, void *data) {
     (void)space;
     Depot *depot = data;
     CP_ARBITER_GET_SHAPES(arbiter, parcel, bin);
     if (!cpBBContainsVect(cpShapeGetBB(bin), cpBodyGetPosition(cpShapeGetBody(parcel))))
         return cpTrue;
-    if (colorOf(parcel) == colorOf(bin)) {
-        depot->delivered[colorOf(bin) - COLOR_RED]++;
+    const int index = (int)colorOf(bin) - COLOR_RED;
+    if (colorOf(parcel) == colorOf(bin) && index >= 0 && index < BIN_COUNT) {
+        depot->delivered[index]++;
     } else {
         depot->missed++;
     }
-    cpxWorldRemoveBody(depot->builder.stage->world, cpShapeGetBody(parcel));
+    destroyCargo(depot->builder.stage->world, cpShapeGetBody(parcel));
     return cpTrue;
 }
 
@@ -92,8 +103,7 @@ static void start(void *state, const Stage *stage) {
     Depot *depot = state;
     *depot = (Depot){.builder.stage = stage};
     cpxWorldAddState(stage->world, depot, sizeof *depot);
-    cpxWorldNameFunc(stage->world, "clearParcel", (cpxAnyFunc)clearParcel);
-    cpxWorldNameFunc(stage->world, "sendParcels", (cpxAnyFunc)sendParcels);
+    cpxWorldNameFuncAs(stage->world, "sendParcels", (cpxAnyFunc)sendParcels, CPX_ROLE_TIMER);
     cpSpaceSetGravity(stage->space, cpvzero);
     cpSpaceSetSleepTimeThreshold(stage->space, 0.5);
 
@@ -111,8 +121,8 @@ static void start(void *state, const Stage *stage) {
     layFloor(stage, 2, (Cell[]){{1, 2}, {4, 2}});
     addCarousel(stage);
     addBins(depot);
-    depot->nextParcels = cpxTimerEvery(stage->world, 2.5, sendParcels, depot);
-    sendParcels(stage->world, depot->nextParcels, depot);
+    depot->nextParcels = cpxTimerEvery(stage->world, 2.5, sendParcels, NULL);
+    sendParcels(stage->world, depot->nextParcels, NULL);
 }
 
 static void step(void *state, const Input *input) {
@@ -142,13 +152,17 @@ static void show(const void *state, Display *display) {
     }
 }
 
-static void describe(void *state, cpxArchive *archive) {
+static void describe(void *state, Audit *audit) {
     Depot *depot = state;
-    builderArchive(&depot->builder, archive);
-    depot->nextParcels = cpxArchiveTimer(archive, "nextParcels", depot->nextParcels);
+    builderArchive(&depot->builder, audit);
+    depot->nextParcels = auditTimer(audit, "nextParcels", depot->nextParcels);
     for (int i = 0; i < BIN_COUNT; i++)
-        depot->delivered[i] = archiveCount(archive, "delivered", depot->delivered[i]);
-    depot->missed = archiveCount(archive, "missed", depot->missed);
+        depot->delivered[i] = auditCount(audit, "delivered", depot->delivered[i]);
+    depot->missed = auditCount(audit, "missed", depot->missed);
+    depot->round = auditInt(audit, "round", depot->round, 0, ROUNDS - 1);
+    for (int round = 0; round < ROUNDS; round++)
+        for (uint64_t *id = depot->sent[round]; id < depot->sent[round] + CHUTE_COUNT; id++)
+            *id = (uint64_t)cpxArchiveInt(audit->archive, "sent", (int64_t)*id);
 }
 
 const Scene depotScene = {

@@ -63,9 +63,14 @@ void archiveLooks(cpxArchive *archive) {
     cpxArchiveAddress(archive, "looks", looks, sizeof looks);
 }
 
+// A file may hold any user data, and a belt hands its own to its parts.
+bool hasLook(const cpShape *shape) {
+    return (uintptr_t)cpShapeGetUserData(shape) - (uintptr_t)looks < sizeof looks &&
+           !cpxShapeGetConveyor(shape);
+}
+
 static ptrdiff_t lookOf(const cpShape *shape) {
-    const char *look = cpShapeGetUserData(shape);
-    return look ? look - looks : 0;
+    return hasLook(shape) ? (const char *)cpShapeGetUserData(shape) - looks : 0;
 }
 
 Form formOf(const cpShape *shape) {

@@ -3,6 +3,7 @@
 #define DEMO_DISPLAY_H
 
 #include <chipmunk_ext/chipmunk_ext.h>
+#include <stdbool.h>
 
 typedef enum Color {
     COLOR_NONE, ///< Not drawn.
@@ -73,6 +74,9 @@ typedef enum Form { FORM_BOX, FORM_BALL, FORM_BAR, FORM_COUNT } Form;
 
 /// A shape's look is kept in its user data. Chipmunk has no public way to ask for its class.
 void setLook(cpShape *shape, Form form, Color color);
+bool hasLook(const cpShape *shape);
+
+/// A shape with no look is a box of COLOR_NONE.
 Form formOf(const cpShape *shape);
 Color colorOf(const cpShape *shape);
 

@@ -1,5 +1,6 @@
 // A sorting game. Timers send parcels in waves, the player steers them to the bins of their colour,
 // and since the score is in rewound memory, any mistake can be taken back.
+#include "audit.h"
 #include "props.h"
 
 enum { TYPE_PARCEL = 1, TYPE_BIN, TYPE_DELIVERED };
@@ -24,7 +25,9 @@ typedef struct Factory {
 } Factory;
 
 static void sendParcel(cpxWorld *world, cpxTimer timer, void *data) {
-    Factory *factory = data;
+    (void)data;
+    Factory *factory = stateOf(world);
+    if (timer.id != factory->nextParcel.id || factory->wave < 0) return;
     factory->random = factory->random * 1664525 + 1013904223;
     const Color color = (Color)(COLOR_RED + (factory->random >> 16) % BIN_COUNT);
     cpShapeSetCollisionType(propBox(factory->stage, chute, 32, 32, color), TYPE_PARCEL);
@@ -38,19 +41,25 @@ static void sendParcel(cpxWorld *world, cpxTimer timer, void *data) {
 }
 
 static void startWave(cpxWorld *world, cpxTimer timer, void *data) {
-    (void)timer;
-    Factory *factory = data;
+    (void)data;
+    Factory *factory = stateOf(world);
+    if (timer.id != factory->nextWave.id) return;
     factory->wave = (factory->wave + 1) % WAVE_COUNT;
     if (factory->wave == 0) factory->sorted = factory->missed = 0;
     factory->waiting = waves[factory->wave].parcels;
     cpxTimerSetDuration(world, factory->nextParcel, waves[factory->wave].delay);
-    sendParcel(world, factory->nextParcel, factory);
+    sendParcel(world, factory->nextParcel, NULL);
 }
 
-// A rewind brings a destroyed body back at the same address, so a timer may point to it.
+static void shipIfSame(cpBody *body, void *parcel) {
+    if (body == parcel) destroyCargo(cpxSpaceGetWorld(cpBodyGetSpace(body)), body);
+}
+
+// A rewind brings a destroyed body back at the same address, so a timer may point to it. A file may
+// point it anywhere, so it is followed only if the space has such a body.
 static void shipParcel(cpxWorld *world, cpxTimer timer, void *parcel) {
     (void)timer;
-    cpxWorldDestroyBody(world, parcel);
+    cpSpaceEachBody(cpxWorldGetSpace(world), shipIfSame, parcel);
 }
 
 static cpBool deliver(cpArbiter *arbiter, cpSpace *space, void *data) {
@@ -99,9 +108,9 @@ static void start(void *state, const Stage *stage) {
     Factory *factory = state;
     *factory = (Factory){stage, .random = 11, .wave = -1};
     cpxWorldAddState(stage->world, factory, sizeof *factory);
-    cpxWorldNameFunc(stage->world, "sendParcel", (cpxAnyFunc)sendParcel);
-    cpxWorldNameFunc(stage->world, "startWave", (cpxAnyFunc)startWave);
-    cpxWorldNameFunc(stage->world, "shipParcel", (cpxAnyFunc)shipParcel);
+    cpxWorldNameFuncAs(stage->world, "sendParcel", (cpxAnyFunc)sendParcel, CPX_ROLE_TIMER);
+    cpxWorldNameFuncAs(stage->world, "startWave", (cpxAnyFunc)startWave, CPX_ROLE_TIMER);
+    cpxWorldNameFuncAs(stage->world, "shipParcel", (cpxAnyFunc)shipParcel, CPX_ROLE_TIMER);
 
     propBelt(stage, cpv(35, 235), cpv(185, 235), 110);
     addLift(stage, cpv(130, 70), cpv(560, 490));
@@ -113,8 +122,8 @@ static void start(void *state, const Stage *stage) {
     factory->rightBelt = propBelt(stage, cpv(935, 215), cpv(1100, 215), -130);
     addBins(factory);
 
-    factory->nextParcel = cpxTimerNew(stage->world, 1, sendParcel, factory);
-    factory->nextWave = cpxTimerNew(stage->world, 1, startWave, factory);
+    factory->nextParcel = cpxTimerNew(stage->world, 1, sendParcel, NULL);
+    factory->nextWave = cpxTimerNew(stage->world, 1, startWave, NULL);
     cpxTimerStart(stage->world, factory->nextWave);
 }
 
@@ -164,18 +173,18 @@ static void show(const void *state, Display *display) {
     }
 }
 
-static void describe(void *state, cpxArchive *archive) {
+static void describe(void *state, Audit *audit) {
     Factory *factory = state;
-    factory->leftBelt = cpxArchiveConveyor(archive, "leftBelt", factory->leftBelt);
-    factory->rightBelt = cpxArchiveConveyor(archive, "rightBelt", factory->rightBelt);
-    factory->diverter = cpxArchiveConveyor(archive, "diverter", factory->diverter);
-    factory->nextParcel = cpxArchiveTimer(archive, "nextParcel", factory->nextParcel);
-    factory->nextWave = cpxArchiveTimer(archive, "nextWave", factory->nextWave);
-    factory->random = (uint32_t)cpxArchiveInt(archive, "random", factory->random);
-    factory->wave = archiveWithin(archive, "wave", factory->wave, -1, WAVE_COUNT - 1);
-    factory->waiting = archiveCount(archive, "waiting", factory->waiting);
-    factory->sorted = archiveCount(archive, "sorted", factory->sorted);
-    factory->missed = archiveCount(archive, "missed", factory->missed);
+    factory->leftBelt = auditBelt(audit, "leftBelt", factory->leftBelt);
+    factory->rightBelt = auditBelt(audit, "rightBelt", factory->rightBelt);
+    factory->diverter = auditBelt(audit, "diverter", factory->diverter);
+    factory->nextParcel = auditTimer(audit, "nextParcel", factory->nextParcel);
+    factory->nextWave = auditTimer(audit, "nextWave", factory->nextWave);
+    factory->random = (uint32_t)cpxArchiveInt(audit->archive, "random", factory->random);
+    factory->wave = auditInt(audit, "wave", factory->wave, -1, WAVE_COUNT - 1);
+    factory->waiting = auditCount(audit, "waiting", factory->waiting);
+    factory->sorted = auditCount(audit, "sorted", factory->sorted);
+    factory->missed = auditCount(audit, "missed", factory->missed);
 }
 
 const Scene factoryScene = {

@@ -42,13 +42,8 @@ cpxConveyor *propBelt(const Stage *stage, cpVect a, cpVect b, cpFloat speed) {
     return belt;
 }
 
-int archiveWithin(cpxArchive *archive, const char *name, int value, int least, int most) {
-    const int64_t stored = cpxArchiveInt(archive, name, value);
-    return stored < least ? least : stored > most ? most : (int)stored;
-}
-
-int archiveCount(cpxArchive *archive, const char *name, int value) {
-    return archiveWithin(archive, name, value, 0, 1 << 30);
+void destroyCargo(cpxWorld *world, cpBody *body) {
+    if (body && cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC) cpxWorldDestroyBody(world, body);
 }
 
 typedef struct Nearest {

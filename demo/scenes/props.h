@@ -17,12 +17,8 @@ cpShape *propSensor(const Stage *stage, cpBB area, cpCollisionType type, Color c
 /// A running belt of radius 10.
 cpxConveyor *propBelt(const Stage *stage, cpVect a, cpVect b, cpFloat speed);
 
-/// A number for a save. One that is loaded is held from `least` to `most`, as files come from
-/// anyone.
-int archiveWithin(cpxArchive *archive, const char *name, int value, int least, int most);
-
-/// The same for a count or a score.
-int archiveCount(cpxArchive *archive, const char *name, int value);
+/// Destroys a dynamic body. No other kind is cargo, whatever a file says, and NULL is ignored.
+void destroyCargo(cpxWorld *world, cpBody *body);
 
 /// The dynamic body at or close to `point`, or NULL.
 cpBody *bodyAt(const Stage *stage, cpVect point);

@@ -1,5 +1,6 @@
 // A playground for the history: bodies that a rewind leaves alone, recording only while the hero
 // moves, trails read from the past, and proof that a replay is exact.
+#include "audit.h"
 #include "props.h"
 #include "witness.h"
 
@@ -10,6 +11,7 @@ typedef struct Playground {
     const Stage *stage;
     cpShape *hero;
     cpxTimer release;
+    uint64_t latch; ///< An id, which unlike a pointer is safe to ask for whatever it is.
     bool recordMovesOnly;
     Witness witness;
 } Playground;
@@ -32,9 +34,11 @@ static cpConstraint *pin(cpxWorld *world, cpBody *a, cpBody *b, cpVect at) {
     return cpxWorldAddConstraint(world, joint);
 }
 
-static void letGo(cpxWorld *world, cpxTimer timer, void *latch) {
-    (void)timer;
-    cpxWorldDestroyConstraint(world, latch);
+static void letGo(cpxWorld *world, cpxTimer timer, void *data) {
+    (void)timer, (void)data;
+    const Playground *playground = stateOf(world);
+    cpConstraint *latch = cpxWorldFindObject(world, playground->latch).constraint;
+    if (latch) cpxWorldDestroyConstraint(world, latch);
 }
 
 static void addWreckingBall(Playground *playground) {
@@ -55,13 +59,15 @@ static void addWreckingBall(Playground *playground) {
     cpBodySetMoment(ball, cpMomentForCircle(8, 0, LINK_LENGTH, cpvzero));
     pin(stage->world, previous, ball, end);
     cpConstraint *latch = pin(stage->world, ground, ball, cpBodyGetPosition(ball));
-    playground->release = cpxTimerAfter(stage->world, 3, letGo, latch);
+    playground->latch =
+        cpxWorldGetObjectId(stage->world, (cpxObject){CPX_OBJECT_CONSTRAINT, .constraint = latch});
+    playground->release = cpxTimerAfter(stage->world, 3, letGo, NULL);
 }
 
 static void start(void *state, const Stage *stage) {
     Playground *playground = state;
     playground->stage = stage;
-    cpxWorldNameFunc(stage->world, "letGo", (cpxAnyFunc)letGo);
+    cpxWorldNameFuncAs(stage->world, "letGo", (cpxAnyFunc)letGo, CPX_ROLE_TIMER);
     cpSpaceSetIterations(stage->space, 30);
     cpSpaceSetSleepTimeThreshold(stage->space, 0.5);
     cpxWorldSetPostStepFunc(stage->world, witnessStep, &playground->witness);
@@ -156,10 +162,12 @@ static void show(const void *state, Display *display) {
     showStatus(display, "Walk  ← →     Jump  ↑");
 }
 
-static void describe(void *state, cpxArchive *archive) {
+static void describe(void *state, Audit *audit) {
     Playground *playground = state;
-    playground->hero = cpxArchiveShape(archive, "hero", playground->hero);
-    playground->release = cpxArchiveTimer(archive, "release", playground->release);
+    playground->hero = auditShape(audit, "hero", playground->hero, CP_BODY_TYPE_DYNAMIC);
+    playground->release = cpxArchiveTimer(audit->archive, "release", playground->release);
+    playground->latch =
+        (uint64_t)cpxArchiveInt(audit->archive, "latch", (int64_t)playground->latch);
 }
 
 const Scene rewindScene = {

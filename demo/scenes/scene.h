@@ -64,6 +64,8 @@ typedef struct Hint {
 
 enum { MAX_HINTS = 6 };
 
+typedef struct Audit Audit;
+
 typedef struct Scene {
     const char *name, *summary;
     Hint hints[MAX_HINTS];
@@ -75,7 +77,7 @@ typedef struct Scene {
     void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
     void (*toggle)(void *state, Key key, cpVect pointer); ///< A setting's key. Optional.
     void (*show)(const void *state, Display *display);
-    void (*archive)(void *state, cpxArchive *archive); ///< What play changes, for saves.
+    void (*archive)(void *state, Audit *audit); ///< What play changes, for saves.
 } Scene;
 
 extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene;

@@ -1,4 +1,5 @@
 // Two thousand bodies that ride a stack of belts for ever, all of them recorded.
+#include "audit.h"
 #include "props.h"
 
 enum { BODY_COUNT = 2000, BELT_COUNT = 5, COLUMN_COUNT = 100, BODY_SIZE = 9 };
@@ -12,8 +13,8 @@ typedef struct Stress {
 } Stress;
 
 static void changePace(cpxWorld *world, cpxTimer timer, void *data) {
-    (void)world, (void)timer;
-    Stress *stress = data;
+    (void)timer, (void)data;
+    Stress *stress = stateOf(world);
     stress->fast = !stress->fast;
     for (int i = 0; i < BELT_COUNT; i++)
         cpxConveyorSetSpeed(stress->belts[i], (i % 2 ? -1 : 1) * (stress->fast ? 110 : 70));
@@ -32,7 +33,7 @@ static void start(void *state, const Stage *stage) {
     Stress *stress = state;
     stress->stage = stage;
     cpxWorldAddState(stage->world, stress, sizeof *stress);
-    cpxWorldNameFunc(stage->world, "changePace", (cpxAnyFunc)changePace);
+    cpxWorldNameFuncAs(stage->world, "changePace", (cpxAnyFunc)changePace, CPX_ROLE_TIMER);
     cpSpaceSetCollisionSlop(stage->space, 0.5);
     cpxHistorySetExactFrames(stage->history, STEPS_PER_SECOND); // The rest are far smaller.
 
@@ -40,8 +41,8 @@ static void start(void *state, const Stage *stage) {
         const cpFloat left = i % 2 ? GAP : 14, y = TOP - i * DROP;
         stress->belts[i] = propBelt(stage, cpv(left, y), cpv(left + STAGE_WIDTH - GAP - 14, y), 0);
     }
-    stress->shift = cpxTimerEvery(stage->world, 8, changePace, stress);
-    changePace(stage->world, stress->shift, stress);
+    stress->shift = cpxTimerEvery(stage->world, 8, changePace, NULL);
+    changePace(stage->world, stress->shift, NULL);
 
     for (int i = 0; i < BODY_COUNT; i++) {
         const int belt = i % BELT_COUNT, place = i / BELT_COUNT;
@@ -68,12 +69,12 @@ static void show(const void *state, Display *display) {
                cpxHistoryGetBytes(stage->history) / MIB);
 }
 
-static void describe(void *state, cpxArchive *archive) {
+static void describe(void *state, Audit *audit) {
     Stress *stress = state;
     for (int i = 0; i < BELT_COUNT; i++)
-        stress->belts[i] = cpxArchiveConveyor(archive, "belt", stress->belts[i]);
-    stress->shift = cpxArchiveTimer(archive, "shift", stress->shift);
-    stress->fast = cpxArchiveInt(archive, "fast", stress->fast);
+        stress->belts[i] = auditBelt(audit, "belt", stress->belts[i]);
+    stress->shift = auditTimer(audit, "shift", stress->shift);
+    stress->fast = cpxArchiveInt(audit->archive, "fast", stress->fast);
 }
 
 const Scene stressScene = {

@@ -1,30 +1,11 @@
 // The demo's saves and replays, and the rewind scene's repeated input.
 #ifndef _WIN32
-#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for mkdtemp
 #include "../../demo/play/files.h"
 #include "../../demo/play/guest.h"
 #include "../../demo/play/options.h"
 #include "../support/arcade.h"
+#include "../support/folder.h"
 #include "../support/scene_rig.h"
-
-#include <unistd.h>
-
-typedef struct Folder {
-    char path[32], before[4096];
-} Folder;
-
-static Folder enterFolder(void) {
-    Folder folder = {"/tmp/cpx-demo-XXXXXX", ""};
-    EXPECT(getcwd(folder.before, sizeof folder.before) && mkdtemp(folder.path) &&
-               chdir(folder.path) == 0,
-           "no temporary folder");
-    return folder;
-}
-
-static void leaveFolder(const Folder *folder, const char *file) {
-    EXPECT(remove(file) == 0 && chdir(folder->before) == 0 && rmdir(folder->path) == 0,
-           "%s is not the one file that was written", file);
-}
 
 /// Presses keys and drags the mouse, in a way that depends on the frame alone.
 static void fiddle(Session *session, int steps) {
@@ -66,9 +47,7 @@ LOOP_TEST(f9ComesBackToF5InEveryScene, SCENE_COUNT) {
     tapKey(session, KEY_RESTART);
     ck_assert(frameOf(session) == 0 && hashOf(session) == beginning);
     sessionFree(session);
-    char file[48];
-    (void)snprintf(file, sizeof file, "cpx-demo-%s.save", scenes[run]->name);
-    leaveFolder(&folder, file);
+    leaveFolder(&folder, quickPath(scenes[run]).text);
 }
 
 LOOP_TEST(everySceneRecordsAndPlaysWithItsTimeline, SCENE_COUNT) {
