@@ -127,7 +127,7 @@ static const SceneLie lies[] = {
     {&rewindScene, {"value", "type", OWN, 0, 0, "hero"}},
     {&rewindScene, {"value", "integer", OWN + 2, 0, HAND_ID, NULL}},
     {&rewindScene, {"constraint", "type", EVERY, 0, 1, "grip"}},
-    {&rewindScene, {"body", "moment", 2, 0, 1e-6, "body"}},
+    {&rewindScene, {"body", "moment", 2, 0, 1, "body"}},
     {&rewindScene, {"space", "damping", 0, 0, 1e30, NULL}},
     {&stressScene, {"value", "name", OWN + 1, COUNT, 3, "belt"}},
     {&depotScene, {"value", "integer", OWN + 2, 0, 97, "length"}},

@@ -22,7 +22,8 @@ static Rig newGame(int *warnings) {
 
 enum { STIFF, NEGATIVE_DAMPING, ENDLESS_MOTOR, NO_RATIO, BOUNCY, STICKY, IDLE_GEAR, CAUSES };
 
-static void addCause(Rig rig, int cause) {
+/// Returns a ball on a floor.
+static cpBody *addCause(Rig rig, int cause) {
     cpBody *ground = cpSpaceGetStaticBody(rig.space), *bob = addBall(rig, cpv(0, 5), 5);
     cpShape *floor = addFloor(rig);
     cpBodySetVelocityUpdateFunc(bob, accelerate);
@@ -43,6 +44,7 @@ static void addCause(Rig rig, int cause) {
     if (cause == STICKY) cpShapeSetFriction(shapeOf(bob), 0);
     cpBodySetPosition(bob, cpv(0, 4.9F));
     cpBodySetVelocity(bob, cpv(0, -10));
+    return bob;
 }
 
 /// Steps as a game does that sets something of each body's in every frame.
@@ -52,6 +54,11 @@ static void play(Rig rig, int steps) {
         cpSpaceEachBody(rig.space, nudgeBody, NULL);
         nudgeBody(cpSpaceGetStaticBody(rig.space), NULL);
     }
+}
+
+static void mendFriction(cpShape *shape, void *unused) {
+    (void)unused;
+    cpShapeSetFriction(shape, 1);
 }
 
 LOOP_TEST(aBodyThatBlowsUpIsStoppedAlikeInTheSavedRunAndTheLoaded, CAUSES) {
@@ -68,6 +75,14 @@ LOOP_TEST(aBodyThatBlowsUpIsStoppedAlikeInTheSavedRunAndTheLoaded, CAUSES) {
     }
     ck_assert(warnings[0] == 1 && warnings[1] == 1);
     ck_assert(cpvnear(cpBodyGetVelocity(bystander), cpv(0, -GRAVITY * 200 * DT), 1));
+    // Once friction is a number again, no NaN is left in a joint or a contact to fail a save.
+    for (int i = 0; i < 2; i++) {
+        cpSpaceEachShape((i ? loaded : saved).space, mendFriction, NULL);
+        play(i ? loaded : saved, 1);
+    }
+    cpxBuffer later = saveOf(saved.world);
+    expectWorldToBe(loaded.world, later);
+    cpxBufferFree(&later);
 
     EXPECT_OK(cpxWorldLoad(loaded.world, save.data, save.size));
     expectExactReplay(loaded, 60);
@@ -75,6 +90,24 @@ LOOP_TEST(aBodyThatBlowsUpIsStoppedAlikeInTheSavedRunAndTheLoaded, CAUSES) {
     cpxBufferFree(&save);
     rigFree(saved);
     rigFree(loaded);
+}
+
+static void expectNoImpulse(cpBody *body, cpArbiter *arbiter, void *count) {
+    ck_assert(cpveql(cpBodyGetVelocity(body), cpvzero));
+    ck_assert(cpveql(cpArbiterTotalImpulse(arbiter), cpvzero));
+    ++*(int *)count;
+}
+
+TEST(aStoppedBodysContactsDoNotKickItAgain) {
+    int warnings = 0, contacts = 0;
+    const Rig rig = newGame(&warnings);
+    cpBody *bob = addCause(rig, BOUNCY);
+    cpxBuffer save = saveOf(rig.world);
+    play(rig, 1);
+    cpBodyEachArbiter(bob, expectNoImpulse, &contacts);
+    ck_assert(contacts == 1 && warnings == 1);
+    cpxBufferFree(&save);
+    rigFree(rig);
 }
 
 TEST(aBodyJustUnderTheLimitFliesOn) {
