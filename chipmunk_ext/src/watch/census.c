@@ -47,25 +47,10 @@ static cpxTracked *seeJoint(cpxWatch *watch, cpConstraint *joint, cpxTracked *kn
     return cpxNoteNeighbours(tracked) ? tracked : NULL;
 }
 
-static uint32_t countKnownJoints(const cpxWatch *watch, cpBody *body) {
-    uint32_t count = 0;
-    CP_BODY_FOREACH_CONSTRAINT(body, joint) {
-        const cpxTracked *tracked = cpxWatchFind(watch, joint);
-        count += tracked && tracked->entry.place == CPX_PLACE_IN_PLAY &&
-                 cpxGetTag(CPX_OBJECT_CONSTRAINT, joint) == CPX_TAG_IN_PLAY;
-    }
-    return count;
-}
-
 static cpxTracked *seeBody(cpxWatch *watch, cpBody *body, cpxTracked *known) {
     cpxTracked *tracked = recognise(watch, CPX_OBJECT_BODY, body, known);
     if (!tracked || !see(watch, tracked)) return tracked;
-    // A sleeping joint is not expected, so its removal shows only in its bodies' lists.
-    if (tracked->as.body.jointCount) {
-        if (tracked->as.body.jointCount != countKnownJoints(watch, body))
-            watch->needsFullCensus = true;
-        tracked->as.body.jointCount = 0;
-    }
+    cpxStirRestingJoints(tracked);
     if (tracked->as.body.shapeCount)
         return !cpxIsStatic(body) || CPX_PUSH(watch->restful, tracked) ? tracked : NULL;
     cpxSetTag(watch, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
@@ -243,8 +228,10 @@ static void letRest(cpxWatch *watch) {
     for (size_t i = 0; i < watch->restful.count; i++) {
         cpxTracked *tracked = watch->restful.items[i];
         cpxSetMember(tracked, CPX_SET_EXPECTED, false);
-        if (tracked->kind == CPX_OBJECT_BODY && ((cpBody *)tracked->entry.object)->sleeping.root)
-            tracked->as.body.jointCount = countKnownJoints(watch, tracked->entry.object);
+        cpBody *body = tracked->kind == CPX_OBJECT_BODY ? tracked->entry.object : NULL;
+        if (!body || !body->sleeping.root) continue;
+        const cpConstraint *first = cpxOwnJointFrom(watch->space, body->constraintList, body);
+        tracked->as.body.firstJoint = first ? cpxWatchFind(watch, first) : NULL;
     }
 }
 
@@ -255,7 +242,7 @@ static void expectEverything(cpxWatch *watch) {
         cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[i]);
         if (!tracked || tracked->kind == CPX_OBJECT_SHAPE) continue;
         cpxStir(tracked);
-        if (tracked->kind == CPX_OBJECT_BODY) tracked->as.body.jointCount = 0;
+        if (tracked->kind == CPX_OBJECT_BODY) tracked->as.body.firstJoint = NULL;
     }
     watch->rosters[CPX_LIST_STATIC].objects.count = watch->rosters[CPX_LIST_GROUPS].objects.count =
         0;

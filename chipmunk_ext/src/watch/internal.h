@@ -162,6 +162,10 @@ void cpxLeaveNeighbours(cpxTracked *attachment);
 /// Notes what follows a joint in its bodies' lists. False if memory ran out.
 bool cpxNoteNeighbours(cpxTracked *joint);
 
+/// A sleeper's joints are not expected, so the removal of one would go unseen. But that wakes the
+/// body, and this makes them expected again. `body` may be NULL, and need not have been asleep.
+void cpxStirRestingJoints(cpxTracked *body);
+
 /// A body that was never added may have joints in another space too, which a restore must leave on
 /// its list. These take them off for the time being, and put them back, for a body or a joint's
 /// two.

@@ -104,23 +104,12 @@ static void removeBody(cpxWatch *watch, cpBody *body) {
     body->space = NULL;
 }
 
-/// A body that has been asleep counts its joints, to notice one that the game removes.
-static void discount(const cpxWatch *watch, const cpBody *body) {
-    cpxTracked *tracked = cpxWatchFind(watch, body);
-    if (tracked && tracked->as.body.jointCount) tracked->as.body.jointCount--;
-}
-
 static void removeJoint(cpxWatch *watch, cpConstraint *joint) {
     cpxWake(watch, joint->a);
     cpxWake(watch, joint->b);
     cpxTakeFromList(watch, CPX_LIST_JOINTS, joint);
     cpxUnlinkJoint(watch, joint, joint->a);
     cpxUnlinkJoint(watch, joint, joint->b);
-    const cpxTracked *tracked = cpxWatchFind(watch, joint);
-    if (tracked && !cpxIsIn(tracked, CPX_SET_EXPECTED)) {
-        discount(watch, joint->a);
-        discount(watch, joint->b);
-    }
     joint->space = NULL;
 }
 

@@ -41,6 +41,16 @@ static bool hasNeighbours(const cpxTracked *attachment) {
             attachment->kind == CPX_OBJECT_CONSTRAINT);
 }
 
+// It goes by the neighbours, so it must come before any change to those.
+void cpxStirRestingJoints(cpxTracked *body) {
+    if (!body || body->kind != CPX_OBJECT_BODY || !body->as.body.firstJoint) return;
+    for (cpxTracked *joint = body->as.body.firstJoint; joint;
+         joint = neighboursOn(joint, body->entry.object)->after)
+        cpxStir(joint);
+    body->as.body.firstJoint = NULL;
+    cpxStir(body);
+}
+
 void cpxJoinNeighbours(cpxTracked *attachment) {
     if (!hasNeighbours(attachment)) return;
     cpxWatch *watch = attachment->watch;
@@ -60,6 +70,7 @@ void cpxLeaveNeighbours(cpxTracked *attachment) {
     if (!hasNeighbours(attachment)) return;
     for (int side = 0; side < sidesOf(attachment); side++) {
         const cpBody *body = attachment->bodies[side];
+        cpxStirRestingJoints(cpxWatchFind(attachment->watch, body));
         const cpxNeighbours former = attachment->neighbours[side];
         connect(former.before, former.after, body);
         if (attachment->entry.place == CPX_PLACE_IN_PLAY) {
@@ -71,22 +82,26 @@ void cpxLeaveNeighbours(cpxTracked *attachment) {
     }
 }
 
+static void relink(const cpxWatch *watch, cpxTracked *before, cpxTracked *after,
+                   const cpBody *body) {
+    cpxStirRestingJoints(cpxWatchFind(watch, body));
+    connect(before, after, body);
+    touchBody(watch, body);
+}
+
 bool cpxNoteNeighbours(cpxTracked *joint) {
     cpxWatch *watch = joint->watch;
     cpConstraint *object = joint->entry.object;
     for (int side = 0; side < sidesOf(joint); side++) {
         cpBody *body = side ? object->b : object->a;
-        if (body->constraintList == object && joint->neighbours[side].before) {
-            connect(NULL, joint, body);
-            touchBody(watch, body);
-        }
+        if (body->constraintList == object && joint->neighbours[side].before)
+            relink(watch, NULL, joint, body);
         cpConstraint *next = cpxOwnJointFrom(watch->space, cpConstraintNext(object, body), body);
         const cpxTracked *noted = joint->neighbours[side].after;
         if (next == (noted ? noted->entry.object : NULL)) continue;
         cpxTracked *after = next ? cpxWatchTrack(watch, CPX_OBJECT_CONSTRAINT, next) : NULL;
         if (next && !after) return false;
-        connect(joint, after, body);
-        touchBody(watch, body);
+        relink(watch, joint, after, body);
     }
     return true;
 }
@@ -97,7 +112,7 @@ static bool isSurelyAlive(const cpxTracked *joint) {
     // Removing a sleeping joint wakes its bodies.
     for (int side = 0; side < 2 && !cpxIsIn(joint, CPX_SET_EXPECTED); side++) {
         const cpxTracked *body = cpxWatchFind(joint->watch, joint->bodies[side]);
-        if (body && body->as.body.jointCount && !cpxIsIn(body, CPX_SET_EXPECTED)) return true;
+        if (body && body->as.body.firstJoint && !cpxIsIn(body, CPX_SET_EXPECTED)) return true;
     }
     return false;
 }

@@ -40,8 +40,8 @@ struct cpxTracked {
     union {
         struct {
             uint32_t shapeCount;     ///< Of its shapes in the broadphase.
-            uint32_t jointCount;     ///< When it fell asleep.
             uint32_t stride;         ///< Its index in the watch's strides.
+            cpxTracked *firstJoint;  ///< While it and its joints rest; or NULL.
             cpConstraint *strangers; ///< During a restore, its joints in other spaces.
         } body;
         struct {
