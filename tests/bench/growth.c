@@ -1,5 +1,8 @@
 // Every operation in a world of the usual size and in one ten times as large.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for mkstemp
 #include "town.h"
+
+#include <unistd.h>
 
 enum { USUAL = 1000, TIMES = 10, ROUNDS = 5 };
 
@@ -12,6 +15,12 @@ static void findDrum(cpBody *body, void *town) {
     if (cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC) ((Town *)town)->ball = body;
 }
 
+void pinToLevel(const Town *town, cpBody *sleeper) {
+    const cpVect hook = cpvadd(cpBodyGetPosition(sleeper), cpv(0, 20));
+    require(cpxWorldAddConstraint(town->world, cpSlideJointNew(cpSpaceGetStaticBody(town->space),
+                                                               sleeper, hook, cpvzero, 0, 40)));
+}
+
 static void addSleeper(Town *town, int index) {
     const int row = index / 100;
     const cpVect shelf = {1000 + 50 * (index % 100), 50 * row};
@@ -19,9 +28,7 @@ static void addSleeper(Town *town, int index) {
     addWall(level, cpvadd(shelf, cpv(-15, 0)), cpvadd(shelf, cpv(15, 0)), 0);
     cpBody *body = addThing(town->space, cpvadd(shelf, cpv(0, 9.95)), 20, false);
     town->sleepers[index] = body;
-    if (index >= town->size / 10) return;
-    const cpVect hook = cpvadd(shelf, cpv(0, 30));
-    require(cpxWorldAddConstraint(town->world, cpSlideJointNew(level, body, hook, cpvzero, 0, 40)));
+    if (index < town->size / 10) pinToLevel(town, body);
 }
 
 static cpxConveyor *addBelt(const Town *town, int row) {
@@ -30,8 +37,15 @@ static cpxConveyor *addBelt(const Town *town, int row) {
     return belt;
 }
 
+static void destroyBelt(cpxConveyor *belt, void *data) {
+    (void)data;
+    DO(cpxConveyorDestroy(belt));
+}
+
 static Town newTown(int size) {
-    Town town = {.space = newDrum(10), .heap = cpxHeapNew(), .size = size};
+    Town town = {
+        .space = newDrum(10), .heap = cpxHeapNew(), .size = size, .path = "/tmp/cpx-bench-XXXXXX"};
+    require(close(mkstemp(town.path)) == 0);
     cpSpaceSetSleepTimeThreshold(town.space, 0.1);
     cpSpaceEachBody(town.space, findDrum, &town);
     town.world = cpxWorldNew(town.space, DT);
@@ -42,6 +56,10 @@ static Town newTown(int size) {
         require(cpxTimerAfter(town.world, 1e4 + i, ignoreTimer, NULL).id);
     }
     town.belt = addBelt(&town, 0);
+    town.floor =
+        cpxConveyorNewFloor(town.world, 2, (cpVect[]){{-500, -500}, {-400, -500}}, 30, 900);
+    require(town.floor);
+    DO(cpxWorldNameFunc(town.world, "ignore", (cpxAnyFunc)ignoreTimer));
     require(cpxWorldSealBody(town.world, cpSpaceGetStaticBody(town.space)) == CPX_OK);
     town.history = cpxHistoryNew(town.world, BUDGET);
     require(town.history && cpxHistorySetExactFrames(town.history, 60) == CPX_OK);
@@ -58,14 +76,18 @@ static double freeTown(Town *town) {
     freeSubject(stock(town->space));
     cpxHeapFree(town->heap);
     free(town->sleepers);
+    require(remove(town->path) == 0);
     return seconds;
 }
 
 static double timeRound(Town *town, const Operation *operation) {
     step((Subject){town->space, town->world, town->history}, 20);
+    if (operation->begin) operation->begin(town);
     const double start = now();
     for (int i = 0; i < operation->repeats; i++, town->turn++) operation->run(town);
-    return (now() - start) / operation->repeats;
+    const double seconds = now() - start;
+    if (operation->end) operation->end(town);
+    return seconds / operation->repeats;
 }
 
 static void reportGrowth(const char *name, const double seconds[2], bool isOnWhole) {
@@ -81,6 +103,10 @@ static void measure(Town towns[2], Operation operation) {
     reportGrowth(operation.name, seconds, operation.isOnWhole);
 }
 
+static void measureEach(Town towns[2], const Operation *operation) {
+    for (; operation->name; operation++) measure(towns, *operation);
+}
+
 void benchGrowth(void) {
     Town towns[2];
     double seconds[2];
@@ -90,14 +116,17 @@ void benchGrowth(void) {
         seconds[i] = now() - start;
     }
     reportGrowth("all: make a world and let it fall asleep", seconds, true);
-    for (const Operation *operation = operations; operation->name; operation++)
-        measure(towns, *operation);
+    measureEach(towns, operations);
     // The game may edit a belt's parts, so each is compared in every frame.
     for (int i = 0; i < 2; i++) {
         for (int row = 1; row < towns[i].size / 10; row++) addBelt(&towns[i], row);
     }
-    measure(towns,
-            (Operation){"all: a recorded step beside stopped belts", operations[0].run, 100, true});
+    measure(towns, (Operation){"all: a recorded step beside stopped belts", advance, .repeats = 100,
+                               .isOnWhole = true});
+    for (int i = 0; i < 2; i++) {
+        cpxWorldEachConveyor(towns[i].world, destroyBelt, NULL);
+    }
+    measureEach(towns, sharingOperations);
     for (int i = 0; i < 2; i++) seconds[i] = freeTown(&towns[i]);
     reportGrowth("all: free the world", seconds, true);
 }

@@ -1,10 +1,8 @@
-// The public operations, for the growth benchmark. Calls that only read or set a field are left
-// out.
+// The public operations on a world, for the growth benchmark. Calls that only read or set a field
+// are left out.
 #include "town.h"
 
-#define DO(call) require((call) == CPX_OK)
-
-static void advance(Town *town) {
+void advance(Town *town) {
     DO(cpxWorldAdvance(town->world, DT));
 }
 
@@ -61,6 +59,62 @@ static void pinAndUnpin(Town *town) {
     advance(town);
     DO(cpxWorldDestroyConstraint(town->world, pin));
     advance(town);
+}
+
+static void notePin(cpBody *body, cpConstraint *pin, void *noted) {
+    (void)body;
+    *(cpConstraint **)noted = pin;
+}
+
+static cpConstraint *pinOf(cpBody *sleeper) {
+    cpConstraint *pin = NULL;
+    cpBodyEachConstraint(sleeper, notePin, &pin);
+    require(pin);
+    return pin;
+}
+
+static void unpinSleeper(Town *town) {
+    cpBody *sleeper = pickSleeper(town, true);
+    DO(cpxWorldDestroyConstraint(town->world, pinOf(sleeper)));
+    advance(town);
+    pinToLevel(town, sleeper);
+}
+
+static void unpinSleeperPlainly(Town *town) {
+    cpBody *sleeper = pickSleeper(town, true);
+    cpConstraint *pin = pinOf(sleeper);
+    cpSpaceRemoveConstraint(town->space, pin);
+    cpConstraintFree(pin);
+    advance(town);
+    pinToLevel(town, sleeper);
+}
+
+static void removePlainly(Town *town) {
+    cpBody *body = cpSpaceAddBody(town->space, cpBodyNew(1, 50));
+    advance(town);
+    cpSpaceRemoveBody(town->space, body);
+    cpBodyFree(body);
+    advance(town);
+}
+
+static void removeAndAddAttachments(Town *town) {
+    cpBody *sleeper = pickSleeper(town, true);
+    cpConstraint *pin = pinOf(sleeper);
+    cpShape *shape = cpxWorldAddShape(town->world, cpCircleShapeNew(sleeper, 1, cpvzero));
+    DO(cpxWorldRemoveConstraint(town->world, pin));
+    DO(cpxWorldRemoveShape(town->world, shape));
+    advance(town);
+    require(cpxWorldAddConstraint(town->world, pin) && cpxWorldAddShape(town->world, shape));
+    advance(town);
+    DO(cpxWorldDestroyShape(town->world, shape));
+}
+
+static void sealPost(Town *town) {
+    cpBody *post = cpxWorldAddBody(town->world, cpBodyNewStatic());
+    require(cpxWorldAddShape(town->world, cpCircleShapeNew(post, 5, cpv(0, -1000))));
+    DO(cpxWorldSealBody(town->world, post));
+    advance(town);
+    DO(cpxWorldDestroyBody(town->world, post));
 }
 
 static void layAndBreakTile(Town *town) {
@@ -156,6 +210,34 @@ static void editBelt(Town *town) {
     advance(town);
 }
 
+static void reshapeBelts(Town *town) {
+    const cpVect points[] = {{0, 0}, {100, 0}, {100, 100 + town->turn % 2}};
+    cpxConveyor *const belts[] = {town->belt, town->floor};
+    for (int i = 0; i < 2; i++) {
+        DO(cpxConveyorSetPoints(belts[i], 3, points));
+        DO(cpxConveyorTeleport(belts[i], (cpxPose){cpv(-3000 - 500 * i, town->turn % 2), 0}));
+    }
+    advance(town);
+}
+
+static void readBelt(Town *town) {
+    const double travel = cpxConveyorGetDrawTravel(town->belt);
+    const cpxPose place = cpxConveyorGetOutlinePose(town->belt, travel + town->turn);
+    require(isfinite(cpxConveyorGetVelocityAt(town->belt, place.position).x +
+                     cpxConveyorGetDrawPose(town->belt).angle));
+}
+
+static void takeSubsteps(cpxWorld *world, void *data) {
+    (void)data;
+    for (int i = 0; i < 2; i++) cpxSpaceStep(cpxWorldGetSpace(world), DT / 2);
+}
+
+static void tick(Town *town) {
+    DO(cpxWorldSetUpdateFunc(town->world, takeSubsteps, NULL));
+    advance(town);
+    DO(cpxWorldSetUpdateFunc(town->world, NULL, NULL));
+}
+
 static void addAndRemoveState(Town *town) {
     static int score[16];
     DO(cpxWorldAddState(town->world, score, sizeof score));
@@ -189,30 +271,39 @@ static void verify(Town *town) {
 }
 
 const Operation operations[] = {
-    {"a recorded step", advance, 100, false},
-    {"wake a sleeper", wake, 50, false},
-    {"wake one that is pinned to the level", wakePinned, 50, false},
-    {"wake one by a touch", touch, 50, false},
-    {"spawn a body and destroy it", spawnAndDestroy, 50, false},
-    {"remove a body and add it again", removeAndAdd, 50, false},
-    {"pin a body to the level and unpin it", pinAndUnpin, 50, false},
-    {"add a shape to the level and destroy it", layAndBreakTile, 50, false},
-    {"get an id and find its object", findById, 1000, false},
-    {"move a body and draw one", moveAndDraw, 50, false},
-    {"a point query", query, 1000, false},
-    {"roll back 8 frames", rollBack, 10, false},
-    {"roll back over a waking", wakeAndRollBack, 10, false},
-    {"seek to a compact frame and back", seekCompact, 10, false},
-    {"rewind, drop the future and record", rewindAndDrop, 20, false},
-    {"read an old pose", readPose, 1000, false},
-    {"roll back with a body unregistered", unregisterBody, 10, false},
-    {"start, pause, stop, cancel and fire timers", useTimers, 50, false},
-    {"make a belt and destroy it", layAndLiftBelt, 20, false},
-    {"edit a belt", editBelt, 20, false},
-    {"add game memory and remove it", addAndRemoveState, 20, false},
-    {"allocate, resize and free in a heap", useHeap, 1000, false},
-    {"set input", useInput, 50, false},
-    {"all: hash", hash, 3, true},
-    {"all: take a snapshot and restore it", snapshot, 2, true},
-    {"all: verify 4 frames", verify, 1, true},
-    {NULL, NULL, 0, false}};
+    {"a recorded step", advance, .repeats = 100},
+    {"wake a sleeper", wake, .repeats = 50},
+    {"wake one that is pinned to the level", wakePinned, .repeats = 50},
+    {"wake one by a touch", touch, .repeats = 50},
+    {"spawn a body and destroy it", spawnAndDestroy, .repeats = 50},
+    {"remove a body and add it again", removeAndAdd, .repeats = 50},
+    {"pin a body to the level and unpin it", pinAndUnpin, .repeats = 50},
+    {"unpin a sleeper and pin it again", unpinSleeper, .repeats = 50},
+    {"remove a shape and a joint and add them again", removeAndAddAttachments, .repeats = 50},
+    {"add a static body, seal it and destroy it", sealPost, .repeats = 50},
+    {"add a shape to the level and destroy it", layAndBreakTile, .repeats = 50},
+    {"get an id and find its object", findById, .repeats = 1000},
+    {"move a body and draw one", moveAndDraw, .repeats = 50},
+    {"a point query", query, .repeats = 1000},
+    {"roll back 8 frames", rollBack, .repeats = 10},
+    {"roll back over a waking", wakeAndRollBack, .repeats = 10},
+    {"seek to a compact frame and back", seekCompact, .repeats = 10},
+    {"rewind, drop the future and record", rewindAndDrop, .repeats = 20},
+    {"read an old pose", readPose, .repeats = 1000},
+    {"roll back with a body unregistered", unregisterBody, .repeats = 10},
+    {"start, pause, stop, cancel and fire timers", useTimers, .repeats = 50},
+    {"make a belt and destroy it", layAndLiftBelt, .repeats = 20},
+    {"edit a belt", editBelt, .repeats = 20},
+    {"reshape and teleport a belt and a floor", reshapeBelts, .repeats = 20},
+    {"read a belt's tread and velocity", readBelt, .repeats = 1000},
+    {"a tick of two substeps", tick, .repeats = 50},
+    {"add game memory and remove it", addAndRemoveState, .repeats = 20},
+    {"allocate, resize and free in a heap", useHeap, .repeats = 1000},
+    {"set input", useInput, .repeats = 50},
+    {"unpin a sleeper by Chipmunk's own call", unpinSleeperPlainly, .repeats = 50},
+    // It may have been freed, or have joined a sleeping group, and only the groups can say which.
+    {"all: remove a body by Chipmunk's own call", removePlainly, .repeats = 50, .isOnWhole = true},
+    {"all: hash", hash, .repeats = 3, .isOnWhole = true},
+    {"all: take a snapshot and restore it", snapshot, .repeats = 2, .isOnWhole = true},
+    {"all: verify 4 frames", verify, .repeats = 1, .isOnWhole = true},
+    {.name = NULL}};

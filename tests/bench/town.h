@@ -13,8 +13,11 @@ typedef struct Town {
     int size;          ///< Of sleepers, their shelves, timers and heap blocks.
     cpBody **sleepers; ///< The first tenth are pinned to the static body.
     cpBody *drum, *ball;
-    cpxConveyor *belt;
-    int turn; ///< Counts the operations.
+    cpxConveyor *belt, *floor;
+    cpxSession *session;
+    cpxBuffer save;
+    char path[32]; ///< Of a file for it to write.
+    int turn;      ///< Counts the operations.
 } Town;
 
 /// Something to time. Those that edit the space take a step too, which may bear the cost.
@@ -23,11 +26,16 @@ typedef struct Operation {
     void (*run)(Town *town);
     int repeats;
     bool isOnWhole; ///< It involves every object, so it should grow as they do.
+    void (*begin)(Town *town), (*end)(Town *town); ///< Around each round, untimed; or NULL.
 } Operation;
 
-/// The last has no name.
-extern const Operation operations[];
+/// In each, the last has no name. The second ends by replacing the town's objects.
+extern const Operation operations[], sharingOperations[];
 
+#define DO(call) require((call) == CPX_OK)
+
+void advance(Town *town);
+void pinToLevel(const Town *town, cpBody *sleeper);
 void ignoreTimer(cpxWorld *world, cpxTimer timer, void *data);
 
 #endif
