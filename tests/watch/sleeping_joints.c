@@ -96,6 +96,24 @@ LOOP_TEST(aRemovalIsNoticedWhateverElseHappensToTheJoints, 4) {
     rigFree(mobile.rig);
 }
 
+LOOP_TEST(aRemovalIsNoticedJustAfterASeekToWhenTheyWereAwake, JOINTS) {
+    Mobile mobile;
+    setUp(&mobile, 1);
+    // With no other joint to miss it as a neighbour.
+    for (int i = 0; i < JOINTS; i++) {
+        if (i != run) EXPECT_OK(cpxWorldDestroyConstraint(mobile.rig.world, mobile.joints[i]));
+    }
+    for (int i = 0; i < BODIES; i++) cpBodyActivate(mobile.bodies[i]);
+    const cpxFrame awake = cpxWorldGetFrame(mobile.rig.world) + 1;
+    fallAsleep(&mobile);
+    EXPECT_OK(cpxHistorySeek(mobile.rig.history, awake));
+    ck_assert(!cpBodyIsSleeping(mobile.bodies[0]));
+    removePlainly(&mobile, run);
+    runSteps(mobile.rig, 1);
+    ck_assert_int_eq(mobile.restarts, 1);
+    rigFree(mobile.rig);
+}
+
 LOOP_TEST(aRemovalCostsOtherSleepersNothing, JOINTS) {
     Mobile mobile;
     setUp(&mobile, 1);

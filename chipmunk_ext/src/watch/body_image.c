@@ -190,7 +190,6 @@ static void load(const cpxTarget *target) {
         tracked->isRogue = head.isRogue != 0;
         loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);
     }
-    cpxStirRestingJoints(tracked);
     body->space = cpxRestorePlace(target, head.id);
     if (!tracked->isRogue || !wasRogue) {
         cpxSetTag(tracked->watch, CPX_OBJECT_BODY, body,

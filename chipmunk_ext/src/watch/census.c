@@ -50,7 +50,6 @@ static cpxTracked *seeJoint(cpxWatch *watch, cpConstraint *joint, cpxTracked *kn
 static cpxTracked *seeBody(cpxWatch *watch, cpBody *body, cpxTracked *known) {
     cpxTracked *tracked = recognise(watch, CPX_OBJECT_BODY, body, known);
     if (!tracked || !see(watch, tracked)) return tracked;
-    cpxStirRestingJoints(tracked);
     if (tracked->as.body.shapeCount)
         return !cpxIsStatic(body) || CPX_PUSH(watch->restful, tracked) ? tracked : NULL;
     cpxSetTag(watch, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
@@ -242,7 +241,6 @@ static void expectEverything(cpxWatch *watch) {
         cpxTracked *tracked = cpxAsTracked(watch->ledger->entries.items[i]);
         if (!tracked || tracked->kind == CPX_OBJECT_SHAPE) continue;
         cpxStir(tracked);
-        if (tracked->kind == CPX_OBJECT_BODY) tracked->as.body.firstJoint = NULL;
     }
     watch->rosters[CPX_LIST_STATIC].objects.count = watch->rosters[CPX_LIST_GROUPS].objects.count =
         0;

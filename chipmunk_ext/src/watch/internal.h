@@ -139,6 +139,9 @@ void cpxStir(cpxTracked *tracked);
 /// Whether the live object at its address is the one that it was made for.
 bool cpxIsGenuine(const cpxTracked *tracked);
 
+/// Puts in play, and tags, an object that has just come into the space.
+void cpxNoteEntry(cpxTracked *tracked);
+
 /// cpxWatchTrack, whatever else has arrived before it.
 cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object);
 
@@ -163,7 +166,7 @@ void cpxLeaveNeighbours(cpxTracked *attachment);
 bool cpxNoteNeighbours(cpxTracked *joint);
 
 /// A sleeper's joints are not expected, so the removal of one would go unseen. But that wakes the
-/// body, and this makes them expected again. `body` may be NULL, and need not have been asleep.
+/// body, and this makes them expected again. It does nothing for NULL or any other record.
 void cpxStirRestingJoints(cpxTracked *body);
 
 /// A body that was never added may have joints in another space too, which a restore must leave on

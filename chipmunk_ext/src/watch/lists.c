@@ -19,7 +19,20 @@ bool cpxIsWhereSeen(const cpxTracked *tracked, cpxList list) {
            array->arr[tracked->slot] == tracked->entry.object;
 }
 
+/// A census passes over the slots where a resting list agrees with its roster. So the roster must
+/// forget a record that has moved, lest it come back to the same slot unnoticed.
+static void strikeOff(cpxTracked *tracked) {
+    cpxRoster *roster = &tracked->watch->rosters[tracked->list];
+    const size_t slot = (size_t)tracked->slot;
+    if (slot >= roster->objects.count || roster->objects.items[slot] != tracked->entry.object)
+        return;
+    roster->objects.items[slot] = NULL;
+    if (tracked->list == CPX_LIST_STATIC) cpxStir(tracked);
+}
+
 void cpxNoteWhereSeen(cpxTracked *tracked, cpxList list, size_t slot) {
+    const bool wasResting = tracked->list == CPX_LIST_STATIC || tracked->list == CPX_LIST_GROUPS;
+    if (wasResting && (tracked->list != list || tracked->slot != (int)slot)) strikeOff(tracked);
     tracked->list = (uint8_t)list;
     tracked->slot = (int)slot;
 }

@@ -39,8 +39,7 @@ void cpxWatchAdd(cpxTracked *tracked) {
     } else {
         cpSpaceAddBody(watch->space, object);
     }
-    cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
-    cpxSetTag(watch, (cpxObjectKind)tracked->kind, object, CPX_TAG_IN_PLAY);
+    cpxNoteEntry(tracked);
 }
 
 void cpxWatchMute(cpxWatch *watch, bool muted) {

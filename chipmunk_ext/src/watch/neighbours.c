@@ -41,7 +41,7 @@ static bool hasNeighbours(const cpxTracked *attachment) {
             attachment->kind == CPX_OBJECT_CONSTRAINT);
 }
 
-// It goes by the neighbours, so it must come before any change to those.
+// It goes by the neighbours, so it must come before one of them leaves.
 void cpxStirRestingJoints(cpxTracked *body) {
     if (!body || body->kind != CPX_OBJECT_BODY || !body->as.body.firstJoint) return;
     for (cpxTracked *joint = body->as.body.firstJoint; joint;
@@ -82,26 +82,22 @@ void cpxLeaveNeighbours(cpxTracked *attachment) {
     }
 }
 
-static void relink(const cpxWatch *watch, cpxTracked *before, cpxTracked *after,
-                   const cpBody *body) {
-    cpxStirRestingJoints(cpxWatchFind(watch, body));
-    connect(before, after, body);
-    touchBody(watch, body);
-}
-
 bool cpxNoteNeighbours(cpxTracked *joint) {
     cpxWatch *watch = joint->watch;
     cpConstraint *object = joint->entry.object;
     for (int side = 0; side < sidesOf(joint); side++) {
         cpBody *body = side ? object->b : object->a;
-        if (body->constraintList == object && joint->neighbours[side].before)
-            relink(watch, NULL, joint, body);
+        if (body->constraintList == object && joint->neighbours[side].before) {
+            connect(NULL, joint, body);
+            touchBody(watch, body);
+        }
         cpConstraint *next = cpxOwnJointFrom(watch->space, cpConstraintNext(object, body), body);
         const cpxTracked *noted = joint->neighbours[side].after;
         if (next == (noted ? noted->entry.object : NULL)) continue;
         cpxTracked *after = next ? cpxWatchTrack(watch, CPX_OBJECT_CONSTRAINT, next) : NULL;
         if (next && !after) return false;
-        relink(watch, joint, after, body);
+        connect(joint, after, body);
+        touchBody(watch, body);
     }
     return true;
 }

@@ -57,6 +57,7 @@ void cpxStir(cpxTracked *tracked) {
     tracked->watch->isQuiet = false;
     cpxSetMember(tracked, CPX_SET_EXPECTED, true);
     cpxLedgerTouch(tracked->watch->ledger, &tracked->entry);
+    cpxStirRestingJoints(tracked);
 }
 
 /// In a restore, another record may have taken its id already.
@@ -120,7 +121,7 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
         return isTagged && joint->a == tracked->bodies[0] && joint->b == tracked->bodies[1] &&
                (!kind || kind->matches(joint));
     }
-    const cpBody *body = tracked->entry.object;
+    cpBody *body = tracked->entry.object;
     if (isTagged || tracked->as.body.shapeCount || tracked->watch->isStepping) return true;
     // Its shapes are out of the broadphase after cpSpaceUseSpatialHash, and a plain step wipes its
     // tag.
@@ -128,8 +129,10 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
         cpxGetTag(CPX_OBJECT_SHAPE, body->shapeList) == CPX_TAG_IN_PLAY)
         return true;
     // If the game has wiped every tag, a known joint still vouches.
-    return body->constraintList &&
-           cpxGetTag(CPX_OBJECT_CONSTRAINT, body->constraintList) == CPX_TAG_IN_PLAY;
+    CP_BODY_FOREACH_CONSTRAINT(body, joint) {
+        if (cpxGetTag(CPX_OBJECT_CONSTRAINT, joint) == CPX_TAG_IN_PLAY) return true;
+    }
+    return false;
 }
 
 cpxTracked *cpxWatchIdentify(cpxWatch *watch, cpxObjectKind kind, void *object) {
@@ -207,6 +210,18 @@ static cpxTracked *newRecord(cpxWatch *watch, cpxObjectKind kind, void *object) 
     return tracked;
 }
 
+void cpxNoteEntry(cpxTracked *tracked) {
+    cpxWatch *watch = tracked->watch;
+    if (tracked->kind == CPX_OBJECT_CONSTRAINT) {
+        // Once tagged it would vouch for its bodies, which may be new ones at old addresses.
+        const cpConstraint *joint = tracked->entry.object;
+        cpxWatchIdentify(watch, CPX_OBJECT_BODY, joint->a);
+        cpxWatchIdentify(watch, CPX_OBJECT_BODY, joint->b);
+    }
+    cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
+    cpxSetTag(watch, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_IN_PLAY);
+}
+
 cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object) {
     const bool isInSpace = cpxObjectSpace(kind, object) == watch->space;
     cpxTracked *tracked = cpxWatchIdentify(watch, kind, object);
@@ -216,8 +231,7 @@ cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object) {
     }
     if (!tracked && !cpxWatchFind(watch, object)) tracked = newRecord(watch, kind, object);
     if (tracked && isInSpace && tracked->entry.place != CPX_PLACE_IN_PLAY) {
-        cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
-        cpxSetTag(watch, kind, object, CPX_TAG_IN_PLAY);
+        cpxNoteEntry(tracked);
     }
     return tracked;
 }

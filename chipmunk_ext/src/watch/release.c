@@ -4,6 +4,7 @@
 static void unmap(cpxTracked *tracked) {
     cpxWatch *watch = tracked->watch;
     if (tracked->entry.place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
+    cpxNoteWhereSeen(tracked, CPX_LIST_COUNT, 0);
     cpxMapRemove(&watch->records, (uintptr_t)tracked->entry.object);
     watch->counts[tracked->kind]--;
     watch->rostersAreStale |= tracked->kind != CPX_OBJECT_SHAPE;
