@@ -82,7 +82,7 @@ static void drawBanner(Canvas *canvas, cpFloat y, Ink ink, const char *headline,
 /// Copies as many of the text's words as fit in `width`, and returns the rest.
 static const char *takeLine(const Canvas *canvas, cpFloat size, cpFloat width, const char *text,
                             char line[MAX_LINE]) {
-    (void)snprintf(line, MAX_LINE, "%s", text);
+    (void)snprintf(line, MAX_LINE, "%.*s", MAX_LINE - 1, text);
     for (char *gap = NULL; (text[strlen(line)] > ' ' || textWidth(canvas, size, line) > width) &&
                            (gap = strrchr(line + 1, ' ')) != NULL;)
         *gap = 0;

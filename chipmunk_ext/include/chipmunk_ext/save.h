@@ -27,9 +27,6 @@ CPX_EXPORT void cpxBufferFree(cpxBuffer *buffer);
 /// any 32-bit number. Anything else is CPX_ERROR_UNSUPPORTED, as is a function with no name, or
 /// game memory with no archive function. A value that a load would refuse, such as NaN, is
 /// CPX_ERROR_RANGE, and a function in the wrong role CPX_ERROR_STATE. The message names the object.
-///
-/// Once a world has been saved or loaded, its steps stop any body whose speed passes 1e15 or is
-/// NaN, with a warning, so that Chipmunk's assertions do not meet it.
 CPX_EXPORT cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save);
 
 /// The same into a file, whose path is UTF-8. It is replaced atomically: after a failure

@@ -26,9 +26,12 @@ typedef struct cpxPhysics {
     cpxPartOwner *partOwner;
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the watch knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
+    /// Zeroes what a joint would start its next step from. Each class keeps that elsewhere.
+    void (*clearImpulse)(cpConstraint *joint);
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
-    cpxPair *stale; ///< The cached pairs that did not touch in this step, in order of key.
-    bool isStarved; ///< Memory ran out where no error could be returned.
+    cpxPair *stale;  ///< The cached pairs that did not touch in this step, in order of key.
+    cpBody *runaway; ///< A body that the last step had to stop, or NULL.
+    bool isStarved;  ///< Memory ran out where no error could be returned.
 } cpxPhysics;
 
 // compatible.c
@@ -104,6 +107,12 @@ static inline void cpxApplyManifold(cpArbiter *arbiter, const cpxManifold *manif
     arbiter->u = a->u * b->u;
     arbiter->surface_vr = cpvsub(surface, cpvmult(normal, cpvdot(surface, normal)));
 }
+
+// runaways.c
+
+/// Brings to rest each body whose speed is NaN or about to overflow, and clears the impulses that
+/// would start it again.
+void cpxStopRunaways(cpxPhysics *physics);
 
 // handlers.c
 

@@ -87,6 +87,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
         FOR_EACH(cpConstraint, joint, joints) joint->klass->applyImpulse(joint, dt);
     }
     cpxSolverFinish(solver);
+    cpxStopRunaways(physics);
 
     // Post-solve callbacks.
     FOR_EACH(cpConstraint, joint, joints) {

@@ -15,6 +15,10 @@ bool cpxWatchTakeStarved(cpxWatch *watch) {
     return wasStarved;
 }
 
+cpBody *cpxWatchGetRunaway(const cpxWatch *watch) {
+    return watch->physics.runaway;
+}
+
 void cpxWatchExpectEdits(cpxWatch *watch) {
     watch->trust = CPX_TRUST_NONE;
 }
@@ -42,6 +46,7 @@ void cpxWatchStep(cpxWatch *watch, cpFloat dt, bool forDrawing) {
     if (physics->pairs.isForeign) {
         // There was no memory to take the space back from Chipmunk's own index or arbiters.
         cpSpaceStep(space, dt);
+        cpxStopRunaways(physics);
     } else {
         cpxPairsCatchUp(&physics->pairs);
         ranGameCode = cpxStep(physics, dt);

@@ -47,6 +47,7 @@ cpxStatus cpxWatchNew(cpSpace *space, double dt, cpxLedger *ledger, cpxWatch **w
     cpxPhysics *physics = &made->physics;
     physics->chipmunk = chipmunk;
     physics->wakeGroupOf = cpxWakeGroupOf;
+    physics->clearImpulse = cpxClearJointImpulse;
     cpxPairsInit(&physics->pairs, space, &physics->chipmunk, physics->phase);
     cpxSolverInit(&physics->solver);
     const bool succeeded = cpxAddSpaceEntries(made) &&

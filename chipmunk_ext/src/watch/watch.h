@@ -73,6 +73,9 @@ void cpxWatchRunPostStepCallbacks(cpxWatch *watch);
 /// While muted, removing a shape calls no separate callback.
 void cpxWatchMute(cpxWatch *watch, bool muted);
 
+/// Just after a step: a body that blew up in it and was stopped, or NULL.
+cpBody *cpxWatchGetRunaway(const cpxWatch *watch);
+
 /// True, once, if the watch has run out of memory where it could not say so.
 bool cpxWatchTakeStarved(cpxWatch *watch);
 

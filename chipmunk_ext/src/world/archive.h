@@ -6,19 +6,10 @@
 #include "../persist/loading.h"
 #include "feature.h"
 
-/// Stops bodies that blow up. It is among the world's features from the first save or load on, so
-/// that a saved run and a loaded one stay alike.
-typedef struct cpxGuard {
-    cpxFeature feature;
-    cpxWorld *world; ///< NULL until then.
-    bool hasWarned;  ///< Since the last load.
-} cpxGuard;
-
 typedef struct cpxArchiveSettings {
     cpxArchiveFunc func;
     void *data;
     cpxNamedFuncs funcs;
-    cpxGuard guard;
 } cpxArchiveSettings;
 
 void cpxArchiveSettingsFree(cpxArchiveSettings *settings);

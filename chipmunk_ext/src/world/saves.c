@@ -1,7 +1,6 @@
 // The order of a save and of a load.
 #include "saves.h"
 
-#include "../persist/runaways.h"
 #include "world.h"
 
 /// A timer's clock, in millionths of a step, must fit 63 bits with room to spare.
@@ -29,26 +28,6 @@ static const cpxSchema schema = CPX_SCHEMA("world", 0, columns);
 
 enum { FLOAT_BITS = 8 * sizeof(cpFloat) };
 
-static void stopRunaways(cpxFeature *feature) {
-    cpxGuard *guard = (cpxGuard *)feature;
-    cpxWorld *world = guard->world;
-    cpBody *body = cpxStopRunaways(world->space);
-    if (!body || guard->hasWarned) return;
-    guard->hasWarned = true;
-    cpxWorldWarn(world,
-                 "body %.0f blew up in frame %.0f, and was stopped, as any other will be; soften "
-                 "its springs and joints, or use another save",
-                 (double)cpxWorldGetObjectId(world, (cpxObject){CPX_OBJECT_BODY, .body = body}),
-                 (double)world->frame);
-}
-
-static void startGuard(cpxWorld *world) {
-    static const cpxFeatureClass guardClass = {.afterPhysics = stopRunaways};
-    cpxGuard *guard = &world->archive.guard;
-    if (!guard->world) cpxWorldAddFeature(world, &guard->feature, &guardClass);
-    guard->world = world;
-}
-
 static void writeTables(cpxWorld *world, cpxSaving *saving) {
     const Row row = {world->frame, world->dt, FLOAT_BITS, world->generator.state,
                      world->pace.state};
@@ -74,7 +53,6 @@ cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     if (saving.writer.rows.status != CPX_OK) return saving.writer.rows.status;
     const size_t start = save->count;
     if (!cpxBeginSection(save, "DONE") || !cpxEndSection(save, start)) return cpxFailMemory(caller);
-    startGuard(world);
     return CPX_OK;
 }
 
@@ -143,8 +121,7 @@ static void replace(cpxWorld *world, cpxLoading *loading, const Row *row) {
     CPX_EACH_FEATURE(world, load) feature->klass->load(feature);
     cpxFillSpace(loading);
     world->hasJustLoaded = true;
-    startGuard(world);
-    world->archive.guard.hasWarned = false;
+    world->hasWarnedOfRunaway = false;
 }
 
 cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {

@@ -15,12 +15,24 @@ static void finishGameCode(cpxWorld *world) {
     cpxWorldFlush(world);
 }
 
+static void warnOfRunaway(cpxWorld *world) {
+    cpBody *body = cpxWatchGetRunaway(world->watch);
+    if (!body || world->hasWarnedOfRunaway) return;
+    world->hasWarnedOfRunaway = true;
+    cpxWorldWarn(world,
+                 "body %.0f blew up in frame %.0f, and was stopped, as any other will be; soften "
+                 "its springs and joints",
+                 (double)cpxWorldGetObjectId(world, (cpxObject){CPX_OBJECT_BODY, .body = body}),
+                 (double)world->frame);
+}
+
 static void runPhysics(cpxWorld *world, double seconds) {
     cpxWorldFlush(world);
     cpxPaceAdvance(world, seconds);
     CPX_EACH_FEATURE(world, beforePhysics) feature->klass->beforePhysics(feature);
     cpxWatchStep(world->watch, (cpFloat)seconds, world->isStepping && world->isForDrawing);
     CPX_EACH_FEATURE(world, afterPhysics) feature->klass->afterPhysics(feature);
+    warnOfRunaway(world);
     finishGameCode(world);
 }
 

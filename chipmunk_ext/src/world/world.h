@@ -45,7 +45,7 @@ struct cpxWorld {
     int callbackDepth;
     bool isStepping, isFlushing, isClosing, isReporting;
     bool isForDrawing; ///< The frame that is being made will be drawn between.
-    bool hasWarnedOfStep;
+    bool hasWarnedOfStep, hasWarnedOfRunaway;
     bool hasJustLoaded; ///< No frame has been made since.
 };
 

@@ -1,5 +1,5 @@
-// Saves that pass every check and then blow up. Debian's Chipmunk has assertions, so its setters
-// abort on a body that has.
+// Worlds that pass every check of a save and then blow up. Debian's Chipmunk has assertions, so its
+// setters abort on a body that has.
 #include "../support/forge.h"
 #include "../support/workshop.h"
 
@@ -102,23 +102,46 @@ TEST(aStoppedBodysContactsDoNotKickItAgain) {
     int warnings = 0, contacts = 0;
     const Rig rig = newGame(&warnings);
     cpBody *bob = addCause(rig, BOUNCY);
-    cpxBuffer save = saveOf(rig.world);
     play(rig, 1);
     cpBodyEachArbiter(bob, expectNoImpulse, &contacts);
     ck_assert(contacts == 1 && warnings == 1);
-    cpxBufferFree(&save);
     rigFree(rig);
 }
 
-TEST(aBodyJustUnderTheLimitFliesOn) {
+static void nudgeBoth(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)space, (void)data;
+    CP_ARBITER_GET_BODIES(arbiter, a, b);
+    nudgeBody(a, NULL);
+    nudgeBody(b, NULL);
+}
+
+/// A peer that saves for a late joiner must not part from one that does not.
+LOOP_TEST(savingMakesNoDifferenceAndPostSolveCallbacksAreSafe, CAUSES) {
+    int warnings[2] = {0, 0};
+    const Rig rigs[2] = {newGame(&warnings[0]), newGame(&warnings[1])};
+    for (int i = 0; i < 2; i++) {
+        addCause(rigs[i], run);
+        cpSpaceAddDefaultCollisionHandler(rigs[i].space)->postSolveFunc = nudgeBoth;
+    }
+    cpxBuffer save = saveOf(rigs[0].world);
+    for (int i = 0; i < 2; i++) play(rigs[i], 200);
+    ck_assert_uint_eq(cpxWorldGetHash(rigs[0].world), cpxWorldGetHash(rigs[1].world));
+    ck_assert(warnings[0] == 1 && warnings[1] == 1);
+    cpxBufferFree(&save);
+    for (int i = 0; i < 2; i++) rigFree(rigs[i]);
+}
+
+LOOP_TEST(aBodyFliesOnUpToItsLimit, 4) {
+    const bool isHeld = run & 1, isOver = run & 2;
+    const cpFloat speed =
+        (cpFloat)((isHeld ? 1e15 : OR_FLOATS(1e100, 1e32)) * (isOver ? 1.1 : 0.9));
     int warnings = 0;
     const Rig rig = newGame(&warnings);
-    cpBody *comet = addBall(rig, cpvzero, 5);
-    cpBodySetVelocity(comet, cpv(9e14F, 0));
-    cpxBuffer save = saveOf(rig.world);
+    cpBody *comet = addBall(rig, cpvzero, 5), *ground = cpSpaceGetStaticBody(rig.space);
+    if (isHeld) ck_assert(cpxWorldAddConstraint(rig.world, cpSimpleMotorNew(ground, comet, 0)));
+    cpBodySetVelocity(comet, cpv(speed, 0));
     play(rig, 10);
-    ck_assert(cpBodyGetVelocity(comet).x == 9e14F && warnings == 0);
-    cpxBufferFree(&save);
+    ck_assert(cpBodyGetVelocity(comet).x == (isOver ? 0 : speed) && warnings == isOver);
     rigFree(rig);
 }
 

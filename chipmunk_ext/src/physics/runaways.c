@@ -1,11 +1,17 @@
-#include "runaways.h"
+// Numbers can blow up, as those of a spring that is too stiff do, and no check of a save can
+// foresee it. A Chipmunk with assertions would abort in the game's next setter, so a body is
+// stopped while its numbers are still far from overflowing.
+#include "physics.h"
 
-#include "internal.h"
+/// In units or radians a second. A joint or a contact works with its square, which a float holds.
+#define MOST_HELD_SPEED 1e15
+#define MOST_FREE_SPEED (CP_USE_DOUBLES ? 1e100 : 1e32)
 
 static inline bool isRunaway(const cpBody *body) {
-    const double speed = fabs(body->v.x) + fabs(body->v.y) + fabs(body->w);
-    const double bias = fabs(body->v_bias.x) + fabs(body->v_bias.y) + fabs(body->w_bias);
-    return !(speed + bias <= CPX_MOST_SPEED);
+    const double speed = fabs(body->v.x) + fabs(body->v.y) + fabs(body->w) + fabs(body->v_bias.x) +
+                         fabs(body->v_bias.y) + fabs(body->w_bias);
+    if (speed <= MOST_HELD_SPEED) return false;
+    return body->constraintList || body->arbiterList || !(speed <= MOST_FREE_SPEED);
 }
 
 /// A joint also spreads NaN to a body that is static, or was never added.
@@ -21,12 +27,11 @@ static cpBody *findRunaway(const cpSpace *space) {
     return NULL;
 }
 
-static void clearImpulses(const cpSpace *space) {
+static void clearImpulses(const cpxPhysics *physics) {
+    const cpSpace *space = physics->space;
     for (int i = 0; i < space->constraints->num; i++) {
         cpConstraint *joint = space->constraints->arr[i];
-        const cpxJointKind *kind = cpxJointKindOf(joint);
-        if (kind && (isRunaway(joint->a) || isRunaway(joint->b)))
-            memset((uint8_t *)joint + kind->impulse.offset, 0, kind->impulse.size);
+        if (isRunaway(joint->a) || isRunaway(joint->b)) physics->clearImpulse(joint);
     }
     for (int i = 0; i < space->arbiters->num; i++) {
         const cpArbiter *arbiter = space->arbiters->arr[i];
@@ -50,10 +55,10 @@ static void stop(cpBody *body) {
     clearBias(&body->w_bias);
 }
 
-cpBody *cpxStopRunaways(const cpSpace *space) {
-    cpBody *runaway = findRunaway(space);
-    if (!runaway) return NULL;
-    clearImpulses(space);
+void cpxStopRunaways(cpxPhysics *physics) {
+    const cpSpace *space = physics->space;
+    if ((physics->runaway = findRunaway(space)) == NULL) return;
+    clearImpulses(physics);
     for (int i = 0; i < space->dynamicBodies->num; i++) stop(space->dynamicBodies->arr[i]);
     for (int i = 0; i < space->constraints->num; i++) {
         const cpConstraint *joint = space->constraints->arr[i];
@@ -65,5 +70,4 @@ cpBody *cpxStopRunaways(const cpSpace *space) {
         stop(arbiter->body_a);
         stop(arbiter->body_b);
     }
-    return runaway;
 }
