@@ -142,6 +142,30 @@ TEST(collisionTypesMayBeAddresses) {
     rigFree(other);
 }
 
+static void describePlayers(cpxArchive *archive, void *scores) {
+    for (int i = 0; i < 3; i++) {
+        cpxArchiveInt(archive, "lives", 3);
+        cpxArchiveInt(archive, "score", ((const int *)scores)[i]);
+    }
+}
+
+LOOP_TEST(aComparisonSaysWhichOfARepeatedNameDiffers, 3) {
+    const char *const words[] = {"value \"score\": integer is 0 in",
+                                 "value \"score\" (number 2 of that name): integer is 0 in",
+                                 "value \"score\" (number 3 of that name): integer is 0 in"};
+    const Rig rig = rigNew(0);
+    int scores[3] = {0};
+    EXPECT_OK(cpxWorldSetArchiveFunc(rig.world, describePlayers, scores));
+    cpxBuffer before = saveOf(rig.world);
+    scores[run] = 5;
+    cpxBuffer after = saveOf(rig.world);
+    EXPECT_REFUSAL(cpxSaveCompare(before.data, before.size, after.data, after.size),
+                   CPX_ERROR_STATE, words[run]);
+    cpxBufferFree(&before);
+    cpxBufferFree(&after);
+    rigFree(rig);
+}
+
 TEST(theWholeHashAndTheComparisonSeeTheGamesValues) {
     Workshop *shop = workshopNew();
     cpxWorld *world = shop->rig.world;

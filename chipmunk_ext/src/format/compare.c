@@ -12,6 +12,8 @@ typedef struct Comparison {
     cpxSaveIndex indexes[2];
     cpxTable tables[2];
     size_t partners[CPX_MOST_COLUMNS]; ///< The second table's column for each of the first's.
+    /// For each row of a first table that goes by name, how many earlier rows have its name.
+    CPX_ARRAY(uint32_t) repeats;
 } Comparison;
 
 static void report(Comparison *comparison, const char *format, ...) CPX_PRINTF(2);
@@ -55,8 +57,12 @@ static void reportCells(Comparison *comparison, size_t column) {
     const size_t skipped = first->type == second->type ? skipCommonStart(first->type, cells) : 0;
     char from[40] = "";
     if (skipped) (void)snprintf(from, sizeof from, ", from index %.0f on,", (double)skipped);
-    report(comparison, "%s: %s%s is %s in the first save and %s in the second",
-           cpxPhraseRow(&tables[0]).text, cpxPhraseName(first->name).text, from,
+    char which[40] = "";
+    const uint32_t earlier =
+        comparison->repeats.count ? comparison->repeats.items[tables[0].rowsRead - 1] : 0;
+    if (earlier) (void)snprintf(which, sizeof which, " (number %.0f of that name)", earlier + 1.0);
+    report(comparison, "%s%s: %s%s is %s in the first save and %s in the second",
+           cpxPhraseRow(&tables[0]).text, which, cpxPhraseName(first->name).text, from,
            cpxPhraseCell(first, &cells[0]).text, cpxPhraseCell(second, &cells[1]).text);
 }
 
@@ -152,11 +158,37 @@ static void compareOutOfStep(Comparison *comparison) {
     cpxFree(waiting.byObject.items);
 }
 
+static cpxTable *openTable(Comparison *comparison, int side, cpxSlice name) {
+    const cpxSaveIndex *index = &comparison->indexes[side];
+    cpxOpenTable(&comparison->tables[side], index, cpxFindTable(index, name));
+    return &comparison->tables[side];
+}
+
+/// Reads the table through. False if memory ran out.
+static bool countRepeats(Comparison *comparison, cpxTable *table) {
+    comparison->repeats.count = 0;
+    if (table->keyCount != 1 || table->headings[0].type != CPX_CELL_TEXT) return true;
+    cpxKeyedArray rows = {0};
+    bool hasRoom = true;
+    while (hasRoom && cpxNextCells(table)) {
+        const cpxKeyed row = {cpxChecksum(table->cells[0].data), {.index = {(uint32_t)rows.count}}};
+        hasRoom = cpxKeyedPush(&rows, row) && CPX_PUSH(comparison->repeats, 0);
+    }
+    cpxSort(rows.items, rows.count);
+    uint32_t *repeats = comparison->repeats.items;
+    for (size_t i = 1; hasRoom && i < rows.count; i++) {
+        const cpxKeyed row = rows.items[i], before = rows.items[i - 1];
+        if (row.key == before.key) repeats[row.as.index[0]] = repeats[before.as.index[0]] + 1;
+    }
+    cpxFree(rows.items);
+    return hasRoom;
+}
+
 static void compareTables(Comparison *comparison, cpxSlice name) {
     cpxTable *tables = comparison->tables;
-    for (int i = 0; i < 2; i++)
-        cpxOpenTable(&tables[i], &comparison->indexes[i],
-                     cpxFindTable(&comparison->indexes[i], name));
+    if (!comparison->isOver && !countRepeats(comparison, openTable(comparison, 0, name)))
+        comparison->isOver = comparison->isStarved = true;
+    for (int side = 0; side < 2; side++) openTable(comparison, side, name);
     for (size_t i = 0; i < tables[0].columnCount; i++)
         comparison->partners[i] = cpxFindColumn(&tables[1], tables[0].headings[i].name);
     while (!comparison->isOver) {
@@ -202,6 +234,7 @@ cpxStatus cpxEachDifference(cpxSlice first, cpxSlice second, cpxDifferenceFunc f
         status = indexAndCheck(&comparison->indexes[1], second, comparison->tables, caller);
     if (status == CPX_OK) compareSaves(comparison);
     if (comparison->isStarved) status = cpxFailMemory(caller);
+    cpxFree(comparison->repeats.items);
     cpxFree(comparison);
     return status;
 }
