@@ -37,6 +37,10 @@ static cpxConveyor *addBelt(const Town *town, int row) {
     return belt;
 }
 
+static void sealIfPart(cpShape *shape, void *world) {
+    if (cpxShapeGetConveyor(shape)) DO(cpxWorldSealBody(world, cpShapeGetBody(shape)));
+}
+
 static void destroyBelt(cpxConveyor *belt, void *data) {
     (void)data;
     DO(cpxConveyorDestroy(belt));
@@ -117,12 +121,14 @@ void benchGrowth(void) {
     }
     reportGrowth("all: make a world and let it fall asleep", seconds, true);
     measureEach(towns, operations);
-    // The game may edit a belt's parts, so each is compared in every frame.
+    // The game may edit a belt's parts, so each is compared in every frame until it is sealed.
     for (int i = 0; i < 2; i++) {
         for (int row = 1; row < towns[i].size / 10; row++) addBelt(&towns[i], row);
     }
     measure(towns, (Operation){"all: a recorded step beside stopped belts", advance, .repeats = 100,
                                .isOnWhole = true});
+    for (int i = 0; i < 2; i++) cpSpaceEachShape(towns[i].space, sealIfPart, towns[i].world);
+    measure(towns, (Operation){"a recorded step beside sealed belts", advance, .repeats = 100});
     for (int i = 0; i < 2; i++) {
         cpxWorldEachConveyor(towns[i].world, destroyBelt, NULL);
     }

@@ -107,7 +107,32 @@ static void closeWorks(Works *works) {
     rigFree(works->rig);
 }
 
-LOOP_TEST(randomWorksMatchATwinThatNeverRewinds, 40) {
+static void sealIfPart(cpShape *shape, void *world) {
+    if (cpxShapeGetConveyor(shape)) EXPECT_OK(cpxWorldSealBody(world, cpShapeGetBody(shape)));
+}
+
+// That an edit to a sealed part goes unseen without a reindex is what shows that it costs nothing.
+LOOP_TEST(editToAStoppedPartRewindsUnlessItBreaksASeal, 6) {
+    const bool isSealed = run >= 2, isReindexed = run >= 4, isBody = run % 2;
+    const Rig rig = rigNew(MEBIBYTE);
+    cpxConveyor *belt = addBelt(rig, cpvzero, cpv(100, 0), BELT_SPEED);
+    runSteps(rig, 2);
+    if (isSealed) cpSpaceEachShape(rig.space, sealIfPart, rig.world);
+    EXPECT_OK(cpxConveyorSetSpeed(belt, 0));
+    runSteps(rig, 8);
+    cpShape *part = segmentsOf(belt).shapes[0];
+    if (isBody) cpBodySetUserData(cpShapeGetBody(part), belt);
+    if (!isBody) cpShapeSetUserData(part, belt);
+    if (isReindexed) cpSpaceReindexShape(rig.space, part);
+    runSteps(rig, 5);
+    EXPECT_OK(cpxHistorySeek(rig.history, 8));
+    const bool isKept = cpBodyGetUserData(cpShapeGetBody(part)) || cpShapeGetUserData(part);
+    ck_assert_int_eq(isKept, isSealed && !isReindexed);
+    rigFree(rig);
+}
+
+// In half of the runs, the one that rewinds has its parts sealed.
+LOOP_TEST(randomWorksMatchATwinThatNeverRewinds, 80) {
     Works works;
     uint64_t hashes[FRAMES + 1];
     openWorks(&works, 0, run);
@@ -121,6 +146,7 @@ LOOP_TEST(randomWorksMatchATwinThatNeverRewinds, 40) {
     openWorks(&works, 16 * MEBIBYTE, run);
     uint64_t random = (uint64_t)run;
     for (cpxFrame frame = 0; frame < FRAMES; frame = cpxWorldGetFrame(works.rig.world)) {
+        if (run >= 40) cpSpaceEachShape(works.rig.space, sealIfPart, works.rig.world);
         if (frame > 30 && randomBelow(&random, 25) == 0) {
             EXPECT_OK(cpxHistorySeek(works.rig.history, 1 + randomBelow(&random, (int)frame)));
             EXPECT_OK(cpxHistorySeek(works.rig.history, frame - randomBelow(&random, 25)));

@@ -59,7 +59,8 @@ CPX_EXPORT cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *co
 /// cpxHistoryVerifyMemory reports it.
 ///
 /// The seal covers shapes added later, does not rewind, and lasts while the world knows the body.
-/// Legal in any callback. CPX_ERROR_ARGUMENT if the body is not static.
+/// A belt's part may be sealed at any time, and then costs nothing while the belt is stopped.
+/// Legal in any callback. CPX_ERROR_ARGUMENT for any other body that is not static.
 CPX_EXPORT cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body);
 
 typedef enum cpxObjectKind {

@@ -135,9 +135,10 @@ static cpxLook look(const cpxEntry *entry) {
         difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyProperties), body, &image);
     if (head.mode >= MODE_KINEMATIC)
         difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyVelocity), body, &image);
-    if (head.mode < MODE_STILL) return difference ? CPX_LOOK_CHANGED : CPX_LOOK_SAME;
-    if (difference || cpxFieldsDiffer(CPX_FIELDS(cpxBodyMotion), body, &image) ||
-        pairsDiffer(body, old))
+    if (difference) return CPX_LOOK_CHANGED;
+    if (head.mode < MODE_STILL && head.mode != MODE_STATIC_PART) return CPX_LOOK_SAME;
+    if (head.mode == MODE_STILL &&
+        (cpxFieldsDiffer(CPX_FIELDS(cpxBodyMotion), body, &image) || pairsDiffer(body, old)))
         return CPX_LOOK_CHANGED;
     const bool isAsleep = body->sleeping.root && !cpxIsIn(tracked, CPX_SET_EXPECTED);
     const bool isSealed = tracked->isSealed && cpxIsStatic(body) && tracked->as.body.shapeCount;

@@ -58,18 +58,24 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
     return true;
 }
 
+static bool isSealed(const cpxTracked *shape) {
+    const cpxTracked *body = cpxWatchFind(shape->watch, ((cpShape *)shape->entry.object)->body);
+    return body && body->isSealed;
+}
+
 static cpxLook look(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpShape *shape = entry->object;
     const uint8_t *image = entry->image;
-    if (tracked->isPart || tracked->isCustom)
-        return cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image) ? CPX_LOOK_CHANGED
-                                                                           : CPX_LOOK_SAME;
+    if (tracked->isPart || tracked->isCustom) {
+        if (cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image)) return CPX_LOOK_CHANGED;
+        const bool isStopped = tracked->isPart && tracked->isIndexed && cpxIsStatic(shape->body);
+        return isStopped && isSealed(tracked) ? CPX_LOOK_AT_REST : CPX_LOOK_SAME;
+    }
     if (cpxShapeDiffers(shape, image)) return CPX_LOOK_CHANGED;
     if (!tracked->isIndexed || !cpxIsResting(shape->body)) return CPX_LOOK_SAME;
     if (shape->body->sleeping.root) return CPX_LOOK_AT_REST;
-    const cpxTracked *body = cpxWatchFind(tracked->watch, shape->body);
-    return (body && body->isSealed) || cpxFileStatic(cpxWatchFind(tracked->watch, shape))
+    return isSealed(tracked) || cpxFileStatic(cpxWatchFind(tracked->watch, shape))
                ? CPX_LOOK_AT_REST
                : CPX_LOOK_SAME;
 }

@@ -28,8 +28,8 @@ static bool isDestroyed(const cpxTracked *tracked) {
     return tracked->queued ? tracked->intent == CPX_PLACE_NONE : tracked->isDestroyed;
 }
 
-/// The checks that all three calls share. `*known` becomes the object's record, if it has one.
-static cpxStatus check(const Request *request, cpxTracked **known) {
+/// The checks that all these calls share. `*known` becomes the object's record, if it has one.
+static cpxStatus identify(const Request *request, cpxTracked **known) {
     cpxWorld *world = request->world;
     if (cpxIsMissing(world, "world", request->caller) ||
         cpxIsMissing(request->object, nounOf(request), request->caller))
@@ -46,13 +46,19 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
                       "is embedded in memory that rewinds, which would corrupt the space; make it "
                       "with cp*New and keep a pointer to it there");
     }
-    if (*known && (*known)->isPart)
-        return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
     if (*known && isDestroyed(*known))
         return refuse(
             request, CPX_ERROR_STATE,
             "has been destroyed already; drop the pointer, or use cpxWorldRemove* to keep it");
     return CPX_OK;
+}
+
+/// The same for adding, removing and destroying.
+static cpxStatus check(const Request *request, cpxTracked **known) {
+    const cpxStatus status = identify(request, known);
+    if (*known && (*known)->isPart)
+        return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
+    return status;
 }
 
 static bool willBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
@@ -154,9 +160,9 @@ static cpxStatus leave(Request request, cpxPlace place) {
 cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body) {
     const Request request = {world, CPX_OBJECT_BODY, body, __func__};
     cpxTracked *tracked = NULL;
-    const cpxStatus status = check(&request, &tracked);
+    const cpxStatus status = identify(&request, &tracked);
     if (status != CPX_OK) return status;
-    if (cpBodyGetType(body) != CP_BODY_TYPE_STATIC)
+    if (cpBodyGetType(body) != CP_BODY_TYPE_STATIC && !(tracked && tracked->isPart))
         return refuse(&request, CPX_ERROR_ARGUMENT,
                       "is not static; seal only bodies that stand still");
     if (!tracked && !cpBodyGetSpace(body))
