@@ -57,19 +57,77 @@ LOOP_TEST(rollerDragsNothingThroughAClosedGap, 4 * PINCH_COUNT) {
     }
 }
 
-// A sloping roof, a second belt, or a post comes down to meet the belt.
+/// The least of these are a tenth of the belt's move in one step.
+static const cpFloat smallSizes[] = {0.5, 1, 2, 3, 4, 5};
+
+// Over a plate the least fly clear of the belt and fall into the gap, as they would without one.
+LOOP_TEST(fastRollerDragsNothingSmallThrough, 4 * PINCH_COUNT) {
+    const cpFloat radius = run & 1 ? 20 : 10;
+    for (int i = run / 4 == PINCH_PLATE ? 2 * PHASES : 0; i < 6 * PHASES; i++) {
+        const Rig rig = rigNew(0);
+        const cpFloat size = smallSizes[i / PHASES];
+        buildPinch(rig, (Pinch)(run / 4), radius, 300);
+        const cpBody *item = addItem(rig, cpv(-180 + i % PHASES * 0.63, radius), size, run & 2);
+        runSteps(rig, 300);
+        EXPECT(cpBodyGetPosition(item).y > -radius, "size %g went through", size);
+        rigFree(rig);
+    }
+}
+
+/// A sloping roof, a second belt, or a post comes down to meet the belt.
+static void buildWedge(Rig rig, int kind, cpFloat speed) {
+    addBelt(rig, cpv(-300, 0), cpv(900, 0), speed);
+    if (kind == 0) addBar(rig, cpv(-100, 60), cpv(40, 15), 5);
+    if (kind == 1) addBelt(rig, cpv(-300, 60), cpv(0, 20), -speed);
+    if (kind == 2) addBar(rig, cpv(0, 20), cpv(0, 300), 10);
+}
+
 LOOP_TEST(straightRunDragsNothingUnderAClosedGap, 6) {
     for (int size = 4; size <= 24; size += 2) {
         const Rig rig = rigNew(0);
-        addBelt(rig, cpv(-300, 0), cpv(900, 0), BELT_SPEED);
-        if (run / 2 == 0) addBar(rig, cpv(-100, 60), cpv(40, 15), 5);
-        if (run / 2 == 1) addBelt(rig, cpv(-300, 60), cpv(0, 20), -BELT_SPEED);
-        if (run / 2 == 2) addBar(rig, cpv(0, 20), cpv(0, 300), 10);
+        buildWedge(rig, run / 2, BELT_SPEED);
         const cpBody *item = addItem(rig, cpv(-180, BELT_RADIUS), size, run % 2);
         runSteps(rig, 600);
         EXPECT(cpBodyGetPosition(item).x < 40, "size %d went through", size);
         rigFree(rig);
     }
+}
+
+// Those behind press on the first.
+LOOP_TEST(fastRunDragsNoStreamOfSmallItemsUnder, 3 * 6) {
+    const Rig rig = rigNew(16 * MEBIBYTE);
+    buildWedge(rig, run % 3, 300);
+    const cpBody *items[12];
+    for (int i = 0; i < 12; i++)
+        items[i] = addItem(rig, cpv(-280 + 8.3 * i, BELT_RADIUS), smallSizes[run / 3], i % 2);
+    runSteps(rig, 60);
+    expectExactReplay(rig, 400);
+    for (int i = 0; i < 12; i++) {
+        const cpVect place = cpBodyGetPosition(items[i]);
+        EXPECT(place.x < 40, "item %d is at %g, %g", i, place.x, place.y);
+    }
+    rigFree(rig);
+}
+
+static cpBool refuse(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space, (void)data;
+    return cpFalse;
+}
+
+// The post leaves room, is a sensor, is filtered out, or is turned down by a handler.
+LOOP_TEST(smallCargoPassesAGapThatIsOpenToIt, 4) {
+    const Rig rig = rigNew(0);
+    addBelt(rig, cpv(-300, 0), cpv(900, 0), 300);
+    addBar(rig, cpv(0, run ? 20 : 22.2), cpv(0, 300), 10);
+    cpShape *post = shapeOf(cpSpaceGetStaticBody(rig.space));
+    cpShapeSetSensor(post, run == 1);
+    if (run == 2) cpShapeSetFilter(post, CP_SHAPE_FILTER_NONE);
+    cpShapeSetCollisionType(post, 1);
+    if (run == 3) cpSpaceAddWildcardHandler(rig.space, 1)->beginFunc = refuse;
+    const cpBody *item = addItem(rig, cpv(-180, BELT_RADIUS), 2, false);
+    runSteps(rig, 90);
+    EXPECT(cpBodyGetPosition(item).x > 170, "it has got to %g", cpBodyGetPosition(item).x);
+    rigFree(rig);
 }
 
 TEST(ballBetweenTwoRollersIsNotSpatOut) {

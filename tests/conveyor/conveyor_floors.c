@@ -185,6 +185,29 @@ TEST(slowerFloorBrakesByFriction) {
     rigFree(rig);
 }
 
+// Stopped dead, cargo skids straight on by Coulomb's law, and so off any corner that is nearer.
+LOOP_TEST(carouselKeepsItsCargoOnlyIfItStopsWithinItsGrip, 2) {
+    enum { PARCELS = 8 };
+    const cpVect points[] = {{0, 0}, {600, 0}, {600, 600}, {0, 600}, {0, 0}};
+    const Rig rig = floorRigNew(0);
+    cpxConveyor *belt = addFloorBelt(rig, 5, points, 300);
+    cpBody *parcels[PARCELS];
+    for (int i = 0; i < PARCELS; i++) {
+        parcels[i] = addBox(rig, cpv(550 - 40 * i, 0), 20, 20);
+        cpBodySetVelocity(parcels[i], cpv(300, 0));
+    }
+    runSteps(rig, 3);
+    const cpFloat from = cpBodyGetPosition(parcels[PARCELS - 1]).x;
+    for (int step = 1; step <= 60; step++) {
+        EXPECT_OK(cpxConveyorSetSpeed(belt, run ? fmax(300 - 0.9 * GRIP_A_STEP * step, 0) : 0));
+        runSteps(rig, 1);
+    }
+    const cpFloat skid = cpBodyGetPosition(parcels[PARCELS - 1]).x - from;
+    if (!run) EXPECT_BELOW(fabs(skid - 300 * 300 / (2 * GRIP * GRAVITY) - 300 * DT / 2), 0.1);
+    ck_assert_int_eq(cargoCount(belt), run ? PARCELS : PARCELS - 1);
+    rigFree(rig);
+}
+
 // A floor that shares the end makes a corner only for cargo that it would carry.
 LOOP_TEST(cornerBetweenFloorsMindsTheFilter, 2) {
     const Rig rig = floorRigNew(0);

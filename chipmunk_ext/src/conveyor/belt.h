@@ -10,6 +10,7 @@
 #include "../physics/part.h"
 #include "ends.h"
 #include "floors.h"
+#include "gaps.h"
 #include "path.h"
 #include "roster.h"
 
@@ -118,6 +119,7 @@ struct cpxBelts {
     cpxMap ends;       ///< The first cpxEnd in each cell of the grid.
     size_t floorCount; ///< In play.
     cpxFloors floors;
+    cpxSmallCargoList smallCargo;
     uint64_t framesMade;
     cpxFrame lastMade;
     double timeBefore; ///< The physics' time when that frame began.

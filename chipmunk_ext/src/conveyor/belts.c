@@ -115,6 +115,7 @@ static void freeBelts(cpxFeature *feature) {
     cpxMapFree(&belts->bySerial);
     cpxMapFree(&belts->ends);
     cpxFloorsFree(&belts->floors);
+    cpxFree(belts->smallCargo.items);
     cpxFree(belts->cargo.items);
     cpxFree(belts->arriving.items);
     cpxFree(belts);

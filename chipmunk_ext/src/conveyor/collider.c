@@ -5,8 +5,12 @@
 #include "motion.h"
 #include "pinch.h"
 
+static cpxBelts *beltsOf(cpxPartOwner *owner) {
+    return (cpxBelts *)(void *)((char *)owner - offsetof(cpxBelts, partOwner));
+}
+
 static cpxFloors *floorsOf(cpxPartOwner *owner) {
-    return &((cpxBelts *)(void *)((char *)owner - offsetof(cpxBelts, partOwner)))->floors;
+    return &beltsOf(owner)->floors;
 }
 
 static void survey(cpxPartOwner *owner, cpShape *shape, cpShape *other) {
@@ -26,6 +30,7 @@ static void collide(cpxPartOwner *owner, cpxTouch *touch) {
         cpxCollideWithBelt(touch, part);
         // Whether it is pinched is known only once all of the cargo's contacts are.
         if (touch->arbiter && cpxMayBePinched(touch, part)) owner->hasOwnContacts = true;
+        if (cpxNoteIfSmall(&beltsOf(owner)->smallCargo, touch, part)) owner->hasOwnContacts = true;
     }
 }
 
@@ -43,11 +48,17 @@ static bool claim(cpxPartOwner *owner, cpArbiter *arbiter, cpFloat dt) {
 }
 
 static void warmStart(cpxPartOwner *owner, cpFloat dtRatio) {
+    cpxFloorsGuardCrowds(floorsOf(owner));
     cpxDragsWarmStart(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count, dtRatio);
 }
 
 static void iterate(cpxPartOwner *owner) {
     cpxDragsIterate(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count);
+}
+
+static void finish(cpxPartOwner *owner, cpFloat dt) {
+    const cpxSmallCargoList *list = &beltsOf(owner)->smallCargo;
+    for (size_t i = 0; i < list->count; i++) cpxStopAtClosedGaps(list->items[i], dt);
 }
 
 void cpxColliderInstall(cpxBelts *belts) {
@@ -57,11 +68,13 @@ void cpxColliderInstall(cpxBelts *belts) {
                                       .survey = survey,
                                       .claim = claim,
                                       .warmStart = warmStart,
-                                      .iterate = iterate};
+                                      .iterate = iterate,
+                                      .finish = finish};
     cpxWatchSetPartOwner(cpxWorldWatch(belts->world), &belts->partOwner);
 }
 
 void cpxColliderReset(cpxBelts *belts) {
     cpxFloorsClear(&belts->floors);
+    belts->smallCargo.count = 0;
     belts->partOwner.hasOwnContacts = belts->floorCount > 0;
 }

@@ -1,5 +1,6 @@
 #include "floors.h"
 
+#include "crowds.h"
 #include "lanes.h"
 #include "motion.h"
 
@@ -10,6 +11,7 @@ struct cpxBid {
     cpxCover cover;   ///< Of the body's centre of gravity.
     bool wasCarrying; ///< Worked out only when the body passes to another segment.
     cpxBid *next;     ///< For the same body.
+    size_t drag;      ///< In a body's first bid: 1 + the index of its drag, or 0.
 };
 
 static cpVect centreOf(const cpBody *body) {
@@ -52,7 +54,7 @@ void cpxFloorsSurvey(cpxFloors *floors, const cpxPart *segment, cpShape *shape) 
     const cpxLeg leg = legOf(segment);
     const cpxCover cover = cpxLegCovers(&leg, centreOf(body), cpShapeGetFilter(shape));
     if (!cpxMapReserve(&floors->bidsByBody, floors->bids.count + 1) ||
-        !CPX_PUSH(floors->bids, (cpxBid){segment, shape, body, cover, false, NULL})) {
+        !CPX_PUSH(floors->bids, (cpxBid){segment, shape, body, cover, false, NULL, 0})) {
         floors->isStarved = true;
     }
 }
@@ -140,8 +142,7 @@ static cpxRates treadMotion(const Load *load, const cpxLeg *leg, cpVect point, c
 static cpxRates steer(const Load *load, const cpxLeg *former, const cpxLeg *leg, cpxRates now) {
     const cpxRates none = {cpvzero, 0};
     const cpFloat pace = cpfabs(former->belt->state.applied.speed);
-    if (pace == 0 || (former != leg && cpxDoublesBack(former->direction, leg->direction)))
-        return none;
+    if (pace == 0 || cpxDoublesBack(former->direction, leg->direction)) return none;
     if (pace != cpfabs(leg->belt->state.applied.speed))
         now = treadMotion(load, leg, load->centre, pace);
 
@@ -168,15 +169,19 @@ static cpxRates withSweep(const Load *load, const cpxBeltState *state, cpxRates 
 
 /// A side floor that ran straight on to the middle of another would shove that one's cargo off it.
 /// So with centring it bends into the other, as if they shared an end. `outlet` is room for that.
+/// Where it lies on top of the other it moves as that one does, whose cargo must pass over it.
 static cpxLeg legUnder(const cpxFloors *floors, const Load *load, const cpxPart *segment,
-                       cpxLeg *outlet) {
+                       cpVect point, cpxLeg *outlet) {
     cpxLeg leg = legOf(segment);
-    if (!segment->belt->state.applied.isCentering || !cpxLegIsEnding(&leg, load->centre))
-        return leg;
-    for (const cpxBid *bid = bidsFor(floors, load->body); bid && !leg.outlet; bid = bid->next) {
+    const cpxSettings *settings = &segment->belt->state.applied;
+    if (!settings->isCentering || settings->speed == 0 || !cpxLegIsEnding(&leg, point)) return leg;
+    for (const cpxBid *bid = bidsFor(floors, load->body); bid; bid = bid->next) {
         if (bid->segment == segment || bid->segment->belt->state.applied.speed == 0) continue;
         const cpxLeg other = legOf(bid->segment);
-        if (cpxLegFindOutlet(&leg, &other, outlet)) leg.outlet = outlet;
+        if (other.belt->serial < leg.belt->serial && cpxLegJoins(&leg, &other, load->filter) &&
+            cpxLegCovers(&other, point, load->filter) != CPX_COVER_NONE)
+            return other;
+        if (!leg.outlet && cpxLegFindOutlet(&leg, &other, outlet)) leg.outlet = outlet;
     }
     return leg;
 }
@@ -197,16 +202,18 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
     cpBody *body = cpShapeGetBody(cargo);
     const Load load = {body, centreOf(body), cpShapeGetFilter(cargo), dt};
     cpxLeg outlet, formerOutlet;
-    const cpxLeg leg = legUnder(floors, &load, segment, &outlet);
-    const cpFloat pace = cpfabs(belt->state.applied.speed);
+    const cpxLeg leg = legUnder(floors, &load, segment, load.centre, &outlet);
+    const cpFloat pace = cpfabs(leg.belt->state.applied.speed);
     const cpFloat grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt;
     cpxRates tread = {cpvzero, 0}, change = {cpvzero, 0};
     if (pace > 0 && grip > 0) {
         tread = treadMotion(&load, &leg, load.centre, pace);
         const cpxPart *carrier =
             cpArbiterIsFirstContact(arbiter) ? formerCarrier(floors, body) : NULL;
-        const cpxLeg former = carrier ? legUnder(floors, &load, carrier, &formerOutlet) : leg;
-        change = steer(&load, carrier ? &former : &leg, &leg, tread);
+        const cpVect before = cpvsub(load.centre, cpvmult(cpBodyGetVelocity(body), dt));
+        const cpxLeg former =
+            legUnder(floors, &load, carrier ? carrier : segment, before, &formerOutlet);
+        change = steer(&load, &former, &leg, tread);
     }
     const cpFloat length = cpvlength(tread.velocity);
     cpxDrag *drag = &floors->drags.items[floors->drags.count++];
@@ -217,6 +224,50 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
                       .grip = grip,
                       .isSplit = pace > 0};
     cpxDragPrepare(drag, change);
+    cpxBid *first = bidsFor(floors, body);
+    if (!first || pace == 0 || grip == 0 || cpxIsDriven(cargo)) return;
+    first->drag = floors->drags.count;
+    cpxCrowdsJoin(floors, drag);
+}
+
+cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body) {
+    const cpxBid *first = bidsFor(floors, body);
+    return first && first->drag ? &floors->drags.items[first->drag - 1] : NULL;
+}
+
+static cpxEdge edgeAt(const Load *load, const cpxConveyor *belt, cpVect out, cpFloat distance) {
+    // Cargo is held a little inside, since at the very edge the least nudge would lose it.
+    const cpFloat room = cpfmax(distance - belt->path->radius / 10, 0) / load->dt;
+    return (cpxEdge){out, cpvdot(cpxBeltSweepAt(belt, load->centre), out), room, isfinite(room)};
+}
+
+static void findEdges(const cpxFloors *floors, cpxDrag *drag) {
+    CP_ARBITER_GET_SHAPES(drag->arbiter, a, b)
+    const bool isCargoFirst = cpShapeGetBody(a) == drag->body;
+    const cpxPart *segment = cpxFindPart(isCargoFirst ? b : a);
+    const Load load = {drag->body, centreOf(drag->body), cpShapeGetFilter(isCargoFirst ? a : b),
+                       (cpFloat)cpxWorldPhysicsStep(segment->belt->world)};
+    cpxLeg outlet;
+    const cpxLeg leg = legUnder(floors, &load, segment, load.centre, &outlet);
+    const cpFloat lane = cpxLegCarry(&leg, load.centre, 0, 0, load.filter).lane;
+    // In a bend, a move keeps to its lane if it has the heading that the lane has halfway.
+    const cpVect velocity = cpvsub(drag->start, cpxBeltSweepAt(segment->belt, load.centre));
+    const cpVect halfway = cpvadd(load.centre, cpvmult(velocity, load.dt / 2));
+    const cpVect left = cpvperp(cpvnormalize(cpxLegCarry(&leg, halfway, 0, 0, load.filter).flow));
+    drag->edges[0] = edgeAt(&load, leg.belt, left, leg.path->radius - lane);
+    drag->edges[1] = edgeAt(&load, leg.belt, cpvneg(left), leg.path->radius + lane);
+    drag->edges[2] = edgeAt(&load, leg.belt, cpvneg(leg.direction),
+                            cpxLegRoomBehind(&leg, load.centre, load.filter));
+}
+
+void cpxFloorsGuardCrowds(cpxFloors *floors) {
+    for (size_t i = 0; i < floors->drags.count; i++) {
+        cpxDrag *drag = &floors->drags.items[i];
+        if (!drag->crowd) continue;
+        drag->crowd = cpxCrowdsFindLeader(floors, drag)->crowd;
+        findEdges(floors, drag);
+        cpxCrowdsOpenEdges(floors, drag);
+    }
 }
 
 void cpxFloorsFree(cpxFloors *floors) {

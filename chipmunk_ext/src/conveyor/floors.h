@@ -24,6 +24,10 @@ void cpxFloorsSurvey(cpxFloors *floors, const cpxPart *segment, cpShape *shape);
 void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment);
 void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segment, cpShape *cargo,
                       cpFloat dt);
+void cpxFloorsGuardCrowds(cpxFloors *floors);
+
+/// The drag of a body that a running floor carries and that may join a crowd, or NULL.
+cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body);
 
 void cpxFloorsFree(cpxFloors *floors);
 

@@ -112,6 +112,28 @@ static bool findPrevious(const cpxLeg *leg, cpShapeFilter filter, cpxLeg *previo
     return true;
 }
 
+/// Whether the floor that follows the leg's end takes it for the one before, as at a plain corner.
+static bool isMainLine(const cpxLeg *leg, cpShapeFilter filter) {
+    cpxLeg next, previous;
+    return findNextFloor(leg, filter, &next) && findPrevious(&next, filter, &previous) &&
+           previous.belt == leg->belt;
+}
+
+bool cpxLegJoins(const cpxLeg *leg, const cpxLeg *other, cpShapeFilter filter) {
+    const cpVect place = placeOn(other, pointAlong(leg, leg->length));
+    const cpFloat margin = other->path->radius / 2;
+    cpxLeg next;
+    return cpfabs(place.y) <= margin && cpfabs(cpvcross(leg->direction, other->direction)) > 0.1F &&
+           !cpxDoublesBack(leg->direction, other->direction) &&
+           (place.x < other->length - margin || findNext(other, filter, &next)) &&
+           !isMainLine(leg, filter);
+}
+
+cpFloat cpxLegRoomBehind(const cpxLeg *leg, cpVect point, cpShapeFilter filter) {
+    cpxLeg previous;
+    return findPrevious(leg, filter, &previous) ? (cpFloat)INFINITY : placeOn(leg, point).x;
+}
+
 /// For a point that is past the leg's end, or within `slack` of it.
 static cpxCover coverAtEnd(const cpxLeg *leg, cpVect point, cpFloat slack, cpShapeFilter filter) {
     const cpVect offset = cpvsub(point, pointAlong(leg, leg->length));
@@ -159,8 +181,9 @@ static bool turnCorner(Walk *walk, const cpxLeg *from, const cpxLeg *to) {
     const cpFloat turn = cpfmin(walk->distance / radius, rest);
     spoke = cpvrotate(spoke, cpvforangle(side * turn));
     if (turn < rest) spoke = cpvlerp(spoke, cpvmult(cpvnormalize(spoke), radius), walk->pull);
-    walk->ride = (cpxRide){cpvadd(pivot, spoke), walk->ride.turn + side * turn,
-                           cpvmult(cpvperp(spoke), side / radius)};
+    walk->ride =
+        (cpxRide){cpvadd(pivot, spoke), walk->ride.turn + side * turn,
+                  cpvmult(cpvperp(spoke), side / radius), side * (radius - cpvlength(spoke))};
     walk->distance = cpfmax(walk->distance - turn * radius, 0);
     return turn == rest;
 }
@@ -196,7 +219,8 @@ cpxRide cpxLegCarry(const cpxLeg *first, cpVect point, cpFloat distance, cpFloat
         walk.distance -= cpfmax(straight, 0);
         if (!turnCorner(&walk, &leg, &next)) return walk.ride;
     }
-    const cpVect move = cpv(walk.distance, -pull * placeOn(&leg, walk.ride.point).y);
+    const cpFloat lane = placeOn(&leg, walk.ride.point).y;
+    const cpVect move = cpv(walk.distance, -pull * lane);
     return (cpxRide){cpvadd(walk.ride.point, cpvrotate(move, leg.direction)), walk.ride.turn,
-                     leg.direction};
+                     leg.direction, lane + move.y};
 }

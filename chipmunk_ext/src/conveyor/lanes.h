@@ -26,6 +26,12 @@ bool cpxLegIsEnding(const cpxLeg *leg, cpVect point);
 /// If the leg ends in the middle of `other`, gives the rest of that as an outlet and returns true.
 bool cpxLegFindOutlet(const cpxLeg *leg, const cpxLeg *other, cpxLeg *outlet);
 
+/// Whether the leg is a side floor's that ends on the line of `other` and merges into it there.
+bool cpxLegJoins(const cpxLeg *leg, const cpxLeg *other, cpShapeFilter filter);
+
+/// How far along the leg `point` is, or infinity if another leg comes before it.
+cpFloat cpxLegRoomBehind(const cpxLeg *leg, cpVect point, cpShapeFilter filter);
+
 typedef enum cpxCover {
     CPX_COVER_NONE,
     CPX_COVER_FRINGE, ///< On the very end, or in the gap at a shared one: any other floor comes
@@ -39,7 +45,8 @@ cpxCover cpxLegCovers(const cpxLeg *leg, cpVect point, cpShapeFilter filter);
 typedef struct cpxRide {
     cpVect point;
     cpFloat turn;
-    cpVect flow; ///< The surface's velocity there, for a speed of 1.
+    cpVect flow;  ///< The surface's velocity there, for a speed of 1.
+    cpFloat lane; ///< How far it is to the left of the centre line.
 } cpxRide;
 
 /// Where `point` is once the tread has gone `distance` along the leg and whatever follows it. On

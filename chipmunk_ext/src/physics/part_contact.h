@@ -33,6 +33,8 @@ struct cpxPartOwner {
     /// If it took any, these run beside the joints', on the bodies' own velocities.
     void (*warmStart)(cpxPartOwner *owner, cpFloat dtRatio);
     void (*iterate)(cpxPartOwner *owner);
+    /// Follows the solver, whether it took any or not.
+    void (*finish)(cpxPartOwner *owner, cpFloat dt);
 };
 
 /// Whether `shape` is static and solid, like a wall.

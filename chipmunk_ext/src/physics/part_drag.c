@@ -2,6 +2,10 @@
 
 #include "solver.h"
 
+/// Wedged cargo pushes sideways harder than it is pushed along, so a guard may give this many times
+/// its crowd's thrust.
+static const cpFloat leverage = 4;
+
 void cpxDragPrepare(cpxDrag *drag, cpxRates change) {
     cpBody *body = drag->body;
     cpArbiter *arbiter = drag->arbiter;
@@ -21,6 +25,7 @@ void cpxDragPrepare(cpxDrag *drag, cpxRates change) {
     drag->givenBias = 0;
     body->v = cpvadd(body->v, change.velocity);
     if (body->i_inv > 0) body->w += change.spin;
+    drag->start = body->v;
 }
 
 void cpxDragsWarmStart(cpxDrag *drags, size_t count, cpFloat dtRatio) {
@@ -44,9 +49,44 @@ static void holdInLine(cpxDrag *drag) {
     drag->givenBias = given;
 }
 
+static void sumThrusts(cpxDrag *drags, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const cpxDrag *drag = &drags[i];
+        if (!drag->crowd) continue;
+        cpxDrag *first = &drags[drag->crowd - 1];
+        const cpFloat lost =
+            cpvdot(cpvsub(drag->start, drag->body->v), drag->along) + drag->given.velocity.x;
+        first->thrust = (first == drag ? 0 : first->thrust) + cpfmax(lost, 0) * drag->body->m;
+    }
+}
+
+/// The greatest speed that friction takes out before the edge, with half of its grip to spare.
+static cpFloat safeSpeed(const cpxDrag *drag, const cpxEdge *edge) {
+    const cpFloat grip = drag->grip / 2;
+    return cpfmin(edge->room, cpfsqrt(grip * (2 * edge->room + grip / 4)) - grip / 2);
+}
+
+// What a crowd's members give each other sideways comes from what they lose along their lanes, so
+// that bounds the guard. A speed that the body had already is its own, and is left to friction.
+static void guard(cpxDrag *drag, const cpxEdge *edge, cpFloat thrust) {
+    cpBody *body = drag->body;
+    const cpFloat own = cpvdot(drag->start, edge->out) - edge->floorSpeed - drag->grip;
+    const cpFloat speed = cpvdot(body->v, edge->out) - edge->floorSpeed;
+    const cpFloat excess =
+        cpfclamp(speed - cpfmax(safeSpeed(drag, edge), own), 0, leverage * thrust * body->m_inv);
+    body->v = cpvsub(body->v, cpvmult(edge->out, excess));
+    drag->given.velocity =
+        cpvsub(drag->given.velocity, cpvmult(cpvunrotate(edge->out, drag->along), excess));
+
+    const cpFloat roomLeft = cpfmax(edge->room - cpfmax(speed - excess, 0), 0);
+    const cpFloat squeeze = cpvdot(body->v_bias, edge->out) - roomLeft;
+    if (squeeze > 0 && thrust > 0) body->v_bias = cpvsub(body->v_bias, cpvmult(edge->out, squeeze));
+}
+
 // A body that grips gets the surface's motion to the bit. With no gravity in the space, Chipmunk
 // lets nothing sleep that has any speed at all.
 void cpxDragsIterate(cpxDrag *drags, size_t count) {
+    sumThrusts(drags, count);
     for (size_t i = 0; i < count; i++) {
         cpxDrag *drag = &drags[i];
         cpBody *body = drag->body;
@@ -67,7 +107,11 @@ void cpxDragsIterate(cpxDrag *drags, size_t count) {
 
         if (drag->isSplit && !cpveql(body->v_bias, cpvzero)) holdInLine(drag);
         drag->given = (cpxRates){given, spin};
-        drag->arbiter->contacts->jnAcc = given.x * body->m;
-        drag->arbiter->contacts->jtAcc = given.y * body->m;
+        for (int k = 0; drag->crowd && k < CPX_EDGES; k++) {
+            if (drag->edges[k].isGuarded)
+                guard(drag, &drag->edges[k], drags[drag->crowd - 1].thrust);
+        }
+        drag->arbiter->contacts->jnAcc = drag->given.velocity.x * body->m;
+        drag->arbiter->contacts->jtAcc = drag->given.velocity.y * body->m;
     }
 }

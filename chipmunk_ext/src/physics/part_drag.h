@@ -10,6 +10,17 @@ typedef struct cpxRates {
     cpFloat spin;
 } cpxRates;
 
+/// A floor's edge, from a body on it.
+typedef struct cpxEdge {
+    cpVect out;
+    cpFloat floorSpeed; ///< The floor's own, outwards.
+    cpFloat room;       ///< The speed that would reach it in one step.
+    bool isGuarded;
+} cpxEdge;
+
+/// Either side, and the start.
+enum { CPX_EDGES = 3 };
+
 typedef struct cpxDrag {
     cpBody *body;
     cpArbiter *arbiter; ///< Its first contact keeps the impulse from step to step.
@@ -19,11 +30,15 @@ typedef struct cpxDrag {
     /// Whether that is the limit along and across separately. Under one limit, a queue that is
     /// slipping along the floor would have no grip left to keep it from buckling.
     bool isSplit;
+    size_t crowd; ///< 1 + the index of its crowd's first drag, or 0 if it is in none.
+    cpxEdge edges[CPX_EDGES];
 
     // The solver's own.
     cpFloat spinGrip;
     cpxRates given;    ///< So far in this step, along and across.
     cpFloat givenBias; ///< Across.
+    cpVect start;      ///< The body's velocity before forces and contacts.
+    cpFloat thrust;    ///< In a crowd's first: the momentum that they have lost along their lanes.
 } cpxDrag;
 
 /// Readies a drag whose other members are filled in, and gives the body `change` with no limit.

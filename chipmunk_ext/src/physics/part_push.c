@@ -110,3 +110,11 @@ void cpxPartMakeWay(const cpShape *part, cpxJump jump) {
     Push push = {.jump = &jump, .part = part};
     cpBodyEachArbiter(part->body, visit, &push);
 }
+
+cpVect cpxGetNextMove(const cpBody *body, cpFloat dt) {
+    return cpvmult(cpvadd(body->v, body->v_bias), dt);
+}
+
+void cpxSetNextMove(cpBody *body, cpVect move, cpFloat dt) {
+    body->v_bias = cpvsub(cpvmult(move, 1 / dt), body->v);
+}

@@ -88,6 +88,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     }
     cpxSolverFinish(solver);
     cpxStopRunaways(physics);
+    if (parts && parts->hasOwnContacts) parts->finish(parts, dt);
 
     // Post-solve callbacks.
     FOR_EACH(cpConstraint, joint, joints) {
