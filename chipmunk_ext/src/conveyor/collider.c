@@ -53,7 +53,9 @@ static void warmStart(cpxPartOwner *owner, cpFloat dtRatio) {
 }
 
 static void iterate(cpxPartOwner *owner) {
-    cpxDragsIterate(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count);
+    const cpxFloors *floors = floorsOf(owner);
+    if (floors->edges.count) cpxDragsSumThrusts(floors->drags.items, floors->drags.count);
+    cpxDragsIterate(floors->drags.items, floors->drags.count);
 }
 
 static void finish(cpxPartOwner *owner, cpFloat dt) {

@@ -29,7 +29,7 @@ static bool isCargo(const cpShape *shape) {
 void cpxFloorsClear(cpxFloors *floors) {
     for (size_t i = 0; i < floors->bids.count && floors->bidsByBody.count; i++)
         cpxMapRemove(&floors->bidsByBody, (uintptr_t)floors->bids.items[i].body);
-    floors->bids.count = floors->drags.count = 0;
+    floors->bids.count = floors->drags.count = floors->edges.count = 0;
 }
 
 static void noteBed(cpBody *body, cpArbiter *arbiter, void *data) {
@@ -194,7 +194,8 @@ static const cpxPart *formerCarrier(const cpxFloors *floors, const cpBody *body)
 
 void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segment, cpShape *cargo,
                       cpFloat dt) {
-    if (!CPX_RESERVE(floors->drags, floors->drags.count + 1)) {
+    const size_t count = floors->drags.count + 1;
+    if (!CPX_RESERVE(floors->drags, count) || !CPX_RESERVE(floors->edges, count * CPX_EDGES)) {
         floors->isStarved = true;
         return;
     }
@@ -265,6 +266,8 @@ void cpxFloorsGuardCrowds(cpxFloors *floors) {
         cpxDrag *drag = &floors->drags.items[i];
         if (!drag->crowd) continue;
         drag->crowd = cpxCrowdsFindLeader(floors, drag)->crowd;
+        drag->edges = &floors->edges.items[floors->edges.count];
+        floors->edges.count += CPX_EDGES;
         findEdges(floors, drag);
         cpxCrowdsOpenEdges(floors, drag);
     }
@@ -274,4 +277,5 @@ void cpxFloorsFree(cpxFloors *floors) {
     cpxFree(floors->bids.items);
     cpxMapFree(&floors->bidsByBody);
     cpxFree(floors->drags.items);
+    cpxFree(floors->edges.items);
 }

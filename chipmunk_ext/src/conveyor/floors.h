@@ -15,6 +15,7 @@ typedef struct cpxFloors {
     CPX_ARRAY(cpxBid) bids;
     cpxMap bidsByBody; ///< The first of each body's.
     CPX_ARRAY(cpxDrag) drags;
+    CPX_ARRAY(cpxEdge) edges; ///< Those of the drags that are in crowds.
     bool isStarved;
 } cpxFloors;
 

@@ -49,7 +49,7 @@ static void holdInLine(cpxDrag *drag) {
     drag->givenBias = given;
 }
 
-static void sumThrusts(cpxDrag *drags, size_t count) {
+void cpxDragsSumThrusts(cpxDrag *drags, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const cpxDrag *drag = &drags[i];
         if (!drag->crowd) continue;
@@ -86,7 +86,6 @@ static void guard(cpxDrag *drag, const cpxEdge *edge, cpFloat thrust) {
 // A body that grips gets the surface's motion to the bit. With no gravity in the space, Chipmunk
 // lets nothing sleep that has any speed at all.
 void cpxDragsIterate(cpxDrag *drags, size_t count) {
-    sumThrusts(drags, count);
     for (size_t i = 0; i < count; i++) {
         cpxDrag *drag = &drags[i];
         cpBody *body = drag->body;

@@ -30,8 +30,8 @@ typedef struct cpxDrag {
     /// Whether that is the limit along and across separately. Under one limit, a queue that is
     /// slipping along the floor would have no grip left to keep it from buckling.
     bool isSplit;
-    size_t crowd; ///< 1 + the index of its crowd's first drag, or 0 if it is in none.
-    cpxEdge edges[CPX_EDGES];
+    size_t crowd;   ///< 1 + the index of its crowd's first drag, or 0 if it is in none.
+    cpxEdge *edges; ///< CPX_EDGES of them, if it is in one.
 
     // The solver's own.
     cpFloat spinGrip;
@@ -45,6 +45,9 @@ typedef struct cpxDrag {
 void cpxDragPrepare(cpxDrag *drag, cpxRates change);
 
 void cpxDragsWarmStart(cpxDrag *drags, size_t count, cpFloat dtRatio);
+
+/// Comes before each iteration, if any drag is in a crowd.
+void cpxDragsSumThrusts(cpxDrag *drags, size_t count);
 void cpxDragsIterate(cpxDrag *drags, size_t count);
 
 #endif
