@@ -1,6 +1,8 @@
 // What Chipmunk lets a game do with its objects and spaces, done through dropin.h.
 #include "dropin_rig.h"
 
+#include "../support/later_chipmunk.h"
+
 CPX_STATE static cpBody *body;
 CPX_STATE static cpShape *shape, *ground;
 static int separations;
@@ -22,8 +24,9 @@ static void makeBall(void) {
 }
 
 static void addBallShapeFirst(void) {
+    if (isLaterChipmunk()) cpSpaceAddBody(space, body);
     cpSpaceAddShape(space, shape);
-    cpSpaceAddBody(space, body);
+    if (!isLaterChipmunk()) cpSpaceAddBody(space, body);
 }
 
 static void freeShape(cpBody *owner, cpShape *each, void *count) {

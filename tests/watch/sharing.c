@@ -2,6 +2,7 @@
 // structs.
 #include <chipmunk/chipmunk_structs.h>
 
+#include "../support/later_chipmunk.h"
 #include "../support/rig.h"
 
 TEST(aSpaceHasOneWorldWhateverItsIndex) {
@@ -28,6 +29,7 @@ static void countJoint(cpBody *body, cpConstraint *joint, void *count) {
 }
 
 TEST(aStaticBodyKeepsItsShapesAndJointsInAnotherSpace) {
+    if (isLaterChipmunk()) return; // It lets no body have shapes in two spaces.
     cpSpace *other = cpSpaceNew();
     cpBody *ground = cpBodyNewStatic(), *stranger = cpSpaceAddBody(other, cpBodyNew(1, 1));
     cpShape *early = cpSpaceAddShape(other, cpCircleShapeNew(ground, 5, cpv(0, 50)));
