@@ -1,5 +1,9 @@
 # CPX_PORTABLE compiles Chipmunk into the library, with our maths. portable.mk does the same.
-set(CHIPMUNK_SOURCE "" CACHE PATH "Chipmunk's source. If empty, Debian's package of it is fetched.")
+
+# Before CMake 3.21, a new cache entry would replace a plain variable that the game has set.
+if(DEFINED CACHE{CHIPMUNK_SOURCE} OR NOT DEFINED CHIPMUNK_SOURCE)
+    set(CHIPMUNK_SOURCE "" CACHE PATH "Chipmunk's source. If empty, Debian's package is fetched.")
+endif()
 if(CHIPMUNK_SOURCE)
     get_filename_component(source "${CHIPMUNK_SOURCE}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
 else()
@@ -29,6 +33,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${types}")
 
 include(package/portable-flags.cmake)
 cpx_portable_flags(portable_flags)
+cpx_portable_link_flags(portable_link_flags)
 
 # The threaded space is no use under a world, and does not compile everywhere.
 file(GLOB bundled_sources "${source}/src/*.c")
@@ -44,4 +49,4 @@ set_target_properties(chipmunk_ext_chipmunk PROPERTIES
     UNITY_BUILD OFF)
 
 set(chipmunk_includes "")
-set(chipmunk_links "$<$<BOOL:${UNIX}>:m>")
+set(chipmunk_links "$<$<BOOL:${UNIX}>:m>" ${portable_link_flags})

@@ -34,10 +34,13 @@ endif
 INSPECT := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),,$(INSPECT)$(if $(filter _WIN32,$(TARGET_MACROS)),.exe))
 
 GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
-# No later flag stops -Ofast from linking in code that flushes tiny numbers to zero.
-override CFLAGS := $(patsubst -Ofast,-O3,$(CFLAGS)) $(PORTABLE_FLAGS)
+# These link in code that flushes tiny numbers to zero, and -fno-fast-math stops only the first.
+without_fast_math = $(filter-out -ffast-math -funsafe-math-optimizations,$(patsubst -Ofast,-O3,$(1)))
+override CFLAGS := $(call without_fast_math,$(CFLAGS)) $(PORTABLE_FLAGS)
+override LDFLAGS := $(call without_fast_math,$(LDFLAGS))
 override CHIPMUNK_CFLAGS += -Ichipmunk_ext/include -isystem $(BUNDLED)/include
-override CHIPMUNK_LIBS :=
+# Saves and hashes take anything under 65,536 for a number, and Emscripten puts variables there.
+override CHIPMUNK_LIBS := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),-sGLOBAL_BASE=65536)
 
 # The threaded space is no use under a world, and does not compile everywhere.
 BUNDLED_SOURCES := $(filter-out %/cpHastySpace.c,$(sort $(wildcard $(CHIPMUNK_SOURCE)/src/*.c)))
@@ -61,7 +64,7 @@ $(BUNDLED)/headers.mk: $(wildcard $(CHIPMUNK_SOURCE)/include/chipmunk/*.h) \
 	@echo 'COPIED_FROM := $(abspath $(CHIPMUNK_SOURCE))' >$@
 
 BUNDLED_OBJECTS := $(BUNDLED_SOURCES:$(CHIPMUNK_SOURCE)/src/%.c=$(BUNDLED)/%.o)
-$(BUNDLED)/%.o: $(CHIPMUNK_SOURCE)/src/%.c chipmunk_ext/include/chipmunk_ext/portable_redirect.h
+$(BUNDLED)/%.o: $(CHIPMUNK_SOURCE)/src/%.c $(wildcard chipmunk_ext/include/chipmunk_ext/portable*.h)
 	$(call say,CC,$<)
 	$(Q)$(CC) -std=gnu99 -w -fPIC $(CHIPMUNK_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 

@@ -56,6 +56,6 @@ endforeach()
 
 if(CPX_PORTABLE)
     add_executable(cpx-golden platforms/golden.c platforms/game.c platforms/levels.c
-                              platforms/files.c)
+                              platforms/match.c platforms/files.c)
     target_link_libraries(cpx-golden PRIVATE cpx-checked)
 endif()

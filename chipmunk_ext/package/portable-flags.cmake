@@ -22,3 +22,12 @@ function(cpx_portable_flags flags)
     endif()
     set(${flags} ${all} PARENT_SCOPE)
 endfunction()
+
+# Sets the variable named `flags` to what the game is linked with. Saves and hashes take anything
+# under 65,536 for a number, and Emscripten puts variables there.
+function(cpx_portable_link_flags flags)
+    set(${flags} "" PARENT_SCOPE)
+    if(EMSCRIPTEN)
+        set(${flags} -sGLOBAL_BASE=65536 PARENT_SCOPE)
+    endif()
+endfunction()

@@ -48,16 +48,21 @@ static void rebuildTrack(cpxWorld *world, cpxTimer timer, void *data) {
     REQUIRE(cpxTimerAfter(world, 2.71, rebuildTrack, data).id != 0);
 }
 
+static cpFloat stickOf(const cpxWorld *world, int player) {
+    int8_t stick = 0;
+    OK(cpxWorldGetInput(world, player, &stick, sizeof stick));
+    return stick;
+}
+
 static void runWorks(cpxWorld *world, void *data) {
     Game *game = data;
-    int8_t stick = 0;
-    OK(cpxWorldGetInput(world, 0, &stick, sizeof stick));
     const double time = (double)cpxWorldGetFrame(world) * DT;
-    const cpxPose lift = {{-330, 50 - 30 * cpxCos(time)}, cpxAtan(cpxSin(time)) / 5};
+    const cpxPose lift = {{-330 + stickOf(world, 1) / 64, 50 - 30 * cpxCos(time)},
+                          cpxAtan(cpxSin(time)) / 5};
     OK(cpxWorldMoveBody(world, cpxWorldFindObject(world, game->state.lift).body, lift));
     cpxConveyor *swing = cpxWorldFindObject(world, game->state.swing).conveyor;
     OK(cpxConveyorSetPose(swing, (cpxPose){{130, 150}, cpxSin(2 * time) / 2}));
-    OK(cpxConveyorSetSpeed(swing, stick));
+    OK(cpxConveyorSetSpeed(swing, stickOf(world, 0) + stickOf(world, 1)));
 
     cpSegmentQueryInfo hit;
     const cpVect eye = cpv(0, 120), aim = cpvslerp(cpv(-1, 0), cpv(0, -1), cpfmod(time, 1));
@@ -68,10 +73,9 @@ static void runWorks(cpxWorld *world, void *data) {
 
 static void runPile(cpxWorld *world, void *data) {
     const Game *game = data;
-    int8_t stick = 0;
-    OK(cpxWorldGetInput(world, 0, &stick, sizeof stick));
     // Setting gravity wakes everything, so it is left alone for long enough to let the pile sleep.
-    if (cpxWorldGetFrame(world) % 240 < 60) cpSpaceSetGravity(game->space, cpv(stick, -900));
+    if (cpxWorldGetFrame(world) % 240 < 60)
+        cpSpaceSetGravity(game->space, cpv(stickOf(world, 0), -900));
     cpxSpaceStep(game->space, DT / 3);
     cpxSpaceStep(game->space, DT * 2 / 3);
 }
@@ -88,8 +92,10 @@ static cpBool countTouch(cpArbiter *arbiter, cpSpace *space, cpDataPointer data)
 static void feelBlow(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
     (void)space;
     Game *game = data;
-    if (cpArbiterIsFirstContact(arbiter))
-        game->state.seen += cpvlength(cpArbiterTotalImpulse(arbiter));
+    if (!cpArbiterIsFirstContact(arbiter)) return;
+    const double blow = cpvlength(cpArbiterTotalImpulse(arbiter));
+    game->state.seen += blow;
+    OK(cpxWorldEmitEvent(game->world, &blow, sizeof blow));
 }
 
 static void describe(cpxArchive *archive, void *data) {
@@ -150,10 +156,14 @@ void gameFree(Game *game) {
     cpSpaceFree(game->space);
 }
 
-void gameStep(Game *game, bool isGuess) {
+void gameSteer(Game *game, int player, bool isGuess) {
     const uint64_t beat = (uint64_t)cpxWorldGetFrame(game->world) / 9 + (isGuess ? 1000 : 0);
-    const int8_t stick = (int8_t)((int)(mixWord(1, beat) % 200) - 100);
-    OK(cpxWorldSetInput(game->world, 0, &stick, sizeof stick));
+    const int8_t stick = (int8_t)((int)(mixWord(1 + ((uint64_t)player << 32), beat) % 200) - 100);
+    OK(cpxWorldSetInput(game->world, player, &stick, sizeof stick));
+}
+
+void gameStep(Game *game, bool isGuess) {
+    gameSteer(game, 0, isGuess);
     OK(cpxWorldStep(game->world));
 }
 

@@ -32,7 +32,10 @@ void gameInit(Game *game, Level level);
 void gameBuild(Game *game, Level level);
 void gameFree(Game *game);
 
-/// Steps with the input that the player gives at this frame, or else with a wrong guess at it.
+/// Sets the input that the player gives at this frame, or else a wrong guess at it.
+void gameSteer(Game *game, int player, bool isGuess);
+
+/// Steps with the first player at the controls.
 void gameStep(Game *game, bool isGuess);
 
 /// As a peer would, runs ahead on a wrong guess and rolls back. Returns the hash that it got to.
@@ -60,6 +63,12 @@ void buildPile(Game *game);
 
 /// The velocity function of cargo on the floors.
 void weighNothing(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt);
+
+// match.c
+
+/// Plays the works between two peers and a spectator, in sessions. Returns a hash of their
+/// confirmed frames, and gives one of all the events that they heard.
+uint64_t playMatch(uint64_t *heard);
 
 // files.c: each returns the hash at which the save and the replay that are named by `stem` end.
 

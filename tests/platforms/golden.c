@@ -60,6 +60,12 @@ static void printLevel(Level level, const char *name, int frames) {
     gameFree(&game);
 }
 
+static void printMatch(void) {
+    uint64_t heard;
+    print("match", 0, playMatch(&heard));
+    print("events", 0, heard);
+}
+
 int main(int argc, char **argv) {
     const uint64_t fingerprint = cpxGetFingerprint();
     REQUIRE(fingerprint != 0);
@@ -69,6 +75,7 @@ int main(int argc, char **argv) {
         printMaths();
         printLevel(WORKS, "works", 1500);
         printLevel(PILE, "pile", 300);
+        printMatch();
         print("files", 0, writeFiles(argv[2]));
         return EXIT_SUCCESS;
     }

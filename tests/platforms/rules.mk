@@ -1,5 +1,5 @@
 # The programs that show the portable build to be the same everywhere. .ci/portable runs them.
-GOLDEN_OBJECTS := $(patsubst %,$(BUILD)/obj/tests/platforms/%.o,golden game levels files)
+GOLDEN_OBJECTS := $(patsubst %,$(BUILD)/obj/tests/platforms/%.o,golden game levels match files)
 
 $(BUILD)/cpx-golden: $(GOLDEN_OBJECTS) $(STATIC_LIB)
 	$(call link,$(LIBS))

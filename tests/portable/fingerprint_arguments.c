@@ -52,6 +52,14 @@ TEST(wholePowersAreExact) {
     EXPECT_SAME(cpxPow(2, 1023), 0x1p1023);
     EXPECT_SAME(cpxPow(2, 1024), HUGE_VAL);
 }
+
+TEST(aSquareRootIsRoundedOnce) {
+    const volatile double nearlyOne = 1 - DBL_EPSILON / 2, negative = -1;
+    EXPECT_SAME(cpxSqrt(nearlyOne), nearlyOne);
+    EXPECT_SAME(cpxSqrt(negative), NAN);
+    EXPECT_SAME(cpxSqrt(-0.0), -0.0);
+    EXPECT_SAME(cpxSqrt(HUGE_VAL), HUGE_VAL);
+}
 #endif
 
 TEST(aFingerprintThatLacksMemoryIsZeroOrRight) {

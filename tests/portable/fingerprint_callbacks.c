@@ -1,4 +1,5 @@
 // The fingerprint and our maths, from inside another world's step.
+#include "../support/later_chipmunk.h"
 #include "../support/rig.h"
 
 #include <chipmunk_ext/portable.h>
@@ -7,7 +8,7 @@ static cpBool callAll(cpArbiter *arbiter, cpSpace *space, cpDataPointer fingerpr
     (void)arbiter, (void)space;
     *(uint64_t *)fingerprint = cpxGetFingerprint();
 #if defined(CPX_PORTABLE) && CP_USE_DOUBLES
-    ck_assert(cpxIsPortable());
+    ck_assert(cpxIsPortable() == !isLaterChipmunk());
 #else
     ck_assert(!cpxIsPortable());
 #endif

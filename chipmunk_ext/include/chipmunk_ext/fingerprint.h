@@ -17,7 +17,7 @@ extern "C" {
 CPX_EXPORT uint64_t cpxGetFingerprint(void);
 
 /// True if the fingerprint is the one that every portable build of this release has, with cpFloat
-/// as double. It costs and fails as cpxGetFingerprint does.
+/// as double and Chipmunk 7.0.2 or 7.0.3. It costs and fails as cpxGetFingerprint does.
 CPX_EXPORT cpBool cpxIsPortable(void);
 
 #ifdef __cplusplus

@@ -31,6 +31,9 @@
 #undef cpfexp
 #undef cpfpow
 #if CP_USE_DOUBLES
+// A float's root is right even where it is rounded twice.
+#undef cpfsqrt
+#define cpfsqrt cpxSqrt
 #define cpfsin cpxSin
 #define cpfcos cpxCos
 #define cpfacos cpxAcos

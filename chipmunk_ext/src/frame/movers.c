@@ -1,6 +1,8 @@
 // The awake bodies, and how large they are.
 #include "format.h"
 
+#include <chipmunk_ext/portable.h>
+
 void cpxEachAwakeBody(const cpxWatch *watch, cpSpaceBodyIteratorFunc func, void *data) {
     const cpArray *awake = watch->space->dynamicBodies;
     for (int i = 0; i < awake->num; i++) func(awake->arr[i], data);
@@ -28,5 +30,5 @@ cpxScale cpxMeasureMovers(const cpxWatch *watch) {
         if (thickness < thinnest && !cpxWatchFind(watch, body)->isPart) thinnest = thickness;
         if (cpvlengthsq(body->cog) > farthest) farthest = cpvlengthsq(body->cog);
     }
-    return (cpxScale){thinnest, sqrt(farthest)};
+    return (cpxScale){thinnest, cpxSqrt(farthest)};
 }

@@ -40,7 +40,7 @@ double cpxAtan(double x) {
 
 /// The other side of a right triangle whose longest is 1, by the form that rounds least.
 static double otherSide(double x) {
-    return sqrt(fabs(x) < 0.5 ? 1 - x * x : (1 - x) * (1 + x));
+    return cpxSqrt(fabs(x) < 0.5 ? 1 - x * x : (1 - x) * (1 + x));
 }
 
 double cpxAsin(double x) {

@@ -7,7 +7,7 @@
 #include <chipmunk_ext/world.h>
 
 /// `make golden` renews it.
-static const uint64_t PORTABLE_FINGERPRINT = 0xF43B5E855FFDB8B6U;
+static const uint64_t PORTABLE_FINGERPRINT = 0x10369BC8FD6CC55CU;
 
 enum { SAMPLES = 4096, BODIES = 8, STEPS = 40 };
 
@@ -26,10 +26,28 @@ static uint64_t mixMaths(uint64_t hash) {
 }
 
 /// What shows only in long games: tiny numbers flushed to zero, which linking anything with
-/// fast-math turns on, and contact ids so narrow that they collide.
+/// fast-math turns on; square roots that are rounded twice; and contact ids so narrow that they
+/// collide.
 static uint64_t mixRarities(uint64_t hash) {
     const volatile double least = DBL_MIN, tiny = least / 3;
-    return cpxMix(cpxMixFloat(hash, tiny * 3), sizeof(cpHashValue));
+    hash = cpxMixFloat(hash, tiny * 3);
+    // Its root is a hair short of halfway from itself to 1.
+    const volatile cpFloat square = (cpFloat)(1 - DBL_EPSILON / 2);
+    hash = cpxMixFloat(hash, cpfsqrt(square));
+    return cpxMix(hash, sizeof(cpHashValue));
+}
+
+/// Chipmunks after 7.0.3 have the same version number, but put a circle's contact with a rounded
+/// polygon elsewhere. The step asks them only about unusual polygons, and a game may at any time.
+static uint64_t mixRoundedContact(uint64_t hash) {
+    cpShape *circle = cpCircleShapeNew(NULL, 3, cpv(0.3F, 4.1F));
+    cpShape *box = cpBoxShapeNew(NULL, 5, 3, 0.7F);
+    cpShapeUpdate(circle, cpTransformIdentity);
+    cpShapeUpdate(box, cpTransformIdentity);
+    hash = cpxMixVect(hash, cpShapesCollide(circle, box).points[0].pointB);
+    cpShapeFree(circle);
+    cpShapeFree(box);
+    return hash;
 }
 
 /// Its centre of gravity is off its origin, which takes the sums that vectorisers like to fuse.
@@ -118,7 +136,7 @@ static uint64_t takeFingerprint(const char *caller) {
         cpxFail(CPX_ERROR_STATE, caller, "%s", cause.text);
         return 0;
     }
-    hash = mixRarities(mixMaths(hash));
+    hash = mixRoundedContact(mixRarities(mixMaths(hash)));
     return hash ? hash : 1;
 }
 
