@@ -40,10 +40,12 @@ static inline bool cpxBytesAppendPadded(cpxBytes *bytes, const void *source, siz
 typedef uint64_t cpxLanes __attribute__((vector_size(16)));
 #define CPX_UNROLLED _Pragma("GCC unroll 16")
 #define CPX_INLINE __attribute__((always_inline)) static inline
+#define CPX_PREFETCH(address) __builtin_prefetch(address)
 #else
 typedef uint64_t cpxLanes;
 #define CPX_UNROLLED
 #define CPX_INLINE static inline
+#define CPX_PREFETCH(address) (void)(address)
 #endif
 
 /// The bits in which runs of bytes have differed so far.

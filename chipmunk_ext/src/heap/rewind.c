@@ -45,10 +45,23 @@ static bool linesDiffer(const uint8_t *bytes, const uint8_t *image, uint64_t lin
     return difference != 0;
 }
 
+/// The processor foresees a run of lines by itself, but not scattered ones.
+CPX_INLINE void prefetchLines(const uint8_t *bytes, const uint8_t *image, uint64_t lines) {
+    if (!(lines & (lines + 1))) return;
+    for (; lines; lines &= lines - 1) {
+        CPX_PREFETCH(bytes + cpxLowestBit(lines) * CPX_LINE);
+        CPX_PREFETCH(image + cpxLowestBit(lines) * CPX_LINE);
+    }
+}
+
 static void findEditedPages(const cpxChunk *chunk, cpxLedger *ledger) {
     const uint8_t *images = cpxAlignToLine(chunk->images);
     const bool isGuarded = chunk->heap->isGuarded;
     for (size_t i = 0; i < chunk->reach; i++) {
+        const size_t next = i + 1;
+        if (next < chunk->reach)
+            prefetchLines(chunk->bytes + next * CPX_PAGE, images + next * CPX_PAGE,
+                          chunk->lines[next]);
         if (!chunk->lines[i]) continue;
         if (isGuarded) cpxOpenPage(&chunk->pages[i]);
         if (linesDiffer(chunk->bytes + i * CPX_PAGE, images + i * CPX_PAGE, chunk->lines[i]))

@@ -63,14 +63,10 @@ static inline cpxPair *cpxPairOf(cpArbiter *arbiter) {
 
 /// Starts fetching a pair that is about to be used. A large scene's do not fit in the cache.
 CPX_INLINE void cpxPrefetchPair(const cpxPair *pair) {
-#ifdef __GNUC__
     if (!pair) return;
     CPX_UNROLLED
     for (size_t at = 0; at < offsetof(cpxPair, siblings); at += 64)
-        __builtin_prefetch((const uint8_t *)pair + at);
-#else
-    (void)pair;
-#endif
+        CPX_PREFETCH((const uint8_t *)pair + at);
 }
 
 /// Whether it is active or asleep.
