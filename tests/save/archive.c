@@ -142,6 +142,20 @@ TEST(collisionTypesMayBeAddresses) {
     rigFree(other);
 }
 
+static void nameMemory(cpxArchive *archive, void *memory) {
+    cpxArchiveAddress(archive, "statics", memory, 100);
+}
+
+TEST(memorySoLowThatItsPointersWouldPassForNumbersIsRefused) {
+    const Rig rig = rigNew(0);
+    EXPECT_OK(cpxWorldSetArchiveFunc(rig.world, nameMemory, (void *)65535));
+    expectNoSave(rig.world, CPX_ERROR_UNSUPPORTED, "below address 65536", "GLOBAL_BASE");
+    EXPECT_OK(cpxWorldSetArchiveFunc(rig.world, nameMemory, (void *)65536));
+    cpxBuffer save = saveOf(rig.world);
+    cpxBufferFree(&save);
+    rigFree(rig);
+}
+
 static void describePlayers(cpxArchive *archive, void *scores) {
     for (int i = 0; i < 3; i++) {
         cpxArchiveInt(archive, "lives", 3);

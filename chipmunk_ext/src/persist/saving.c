@@ -41,6 +41,12 @@ uint64_t cpxMentionObject(cpxSaving *saving, cpxObjectKind kind, void *object) {
 void cpxNameMemory(cpxSaving *saving, const void *memory, size_t size, size_t row) {
     if (!memory || !size) return;
     const uintptr_t start = (uintptr_t)memory;
+    if (start < LEAST_ADDRESS) {
+        cpxRowsFail(&saving->writer.rows, CPX_ERROR_UNSUPPORTED, NULL,
+                    "cpxArchiveAddress was given memory below address 65536, and a pointer to that "
+                    "would pass for a number; with Emscripten, link with -sGLOBAL_BASE=65536");
+        return;
+    }
     const uintptr_t last = size - 1 > UINTPTR_MAX - start ? UINTPTR_MAX : start + (size - 1);
     const cpxKeyed keyed = {start, {.index = {(uint32_t)saving->memory.count, 0}}};
     if (!CPX_PUSH(saving->memory, (cpxNamedMemory){start, last, row}) ||
