@@ -41,17 +41,24 @@ VECTOR static inline void storeRow(cpFloat *const *rows, size_t offset, Lanes ro
 
 #include "kernel.h"
 
-// The processors from before VBMI2 lower their clock for vectors this wide.
 const cpxKernel *cpxKernel512(void) {
     __builtin_cpu_init();
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vbmi2") ? &kernel
-                                                                                      : NULL;
+    return __builtin_cpu_supports("avx512f") ? &kernel : NULL;
+}
+
+// On Intel's processors, even recent ones, it is slower than AVX2.
+bool cpxIs512Fastest(void) {
+    return cpxKernel512() && __builtin_cpu_is("amd");
 }
 
 #else
 
 const cpxKernel *cpxKernel512(void) {
     return NULL;
+}
+
+bool cpxIs512Fastest(void) {
+    return false;
 }
 
 #endif

@@ -12,8 +12,7 @@ enum {
 };
 
 void cpxSolverInit(cpxSolver *solver) {
-    *solver = (cpxSolver){.kernel = cpxKernel512()};
-    if (!solver->kernel) solver->kernel = cpxKernel256();
+    *solver = (cpxSolver){.kernel = cpxIs512Fastest() ? cpxKernel512() : cpxKernel256()};
     if (!solver->kernel) solver->kernel = cpxKernel128();
 }
 

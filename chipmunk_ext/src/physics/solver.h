@@ -42,6 +42,7 @@ typedef struct cpxKernel {
 const cpxKernel *cpxKernel128(void);
 const cpxKernel *cpxKernel256(void);
 const cpxKernel *cpxKernel512(void);
+bool cpxIs512Fastest(void);
 
 typedef struct cpxSeat {
     cpBody *body;
@@ -71,7 +72,7 @@ typedef struct cpxSolverStep {
     cpFloat pushRate; ///< The share of an overlap to take out, over the length of the step.
 } cpxSolverStep;
 
-/// Chooses the widest kernel that runs here.
+/// Chooses the fastest kernel that runs here.
 void cpxSolverInit(cpxSolver *solver);
 void cpxSolverFree(cpxSolver *solver);
 
