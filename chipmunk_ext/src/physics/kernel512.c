@@ -46,7 +46,7 @@ const cpxKernel *cpxKernel512(void) {
     return __builtin_cpu_supports("avx512f") ? &kernel : NULL;
 }
 
-// On Intel's processors, even recent ones, it is slower than AVX2.
+// On a Xeon it is slower than AVX2, and older ones also lower their clock for it.
 bool cpxIs512Fastest(void) {
     return cpxKernel512() && __builtin_cpu_is("amd");
 }
