@@ -142,6 +142,13 @@ TEST(collisionTypesMayBeAddresses) {
     rigFree(other);
 }
 
+TEST(aWorldWithNaNInItIsNotSaved) {
+    const Rig rig = rigNew(0);
+    cpSpaceSetGravity(rig.space, cpv(0, NAN));
+    expectNoSave(rig.world, CPX_ERROR_RANGE, "NaN", "mend it");
+    rigFree(rig);
+}
+
 static void nameMemory(cpxArchive *archive, void *memory) {
     cpxArchiveAddress(archive, "statics", memory, 100);
 }
