@@ -222,8 +222,3 @@ bool mutateCell(Forged *cell, void *context) {
     }
     return true;
 }
-
-uint64_t fuzzSetting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : fallback;
-}

@@ -59,7 +59,4 @@ typedef struct Mutator {
 /// An editor whose context is a Mutator.
 bool mutateCell(Forged *cell, void *context);
 
-/// The number in that environment variable, or else `fallback`.
-uint64_t fuzzSetting(const char *name, uint64_t fallback);
-
 #endif

@@ -199,14 +199,9 @@ Reading gameRead(Game *game) {
     return reading;
 }
 
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, 10) : fallback;
-}
-
 Seeds gameSeeds(int batch) {
-    const uint64_t first = setting("RANDOM_GAME_FIRST", 0);
-    const uint64_t count = setting("RANDOM_GAME_COUNT", 40);
+    const uint64_t first = fuzzSetting("RANDOM_GAME_FIRST", 0);
+    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", 40);
     return (Seeds){first + count * (uint64_t)batch / SEED_BATCHES,
                    first + count * (uint64_t)(batch + 1) / SEED_BATCHES};
 }

@@ -92,3 +92,8 @@ int randomBelow(uint64_t *state, int limit) {
 double randomBetween(uint64_t *state, double low, double high) {
     return low + (high - low) * (double)(nextRandom(state) >> 11) * 0x1p-53;
 }
+
+uint64_t fuzzSetting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
+}

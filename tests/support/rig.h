@@ -39,4 +39,7 @@ uint64_t nextRandom(uint64_t *state);
 int randomBelow(uint64_t *state, int limit);
 double randomBetween(uint64_t *state, double low, double high);
 
+/// The number in that environment variable, or else `fallback`.
+uint64_t fuzzSetting(const char *name, uint64_t fallback);
+
 #endif

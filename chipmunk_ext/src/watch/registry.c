@@ -230,9 +230,7 @@ cpxTracked *cpxTrackAlone(cpxWatch *watch, cpxObjectKind kind, void *object) {
         tracked = NULL;
     }
     if (!tracked && !cpxWatchFind(watch, object)) tracked = newRecord(watch, kind, object);
-    if (tracked && isInSpace && tracked->entry.place != CPX_PLACE_IN_PLAY) {
-        cpxNoteEntry(tracked);
-    }
+    if (tracked && isInSpace && tracked->entry.place != CPX_PLACE_IN_PLAY) cpxNoteEntry(tracked);
     return tracked;
 }
 

@@ -4,7 +4,6 @@
 #define CPX_ARCHIVE_H
 
 #include "../persist/loading.h"
-#include "feature.h"
 
 typedef struct cpxArchiveSettings {
     cpxArchiveFunc func;

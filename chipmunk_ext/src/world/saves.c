@@ -52,8 +52,8 @@ cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     cpxSavingFree(&saving);
     if (saving.writer.rows.status != CPX_OK) return saving.writer.rows.status;
     const size_t start = save->count;
-    if (!cpxBeginSection(save, "DONE") || !cpxEndSection(save, start)) return cpxFailMemory(caller);
-    return CPX_OK;
+    return cpxBeginSection(save, "DONE") && cpxEndSection(save, start) ? CPX_OK
+                                                                       : cpxFailMemory(caller);
 }
 
 static bool readHead(cpxReader *reader, cpxSlice save, Row *row, const char *caller) {
