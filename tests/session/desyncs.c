@@ -103,15 +103,20 @@ TEST(verifyIsSilentAndLeavesARollbackToBeDone) {
     peerFree(twin);
 }
 
-TEST(aRollbackThatCannotBeExactFailsAndGoesOnFailing) {
-    Peer *peer = peerNew(2, 12000, true);
+TEST(aRollbackLongerThanTheBudgetHoldsIsExact) {
+    Peer *peer = peerNew(2, 12000, true), *twin = spectatorNew(0);
     peerJoin(peer, 100);
     runSteps(peer->rig, 100);
-    peerFeed(peer, 0, 1, 1);
-    for (int i = 0; i < 2; i++)
-        EXPECT_REFUSAL(cpxWorldStep(peer->rig.world), CPX_ERROR_RANGE, "larger budget");
-    ck_assert_int_eq(peerFrame(peer), 100);
+    for (int player = 0; player < 2; player++) {
+        peerFeed(peer, player, 1, 100);
+        peerFeed(twin, player, 1, 100);
+    }
+    EXPECT_OK(cpxWorldAdvance(peer->rig.world, 0));
+    runSteps(twin->rig, 100);
+    ck_assert_int_eq(peer->replayedSteps, 100);
+    ck_assert(peerLog(peer, 100)->mark == peerLog(twin, 100)->mark);
     peerFree(peer);
+    peerFree(twin);
 }
 
 TEST(aRollbackPastAPlainRemovalSaysSo) {

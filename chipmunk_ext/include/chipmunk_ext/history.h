@@ -23,9 +23,10 @@ extern "C" {
 ///
 /// `maxBytes` bounds the history's heap, which grows on demand and includes the destroyed objects
 /// it keeps alive. Exact frames take at most half, unless the budget is under 16 of them and so too
-/// small to start compacting. The oldest frames go first. The newest is always kept, even if that
-/// alone overruns the budget; nothing else does, after any call. A budget that holds under a second
-/// is told to the warning function.
+/// small to start compacting. The oldest frames go first. The newest, and those that a session may
+/// roll back to, are always kept exact, even over the budget; nothing else overruns it, after any
+/// call. The warning function hears of a budget that holds under a second, or that a session
+/// overruns.
 CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
 
 /// The world's history, or NULL, and no error, if it has none. Legal in a step.
@@ -67,7 +68,8 @@ typedef enum cpxHistoryUse {
 /// The bytes spent on `use`. The five add up to cpxHistoryGetBytes. Legal in a step.
 CPX_EXPORT size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use);
 
-/// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget.
+/// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget,
+/// but never loses a frame that a session may roll back to.
 CPX_EXPORT cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count);
 
 /// How far a pose may be off in frames compacted from now on: a distance, and radians. A dynamic

@@ -23,8 +23,9 @@ typedef struct cpxSession cpxSession;
 /// hold the frame, returning CPX_OK, rather than get more than `maxRollback` frames past the
 /// confirmed one: 0 to 1,000, where 0 is lockstep. Missing input repeats that player's last, zeros
 /// at first. Seeks, rewinds, restores, loads and all else that would part the peers are refused.
-/// A step that must go back to a frame that the history has lost is CPX_ERROR_RANGE. After
-/// CPX_ERROR_MEMORY the next step makes the frame again, so the match can go on.
+/// The history keeps the frames that a rollback may need, over its budget if it must. A step that
+/// must go back past a restart of the history is CPX_ERROR_RANGE. After CPX_ERROR_MEMORY the next
+/// step makes the frame again, so the match can go on.
 ///
 /// A late joiner loads a cpxSessionSave, makes a session and is given all input after that frame.
 CPX_EXPORT cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize,

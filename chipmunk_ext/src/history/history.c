@@ -14,8 +14,8 @@ static void startAfresh(cpxFeature *feature) {
 static bool noteChanges(cpxHistory *history) {
     cpxJournal *journal = &history->journal;
     if (history->shown >= 0) {
-        const cpxStatus status =
-            cpxJournalDiff(journal, cpxWorldGetFrame(history->world), history->maxBytes);
+        const size_t limit = cpxHistoryHasSession(history) ? SIZE_MAX : history->maxBytes;
+        const cpxStatus status = cpxJournalDiff(journal, cpxWorldGetFrame(history->world), limit);
         if (status != CPX_ERROR_RANGE) return status == CPX_OK;
         // The way back to the frame before would alone overrun the budget.
         cpxHistoryRestart(history, CPX_RESTART_BUDGET);
@@ -38,9 +38,18 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
     return CPX_OK;
 }
 
+/// Fails unless the frames after the present one may be cut off.
+static cpxStatus checkCut(const cpxHistory *history, const char *caller) {
+    if (cpxWorldIsInCallback(history->world, caller)) return CPX_ERROR_STATE;
+    if (cpxWorldGetFrame(history->world) >= history->session.confirmed) return CPX_OK;
+    return cpxFail(CPX_ERROR_STATE, caller,
+                   "memory ran out and left the world before its session's confirmed frame; call "
+                   "cpxWorldStep or cpxWorldAdvance first, to bring it back");
+}
+
 cpxStatus cpxHistoryRecord(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
+    if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
     const cpxStatus status = record(history, __func__);
     if (status != CPX_OK) cpxStoreFitBudget(history);
     cpxHistoryWarn(history);
@@ -49,7 +58,7 @@ cpxStatus cpxHistoryRecord(cpxHistory *history) {
 
 cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
     if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsInCallback(history->world, __func__)) return CPX_ERROR_STATE;
+    if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
     cpxStoreDropFuture(history);
     cpxClockDropFuture(cpxWorldClock(history->world));
     return CPX_OK;
@@ -57,7 +66,9 @@ cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
 
 static void beginFrame(cpxFeature *feature) {
     cpxHistory *history = (cpxHistory *)feature;
-    if (!history->isVerifying) cpxStoreDropFuture(history);
+    if (history->isVerifying) return;
+    cpxStoreDropFuture(history);
+    history->session.first = history->session.confirmed;
 }
 
 static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
@@ -94,6 +105,17 @@ static cpxStatus checkExact(const cpxFeature *feature, cpxFrame frames, const ch
     return CPX_OK;
 }
 
+static void noteConfirmed(cpxFeature *feature, cpxFrame before, cpxFrame frame) {
+    cpxHistory *history = (cpxHistory *)feature;
+    if (cpxHistoryHasSession(history)) {
+        history->session.confirmed = frame;
+        if (before == frame) history->session.first = frame; // It has just begun.
+    } else {
+        history->session = (cpxSessionNeeds){0};
+        cpxStoreTidy(history);
+    }
+}
+
 static void closeHistory(cpxFeature *feature) {
     cpxHistory *history = (cpxHistory *)feature;
     cpxHistoryStopRewind(history);
@@ -110,6 +132,7 @@ static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
                                              .rewinds = rewinds,
                                              .checkExact = checkExact,
                                              .goToExact = cpxHistoryGoToExact,
+                                             .confirmed = noteConfirmed,
                                              .close = closeHistory};
 
 cpxHistory *cpxWorldGetHistory(const cpxWorld *world) {

@@ -55,6 +55,16 @@ typedef struct cpxNews {
     bool isKnownShort; ///< The game has heard that the budget holds under a second.
 } cpxNews;
 
+/// What a session needs kept. All zeros while there is none.
+typedef struct cpxSessionNeeds {
+    cpxFrame confirmed;
+    /// Frames from this one on stay exact, whatever the budget and the settings. It is what was
+    /// confirmed as the last step began, so the frames which that step confirmed can be hashed.
+    cpxFrame first;
+    bool isOverBudget; ///< They have overrun it, and it has not held a whole rollback since.
+    bool hasWarned;
+} cpxSessionNeeds;
+
 struct cpxHistory {
     cpxFeature feature;
     cpxWorld *world;
@@ -72,6 +82,7 @@ struct cpxHistory {
     cpxFrame shown;       ///< The kept frame that the ledger's images show.
     cpxFrame lostUntil;   ///< Frames before this one were lost to a cpSpaceRemove*.
 
+    cpxSessionNeeds session;
     cpxNews news;
 
     cpxPoseIndex poses;
@@ -84,6 +95,10 @@ struct cpxHistory {
     cpxBytes frame, outline;
     cpxCompactFrame compactFrame;
 };
+
+static inline bool cpxHistoryHasSession(const cpxHistory *history) {
+    return cpxWorldClock(history->world)->sharedFrames != 0;
+}
 
 // news.c
 
@@ -109,7 +124,7 @@ bool cpxStoreAppend(cpxHistory *history);
 void cpxStoreDropFuture(cpxHistory *history);
 void cpxStoreClear(cpxHistory *history);
 
-/// Drops old frames and scratch memory until the budget holds.
+/// Drops old frames and scratch memory until the budget holds, or only needed frames are left.
 void cpxStoreFitBudget(cpxHistory *history);
 
 /// Compacts and drops frames to suit the settings and the budget, as far as it safely can now.

@@ -60,8 +60,19 @@ static void warnOfBudget(cpxHistory *history) {
                  (double)history->maxBytes, frames, largestUse(history));
 }
 
+/// Once in a session. It stands for the warning of a short budget too.
+static void warnOfOverrun(cpxHistory *history) {
+    history->session.hasWarned = history->news.isKnownShort = true;
+    cpxWorldWarn(history->world,
+                 "the history has gone over its budget of %.0f bytes, to keep the frames that the "
+                 "session may roll back to; give cpxHistoryNew a larger one, or the session a "
+                 "smaller maxRollback",
+                 (double)history->maxBytes);
+}
+
 void cpxHistoryWarn(cpxHistory *history) {
     if (!history) return;
     if (history->news.restart != CPX_RESTART_NONE) warnOfRestart(history);
+    if (history->session.isOverBudget && !history->session.hasWarned) warnOfOverrun(history);
     if (history->news.wasCut || history->news.isKnownShort) warnOfBudget(history);
 }

@@ -81,8 +81,7 @@ static cpxFrame resolveExact(const cpxHistory *history, cpxFrame frame, const ch
     if (frame < history->lostUntil && frame < cpxStoreFirst(history))
         return cpxHistoryResolve(history, frame, caller);
     cpxFail(CPX_ERROR_RANGE, caller,
-            "the session needs frame %.0f, which is not exact in the history; start again with a "
-            "larger budget or a smaller maxRollback",
+            "the session needs frame %.0f, which the history could not record; start a new one",
             (double)frame);
     return -1;
 }

@@ -147,14 +147,27 @@ static bool readBytes(const cpxHistory *history, uint64_t offset, size_t size, c
     return true;
 }
 
+/// The oldest frame that a session may go back to; with no session, one later than any.
+static cpxFrame firstNeeded(const cpxHistory *history) {
+    return cpxHistoryHasSession(history) ? history->session.first : INT64_MAX;
+}
+
+/// The most frames that a session needs at once: its longest rollback, and the frame being made.
+static size_t mostNeeded(const cpxHistory *history) {
+    return (size_t)cpxWorldClock(history->world)->sharedFrames + 1;
+}
+
 /// Compacting takes working memory of several frames' size, which a tight budget is better without.
+/// It also leaves exact frames only half of the budget, which must hold a session's.
 static bool keepsCompact(const cpxHistory *history) {
     enum { FRAMES_OF_ROOM = 16 };
+    const size_t forSession = 2 * mostNeeded(history);
+    const size_t frames = forSession > FRAMES_OF_ROOM ? forSession : FRAMES_OF_ROOM;
     const bool isWanted = !history->hasTolerance ||
                           (history->tolerance.distance != 0 && history->tolerance.angle != 0);
     const size_t count = exactCount(history);
     return isWanted && (!count || cpxTapeSize(&history->compact.index) ||
-                        history->maxBytes / FRAMES_OF_ROOM >= exactAt(history, count - 1).size);
+                        history->maxBytes / frames >= exactAt(history, count - 1).size);
 }
 
 static void dropCompact(cpxHistory *history) {
@@ -198,6 +211,7 @@ static bool fitExactWindow(cpxHistory *history, size_t extra) {
                                (exactCount(history) + more) * sizeof(cpxExact);
         if ((uint64_t)exactCount(history) + more <= (uint64_t)history->exactLimit && bytes <= share)
             break;
+        if (exactAt(history, 0).frame >= firstNeeded(history)) break;
         if (!retireOldestExact(history)) return false;
     }
     return true;
@@ -226,6 +240,7 @@ static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
     // The next step compacts a frame before it drops any, and must find a page for each of its
     // tapes.
     const size_t pages = (forNewFrame ? pagesWanted(history) : 0) + 2;
+    if (kept > firstNeeded(history)) kept = firstNeeded(history);
     while (!fits(history, pages) && dropOldest(history, kept)) {
         // Where destroyed things are most of the budget, it is they that dropping frames frees.
         const size_t most = history->journal.keptBytes + history->maxBytes / 16;
@@ -234,10 +249,18 @@ static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
 }
 
 void cpxStoreShed(cpxHistory *history) {
-    if (cpxStoreBytes(history) <= history->maxBytes) return;
+    // A session that overruns the budget would only allocate it all again in its next step.
+    if (cpxStoreBytes(history) <= history->maxBytes || history->session.isOverBudget) return;
     if (!fits(history, 0)) freeScratch(history);
     if (!fits(history, 0)) history->keptAllowance = history->journal.keptBytes;
     while (cpxStoreBytes(history) > history->maxBytes && cpxPagesShrink(&history->pages)) continue;
+}
+
+/// Whether the budget holds as many frames as a session can need, or as may be exact.
+static bool holdsWholeRollback(const cpxHistory *history) {
+    const cpxFrame frames = cpxStoreLast(history) - cpxStoreFirst(history) + 1;
+    return fits(history, 0) &&
+           (frames >= (cpxFrame)mostNeeded(history) || frames >= history->exactLimit);
 }
 
 void cpxStoreFitBudget(cpxHistory *history) {
@@ -250,7 +273,11 @@ void cpxStoreFitBudget(cpxHistory *history) {
         freeScratch(history);
     updateAllowance(history);
     makeRoom(history, history->shown, false);
+    cpxSessionNeeds *session = &history->session;
+    if (session->isOverBudget && holdsWholeRollback(history)) session->isOverBudget = false;
     cpxStoreShed(history);
+    session->isOverBudget |=
+        cpxHistoryHasSession(history) && cpxStoreBytes(history) > history->maxBytes;
 }
 
 void cpxStoreTidy(cpxHistory *history) {

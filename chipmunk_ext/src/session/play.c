@@ -29,6 +29,11 @@ static cpxStatus playNext(cpxSession *session, bool forDrawing, const char *call
 
 /// After a failure, the next call carries on from wherever the world was left.
 static cpxStatus correct(cpxSession *session, const char *caller) {
+    // The game may have cut off the frames after that one, by a record.
+    const cpxFrame now = cpxWorldGetFrame(session->world);
+    if (now < session->valid &&
+        cpxHistoryGetLastFrame(cpxWorldGetHistory(session->world)) < session->valid)
+        session->valid = now;
     cpxStatus status = CPX_OK;
     while (status == CPX_OK) {
         if (cpxWorldGetFrame(session->world) != session->valid) {

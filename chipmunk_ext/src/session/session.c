@@ -16,6 +16,11 @@ static void freeSession(cpxSession *session) {
     cpxFree(session);
 }
 
+/// Confirming no frames tells the history that the session has begun or ended.
+static void announce(cpxWorld *world, cpxFrame confirmed) {
+    cpxWorldConfirm(world, confirmed, confirmed);
+}
+
 static void closeSession(cpxFeature *feature) {
     cpxSession *session = (cpxSession *)feature;
     cpxWorldClock(session->world)->sharedFrames = 0;
@@ -80,12 +85,16 @@ cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int ma
     cpxWorldClock(world)->sharedFrames = maxRollback + 1;
     cpxWorldSwapInputSource(world, &session->next.source);
     cpxWorldAddFeature(world, &session->feature, &sessionClass);
+    announce(world, now);
     return session;
 }
 
 void cpxSessionFree(cpxSession *session) {
     if (!session || cpxWorldIsInCallback(session->world, __func__)) return;
+    cpxWorld *world = session->world;
+    const cpxFrame confirmed = session->confirmed;
     closeSession(&session->feature);
+    announce(world, confirmed);
 }
 
 cpxFrame cpxSessionGetConfirmedFrame(const cpxSession *session) {

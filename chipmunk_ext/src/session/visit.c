@@ -38,8 +38,11 @@ static cpxStatus visit(const cpxSession *session, cpxFrame frame, uint64_t *hash
     cpxStatus status = checkVisit(session, frame, caller);
     // Edits since the last step must be there to come back to. If a failure has left the world
     // behind, a record would cut off the frames that it has yet to return to.
-    if (status == CPX_OK && frame != home && home >= session->valid)
+    if (status == CPX_OK && frame != home && home >= session->valid) {
         status = cpxHistoryRecord(cpxWorldGetHistory(world));
+        // Making room for the edits may have cost the oldest frames.
+        if (status == CPX_OK) status = checkVisit(session, frame, caller);
+    }
     if (status == CPX_OK) status = goQuietly(world, frame, caller);
     if (status != CPX_OK) return status;
     if (save) {
