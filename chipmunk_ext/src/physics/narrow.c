@@ -1,12 +1,16 @@
 // Every shape is a core (a point, a segment or a convex polygon) swollen by a radius. The normal is
 // the direction in which the cores are farthest apart, or overlap least. Two cores with edges then
-// touch where the two edges that face each other overlap.
+// touch where the two sides that face each other overlap. A side is one face, unless the polygon
+// has vertices in the middle of it.
 #include "narrow.h"
 
 #include "lanes.h"
 
 /// Above this many pairs of vertices, Chipmunk's search beats a test of every face.
 enum { MOST_VERTEX_PAIRS = 144 };
+
+/// Rounding cannot tell apart two faces that meet at less than this angle, in radians.
+#define LEAST_TURN ((cpFloat)(CP_USE_DOUBLES ? 1e-6 : 1e-3))
 
 typedef struct cpSplittingPlane Face; ///< Its normal, and the vertex at which it ends.
 
@@ -28,6 +32,11 @@ typedef struct Edge {
     cpVect start, end;
     int first, last; ///< The numbers of those vertices.
 } Edge;
+
+/// A run of faces in one line, by their numbers.
+typedef struct Side {
+    int first, last;
+} Side;
 
 static Core polygonCore(const cpShape *shape) {
     const cpPolyShape *polygon = (const cpPolyShape *)shape;
@@ -51,9 +60,62 @@ static inline bool hasTrueFaces(const Core *core) {
     return core->count > 2 && cpvcross(core->faces[0].n, core->faces[1].n) > 0;
 }
 
+static inline int faceBefore(const Core *core, int face) {
+    return (face ? face : core->count) - 1;
+}
+
+static inline int faceAfter(const Core *core, int face) {
+    return face + 1 < core->count ? face + 1 : 0;
+}
+
 static inline Edge edgeOf(const Core *core, int face) {
-    const int first = (face ? face : core->count) - 1;
+    const int first = faceBefore(core, face);
     return (Edge){core->faces[first].v0, core->faces[face].v0, first, face};
+}
+
+/// Whether the face lies between a vertex and its repeat. Its normal is then zero or, if rounding
+/// has parted the two, may point anywhere.
+static inline bool isFalseFace(const Core *core, int face) {
+    const Edge edge = edgeOf(core, face);
+    const cpBB box = core->shape->bb;
+    const cpFloat tiny = LEAST_TURN * (box.r - box.l + box.t - box.b);
+    if (cpvdistsq(edge.start, edge.end) > tiny * tiny) return false;
+    const cpVect normal = core->faces[face].n;
+    return cpveql(normal, cpvzero) || cpvcross(core->faces[edge.first].n, normal) < -LEAST_TURN ||
+           cpvcross(normal, core->faces[faceAfter(core, face)].n) < -LEAST_TURN;
+}
+
+/// A zero normal is in line with any.
+static inline bool areInLine(const Core *core, int face, int other) {
+    const cpVect a = core->faces[face].n, b = core->faces[other].n;
+    return cpfabs(cpvcross(a, b)) <= LEAST_TURN && cpvdot(a, b) >= 0;
+}
+
+static inline Side sideOf(const Core *core, int face) {
+    Side side = {face, face};
+    for (int next = faceBefore(core, face); next != face && areInLine(core, face, next);
+         next = faceBefore(core, next))
+        side.first = next;
+    for (int next = faceAfter(core, face); next != face && areInLine(core, face, next);
+         next = faceAfter(core, next))
+        side.last = next;
+    return side;
+}
+
+static inline Edge spanOf(const Core *core, Side side) {
+    const int first = faceBefore(core, side.first);
+    return (Edge){core->faces[first].v0, core->faces[side.last].v0, first, side.last};
+}
+
+/// The face of the side that `point` is beside, looking along `outwards`; or the nearest to that.
+static int faceBeside(const Core *core, Side side, cpVect outwards, cpVect point) {
+    int found = side.first;
+    for (int face = side.first;; face = faceAfter(core, face)) {
+        const bool isTrue = !isFalseFace(core, face);
+        if (isTrue) found = face;
+        const bool isPast = cpvcross(outwards, cpvsub(point, core->faces[face].v0)) > 0;
+        if (face == side.last || (isTrue && !isPast)) return found;
+    }
 }
 
 /// Which face wins cannot be predicted, so this has no branch.
@@ -61,11 +123,19 @@ static inline Gap widerGap(Gap gap, cpFloat width, int face) {
     return (Gap){cpfmax(width, gap.width), gap.face ^ ((gap.face ^ face) & -(width > gap.width))};
 }
 
+static int trueFaceTowards(const Core *core, cpVect direction) {
+    Gap best = {-(cpFloat)INFINITY, 0};
+    for (int i = 0; i < core->count; i++) {
+        if (!isFalseFace(core, i)) best = widerGap(best, cpvdot(core->faces[i].n, direction), i);
+    }
+    return best.face;
+}
+
 static inline int faceTowards(const Core *core, cpVect direction) {
     Gap best = {cpvdot(core->faces[0].n, direction), 0};
     for (int i = 1; i < core->count; i++)
         best = widerGap(best, cpvdot(core->faces[i].n, direction), i);
-    return best.face;
+    return isFalseFace(core, best.face) ? trueFaceTowards(core, direction) : best.face;
 }
 
 /// How far along a line the nearest point to `point` is, from 0 to 1.
@@ -122,10 +192,20 @@ static bool collideCircleSegment(const cpCircleShape *circle, const cpSegmentSha
            !isOverNeighbour(&segment->shape, share == 0, cpvneg(manifold->normal));
 }
 
-static bool askChipmunkForPoint(const cpShape *a, const cpShape *b, cpxManifold *manifold) {
-    const cpContactPointSet set = cpShapesCollide(a, b);
-    return set.count &&
-           touchAt(manifold, set.normal, set.points[0].pointA, 0, set.points[0].pointB, 0);
+/// Chipmunk 7.0.3 swells a polygon the wrong way, so the circle is lent the polygon's radius.
+static bool askChipmunkForPoint(const cpCircleShape *circle, const Core *core,
+                                cpxManifold *manifold) {
+    cpCircleShape swollen = *circle;
+    cpPolyShape bare = *(const cpPolyShape *)core->shape;
+    swollen.r += core->radius;
+    bare.r = 0;
+    const cpContactPointSet set = cpShapesCollide(&swollen.shape, &bare.shape);
+    if (!set.count) return false;
+    // It finds no direction between two points.
+    if (cpveql(set.normal, cpvzero))
+        return collidePoints(circle, set.points[0].pointB, core->radius, cpv(1, 0), manifold);
+    return touchAt(manifold, set.normal, set.points[0].pointA, 0 - core->radius,
+                   set.points[0].pointB, core->radius);
 }
 
 static bool collideCirclePolygon(const cpCircleShape *circle, const cpShape *polygon,
@@ -135,11 +215,16 @@ static bool collideCirclePolygon(const cpCircleShape *circle, const cpShape *pol
     Gap gap = {-(cpFloat)INFINITY, 0};
     for (int i = 0; i < core.count; i++)
         gap = widerGap(gap, cpvdot(core.faces[i].n, cpvsub(centre, core.faces[i].v0)), i);
-    const cpVect outwards = core.faces[gap.face].n;
-    if (!hasTrueFaces(&core) || cpveql(outwards, cpvzero))
-        return askChipmunkForPoint(&circle->shape, polygon, manifold);
+    if (!hasTrueFaces(&core) || isFalseFace(&core, gap.face))
+        return askChipmunkForPoint(circle, &core, manifold);
     if (!(gap.width <= circle->r + core.radius)) return false;
 
+    const Side side = sideOf(&core, gap.face);
+    if (side.first != side.last && gap.width > 0) {
+        gap.face = faceBeside(&core, side, core.faces[gap.face].n, centre);
+        gap.width = cpvdot(core.faces[gap.face].n, cpvsub(centre, core.faces[gap.face].v0));
+    }
+    const cpVect outwards = core.faces[gap.face].n;
     const Edge edge = edgeOf(&core, gap.face);
     const bool isBefore = cpvcross(outwards, cpvsub(centre, edge.start)) < 0;
     const bool isPast = cpvcross(outwards, cpvsub(centre, edge.end)) > 0;
@@ -166,47 +251,97 @@ static cpVect pointOver(Edge edge, Shadow shadow, cpFloat across) {
     return pointAlong(edge.start, edge.end, cpfclamp01((across - shadow.start) * shadow.inverse));
 }
 
-/// The edges run in opposite directions. Each end of their overlap is a contact if it is closed.
-static bool clipEdges(const Core *a, int faceA, const Core *b, int faceB, cpVect normal,
-                      cpxManifold *manifold) {
-    const Edge edgeA = edgeOf(a, faceA), edgeB = edgeOf(b, faceB);
+/// The edges run in opposite directions. That end of their overlap, 0 or 1, is a contact if it is
+/// closed.
+CPX_INLINE void clipEnd(const Core *a, Edge edgeA, const Core *b, Edge edgeB, int end,
+                        cpVect normal, cpxManifold *manifold) {
     const Shadow shadowA = shadowOf(edgeA, normal), shadowB = shadowOf(edgeB, normal);
-    const cpVect swellA = cpvmult(normal, a->radius), swellB = cpvmult(normal, b->radius);
-    int count = 0;
-    CPX_UNROLLED
+    const cpVect onA = cpvadd(pointOver(edgeA, shadowA, end ? shadowB.start : shadowB.end),
+                              cpvmult(normal, a->radius));
+    const cpVect onB = cpvsub(pointOver(edgeB, shadowB, end ? shadowA.end : shadowA.start),
+                              cpvmult(normal, b->radius));
+    manifold->points[manifold->count].onA = onA;
+    manifold->points[manifold->count].onB = onB;
+    manifold->points[manifold->count].hash =
+        cpxHashOfVertices(a->shape, (cpHashValue)(end ? edgeA.last : edgeA.first), b->shape,
+                          (cpHashValue)(end ? edgeB.first : edgeB.last));
+    manifold->count += cpvdot(cpvsub(onB, onA), normal) <= 0;
+}
+
+/// Each end of the overlap may be on a different face.
+static void clipLongSides(const Core *a, Side sideA, const Core *b, Side sideB, cpVect normal,
+                          cpxManifold *manifold) {
+    const Edge spanA = spanOf(a, sideA), spanB = spanOf(b, sideB);
     for (int end = 0; end < 2; end++) {
-        const cpVect onA =
-            cpvadd(pointOver(edgeA, shadowA, end ? shadowB.start : shadowB.end), swellA);
-        const cpVect onB =
-            cpvsub(pointOver(edgeB, shadowB, end ? shadowA.end : shadowA.start), swellB);
-        manifold->points[count].onA = onA;
-        manifold->points[count].onB = onB;
-        manifold->points[count].hash =
-            cpxHashOfVertices(a->shape, (cpHashValue)(end ? edgeA.last : edgeA.first), b->shape,
-                              (cpHashValue)(end ? edgeB.first : edgeB.last));
-        count += cpvdot(cpvsub(onB, onA), normal) <= 0;
+        const int faceA = faceBeside(a, sideA, normal, end ? spanB.start : spanB.end);
+        const int faceB = faceBeside(b, sideB, cpvneg(normal), end ? spanA.end : spanA.start);
+        clipEnd(a, edgeOf(a, faceA), b, edgeOf(b, faceB), end, normal, manifold);
     }
+}
+
+static bool clipSides(const Core *a, int faceA, const Core *b, int faceB, cpVect normal,
+                      cpxManifold *manifold) {
+    const Side sideA = sideOf(a, faceA), sideB = sideOf(b, faceB);
     manifold->normal = normal;
-    manifold->count = count;
-    return count > 0;
+    manifold->count = 0;
+    if (sideA.first == sideA.last && sideB.first == sideB.last) {
+        const Edge edgeA = edgeOf(a, faceA), edgeB = edgeOf(b, faceB);
+        clipEnd(a, edgeA, b, edgeB, 0, normal, manifold);
+        clipEnd(a, edgeA, b, edgeB, 1, normal, manifold);
+    } else {
+        clipLongSides(a, sideA, b, sideB, normal, manifold);
+    }
+    return manifold->count > 0;
+}
+
+/// Whether some vertex is no corner, being repeated or in the middle of a side.
+static bool hasSpareVertex(const Core *core) {
+    for (int i = 0; i < core->count; i++) {
+        if (areInLine(core, i, faceAfter(core, i)) || isFalseFace(core, i)) return true;
+    }
+    return false;
+}
+
+/// Whether the points are the same but for rounding.
+static bool hasPointsOf(const cpxManifold *manifold, const cpContactPointSet *set) {
+    bool isSame = manifold->count == set->count;
+    for (int i = 0; isSame && i < set->count; i++) {
+        const cpVect a = set->points[i].pointA, b = set->points[i].pointB;
+        const cpFloat slack = 16 * LEAST_TURN * LEAST_TURN * (cpvlength(a) + cpvlength(b));
+        isSame = cpvnear(manifold->points[i].onA, a, slack) &&
+                 cpvnear(manifold->points[i].onB, b, slack);
+    }
+    return isSame;
+}
+
+/// Chipmunk finds no direction between two points.
+static bool collideNearestPoints(const Core *a, const Core *b, const cpContactPointSet *set,
+                                 cpxManifold *manifold) {
+    const cpCircleShape point = {.tc = set->points[0].pointA, .r = a->radius};
+    return collidePoints(&point, set->points[0].pointB, b->radius, cpv(1, 0), manifold);
 }
 
 static bool askChipmunkForNormal(const Core *a, const Core *b, cpxManifold *manifold) {
     const cpContactPointSet set = cpShapesCollide(a->shape, b->shape);
-    if (!set.count) return false;
-    manifold->normal = set.normal;
-    manifold->count = set.count;
+    if (cpveql(set.normal, cpvzero)) return set.count && collideNearestPoints(a, b, &set, manifold);
     // Its points come without their names. Those of the same edges serve if they are as many.
     cpxManifold named;
-    const bool hasNames = clipEdges(a, faceTowards(a, set.normal), b,
-                                    faceTowards(b, cpvneg(set.normal)), set.normal, &named) &&
-                          named.count == set.count;
+    clipSides(a, faceTowards(a, set.normal), b, faceTowards(b, cpvneg(set.normal)), set.normal,
+              &named);
+    // It clips to one face of a side, which may be far from where the shapes touch.
+    if (!hasPointsOf(&named, &set) && (hasSpareVertex(a) || hasSpareVertex(b))) {
+        *manifold = named;
+        return named.count > 0;
+    }
+    const bool hasNames = named.count == set.count;
+    manifold->normal = set.normal;
+    manifold->count = set.count;
     for (int i = 0; i < set.count; i++) {
         manifold->points[i].onA = set.points[i].pointA;
         manifold->points[i].onB = set.points[i].pointB;
         manifold->points[i].hash = hasNames ? named.points[i].hash : (cpHashValue)i;
     }
-    return true;
+    return set.count > 0;
 }
 
 /// The face of `core` that `other` lies farthest beyond. Spare lanes repeat a face.
@@ -231,16 +366,19 @@ CPX_INLINE Gap widestGap(const Core *core, const Core *other) {
     return gap;
 }
 
-/// For cores that are apart: whether the nearest point of `incident`, seen from the face
-/// `reference`, lies beyond the face's ends. If so, `*apart` is the way from that end to it.
-static bool isCornerToCorner(Edge reference, cpVect normal, Edge incident, cpVect *apart) {
+/// For cores that are apart: whether the nearest point of the other's side, seen from the side
+/// `reference`, lies beyond that side's ends. If so, `*apart` is the way from that end to it.
+static bool isCornerToCorner(Edge reference, cpVect normal, const Core *other, Side side,
+                             cpVect *apart) {
+    const Edge incident = spanOf(other, side);
     const bool startIsNearer = cpvdot(normal, cpvsub(incident.end, incident.start)) > 0;
     const cpVect nearest = startIsNearer ? incident.start : incident.end;
     const bool isBefore = cpvcross(normal, cpvsub(nearest, reference.start)) < 0;
     if (!isBefore && cpvcross(normal, cpvsub(nearest, reference.end)) <= 0) return false;
     const cpVect corner = isBefore ? reference.start : reference.end;
     const cpFloat share = nearestShare(incident.start, incident.end, corner);
-    *apart = cpvsub(pointAlong(incident.start, incident.end, share), corner);
+    const Edge nearestFace = edgeOf(other, share == 0 ? side.first : side.last);
+    *apart = cpvsub(pointAlong(nearestFace.start, nearestFace.end, share), corner);
     // Beside the middle of the other edge, the two faces are parallel but for rounding.
     return share == 0 || share == 1;
 }
@@ -248,20 +386,22 @@ static bool isCornerToCorner(Edge reference, cpVect normal, Edge incident, cpVec
 static bool collideCores(const Core *a, const Core *b, cpxManifold *manifold) {
     const cpFloat reach = a->radius + b->radius;
     const Gap gapA = widestGap(a, b);
-    if (!(gapA.width <= reach)) return false;
+    if (!(gapA.width <= reach))
+        return isFalseFace(a, gapA.face) && askChipmunkForNormal(a, b, manifold);
     const Gap gapB = widestGap(b, a);
-    if (!(gapB.width <= reach)) return false;
+    if (!(gapB.width <= reach))
+        return isFalseFace(b, gapB.face) && askChipmunkForNormal(a, b, manifold);
 
     // Indexed by side, since either is as likely to own the face.
     const Core *const cores[2] = {a, b};
     const int owner = gapB.width > gapA.width, other = !owner;
     int faces[2] = {gapA.face, gapB.face};
     cpVect outwards = cores[owner]->faces[faces[owner]].n, apart;
-    if (cpveql(outwards, cpvzero)) return askChipmunkForNormal(a, b, manifold);
+    if (isFalseFace(cores[owner], faces[owner])) return askChipmunkForNormal(a, b, manifold);
     faces[other] = faceTowards(cores[other], cpvneg(outwards));
     if (cpfmax(gapA.width, gapB.width) > 0 &&
-        isCornerToCorner(edgeOf(cores[owner], faces[owner]), outwards,
-                         edgeOf(cores[other], faces[other]), &apart)) {
+        isCornerToCorner(spanOf(cores[owner], sideOf(cores[owner], faces[owner])), outwards,
+                         cores[other], sideOf(cores[other], faces[other]), &apart)) {
         const cpFloat distance = cpvlength(apart);
         if (distance > reach) return false;
         // Corners that all but coincide give no direction, and the face's is as good.
@@ -270,7 +410,7 @@ static bool collideCores(const Core *a, const Core *b, cpxManifold *manifold) {
         faces[other] = faceTowards(cores[other], cpvneg(outwards));
     }
     const cpVect normal = cpvmult(outwards, (cpFloat)(other - owner));
-    return clipEdges(a, faces[0], b, faces[1], normal, manifold);
+    return clipSides(a, faces[0], b, faces[1], normal, manifold);
 }
 
 bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold) {
