@@ -23,6 +23,19 @@ static void seatChild(cpxTree *tree, int32_t seat, int32_t child, cpBB box) {
     *(child < 0 ? &tree->seats.items[~child] : &tree->nodes.items[child].seat) = seat;
 }
 
+static float smallestAt(cpxTree *tree, int32_t seat) {
+    const int32_t child = childAt(tree, seat);
+    return child < 0 ? (float)girth(*boxAt(tree, seat)) : tree->nodes.items[child].smallest;
+}
+
+/// Brings the node's `smallest` up to date with its children. True if it changed.
+static bool noteSmallest(cpxTree *tree, int32_t node) {
+    const float first = smallestAt(tree, 2 * node), second = smallestAt(tree, 2 * node + 1);
+    const float before = tree->nodes.items[node].smallest;
+    tree->nodes.items[node].smallest = first < second ? first : second;
+    return tree->nodes.items[node].smallest != before;
+}
+
 bool cpxTreeReserve(cpxTree *tree, size_t leaves) {
     if (!CPX_RESERVE(tree->nodes, leaves + 1) || !CPX_RESERVE(tree->seats, leaves) ||
         !CPX_RESERVE(tree->queue, leaves + 2)) {
@@ -61,16 +74,19 @@ static void rotate(cpxTree *tree, int32_t node) {
     seatChild(tree, uncle, childAt(tree, nephew), *boxAt(tree, nephew));
     seatChild(tree, nephew, sinking, sinkingBox);
     *boxAt(tree, uncle ^ 1) = merged(sinkingBox, *boxAt(tree, nephew ^ 1));
+    noteSmallest(tree, nephew >> 1);
 }
 
 /// Mends the boxes above `node`, as far up as they change.
 static void refit(cpxTree *tree, int32_t node, bool rotating) {
     for (; node; node = tree->nodes.items[node].seat >> 1) {
         if (rotating) rotate(tree, node);
+        const bool hasNewSmallest = noteSmallest(tree, node);
         const cpxNode *inner = &tree->nodes.items[node];
         const cpBB box = merged(inner->boxes[0], inner->boxes[1]);
         cpBB *outer = boxAt(tree, inner->seat);
-        if (box.l == outer->l && box.b == outer->b && box.r == outer->r && box.t == outer->t)
+        if (!hasNewSmallest && box.l == outer->l && box.b == outer->b && box.r == outer->r &&
+            box.t == outer->t)
             return;
         *outer = box;
     }
@@ -81,14 +97,24 @@ static cpFloat distance(cpBB a, cpBB b) {
     return cpfmax(x, -x) + cpfmax(y, -y);
 }
 
+/// What it costs to put `box` below `seat`: how much the box there grows, and then the node that
+/// joins it to a leaf, which is large if all the leaves are. Without that a long floor, which grows
+/// by nothing, would draw each thing that lies on it, and the tree would become a list.
+static cpFloat costOfJoining(cpxTree *tree, int32_t seat, cpBB box) {
+    enum { ALIKE = 4 }; // Leaves up to this many times as large are as good as any.
+    const cpBB there = *boxAt(tree, seat);
+    return girth(merged(there, box)) - girth(there) +
+           cpfmax(smallestAt(tree, seat) - ALIKE * girth(box), 0);
+}
+
 /// The seat of the leaf to pair `box` with. `coins` settles ties, so that equal boxes spread
 /// evenly.
-static int32_t findSibling(const cpxTree *tree, int32_t seat, cpBB box, uint32_t coins) {
+static int32_t findSibling(cpxTree *tree, int32_t seat, cpBB box, uint32_t coins) {
     for (int32_t child = childAt(tree, seat); child >= 0;
          child = childAt(tree, seat), coins >>= 1) {
         const cpBB *boxes = tree->nodes.items[child].boxes;
-        cpFloat first = girth(merged(boxes[0], box)) - girth(boxes[0]);
-        cpFloat second = girth(merged(boxes[1], box)) - girth(boxes[1]);
+        cpFloat first = costOfJoining(tree, 2 * child, box);
+        cpFloat second = costOfJoining(tree, 2 * child + 1, box);
         if (first == second) {
             first = distance(boxes[0], box) + girth(boxes[0]);
             second = distance(boxes[1], box) + girth(boxes[1]);
@@ -110,6 +136,7 @@ void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
     seatChild(tree, 2 * node, childAt(tree, seat), siblingBox);
     seatChild(tree, 2 * node + 1, ~(int32_t)leaf, box);
     seatChild(tree, seat, node, merged(siblingBox, box));
+    noteSmallest(tree, node);
     refit(tree, seat >> 1, true);
 }
 

@@ -16,6 +16,7 @@ typedef struct cpxNode {
     cpBB boxes[2];
     int32_t children[2]; ///< A node, or ~leaf.
     int32_t seat;        ///< Its own; for a free node, the next free one.
+    float smallest;      ///< The girth of the smallest leaf below it.
 } cpxNode;
 
 typedef struct cpxTree {
