@@ -62,6 +62,70 @@ TEST(aStaticBodyKeepsItsShapesAndJointsInAnotherSpace) {
     cpBodyFree(ground);
 }
 
+static void countArbiter(cpBody *body, cpArbiter *arbiter, void *count) {
+    (void)body, (void)arbiter;
+    ++*(int *)count;
+}
+
+static void expectOnBody(cpBody *body, int shapes, int joints, int arbiters) {
+    int counts[3] = {0};
+    cpBodyEachShape(body, countOnBody, &counts[0]);
+    cpBodyEachConstraint(body, countJoint, &counts[1]);
+    cpBodyEachArbiter(body, countArbiter, &counts[2]);
+    EXPECT(counts[0] == shapes && counts[1] == joints && counts[2] == arbiters,
+           "%d shapes, %d joints and %d arbiters", counts[0], counts[1], counts[2]);
+}
+
+static void addTwoJoints(Rig rig, cpBody *ground, cpBody *crate) {
+    for (int i = 0; i < 2; i++)
+        cpxWorldAddConstraint(rig.world, cpSimpleMotorNew(ground, crate, 0));
+}
+
+// The space's own static body, or one that was added to it. The other space's joint is at the head
+// of the body's list, or between the world's.
+LOOP_TEST(aBodyInTheSpaceKeepsWhatItHasInAnother, 6) {
+    if (isLaterChipmunk()) return;
+    const bool isBetween = run & 1, isLoad = run / 2 == 1, isAdded = run / 2 == 2;
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *ground =
+        isAdded ? cpxWorldAddBody(rig.world, cpBodyNewStatic()) : cpSpaceGetStaticBody(rig.space);
+    cpxWorldAddShape(rig.world, cpCircleShapeNew(ground, 5, cpvzero));
+    cpBody *crate = addCrate(rig, cpv(100, 0));
+    addTwoJoints(rig, ground, crate);
+    runSteps(rig, 3);
+    const uint64_t hash = cpxWorldGetHash(rig.world);
+    cpxBuffer save;
+    EXPECT_OK(cpxWorldSave(rig.world, &save));
+
+    cpSpace *other = cpSpaceNew();
+    cpBody *stranger = cpSpaceAddBody(other, cpBodyNew(1, 1));
+    cpShape *shapes[] = {cpSpaceAddShape(other, cpCircleShapeNew(ground, 5, cpv(0, 9))),
+                         cpSpaceAddShape(other, cpCircleShapeNew(stranger, 5, cpvzero))};
+    cpConstraint *motor = cpSpaceAddConstraint(other, cpSimpleMotorNew(ground, stranger, 0));
+    cpSpaceStep(other, DT);
+    if (isBetween) addTwoJoints(rig, ground, crate);
+    runSteps(rig, 3);
+
+    for (int i = 0; i < 2; i++) {
+        if (i && !isLoad) EXPECT_OK(cpxHistorySeek(rig.history, 6));
+        if (i && !isLoad) expectOnBody(ground, 2, isBetween ? 5 : 3, 1);
+        EXPECT_OK(isLoad ? cpxWorldLoad(rig.world, save.data, save.size)
+                         : cpxHistorySeek(rig.history, 3));
+        expectOnBody(ground, 2, 3, 1);
+        ck_assert(cpxWorldGetHash(rig.world) == hash);
+    }
+    cpSpaceRemoveConstraint(other, motor);
+    for (int i = 0; i < 2; i++) cpSpaceRemoveShape(other, shapes[i]);
+    expectOnBody(ground, 1, 2, 0);
+    expectExactReplay(rig, 5);
+    rigFree(rig);
+    cpSpaceFree(other);
+    cpConstraintFree(motor);
+    for (int i = 0; i < 2; i++) cpShapeFree(shapes[i]);
+    cpBodyFree(stranger);
+    cpxBufferFree(&save);
+}
+
 TEST(theGameMayIntegrateABodyWithNoShape) {
     const Rig rig = rigNew(MEBIBYTE);
     cpBody *camera = cpxWorldAddBody(rig.world, cpBodyNewKinematic());

@@ -45,6 +45,7 @@ struct cpxStagedPair {
     struct cpContact contacts[MOST];
     int count;
     bool hasMasses, isAsleep;
+    size_t dataFixup; ///< 1 + the index of its user data's fixup, or 0.
     cpxPair *made;
 };
 
@@ -205,7 +206,11 @@ static void readRow(cpxLoading *loading, const Row *row) {
         return;
     }
     if (!a->object || !b->object || !check(loading, row, a->object, b->object)) return;
-    const cpxStagedPair pair = stage(loading, row, a->object, b->object);
+    cpxStagedPair pair = stage(loading, row, a->object, b->object);
+    // The slot is known once the pair has been made.
+    const size_t fixupsBefore = loading->fixups.count;
+    cpxFixLater(loading, row->head.labels[USER_DATA], NULL);
+    if (loading->fixups.count > fixupsBefore) pair.dataFixup = loading->fixups.count;
     const cpxStagedPair *earlier = loading->staged->pairs.items;
     const size_t count = loading->staged->pairs.count;
     if ((count && earlier[count - 1].key > pair.key) ||
@@ -223,13 +228,12 @@ void cpxReadContactRows(cpxLoading *loading) {
     for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(loading, &row);
 }
 
-static void label(cpxLoading *loading, const cpxStagedPair *staged) {
+static void findHandlers(cpxLoading *loading, const cpxStagedPair *staged) {
     cpSpace *space = loading->watch->space;
     cpArbiter *arbiter = &staged->made->arbiter;
-    uintptr_t labels[LABELS];
-    for (Label i = HANDLER_A; i < LABELS; i++)
+    uintptr_t labels[USER_DATA];
+    for (Label i = HANDLER_A; i < USER_DATA; i++)
         labels[i] = cpxFollowReference(loading, staged->head.labels[i]);
-    memcpy(&arbiter->data, &labels[USER_DATA], sizeof arbiter->data);
     arbiter->handler =
         cpxFindHandler(space, labels[HANDLER_A], labels[HANDLER_B], &space->defaultHandler);
     arbiter->handlerA =
@@ -268,7 +272,9 @@ void cpxFillContacts(cpxLoading *loading) {
     for (size_t i = 0; i < loading->staged->pairs.count; i++) {
         cpxStagedPair *staged = &loading->staged->pairs.items[i];
         cpxPair *pair = staged->made = makePair(watch, staged);
-        label(loading, staged);
+        findHandlers(loading, staged);
+        if (staged->dataFixup)
+            loading->fixups.items[staged->dataFixup - 1].slot = &pair->arbiter.data;
         if (staged->isAsleep) {
             CPX_APPEND(watch->late, (cpxKeyed){0, {pair}});
             continue;
@@ -282,7 +288,7 @@ void cpxFillContacts(cpxLoading *loading) {
 }
 
 // If the game has ended a pair since, it is in the pool, where this does no harm.
-void cpxRelabelContacts(cpxLoading *loading) {
+void cpxFindContactHandlers(cpxLoading *loading) {
     for (size_t i = 0; i < loading->staged->pairs.count; i++)
-        label(loading, &loading->staged->pairs.items[i]);
+        findHandlers(loading, &loading->staged->pairs.items[i]);
 }

@@ -65,7 +65,9 @@ void cpxLinkJoints(cpxLoading *loading);
 void cpxSaveContacts(cpxSaving *saving);
 void cpxReadContactRows(cpxLoading *loading);
 void cpxFillContacts(cpxLoading *loading);
-void cpxRelabelContacts(cpxLoading *loading);
+
+/// Again, after the archive function, which may add handlers or name the addresses of their types.
+void cpxFindContactHandlers(cpxLoading *loading);
 
 // space.c
 void cpxReadSpaceRow(cpxLoading *loading);

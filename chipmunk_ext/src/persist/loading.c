@@ -101,6 +101,11 @@ bool cpxCheckReference(cpxLoading *loading, cpxReference reference) {
     return true;
 }
 
+/// 0 if the memory does not reach that far, as before it is named.
+static uintptr_t addressIn(const cpxMemoryName *memory, cpxReference reference) {
+    return reference.offset < memory->size ? (uintptr_t)(memory->start + reference.offset) : 0;
+}
+
 uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference) {
     switch (reference.kind) {
     case CPX_REFERENCE_NUMBER:
@@ -113,9 +118,9 @@ uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference) {
         return (uintptr_t)cpxFindArrival(loading, reference.number, CPX_OBJECT_NONE)->object;
     case CPX_REFERENCE_MEMORY: {
         cpxMemoryName *memory = &loading->memory.items[reference.number];
-        if (reference.offset < memory->size) return (uintptr_t)(memory->start + reference.offset);
-        memory->isMissed = true;
-        return 0;
+        const uintptr_t address = addressIn(memory, reference);
+        memory->isMissed |= !address;
+        return address;
     }
     default:
         return UINTPTR_MAX;
@@ -124,11 +129,15 @@ uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference) {
 
 void cpxPointIntoMemory(cpxLoading *loading, size_t row, const void *memory, size_t size) {
     cpxMemoryName *name = &loading->memory.items[row];
+    const cpxMemoryName former = *name;
     *name = (cpxMemoryName){true, false, memory, memory ? size : 0, name->firstFixup};
     for (size_t number = name->firstFixup; number;) {
         const cpxFixup *fixup = &loading->fixups.items[number - 1];
         const uintptr_t address = cpxFollowReference(loading, fixup->reference);
-        memcpy(fixup->slot, &address, sizeof address);
+        // The archive function may have put something of its own there already.
+        const uintptr_t untouched = addressIn(&former, fixup->reference);
+        if (memcmp(fixup->slot, &untouched, sizeof untouched) == 0)
+            memcpy(fixup->slot, &address, sizeof address);
         number = fixup->next;
     }
 }

@@ -21,7 +21,7 @@ static void detachShape(cpxTracked *tracked) {
     shape->hashid = 0;
 }
 
-/// A body that was never added may have joints in another space, which stay.
+/// The joints that it has in another space stay.
 static void detachBody(const cpSpace *space, cpBody *body) {
     for (cpConstraint **link = &body->constraintList; *link;) {
         cpConstraint *joint = *link, **next = joint->a == body ? &joint->next_a : &joint->next_b;
@@ -90,10 +90,19 @@ static cpSpace *enter(cpxWatch *watch, const cpxArrival *arrival, cpxTracked *tr
     return space;
 }
 
+/// What is still on the static body's lists belongs to another space, and stays.
+static void fillStaticBody(cpBody *body, const cpBody *staged) {
+    const cpBody former = *body;
+    *body = *staged;
+    body->shapeList = former.shapeList;
+    body->arbiterList = former.arbiterList;
+    cpxPrependJoints(body, former.constraintList);
+}
+
 static void fillBodies(cpxLoading *loading) {
     cpxWatch *watch = loading->watch;
     cpSpace *space = watch->space;
-    *space->staticBody = loading->staged->staticBody;
+    fillStaticBody(space->staticBody, &loading->staged->staticBody);
     for (size_t i = 0; i < loading->staged->bodies.count; i++) {
         const cpxArrival *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
         cpBody *body = arrival->object;
@@ -162,8 +171,8 @@ void cpxFillSpace(cpxLoading *loading) {
     }
     fillBodies(loading);
     fillAttachments(loading);
-    applyFixups(loading);
     cpxFillContacts(loading);
+    applyFixups(loading);
     watch->needsFullCensus = true;
     watch->physics.isStarved = false;
     watch->trust = CPX_TRUST_NONE;
@@ -176,5 +185,5 @@ void cpxFillSpace(cpxLoading *loading) {
 }
 
 void cpxFinishSpace(cpxLoading *loading) {
-    cpxRelabelContacts(loading);
+    cpxFindContactHandlers(loading);
 }

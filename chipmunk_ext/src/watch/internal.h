@@ -82,6 +82,7 @@ struct cpxWatch {
 
     // Restores.
     cpxBlocks contactBlocks, faceBlocks;
+    bool hasSeenStrangers; ///< A joint of another space has followed one of ours on a body's list.
     cpTimestamp latestStamp; ///< The latest that the space has had.
 
     // Scratch.
@@ -169,9 +170,11 @@ bool cpxNoteNeighbours(cpxTracked *joint);
 /// body, and this makes them expected again. It does nothing for NULL or any other record.
 void cpxStirRestingJoints(cpxTracked *body);
 
-/// A body that was never added may have joints in another space too, which a restore must leave on
-/// its list. These take them off for the time being, and put them back, for a body or a joint's
-/// two.
+/// Puts a chain of the body's joints, or NULL, ahead of those on its list.
+void cpxPrependJoints(cpBody *body, cpConstraint *chain);
+
+/// A body may have joints in another space too, which a restore must leave on its list. These take
+/// them off for the time being, and put them back, for a body or a joint's two.
 void cpxParkStrangers(const cpxTarget *target);
 void cpxReturnStrangers(const cpxTarget *target);
 

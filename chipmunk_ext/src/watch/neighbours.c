@@ -92,6 +92,7 @@ bool cpxNoteNeighbours(cpxTracked *joint) {
             touchBody(watch, body);
         }
         cpConstraint *next = cpxOwnJointFrom(watch->space, cpConstraintNext(object, body), body);
+        watch->hasSeenStrangers |= next != cpConstraintNext(object, body);
         const cpxTracked *noted = joint->neighbours[side].after;
         if (next == (noted ? noted->entry.object : NULL)) continue;
         cpxTracked *after = next ? cpxWatchTrack(watch, CPX_OBJECT_CONSTRAINT, next) : NULL;
@@ -141,16 +142,26 @@ static cpxTracked *bodyOf(const cpxTarget *target, int side) {
     return cpxWatchFind(tracked->watch, side ? joint->b : joint->a);
 }
 
+/// Saves a walk along a level's many joints. A new joint goes at the head of a list, so a stranger
+/// is either still there or behind a joint of ours that a census has looked at.
+static bool mayHaveStrangers(const cpxTracked *tracked) {
+    const cpxWatch *watch = tracked->watch;
+    if (tracked->isRogue) return true;
+    if (tracked->isMissing) return false;
+    const cpConstraint *first = ((const cpBody *)tracked->entry.object)->constraintList;
+    return first && (first->space != watch->space || watch->hasSeenStrangers);
+}
+
 void cpxParkStrangers(const cpxTarget *target) {
     for (int side = 0; side < 2; side++) {
-        cpxTracked *rogue = bodyOf(target, side);
-        if (!rogue || !rogue->isRogue || rogue->isParked) continue;
-        rogue->isParked = true;
-        cpBody *body = rogue->entry.object;
-        cpConstraint **parked = &rogue->as.body.strangers;
+        cpxTracked *tracked = bodyOf(target, side);
+        if (!tracked || tracked->isParked || !mayHaveStrangers(tracked)) continue;
+        tracked->isParked = true;
+        cpBody *body = tracked->entry.object;
+        cpConstraint **parked = &tracked->as.body.strangers;
         for (cpConstraint **link = &body->constraintList; *link;) {
             cpConstraint *joint = *link;
-            if (joint->space == rogue->watch->space) {
+            if (joint->space == tracked->watch->space) {
                 link = linkAfter(joint, body);
                 continue;
             }
@@ -162,16 +173,19 @@ void cpxParkStrangers(const cpxTarget *target) {
     }
 }
 
+void cpxPrependJoints(cpBody *body, cpConstraint *chain) {
+    cpConstraint **end = &chain;
+    while (*end) end = linkAfter(*end, body);
+    *end = body->constraintList;
+    body->constraintList = chain;
+}
+
 void cpxReturnStrangers(const cpxTarget *target) {
     for (int side = 0; side < 2; side++) {
-        cpxTracked *rogue = bodyOf(target, side);
-        if (!rogue || !rogue->isParked) continue;
-        rogue->isParked = false;
-        cpBody *body = rogue->entry.object;
-        cpConstraint **end = &rogue->as.body.strangers;
-        while (*end) end = linkAfter(*end, body);
-        *end = body->constraintList;
-        body->constraintList = rogue->as.body.strangers;
+        cpxTracked *tracked = bodyOf(target, side);
+        if (!tracked || !tracked->isParked) continue;
+        tracked->isParked = false;
+        cpxPrependJoints(tracked->entry.object, tracked->as.body.strangers);
     }
 }
 
