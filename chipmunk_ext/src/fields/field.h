@@ -59,6 +59,30 @@ CPX_INLINE const uint8_t *cpxLoadFields(cpxFields fields, void *object, const ui
     return image;
 }
 
+/// The variables are declared outside the loops. Once it has unrolled a loop, gcc 12's address
+/// sanitizer can take a variable of the loop's body for dead while it is in use, and abort.
+CPX_INLINE void cpxCompareRun(cpxDifference *difference, const uint8_t *a, const uint8_t *b,
+                              size_t size) {
+    cpxLanes lanesA, lanesB;
+    uint64_t wordA, wordB;
+    size_t at = 0;
+    CPX_UNROLLED
+    for (; at + sizeof(cpxLanes) <= size; at += sizeof(cpxLanes)) {
+        memcpy(&lanesA, a + at, sizeof lanesA);
+        memcpy(&lanesB, b + at, sizeof lanesB);
+        difference->lanes |= lanesA ^ lanesB;
+    }
+    CPX_UNROLLED
+    for (size_t part = sizeof(uint64_t); part > 0; part /= 2) {
+        if (size - at < part) continue;
+        wordA = wordB = 0;
+        memcpy(&wordA, a + at, part);
+        memcpy(&wordB, b + at, part);
+        difference->words |= wordA ^ wordB;
+        at += part;
+    }
+}
+
 /// Neighbouring fields are compared as one run.
 CPX_INLINE void cpxCompareFields(cpxDifference *difference, cpxFields fields, const void *object,
                                  const uint8_t **image) {
@@ -68,7 +92,7 @@ CPX_INLINE void cpxCompareFields(cpxDifference *difference, cpxFields fields, co
         const size_t end = fields.items[i].offset + fields.items[i].size;
         run += fields.items[i].size;
         if (i + 1 < fields.count && fields.items[i + 1].offset == end) continue;
-        cpxAddDifference(difference, (const uint8_t *)object + end - run, *image, run);
+        cpxCompareRun(difference, (const uint8_t *)object + end - run, *image, run);
         *image += run;
         run = 0;
     }
