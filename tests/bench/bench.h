@@ -76,6 +76,7 @@ void benchTiles(void);
 void benchFloors(void);
 void benchHeap(void);
 void benchGrowth(void);
+void benchWorstCases(void);
 void benchSaves(void);
 
 #endif

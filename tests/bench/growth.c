@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-enum { USUAL = 1000, TIMES = 10, ROUNDS = 5 };
+enum { USUAL = 1000 };
 
 void ignoreTimer(cpxWorld *world, cpxTimer timer, void *data) {
     (void)world, (void)timer, (void)data;
@@ -94,7 +94,7 @@ static double timeRound(Town *town, const Operation *operation) {
     return seconds / operation->repeats;
 }
 
-static void reportGrowth(const char *name, const double seconds[2], bool isOnWhole) {
+void reportGrowth(const char *name, const double seconds[2], bool isOnWhole) {
     char note[64];
     (void)snprintf(note, sizeof note, "of %.2f us", seconds[0] * 1e6);
     report(name, seconds[1] / seconds[0], isOnWhole ? 2 * TIMES : 3, note);

@@ -34,6 +34,12 @@ extern const Operation operations[], sharingOperations[];
 
 #define DO(call) require((call) == CPX_OK)
 
+/// The larger world is TIMES the usual one, and each timing is the least of ROUNDS.
+enum { TIMES = 10, ROUNDS = 5 };
+
+/// `seconds` are those at the usual size and at the larger.
+void reportGrowth(const char *name, const double seconds[2], bool isOnWhole);
+
 void advance(Town *town);
 void pinToLevel(const Town *town, cpBody *sleeper);
 void ignoreTimer(cpxWorld *world, cpxTimer timer, void *data);
