@@ -14,14 +14,14 @@
 #define VALGRIND_MAKE_MEM_NOACCESS(bytes, size) 0
 #endif
 
-typedef void Marker(const volatile void *bytes, size_t size);
+typedef void MarkFunc(const volatile void *bytes, size_t size);
 
 #if defined(__GNUC__) && defined(__ELF__)
-extern Marker asanPoison __asm__("__asan_poison_memory_region") __attribute__((weak));
-extern Marker asanUnpoison __asm__("__asan_unpoison_memory_region") __attribute__((weak));
-static Marker *const poison = asanPoison, *const unpoison = asanUnpoison;
+extern MarkFunc asanPoison __asm__("__asan_poison_memory_region") __attribute__((weak));
+extern MarkFunc asanUnpoison __asm__("__asan_unpoison_memory_region") __attribute__((weak));
+static MarkFunc *const poison = asanPoison, *const unpoison = asanUnpoison;
 #else
-static Marker *const poison = NULL, *const unpoison = NULL;
+static MarkFunc *const poison = NULL, *const unpoison = NULL;
 #endif
 
 bool cpxIsCheckerPresent(void) {
