@@ -1,4 +1,5 @@
-// What a heap adds to a recorded step, in memcmps of the bytes that the game has asked for.
+// What a heap adds to a recorded step, in memcmps of the bytes that the game has asked for, and
+// how the cost of a block grows with the heap.
 #include "bench.h"
 
 #include <string.h>
@@ -82,6 +83,37 @@ static void measure(Load load) {
     free(copies);
 }
 
+/// The seconds that it takes to free a block and allocate another, among `count` of them.
+static double timeChurn(size_t count, double least, double most) {
+    enum { ROUNDS = 8, TURNS = 20000 };
+    uint64_t random = 1;
+    cpxHeap *heap = checked(cpxHeapNew());
+    void **blocks = checked(malloc(count * sizeof *blocks));
+    for (size_t i = 0; i < count; i++)
+        blocks[i] = checked(cpxHeapAlloc(heap, (size_t)randomBetween(&random, least, most)));
+    double best = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        const double start = now();
+        for (int turn = 0; turn < TURNS; turn++) {
+            void **block = &blocks[(size_t)randomBetween(&random, 0, (double)count)];
+            cpxHeapDealloc(heap, *block);
+            *block = checked(cpxHeapAlloc(heap, (size_t)randomBetween(&random, least, most)));
+        }
+        // The first rounds leave the gaps that the later ones must search.
+        if (round >= ROUNDS / 2) best = fmin(best, (now() - start) / TURNS);
+    }
+    cpxHeapFree(heap);
+    free(blocks);
+    return best;
+}
+
+static void measureChurn(const char *name, double least, double most) {
+    const double few = timeChurn(6000, least, most), many = timeChurn(60000, least, most);
+    char note[64];
+    (void)snprintf(note, sizeof note, "of %.2f us among 6,000", few * 1e6);
+    report(name, many / few, 3, note);
+}
+
 void benchHeap(void) {
     const size_t mebibyte = (size_t)1 << 20;
     const Load loads[] = {
@@ -96,4 +128,6 @@ void benchHeap(void) {
         {"2 MiB of those, every page edited", 2 * mebibyte, 16, 256, 1, 2000, 0},
         {"2 MiB of those, left by freeing 3 in 4", 2 * mebibyte, 16, 256, 4, 20, 0}};
     for (size_t i = 0; i < sizeof loads / sizeof *loads; i++) measure(loads[i]);
+    measureChurn("free and allocate 16 to 500 among 60,000", 16, 500);
+    measureChurn("free and allocate 520 to 2,000 among 60,000", 520, 2000);
 }

@@ -241,3 +241,65 @@ TEST(aLargeBlockTakesTheLowestGapThatFits) {
     }
     cpxHeapFree(heap);
 }
+
+/// Blocks of whole lines, with room for a memory checker's spare bytes, in the first chunk.
+LOOP_TEST(aLargeBlockGoesWhereASearchOfEveryLineWouldPutIt, 4) {
+    enum { LINE = 64, LINES = 1024, COUNT = 14 };
+    cpxHeap *heap = cpxHeapNew();
+    uint8_t *const start = cpxHeapAlloc(heap, 1000), *blocks[COUNT] = {0};
+    cpxHeapDealloc(heap, start);
+    int owners[LINES] = {0};
+    uint64_t random = (uint64_t)run;
+    for (int turn = 0; turn < 3000; turn++) {
+        const int index = randomBelow(&random, COUNT);
+        const int count = 9 + randomBelow(&random, randomBelow(&random, 4) ? 50 : 300);
+        cpxHeapDealloc(heap, blocks[index]);
+        for (int i = 0; i < LINES; i++) owners[i] = owners[i] == index + 1 ? 0 : owners[i];
+        int end = 0, gap = 0;
+        while (end < LINES && gap < count) gap = owners[end++] ? 0 : gap + 1;
+        blocks[index] = cpxHeapAlloc(heap, (size_t)count * LINE - 16);
+        const uintptr_t line = ((uintptr_t)blocks[index] - (uintptr_t)start) / LINE;
+        EXPECT(gap == count ? line == (uintptr_t)(end - count) : line >= LINES,
+               "in turn %d, a block of %d lines is misplaced", turn, count);
+        for (int i = end - count; gap == count && i < end; i++) owners[i] = index + 1;
+    }
+    cpxHeapFree(heap);
+}
+
+TEST(aSmallBlockTakesTheLowestFreeSlot) {
+    enum { COUNT = 4000 };
+    cpxHeap *heap = cpxHeapNew();
+    static void *blocks[COUNT];
+    for (int i = 0; i < COUNT; i++) blocks[i] = cpxHeapAlloc(heap, 200);
+    for (int i = COUNT - 1; i >= 0; i -= 129) cpxHeapDealloc(heap, blocks[i]);
+    for (int i = (COUNT - 1) % 129; i < COUNT; i += 129)
+        EXPECT(cpxHeapAlloc(heap, 200) == blocks[i], "block %d has moved", i);
+    cpxHeapFree(heap);
+}
+
+static void describeNothing(cpxArchive *archive, void *data) {
+    (void)archive, (void)data;
+}
+
+LOOP_TEST(readingTheWorldDoesNotKeepAFreedBlockFromComingBack, 8) {
+    const size_t size = run % 2 ? 700 : 64;
+    const Heaped heaped = heapedNew(MEBIBYTE);
+    cpxWorld *world = heaped.rig.world;
+    EXPECT_OK(cpxWorldSetArchiveFunc(world, describeNothing, NULL));
+    uint8_t *kept = cpxHeapAlloc(heaped.heap, size), *freed = cpxHeapAlloc(heaped.heap, size);
+    memset(kept, 7, size);
+    memset(freed, 7, size);
+    runSteps(heaped.rig, 3);
+    cpxHeapDealloc(heaped.heap, freed);
+    runSteps(heaped.rig, 6);
+    cpxBuffer save = {NULL, 0};
+    if (run / 2 == 0) ck_assert(cpxSnapshotNew(world));
+    if (run / 2 == 1) ck_assert(cpxWorldGetHash(world));
+    if (run / 2 == 2) EXPECT_OK(cpxWorldSave(world, &save));
+    if (run / 2 == 3) EXPECT_OK(cpxHistoryVerifyMemory(heaped.rig.history, 3, NULL));
+    cpxBufferFree(&save);
+    runSteps(heaped.rig, 3);
+    EXPECT_OK(cpxHistorySeek(heaped.rig.history, 2));
+    ck_assert(memcmp(freed, kept, size) == 0 && freed[0] == 7);
+    heapedFree(heaped);
+}

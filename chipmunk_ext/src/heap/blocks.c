@@ -19,8 +19,8 @@ static size_t roomFor(const cpxHeap *heap, size_t size) {
     return CPX_MOST_SLOTS / (CPX_MOST_SLOTS / grains) * CPX_GRAIN;
 }
 
-/// Inside an edit of the page. It takes on `slotSize` with its first block, and is empty without
-/// one.
+/// The page takes on `slotSize` with its first block, and is empty without one. cpxMapChanged must
+/// follow.
 static void setFill(cpxPage *page, size_t slotSize, size_t slot, size_t fill) {
     page->liveCount = (uint16_t)(page->liveCount + (fill != 0) - (page->map.fill[slot] != 0));
     page->map.fill[slot] = (uint16_t)fill;
@@ -32,9 +32,8 @@ static void setFill(cpxPage *page, size_t slotSize, size_t slot, size_t fill) {
 }
 
 static void setSlot(Block block, size_t room, size_t fill) {
-    cpxBeginPageEdit(block.page);
     setFill(block.page, room, block.slot, fill);
-    cpxEndPageEdit(block.page);
+    cpxMapChanged(block.page);
 }
 
 /// Takes a run from `oldCount` lines to `count`, with `size` bytes in use. Either count may be 0.
@@ -43,22 +42,20 @@ static void setRun(Block block, size_t oldCount, size_t count, size_t size) {
     // With spare bytes, the last two lines may be less than full.
     for (size_t i = kept > 2 ? kept - 2 : 0; i < end;) {
         cpxPage *page = block.page + (block.slot + i) / CPX_PAGE_LINES;
-        cpxBeginPageEdit(page);
         for (size_t line = (block.slot + i) % CPX_PAGE_LINES; line < CPX_PAGE_LINES && i < end;
              line++, i++) {
             const size_t rest = size > i * CPX_LINE ? size - i * CPX_LINE : 0;
             setFill(page, CPX_LINE, line, i < count ? 1 + (rest < CPX_LINE ? rest : CPX_LINE) : 0);
         }
         page->map.hasRuns = page->liveCount != 0;
-        cpxEndPageEdit(page);
+        cpxMapChanged(page);
     }
     cpxPageMap *map = &block.page->map;
-    cpxBeginPageEdit(block.page);
     map->starts = (map->starts & ~((uint64_t)1 << block.slot)) | (uint64_t)(count != 0)
                                                                      << block.slot;
     if (block.slot + end > CPX_PAGE_LINES)
         map->lastSize = block.slot + count > CPX_PAGE_LINES ? size : 0;
-    cpxEndPageEdit(block.page);
+    cpxMapChanged(block.page);
 }
 
 size_t cpxBlockSize(const cpxPage *page, size_t slot) {

@@ -26,10 +26,7 @@ enum {
     CPX_LARGEST_SLOT = 512,
     CPX_MOST_SLOTS = CPX_PAGE / CPX_GRAIN,
     CPX_FIRST_CHUNK_PAGES = 16,
-    CPX_MOST_CHUNKS = sizeof(size_t) > 4 ? 22 : 15,
-    /// List 0 is the empty pages. List n is the pages with a free slot of n grains.
-    CPX_PAGE_LISTS = CPX_LARGEST_SLOT / CPX_GRAIN + 1,
-    CPX_HINTED_LINES = 2 * CPX_PAGE_LINES
+    CPX_MOST_CHUNKS = sizeof(size_t) > 4 ? 22 : 15
 };
 
 typedef struct cpxPageMap {
@@ -39,6 +36,16 @@ typedef struct cpxPageMap {
     uint64_t lastSize; ///< Of the last of those runs if it goes on into the next page, or else 0.
     uint16_t fill[CPX_MOST_SLOTS]; ///< For each slot, 1 + its bytes in use, or 0 if it is free.
 } cpxPageMap;
+
+/// The room on one page, or on several in a row. All zeros stands for empty pages, so that the part
+/// of a chunk that has never been used needs no setting up.
+typedef struct cpxRoom {
+    /// The count of all its lines, less the free ones in a row at its start, at its end, and
+    /// wherever there are most.
+    uint32_t notHead, notTail, notLongest;
+    uint32_t freeSlots; ///< Bit n - 1 is set if some page has a free slot of n grains.
+    uint32_t hasNoEmptyPage;
+} cpxRoom;
 
 typedef struct cpxChunk cpxChunk;
 
@@ -57,17 +64,17 @@ typedef struct cpxPage {
 
 struct cpxChunk {
     cpxHeap *heap;
-    size_t pageCount;
-    size_t reach; ///< No page from this one on has ever been used, or is set up.
+    size_t pageCount; ///< A power of two.
+    size_t reach;     ///< No page from this one on has ever been used, or is set up.
     uint8_t *bytes;
     cpxPage *pages;
-    void *images;                     ///< Room for an image of `bytes`, while there is a world.
-    uint64_t *lists;                  ///< For each list, a bit for each page.
-    size_t firstWord[CPX_PAGE_LISTS]; ///< No word of that list before this one has a bit set.
+    void *images; ///< Room for an image of `bytes`, while there is a world.
     /// Each page's `lines`, close together for speed; or 0 where the ledger is watching the page.
     uint64_t *lines;
     uint64_t *taken; ///< For each page, a bit for each line that a new run cannot have.
-    size_t firstGap[CPX_HINTED_LINES + 1]; ///< On no earlier page do that many free lines start.
+    /// A binary tree. Node 1 is the whole chunk, node n has the halves 2n and 2n + 1, and page i is
+    /// node `pageCount` + i.
+    cpxRoom *rooms;
     void *allocation;
 };
 
@@ -81,6 +88,10 @@ struct cpxHeap {
     bool isBeforeArrival; ///< The restore that is running goes back past that call.
     bool mayBeAddedAgain; ///< Some restore has.
 };
+
+static inline size_t cpxPageIndex(const cpxPage *page) {
+    return (size_t)(page - page->chunk->pages);
+}
 
 /// The first multiple of a cache line in `memory`, which has a line to spare.
 static inline void *cpxAlignToLine(void *memory) {
@@ -122,14 +133,26 @@ cpxPage *cpxClaimSlot(cpxHeap *heap, size_t slotSize);
 cpxPage *cpxClaimLines(cpxHeap *heap, size_t count, size_t *line);
 
 /// For a run that is to grow. `line` counts from the start of `page`, and may lie beyond its end.
-bool cpxAreLinesFree(const cpxPage *page, size_t line, size_t count);
 bool cpxClaimLinesAt(cpxPage *page, size_t line, size_t count);
 
-/// Bracket a change to a page's map. In between, keep the fields that follow from it true.
-void cpxBeginPageEdit(cpxPage *page);
-void cpxEndPageEdit(cpxPage *page);
+/// Follows each change to a page's map, once the page's counts are true to it.
+void cpxMapChanged(cpxPage *page);
 
 void cpxFreeChunks(cpxHeap *heap);
+
+// room.c: each search returns the lowest place in the chunk, or SIZE_MAX if it has none.
+
+size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize);
+size_t cpxFindEmptyPage(const cpxChunk *chunk);
+
+/// The first of `count` free lines in a row.
+size_t cpxFindFreeLines(const cpxChunk *chunk, size_t count);
+
+/// `line` counts from the start of `page`, and may lie beyond its end.
+bool cpxAreLinesFree(const cpxPage *page, size_t line, size_t count);
+
+/// Makes the searches true to the page's map.
+void cpxUpdateRoom(const cpxPage *page);
 
 // rewind.c
 

@@ -19,13 +19,29 @@ static uint64_t linesToCompare(const cpxPage *page) {
     return 2 * count > CPX_PAGE / CPX_LINE ? UINT64_MAX : lines;
 }
 
+/// So that a block which came and went within a frame leaves no trace in the history. It is not
+/// done on freeing, since real games read a list's link just after that, and get away with it.
+///
+/// Only for a page that the ledger is watching. The sentry passes over free slots, so on any other
+/// page a seek would not know to bring their bytes back.
+static void zeroFreeSlots(const cpxPage *page) {
+    CPX_ASSERT(page->bytesEntry.watchSlot);
+    const size_t slotSize = page->map.slotSize;
+    for (size_t slot = 0; page->liveCount < page->slotCount && slot < page->slotCount; slot++) {
+        const size_t first = slot;
+        while (slot < page->slotCount && !page->map.fill[slot]) slot++;
+        if (slot > first) memset(page->bytes + first * slotSize, 0, (slot - first) * slotSize);
+    }
+}
+
 static cpxLook lookAtBytes(const cpxEntry *entry) {
     cpxPage *page = entry->object;
-    uint64_t *sentryLines = &page->chunk->lines[page - page->chunk->pages];
+    uint64_t *sentryLines = &page->chunk->lines[cpxPageIndex(page)];
     *sentryLines = 0;
-    if (entry->size != (page->liveCount ? CPX_PAGE : 0)) return CPX_LOOK_CHANGED;
     cpxOpenPage(page);
-    const bool differs = memcmp(page->bytes, entry->image, entry->size) != 0;
+    const bool differs = entry->size != (page->liveCount ? CPX_PAGE : 0) ||
+                         memcmp(page->bytes, entry->image, entry->size) != 0;
+    if (differs) zeroFreeSlots(page);
     cpxClosePage(page);
     if (differs) return CPX_LOOK_CHANGED;
     if (!page->areLinesKnown) page->lines = linesToCompare(page);
@@ -80,23 +96,11 @@ static cpxLook lookAtSentry(const cpxEntry *entry) {
     return CPX_LOOK_SAME;
 }
 
-/// So that a block which came and went within a frame leaves no trace in the history. It is not
-/// done on freeing, since real games read a list's link just after that, and get away with it.
-static void zeroFreeSlots(const cpxPage *page) {
-    const size_t slotSize = page->map.slotSize;
-    for (size_t slot = 0; page->liveCount < page->slotCount && slot < page->slotCount; slot++) {
-        const size_t first = slot;
-        while (slot < page->slotCount && !page->map.fill[slot]) slot++;
-        if (slot > first) memset(page->bytes + first * slotSize, 0, (slot - first) * slotSize);
-    }
-}
-
 /// An empty page's image is 0 bytes long.
 static bool saveBytes(const cpxEntry *entry, cpxBytes *images) {
     const cpxPage *page = entry->object;
     if (!page->liveCount) return true;
     cpxOpenPage(page);
-    zeroFreeSlots(page);
     const bool succeeded = cpxBytesAppendPadded(images, page->bytes, CPX_PAGE);
     cpxClosePage(page);
     return succeeded;
@@ -132,7 +136,6 @@ static void loadMap(const cpxTarget *target) {
     const cpxHeap *heap = page->chunk->heap;
     keepInPlay(heap, target->entry);
     if (heap->isBeforeArrival || (target->place == CPX_PLACE_NONE && !page->liveCount)) return;
-    cpxBeginPageEdit(page);
     page->map = (cpxPageMap){0};
     if (target->place != CPX_PLACE_NONE) memcpy(&page->map, target->image, sizeof page->map);
     page->slotCount = page->map.slotSize ? (uint16_t)(CPX_PAGE / page->map.slotSize) : 0;
@@ -141,7 +144,7 @@ static void loadMap(const cpxTarget *target) {
         if (page->map.fill[slot]) page->liveCount++;
     }
     cpxClosePage(page);
-    cpxEndPageEdit(page);
+    cpxMapChanged(page);
 }
 
 static void release(cpxEntry *entry) {

@@ -48,7 +48,8 @@ typedef enum cpxRank {
 typedef struct cpxEntryClass {
     cpxRank rank;
     cpxLook (*look)(const cpxEntry *entry);
-    /// Appends an image, a multiple of 8 bytes long. False if memory ran out.
+    /// Appends an image, a multiple of 8 bytes long. False if memory ran out. It must change
+    /// nothing: a snapshot saves entries that are not watched, and no seek would undo the change.
     bool (*save)(const cpxEntry *entry, cpxBytes *images);
     /// A restore runs in three passes over its targets. Only the first may fail, and it changes
     /// nothing. `unload` sees the old place and state, `load` the new place (and a plain entry's
