@@ -106,6 +106,35 @@ TEST(aChangeLargerThanTheBudgetRestartsTheHistoryAndIsHeardOnce) {
     rigFree(rig);
 }
 
+typedef struct Clumsy {
+    cpxHeap *heap;
+    int count;
+} Clumsy;
+
+static void hearAndErr(cpxWorld *world, const char *message, void *data) {
+    Clumsy *clumsy = data;
+    EXPECT(++clumsy->count < 10, "it hears of its own mistakes: %s", message);
+    EXPECT_OK(cpxWorldSetWarningFunc(world, hearAndErr, clumsy));
+    cpxHeapDealloc(clumsy->heap, clumsy);
+    EXPECT(strstr(cpxGetError(), "not from this heap"), "%s", cpxGetError());
+}
+
+TEST(theWarningFunctionIsNotCalledInsideItself) {
+    const Rig rig = rigNew(0);
+    Clumsy clumsy = {cpxHeapNew(), 0};
+    EXPECT_OK(cpxWorldAddHeap(rig.world, clumsy.heap));
+    EXPECT_OK(cpxWorldSetWarningFunc(rig.world, hearAndErr, &clumsy));
+    void *block = cpxHeapAlloc(clumsy.heap, 8);
+    cpxHeapDealloc(clumsy.heap, block);
+    for (int count = 1; count <= 2; count++) {
+        cpxHeapDealloc(clumsy.heap, block);
+        ck_assert_int_eq(clumsy.count, count);
+        EXPECT(strstr(cpxGetError(), "free already"), "%s", cpxGetError());
+    }
+    rigFree(rig);
+    cpxHeapFree(clumsy.heap);
+}
+
 TEST(theUsesAddUpAndEachFollowsItsCause) {
     const Rig rig = rigNew(4 * MEBIBYTE);
     static char memory[20000];

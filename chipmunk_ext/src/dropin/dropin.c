@@ -11,14 +11,17 @@ static void printWarning(cpxWorld *world, const char *message, void *data) {
     (void)fprintf(stderr, "chipmunk_ext: %s\n", message);
 }
 
-cpxDropinState cpxDropin = {.random = 1, .warner = {printWarning, NULL}};
+cpxDropinState cpxDropin = {.random = 1, .warner = {.func = printWarning}};
 
 cpxStatus cpxDropinReport(cpxStatus status) {
     if (status == CPX_OK) return status;
     if (cpxDropin.world) {
         cpxWorldWarn(cpxDropin.world, "%s", cpxGetError());
-    } else if (cpxDropin.warner.func) {
-        cpxDropin.warner.func(NULL, cpxGetError(), cpxDropin.warner.data);
+    } else {
+        // A copy, since a call that fails in the warning function overwrites the message.
+        cpxMessage message;
+        cpxSaveMessage(&message);
+        cpxWarnerCall(&cpxDropin.warner, NULL, message.text);
     }
     return status;
 }

@@ -18,10 +18,17 @@ static void *checked(void *block) {
     return NULL;
 }
 
+/// The heap refuses the object function. The warning function that hears of that has done nothing
+/// wrong, and may need memory to log it.
+static bool isWarningOfObjectFunc(void) {
+    const cpxWorld *world = cpxDropin.heap->world;
+    return world && cpxWorldIsReporting(world) && cpxWorldWarner(world).isRunning;
+}
+
 void *cpxDropinMalloc(size_t size) {
     // Zeroed either way, since calloc comes here too.
-    return cpxDropin.heap ? checked(cpxHeapAlloc(cpxDropin.heap, size))
-                          : calloc(size ? size : 1, 1);
+    if (!cpxDropin.heap || isWarningOfObjectFunc()) return calloc(size ? size : 1, 1);
+    return checked(cpxHeapAlloc(cpxDropin.heap, size));
 }
 
 void *cpxDropinRealloc(void *block, size_t size) {

@@ -61,7 +61,8 @@ static cpxStatus followFrame(cpxFeature *feature, const char *caller) {
 }
 
 static void letGo(cpxWorld *world) {
-    cpxDropin.warner = cpxWorldWarner(world);
+    cpxDropin.warner.func = cpxWorldWarner(world).func;
+    cpxDropin.warner.data = cpxWorldWarner(world).data;
     cpxDropin.earlierTicks += cpxWorldGetFrame(world);
     cpxDropin.world = NULL;
     cpxDropin.mustEndHistory = false;
