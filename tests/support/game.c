@@ -27,7 +27,9 @@ static const struct {
     ACTION(runIteration, 4, IN_LOCK),       ACTION(startClock, 4, IN_BODY_WALK),
     ACTION(editClock, 6, IN_BODY_WALK),     ACTION(addTally, 1, IN_THE_OPEN),
     ACTION(buildBelt, 1, IN_BODY_WALK),     ACTION(editBelt, 8, IN_BODY_WALK),
-    ACTION(destroyBelt, 1, IN_BODY_WALK),
+    ACTION(destroyBelt, 1, IN_BODY_WALK),   ACTION(resizeNote, 6, IN_BODY_WALK),
+    ACTION(editNote, 4, IN_BODY_WALK),      ACTION(dropNote, 6, IN_BODY_WALK),
+    ACTION(emitSound, 12, IN_BODY_WALK),
 };
 
 enum { ACTION_COUNT = sizeof actions / sizeof *actions, MAX_DEPTH = 3 };
@@ -116,12 +118,13 @@ static void postStep(cpxWorld *world, void *data) {
     maybeAct(game, IN_THE_OPEN, 30);
 }
 
-Game *gameNew(uint64_t seed, bool forgets) {
+static Game *newGame(uint64_t seed, bool forgets, bool handsAllOver) {
     Game *game = calloc(1, sizeof *game);
     EXPECT(game, "out of memory");
     game->rig = rigNew(0);
     game->seed = game->state.random = seed;
     game->forgets = forgets;
+    game->handsAllOver = handsAllOver;
     for (uint32_t i = 0; i < TOUCHES; i++) game->marks[i].number = i;
     cpSpaceSetSleepTimeThreshold(game->rig.space, 0.1);
     cpSpaceSetIdleSpeedThreshold(game->rig.space, 30);
@@ -133,10 +136,19 @@ Game *gameNew(uint64_t seed, bool forgets) {
     GAME_OK(game, cpxWorldSetPreStepFunc(game->rig.world, preStep, game));
     GAME_OK(game, cpxWorldSetPostStepFunc(game->rig.world, postStep, game));
     GAME_OK(game, cpxWorldSetObjectFunc(game->rig.world, onObjectEvent, game));
+    addNotes(game);
     addWalls(game);
     for (int i = 0; i < 16; i++) spawnActor(game, IN_THE_OPEN);
     for (int i = 0; i < 8; i++) addLink(game, IN_THE_OPEN);
     return game;
+}
+
+Game *gameNew(uint64_t seed, bool forgets) {
+    return newGame(seed, forgets, false);
+}
+
+Game *gameNewHandingOver(uint64_t seed) {
+    return newGame(seed, false, true);
 }
 
 /// Takes away all that can touch the walls.
@@ -169,6 +181,7 @@ void gameFree(Game *game) {
     if (!handOver) cpBodyFree(hand);
     cpBodyFree(game->state.actors[SCENERY].body);
     cpSpaceFree(game->rig.space);
+    cpxHeapFree(game->heap);
     free(game);
 }
 
@@ -196,12 +209,17 @@ Reading gameRead(Game *game) {
     foldWord(digest, game->state.hasTally ? game->tally : 0);
     for (int i = 0; i < TOUCHES; i++) foldWord(digest, game->state.touches[i]);
     readMachines(game, digest);
+    readNotes(game, digest);
     return reading;
 }
 
 Seeds gameSeeds(int batch) {
+    return gameSeedsOf(batch, 40);
+}
+
+Seeds gameSeedsOf(int batch, uint64_t usualCount) {
     const uint64_t first = fuzzSetting("RANDOM_GAME_FIRST", 0);
-    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", 40);
+    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", usualCount);
     return (Seeds){first + count * (uint64_t)batch / SEED_BATCHES,
                    first + count * (uint64_t)(batch + 1) / SEED_BATCHES};
 }

@@ -16,9 +16,10 @@ enum {
     LINKS = 12,
     CLOCKS = 6,
     BELTS = 2,
+    NOTES = 12,
     TOUCHES = 512,
     COLLISION_TYPES = 4,
-    MAX_ACTIONS = 40
+    MAX_ACTIONS = 64
 };
 
 typedef enum Outline { CIRCLE, SEGMENT, POLYGON, OUTLINE_COUNT } Outline;
@@ -43,6 +44,12 @@ typedef struct Link {
     bool pooled;
 } Link;
 
+/// A block in the game's heap, or NULL.
+typedef struct Note {
+    uint8_t *bytes;
+    size_t size;
+} Note;
+
 /// The memory that rewinds.
 typedef struct GameState {
     uint64_t random;
@@ -55,6 +62,7 @@ typedef struct GameState {
     Link links[LINKS];
     cpxTimer clocks[CLOCKS];
     cpxConveyor *belts[BELTS];
+    Note notes[NOTES];
     uint64_t touches[TOUCHES]; ///< Pairs between begin and separate; 0 for a free place.
 } GameState;
 
@@ -71,13 +79,18 @@ typedef struct Game {
     Rig rig;
     uint64_t seed;
     GameState state;
+    cpxHeap *heap;
     uint64_t tally;       ///< A second block of state, added in the middle of play.
     Label marks[TOUCHES]; ///< An arbiter's user data is the mark of its place in `touches`.
+
+    /// It adds nothing that comes and goes with cpSpaceAdd*, so any frame can be saved as it is.
+    bool handsAllOver;
 
     // The rest does not rewind, and does not affect play.
     Entry *entries;
     bool forgets;       ///< It sometimes frees a joint behind the world's back.
     int forgottenCount; ///< Each one restarts the history.
+    uint64_t sounds;    ///< The sum of the events that it has emitted.
     bool seeking, closing;
     int depth;  ///< Of actions within actions.
     int midway; ///< While above 0, callbacks take no action.
@@ -87,6 +100,9 @@ typedef struct Game {
 
 /// The game has no history until the caller gives `rig` one.
 Game *gameNew(uint64_t seed, bool forgets);
+
+/// One with `handsAllOver`, which never forgets.
+Game *gameNewHandingOver(uint64_t seed);
 
 /// Fails unless every begin call had its separate and every object is released exactly once.
 void gameFree(Game *game);
@@ -113,6 +129,9 @@ typedef struct Seeds {
 
 /// One batch of the RANDOM_GAME_COUNT seeds (default 40) from RANDOM_GAME_FIRST (default 0).
 Seeds gameSeeds(int batch);
+
+/// The same with another default, for a test whose games cost more.
+Seeds gameSeedsOf(int batch, uint64_t usualCount);
 
 /// A failure message that names the seed and the frame.
 #define GAME_EXPECT(game, condition, format, ...)                      \

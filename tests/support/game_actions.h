@@ -46,9 +46,15 @@ void wrappedPosition(cpBody *body, cpFloat dt);
 void jointSolved(cpConstraint *joint, cpSpace *space);
 
 // game_machines.c
-Action startClock, editClock, addTally, buildBelt, editBelt, destroyBelt;
+Action startClock, editClock, addTally, buildBelt, editBelt, destroyBelt, emitSound;
 void ringClock(cpxWorld *world, cpxTimer timer, void *data);
 void readMachines(const Game *game, uint64_t *digest);
+
+// game_notes.c
+Action resizeNote, editNote, dropNote;
+void addNotes(Game *game);
+void readNotes(const Game *game, uint64_t *digest);
+void describeNotes(cpxArchive *archive, Game *game);
 
 // game_entries.c
 Entry *entryNew(Game *game, cpxObject object);

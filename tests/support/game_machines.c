@@ -1,4 +1,4 @@
-// The random game's timers, belts and second block of memory.
+// The random game's timers, belts, sounds and second block of memory.
 #include "game_actions.h"
 
 void ringClock(cpxWorld *world, cpxTimer timer, void *data) {
@@ -97,6 +97,16 @@ bool destroyBelt(Game *game, Place place) {
     *slot = NULL;
     if (belt) GAME_OK(game, cpxConveyorDestroy(belt));
     return belt;
+}
+
+/// There are few kinds, so that a frame may have one twice. Between steps it is refused.
+bool emitSound(Game *game, Place place) {
+    (void)place;
+    uint64_t sound = 1;
+    foldWord(&sound, (uint64_t)roll(game, 3));
+    if (cpxWorldEmitEvent(game->rig.world, &sound, sizeof sound) != CPX_OK) return false;
+    game->sounds += sound;
+    return true;
 }
 
 void readMachines(const Game *game, uint64_t *digest) {

@@ -14,7 +14,7 @@ static bool nothingIsPending(const Game *game, Place place) {
 
 /// Decides whether a new object stays the game's. Only the world's can be pooled and still rewind.
 static bool rollPlain(Game *game, Place place) {
-    return nothingIsPending(game, place) && roll(game, 3) == 0;
+    return !game->handsAllOver && nothingIsPending(game, place) && roll(game, 3) == 0;
 }
 
 static bool isPlain(cpDataPointer userData) {

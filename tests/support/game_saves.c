@@ -89,6 +89,7 @@ static void describe(cpxArchive *archive, void *data) {
                           cpConstraintGetUserData(link->joint));
     }
     describeMachines(archive, game);
+    describeNotes(archive, game);
     INTEGER(state->random);
     INTEGER(state->serial);
     INTEGER(state->stepCount);
@@ -113,7 +114,10 @@ static void failOnWarning(cpxWorld *world, const char *message, void *data) {
 }
 
 Game *gameNewSaved(uint64_t seed) {
-    Game *game = gameNew(seed, false);
+    return gameAllowSaves(gameNew(seed, false));
+}
+
+Game *gameAllowSaves(Game *game) {
     cpxWorld *world = game->rig.world;
     game->ownHand = game->state.actors[HAND].body;
     game->ownScenery = game->state.actors[SCENERY].body;
@@ -138,6 +142,7 @@ void gameFreeSaved(Game *game) {
     cpBodyFree(game->ownHand);
     cpBodyFree(game->ownScenery);
     cpSpaceFree(game->rig.space);
+    cpxHeapFree(game->heap);
     free(game);
 }
 

@@ -8,6 +8,9 @@
 Game *gameNewSaved(uint64_t seed);
 void gameFreeSaved(Game *game);
 
+/// Makes a new game that never forgets into such a one, and returns it.
+Game *gameAllowSaves(Game *game);
+
 cpxBuffer gameSave(Game *game);
 void gameLoad(Game *game, cpxBuffer save);
 
