@@ -51,7 +51,7 @@ set_target_properties(chipmunk_ext PROPERTIES
 
 # The library relies on infinities and exact rounding, whatever the game's own flags are.
 if(MSVC)
-    target_compile_options(chipmunk_ext PRIVATE /fp:precise)
+    target_compile_options(chipmunk_ext PRIVATE /fp:precise /FIchipmunk_ext/portable_rounding.h)
 else()
     target_compile_options(chipmunk_ext PRIVATE -fno-fast-math -ffp-contract=off)
     # A shared library that is linked with fast-math flushes tiny numbers to zero in the whole
@@ -86,7 +86,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 if(CPX_PORTABLE)
     list(JOIN portable_flags " " flags)
-    set(CHIPMUNK_CFLAGS "-isystem\"\${includedir}/chipmunk_ext/portable\" ${flags}")
+    set(CHIPMUNK_CFLAGS "-isystem\${includedir}/chipmunk_ext/portable ${flags}")
     set(CHIPMUNK_LIBS "${portable_link_flags}")
     install(DIRECTORY ${portable_headers}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/chipmunk_ext/portable)
 else()
@@ -96,13 +96,19 @@ endif()
 configure_file(package/chipmunk_ext-config.cmake.in chipmunk_ext-config.cmake @ONLY)
 configure_file(package/chipmunk_ext-config-version.cmake.in chipmunk_ext-config-version.cmake @ONLY)
 
-# The .pc file is filled in while installing, since `cmake --install --prefix` can move the prefix.
+# The .pc file finds the headers from its own place, unless it is outside the prefix. It is filled in
+# while installing, since `cmake --install --prefix` can change that.
 install(CODE "
     get_filename_component(cpx_prefix \"\${CMAKE_INSTALL_PREFIX}/\" ABSOLUTE)
-    get_filename_component(CMAKE_INSTALL_FULL_INCLUDEDIR [[${CMAKE_INSTALL_INCLUDEDIR}]]
+    get_filename_component(cpx_libdir [[${CMAKE_INSTALL_LIBDIR}]] ABSOLUTE BASE_DIR \"\${cpx_prefix}\")
+    get_filename_component(PC_INCLUDEDIR [[${CMAKE_INSTALL_INCLUDEDIR}]]
                            ABSOLUTE BASE_DIR \"\${cpx_prefix}\")
-    get_filename_component(CMAKE_INSTALL_FULL_LIBDIR [[${CMAKE_INSTALL_LIBDIR}]]
-                           ABSOLUTE BASE_DIR \"\${cpx_prefix}\")
+    string(FIND \"\${cpx_libdir}\" \"\${cpx_prefix}\" cpx_position)
+    if(cpx_position EQUAL 0)
+        file(RELATIVE_PATH PC_INCLUDEDIR \"\${cpx_libdir}\" \"\${PC_INCLUDEDIR}\")
+        string(PREPEND PC_INCLUDEDIR [[\${libdir}/]])
+    endif()
+    string(REPLACE [[ ]] [[\\ ]] PC_INCLUDEDIR \"\${PC_INCLUDEDIR}\")
     set(PROJECT_VERSION ${PROJECT_VERSION})
     set(CHIPMUNK_CFLAGS [[${CHIPMUNK_CFLAGS}]])
     set(CHIPMUNK_LIBS [[${CHIPMUNK_LIBS}]])

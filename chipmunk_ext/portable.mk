@@ -33,7 +33,7 @@ endif
 # A web page has no command line to run the tool from.
 INSPECT := $(if $(filter __EMSCRIPTEN__,$(TARGET_MACROS)),,$(INSPECT)$(if $(filter _WIN32,$(TARGET_MACROS)),.exe))
 
-GAME_FLAGS += -isystem"$${includedir}/chipmunk_ext/portable" $(PORTABLE_FLAGS)
+GAME_FLAGS += -isystem$${includedir}/chipmunk_ext/portable $(PORTABLE_FLAGS)
 # These link in code that flushes tiny numbers to zero, and -fno-fast-math stops only the first.
 without_fast_math = $(filter-out -ffast-math -funsafe-math-optimizations,$(patsubst -Ofast,-O3,$(1)))
 override CFLAGS := $(call without_fast_math,$(CFLAGS)) $(PORTABLE_FLAGS)

@@ -46,10 +46,15 @@ TO_INCLUDE = $(DESTDIR)$(PREFIX)/include/chipmunk_ext
 TO_CMAKE = $(TO_LIB)/cmake/chipmunk_ext
 absolute = $(if $(filter /%,$(firstword $(1))),$(1),$(CURDIR)/$(1))
 
+# Prints the prefix as the .pc file names it: from its own place, unless that is outside the prefix.
+pc_prefix = top=$$(cd "$(DESTDIR)$(PREFIX)/" && pwd -P) lib=$$(cd "$(TO_LIB)" && pwd -P); \
+            below=$${lib\#"$${top%/}/"}; \
+            if [ "$$below" = "$$lib" ]; then echo "$(call absolute,$(PREFIX))" | sed 's| |\\\\ |g'; \
+            else echo "/$$below" | sed 's|/[^/]*|/..|g; s|^|$${libdir}|'; fi
+
 # Fills in a template of package/ as CMake's configure_file does, and installs it in a directory.
 install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSION_MAJOR@|$(MAJOR)|' \
-                       -e 's|@CMAKE_INSTALL_FULL_INCLUDEDIR@|$(call absolute,$(PREFIX))/include|' \
-                       -e 's|@CMAKE_INSTALL_FULL_LIBDIR@|$(call absolute,$(LIBDIR))|' \
+                       -e "s|@PC_INCLUDEDIR@|$$($(pc_prefix))/include|" \
                        -e 's|@CHIPMUNK_CFLAGS@|$(GAME_FLAGS)|' \
                        -e 's|@CPX_PORTABLE@|$(if $(BUNDLED_OBJECTS),ON,OFF)|' \
                        -e 's|@CHIPMUNK_LIBS@|$(CHIPMUNK_LIBS)|' \

@@ -121,7 +121,7 @@ static bool handle(Loop *loop, const SDL_Event *event) {
 }
 
 static bool poll(Loop *loop) {
-    for (SDL_Event event; loop->window && SDL_PollEvent(&event);)
+    for (SDL_Event event; loop->window && windowNextEvent(loop->window, &event);)
         if (!handle(loop, &event)) return false;
     return true;
 }

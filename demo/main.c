@@ -29,13 +29,9 @@ static bool playFreely(Window *window, Session **session) {
     return false;
 }
 
-static bool quitRequested(void) {
-    return SDL_QuitRequested() || SDL_GetKeyboardState(NULL)[SDL_SCANCODE_ESCAPE];
-}
-
 // One step for each picture and no input, so that the result is the same in a window and without.
 static bool playFrames(Window *window, Session *session, long count, cpxStatus (*step)(Session *)) {
-    for (long i = 0; i < count && !(window && quitRequested()); i++) {
+    for (long i = 0; i < count && !(window && windowIsDismissed(window)); i++) {
         if (step == sessionStep && session->playback &&
             cpxWorldGetFrame(session->stage.world) == sessionLastFrame(session))
             break;

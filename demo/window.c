@@ -65,6 +65,7 @@ bool windowOpen(Window *window) {
 void windowClose(Window *window) {
     if (window->renderer) SDL_DestroyRenderer(window->renderer);
     if (window->handle) SDL_DestroyWindow(window->handle);
+    SDL_free(window->dropped);
     canvasFree(&window->canvas);
     *window = (Window){.handle = NULL};
     SDL_Quit();
@@ -141,18 +142,38 @@ static void mouseButton(Window *window, Session **session, const SDL_MouseButton
     }
 }
 
+static void discardTexture(Window *window) {
+    if (window->texture) SDL_DestroyTexture(window->texture);
+    window->texture = NULL;
+}
+
+// SDL_RENDER_TARGETS_RESET needs nothing: the texture is no target, and is filled for each picture.
+bool windowNextEvent(Window *window, SDL_Event *event) {
+    SDL_free(window->dropped);
+    window->dropped = NULL;
+    if (!SDL_PollEvent(event)) return false;
+    if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT)
+        window->dropped = event->drop.file;
+    if (event->type == SDL_RENDER_DEVICE_RESET) discardTexture(window);
+    return true;
+}
+
+bool windowIsDismissed(Window *window) {
+    for (SDL_Event event; windowNextEvent(window, &event);)
+        window->isDismissed |= event.type == SDL_QUIT ||
+                               (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_ESCAPE);
+    return window->isDismissed;
+}
+
 bool windowPoll(Window *window, Session **session) {
     SDL_Event event;
-    while (SDL_PollEvent(&event)) {
+    while (windowNextEvent(window, &event)) {
         if (event.type == SDL_QUIT) return false;
         if (event.type == SDL_KEYDOWN && !keyDown(window, session, &event.key)) return false;
         if (event.type == SDL_KEYUP) sessionRelease(*session, keyFor(event.key.keysym));
         if (event.type == SDL_MOUSEBUTTONDOWN || event.type == SDL_MOUSEBUTTONUP)
             mouseButton(window, session, &event.button);
-        if (event.type == SDL_DROPFILE) {
-            changeSession(session, openFile(event.drop.file));
-            SDL_free(event.drop.file);
-        }
+        if (event.type == SDL_DROPFILE) changeSession(session, openFile(event.drop.file));
         if (event.type == SDL_MOUSEMOTION)
             pointerMove(*session, stagePoint(window, event.motion.x, event.motion.y));
         if (window->next) return false;
@@ -171,8 +192,8 @@ bool windowMeasure(Window *window, int *width, int *height) {
     if (SDL_GetRendererOutputSize(window->renderer, width, height) != 0) return false;
     *width = SDL_max(*width, 1);
     *height = SDL_max(*height, 1);
-    if (*width != window->canvas.width || *height != window->canvas.height) {
-        if (window->texture) SDL_DestroyTexture(window->texture);
+    if (*width != window->canvas.width || *height != window->canvas.height) discardTexture(window);
+    if (!window->texture) {
         window->texture = SDL_CreateTexture(window->renderer, SDL_PIXELFORMAT_RGB888,
                                             SDL_TEXTUREACCESS_STREAMING, *width, *height);
     }

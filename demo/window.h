@@ -13,6 +13,8 @@ typedef struct Window {
     SDL_Texture *texture;
     Canvas canvas; ///< The last picture shown.
     uint64_t shownAt;
+    char *dropped; ///< The file's name or the text in the last event.
+    bool isDismissed;
     const Scene *next; ///< Picked by the player, if the present game loop cannot play it.
 } Window;
 
@@ -27,7 +29,14 @@ bool windowPoll(Window *window, Session **session);
 /// Draws the session and waits for the display. False on failure; SDL_GetError says why.
 bool windowShow(Window *window, const Session *session);
 
+/// For a run that takes no input: whether the player has asked to quit, now or before.
+bool windowIsDismissed(Window *window);
+
 // The rest is for a game loop that has no Session.
+
+/// SDL_PollEvent, with what every game loop owes the window done. The event lasts until the next
+/// call.
+bool windowNextEvent(Window *window, SDL_Event *event);
 
 Key keyFor(SDL_Keysym symbol);
 

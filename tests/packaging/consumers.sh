@@ -28,11 +28,10 @@ run_readme() (
         xargs grep -l '^int main(' | head -n 1)
     cd "$work"
     flags=$(PKG_CONFIG_PATH="$1/lib/pkgconfig" pkg-config --cflags --libs chipmunk_ext)
-    # shellcheck disable=SC2086
-    quietly cc "$program" $flags -o shared
-    # shellcheck disable=SC2086
-    quietly cc -static "$program" $flags -o static
-    needs shared libchipmunk_ext.so.1] || fail "the program does not need the library by soname"
+    # pkg-config escapes spaces for a shell to read.
+    eval "quietly cc '$program' $flags -o shared"
+    eval "quietly cc -static '$program' $flags -o static"
+    needs shared libchipmunk_ext.so.2] || fail "the program does not need the library by soname"
     LD_LIBRARY_PATH="$1/lib" ./shared >shared.txt || fail "the README's program failed, shared"
     ./static >static.txt || fail "the README's program failed, static"
     cmp shared.txt static.txt || fail "the static and shared libraries give different results"
@@ -52,33 +51,56 @@ echo "packaging: make install into DESTDIR, and the README's program against it"
 quietly "$MAKE" install DESTDIR="$work/staging area" PREFIX="$work/prefix"
 [ ! -e "$work/prefix" ] || fail "make install wrote outside DESTDIR"
 cp -a "$work/staging area$work/prefix" "$work/prefix"
-run_readme "$work/prefix"
 quietly "$work/prefix/bin/cpx-inspect" tests/replay/samples/1.cpxreplay
 quietly "$MAKE" uninstall DESTDIR="$work/staging area" PREFIX="$work/prefix"
 ! find "$work/staging area" -name '*chipmunk*' -o -name 'cpx-*' | grep . || fail "make uninstall left those"
 
-mv "$work/prefix" "$work/moved"
-run_game make-install -DCMAKE_PREFIX_PATH="$work/moved"
-! cmake -S "$work/game" -B "$work/too-new" -DCMAKE_PREFIX_PATH="$work/moved" -DWANTED=2 \
-    >/dev/null 2>&1 || fail "find_package took this version for the next major one"
+moved="$work/moved away"
+mv "$work/prefix" "$moved"
+run_readme "$moved"
+run_game make-install -DCMAKE_PREFIX_PATH="$moved"
+
+finds() {
+    cmake -S "$work/game" -B "$work/make-install" -DWANTED="$1" >"$work/log" 2>&1
+}
+for wanted in 2 2.0.0...2.0.0 '1...<3' 2...3; do
+    finds "$wanted" || fail "find_package refused this version for $wanted"
+done
+for wanted in 1 2.99 3 1...1.9 '1...<2' 2.99...3; do
+    ! finds "$wanted" || fail "find_package took this version for $wanted"
+done
+quietly finds 2
+
+# The .pc file in the directory $1 must name that one for the library, and $2 for the headers.
+expect_pc() {
+    for expected in "libdir=$1" "includedir=$2"; do
+        found=$(PKG_CONFIG_PATH="$1/pkgconfig" pkg-config --variable="${expected%%=*}" chipmunk_ext |
+            xargs)
+        [ "$(realpath "$found")" = "$(realpath "${expected#*=}")" ] || fail "$1's .pc file names $found"
+    done
+}
+quietly "$MAKE" install DESTDIR=/ PREFIX="$work/shallow/" LIBDIR="$work/shallow/lib/deeper"
+mv "$work/shallow" "$work/deep"
+expect_pc "$work/deep/lib/deeper" "$work/deep/include"
+quietly "$MAKE" install DESTDIR=/ PREFIX="$work/in side" LIBDIR="$work/outside"
+expect_pc "$work/outside" "$work/in side/include"
 
 quietly cmake -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_INSTALL_PREFIX="$work/configured" -DCMAKE_INSTALL_LIBDIR=lib
 quietly cmake --build "$work/library"
 quietly cmake --install "$work/library"
-(cd "$work" && quietly cmake --install library --prefix cmake)
-for prefix in "$work/configured" "$work/cmake"; do
-    for directory in lib include; do
-        found=$(PKG_CONFIG_PATH="$prefix/lib/pkgconfig" pkg-config --variable="${directory}dir" chipmunk_ext)
-        [ "$found" = "$prefix/$directory" ] || fail "the .pc file in $prefix names $found"
-    done
-done
+(cd "$work" && quietly cmake --install library --prefix given)
+mv "$work/given" "$work/cmake"
+for prefix in "$work/configured" "$work/cmake"; do expect_pc "$prefix/lib" "$prefix/include"; done
 quietly "$work/cmake/bin/cpx-inspect" tests/replay/samples/1.cpxreplay
 run_game cmake-install -DCMAKE_PREFIX_PATH="$work/cmake"
+run_game make-install -Dchipmunk_ext_DIR="$work/cmake/lib/cmake/chipmunk_ext"
+! grep -F "$moved" "$work/make-install/CMakeFiles/game.dir/flags.make" \
+    "$work/make-install/CMakeFiles/game.dir/link.txt" || fail "the game kept the install that it left"
 
 run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)"
 run_game tarball -DFETCH="URL;$tarball" -DBUILD_SHARED_LIBS=ON
-needs "$work/tarball/game" libchipmunk_ext.so.1] || fail "BUILD_SHARED_LIBS was ignored"
+needs "$work/tarball/game" libchipmunk_ext.so.2] || fail "BUILD_SHARED_LIBS was ignored"
 
 run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DCMAKE_C_FLAGS=-ffast-math
 ! needs "$work/subdirectory/game" libchipmunk.so || fail "the game's own Chipmunk was not used"

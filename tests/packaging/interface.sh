@@ -20,7 +20,7 @@ echo "packaging: each header alone, as C and as C++"
 for header in chipmunk_ext/include/chipmunk_ext/*.h; do
     for compiler in 'gcc -xc -std=c99' 'clang -xc -std=c11' 'g++ -xc++ -std=c++11' \
         'clang++ -xc++ -std=c++20'; do
-        echo "#include <chipmunk_ext/${header##*/}>" |
+        printf '#include <chipmunk_ext/%s>\nint game;\n' "${header##*/}" |
             $compiler -Wall -Wextra -Wpedantic -Werror -Ichipmunk_ext/include -fsyntax-only - ||
             fail "$header does not compile alone with $compiler"
     done

@@ -3,6 +3,7 @@
 .PHONY: toolchains windows
 toolchains: $(STATIC_LIB) $(SHARED_LIB)
 	$(Q)sh tests/toolchains/toolchains.sh $(BUILD)
+	$(Q)sh tests/toolchains/headers.sh $(BUILD)
 
 windows: | $(CHIPMUNK_SOURCE)
 	@mkdir -p $(BUILD)

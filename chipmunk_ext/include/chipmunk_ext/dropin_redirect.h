@@ -36,10 +36,36 @@ static inline char *cpxDropinStrdup(const char *text) {
     return cpxDropinStrndup(text, SIZE_MAX);
 }
 
-// Where libc does not declare these, the names are the game's to use.
-#if (defined(_POSIX_C_SOURCE) && _POSIX_C_SOURCE >= 200809L && !defined(_WIN32)) || \
-    defined(__APPLE__)
+// The edition of POSIX that libc has declared. Names that it has left out are the game's to use.
+#if defined(_WIN32)
+#define CPX_DROPIN_POSIX 0
+#elif defined(__APPLE__) || defined(__BIONIC__)
+#define CPX_DROPIN_POSIX 200809L
+#elif defined(__POSIX_VISIBLE) // The BSDs.
+#define CPX_DROPIN_POSIX __POSIX_VISIBLE
+#elif !defined(__GLIBC__) && (defined(__linux__) || defined(__EMSCRIPTEN__)) &&      \
+    (defined(_POSIX_SOURCE) || defined(_POSIX_C_SOURCE) || defined(_XOPEN_SOURCE) || \
+     defined(_GNU_SOURCE) || defined(_BSD_SOURCE))
+#define CPX_DROPIN_POSIX 200809L // musl declares it all under any of these.
+#elif defined(_POSIX_C_SOURCE)
+#define CPX_DROPIN_POSIX _POSIX_C_SOURCE
+#else
+#define CPX_DROPIN_POSIX 0
+#endif
 
+#if CPX_DROPIN_POSIX >= 200112L
+/// The heap aligns to 16 bytes. What asks for more is libc's, and does not rewind.
+static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t size) {
+    if (alignment != sizeof(void *) && alignment != 8 && alignment != 16)
+        return posix_memalign(block, alignment, size);
+    void *made = cpxDropinMalloc(size);
+    if (made) *block = made;
+    return made ? 0 : ENOMEM;
+}
+#define posix_memalign cpxDropinPosixMemalign
+#endif
+
+#if CPX_DROPIN_POSIX >= 200809L
 /// libc would resize the line with its own realloc.
 static inline ssize_t cpxDropinGetdelim(char **line, size_t *room, int delimiter, FILE *file) {
     char *text = NULL;
@@ -59,14 +85,6 @@ static inline ssize_t cpxDropinGetline(char **line, size_t *room, FILE *file) {
     return cpxDropinGetdelim(line, room, '\n', file);
 }
 
-/// The heap aligns to 16 bytes. What asks for more is libc's, and does not rewind.
-static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t size) {
-    if (alignment != 8 && alignment != 16) return posix_memalign(block, alignment, size);
-    void *made = cpxDropinMalloc(size);
-    if (made) *block = made;
-    return made ? 0 : ENOMEM;
-}
-
 #undef strdup
 #undef strndup
 #define strdup cpxDropinStrdup
@@ -74,7 +92,6 @@ static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t 
 #define reallocarray cpxDropinReallocArray
 #define getdelim cpxDropinGetdelim
 #define getline cpxDropinGetline
-#define posix_memalign cpxDropinPosixMemalign
 #elif defined(_WIN32)
 #undef strdup
 #undef _strdup
@@ -89,6 +106,7 @@ static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t 
 #undef strdup
 #define strdup cpxDropinStrdup
 #endif
+#undef CPX_DROPIN_POSIX
 
 #if __STDC_VERSION__ >= 201112L && !defined(_WIN32)
 static inline void *cpxDropinAlignedAlloc(size_t alignment, size_t size) {

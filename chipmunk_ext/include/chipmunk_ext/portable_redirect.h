@@ -13,6 +13,9 @@
 #define CP_HASH_VALUE_TYPE uint64_t
 #endif
 
+// First, as it acts only on the inline functions that follow it.
+#include "portable_rounding.h"
+
 #include "portable.h"
 
 #include <chipmunk/chipmunk_types.h>

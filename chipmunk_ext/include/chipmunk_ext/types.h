@@ -30,8 +30,8 @@
 extern "C" {
 #endif
 
-#define CPX_VERSION_MAJOR 1
-#define CPX_VERSION_MINOR 1
+#define CPX_VERSION_MAJOR 2
+#define CPX_VERSION_MINOR 0
 #define CPX_VERSION_PATCH 0
 
 /// The version of these headers as one number: 1.2.3 is 10203.

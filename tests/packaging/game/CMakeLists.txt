@@ -18,7 +18,7 @@ elseif(VENDORED)
     set_target_properties(chipmunk PROPERTIES IMPORTED_LOCATION ${shared})
     add_subdirectory(${VENDORED} chipmunk_ext)
 else()
-    set(WANTED 1.0 CACHE STRING "The version to ask for")
+    set(WANTED 2.0 CACHE STRING "The version to ask for")
     find_package(chipmunk_ext ${WANTED} REQUIRED)
 endif()
 
