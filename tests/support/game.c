@@ -214,12 +214,8 @@ Reading gameRead(Game *game) {
 }
 
 Seeds gameSeeds(int batch) {
-    return gameSeedsOf(batch, 40);
-}
-
-Seeds gameSeedsOf(int batch, uint64_t usualCount) {
     const uint64_t first = fuzzSetting("RANDOM_GAME_FIRST", 0);
-    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", usualCount);
+    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", 40);
     return (Seeds){first + count * (uint64_t)batch / SEED_BATCHES,
                    first + count * (uint64_t)(batch + 1) / SEED_BATCHES};
 }

@@ -130,9 +130,6 @@ typedef struct Seeds {
 /// One batch of the RANDOM_GAME_COUNT seeds (default 40) from RANDOM_GAME_FIRST (default 0).
 Seeds gameSeeds(int batch);
 
-/// The same with another default, for a test whose games cost more.
-Seeds gameSeedsOf(int batch, uint64_t usualCount);
-
 /// A failure message that names the seed and the frame.
 #define GAME_EXPECT(game, condition, format, ...)                      \
     EXPECT(condition, "seed %d, frame %d: " format, (int)(game)->seed, \
