@@ -1,37 +1,19 @@
 // A file as JSON, with a line for each row so that grep and diff work on it.
+#include "../src/base/text.h"
 #include "inspect.h"
-
-/// Of the well-formed UTF-8 character of two bytes or more that `text` starts with, or else 0.
-static size_t characterSize(const uint8_t *text, size_t room) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const size_t size = *text >= 0xF8   ? 0
-                        : *text >= 0xF0 ? 4
-                        : *text >= 0xE0 ? 3
-                        : *text >= 0xC0 ? 2
-                                        : 0;
-    if (!size || size > room) return 0;
-    uint32_t code = *text & (0x7FU >> size);
-    for (size_t i = 1; i < size; i++) {
-        if (text[i] >> 6 != 2) return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    return code >= least[size] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? size : 0;
-}
 
 /// A byte that is not UTF-8 is taken as Latin-1.
 static void printText(cpxSlice text) {
     putchar('"');
-    for (size_t at = 0; at < text.size; at++) {
-        const uint8_t byte = text.bytes[at];
-        const size_t size = characterSize(text.bytes + at, text.size - at);
-        if (size) {
-            printf("%.*s", (int)size, (const char *)text.bytes + at);
-            at += size - 1;
-        } else if (byte < ' ' || byte > '~') {
-            printf("\\u%04x", byte);
+    for (size_t at = 0; at < text.size;) {
+        const cpxCharacter character = cpxFirstCharacter(text.bytes + at, text.size - at);
+        if (character.code == '"' || character.code == '\\') putchar('\\');
+        if (character.isPrintable) {
+            printf("%.*s", (int)character.size, (const char *)text.bytes + at);
         } else {
-            printf(byte == '"' || byte == '\\' ? "\\%c" : "%c", byte);
+            printf("\\u%04" PRIx32, character.code);
         }
+        at += character.size;
     }
     putchar('"');
 }

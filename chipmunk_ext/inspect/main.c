@@ -1,3 +1,4 @@
+#include "../src/base/text.h"
 #include "../src/format/compare.h"
 #include "../src/format/file.h"
 #include "inspect.h"
@@ -25,6 +26,14 @@ static cpxStatus checkSave(cpxSlice save) {
     return status;
 }
 
+/// A file's name may come from a stranger too.
+static cpxMessage printablePath(const char *path) {
+    cpxMessage copy;
+    (void)snprintf(copy.text, sizeof copy.text, "%s", path);
+    cpxMakePrintable(copy.text);
+    return copy;
+}
+
 /// Close it whatever happens.
 static bool openDocument(Document *document, const char *path) {
     cpxStatus status = cpxReadFile(path, &document->contents, TOOL);
@@ -35,7 +44,8 @@ static bool openDocument(Document *document, const char *path) {
                                     : checkSave(document->bytes);
     for (size_t i = 0; status == CPX_OK && i < document->run.saves.count; i++)
         status = checkSave(document->run.saves.items[i].bytes);
-    if (status != CPX_OK) (void)fprintf(stderr, "%s (%s)\n", cpxGetError(), path);
+    if (status != CPX_OK)
+        (void)fprintf(stderr, "%s (%s)\n", cpxGetError(), printablePath(path).text);
     return status == CPX_OK;
 }
 
@@ -63,7 +73,8 @@ static bool printDifference(const char *difference, void *context) {
 
 static bool isSave(const Document *document, const char *path) {
     if (document->isReplay)
-        (void)fprintf(stderr, TOOL ": %s is a replay; --diff takes two saves\n", path);
+        (void)fprintf(stderr, TOOL ": %s is a replay; --diff takes two saves\n",
+                      printablePath(path).text);
     return !document->isReplay;
 }
 

@@ -44,6 +44,12 @@ says '"\"café\"\\\u000a\u00ff"'
 says '-9223372036854775808'
 says ': 0.1,'
 says '"00ab"'
+says '"a\u001bb\u009bc\u202ed"'
+run 1 --diff first.save odd.save
+says '"a?b?c?d"'
+run 2 "$(printf 'a\302\233b')"
+says '"a?b"'
+says '(a?b)'
 run 0 --json game.replay
 says '"lastFrame": 920'
 says '{"frame": 20, "player": 3, "bytes": "6869"}]'

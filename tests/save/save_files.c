@@ -31,6 +31,7 @@ TEST(aFileWithAnyNameIsWrittenAndReplaced) {
 
 #if defined(__linux__) && !defined(__EMSCRIPTEN__)
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -99,6 +100,110 @@ TEST(aLinkAndPermissionsAreKept) {
     ck_assert_int_eq(stat(folder.save, &status), 0);
     ck_assert_uint_eq(removeFolder(&folder), 2);
     ck_assert(cpxWorldGetFrame(rig.world) == 2 && (status.st_mode & 0777) == 0600);
+    rigFree(rig);
+}
+
+/// Writes a save, or a replay of no steps.
+static bool writeFile(cpxWorld *world, const char *path, bool isReplay) {
+    if (!isReplay) return cpxWorldSaveFile(world, path) == CPX_OK;
+    cpxReplay *replay = cpxReplayRecord(world, path);
+    return replay && cpxReplayClose(replay) == CPX_OK;
+}
+
+static int nextDescriptor(void) {
+    const int descriptor = open("/dev/null", O_RDONLY);
+    ck_assert_int_eq(close(descriptor), 0);
+    return descriptor;
+}
+
+static ino_t inodeOf(const char *path) {
+    struct stat status;
+    ck_assert_int_eq(lstat(path, &status), 0);
+    return status.st_ino;
+}
+
+LOOP_TEST(aReadOnlyFileIsRefusedAndKept, 2) {
+    enum { NOBODY = 65534 };
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    ck_assert(writeFile(rig.world, folder.save, run));
+    ck_assert(chmod(folder.save, 0444) == 0 && chmod(folder.path, 0777) == 0);
+    const ino_t old = inodeOf(folder.save);
+    const uid_t user = geteuid(); // Root may write anything.
+    if (user == 0) ck_assert_int_eq(seteuid(NOBODY), 0);
+    const bool isWritten = writeFile(rig.world, folder.save, run);
+    ck_assert_int_eq(seteuid(user), 0);
+    EXPECT_REFUSAL(isWritten, false, "cannot write");
+    ck_assert(inodeOf(folder.save) == old);
+    ck_assert_uint_eq(removeFolder(&folder), 1);
+    rigFree(rig);
+}
+
+LOOP_TEST(aFailedWriteLeavesNoFileAndNoDescriptor, 2) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    ck_assert(writeFile(rig.world, folder.save, run));
+    const ino_t old = inodeOf(folder.save);
+    const int descriptor = nextDescriptor();
+    struct rlimit before;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    // Check writes to a file too, so nothing is asserted under the limit.
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max});
+    const bool isWritten = writeFile(rig.world, folder.save, run);
+    setrlimit(RLIMIT_FSIZE, &before);
+    EXPECT_REFUSAL(isWritten, false, "cannot write");
+    ck_assert(inodeOf(folder.save) == old && nextDescriptor() == descriptor);
+    ck_assert_uint_eq(removeFolder(&folder), 1);
+    rigFree(rig);
+}
+
+TEST(aProgramThatTheGameStartsDoesNotInheritTheRecording) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    const int descriptor = nextDescriptor();
+    ck_assert(cpxReplayRecord(rig.world, folder.save));
+    ck_assert_int_eq(fcntl(descriptor, F_GETFD), FD_CLOEXEC);
+    rigFree(rig);
+    ck_assert_int_eq(fcntl(descriptor, F_GETFD), -1);
+    removeFolder(&folder);
+}
+
+LOOP_TEST(linksToNothingGetTheirTargetAndALoopIsRefused, 2) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    char outer[64];
+    (void)snprintf(outer, sizeof outer, "%s/outer", folder.path);
+    ck_assert(symlink("link", outer) == 0 && symlink("save", folder.link) == 0);
+    ck_assert(writeFile(rig.world, outer, run));
+    ck_assert(remove(folder.save) == 0 && symlink("outer", folder.save) == 0);
+    EXPECT_REFUSAL(writeFile(rig.world, outer, run), false, "cannot write");
+    ck_assert_uint_eq(removeFolder(&folder), 3);
+    rigFree(rig);
+}
+
+LOOP_TEST(theLongestNameIsTakenAndALongerOneRefused, 2) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    char path[320];
+    (void)snprintf(path, sizeof path, "%s/%0255d", folder.path, 0);
+    EXPECT(writeFile(rig.world, path, run), "%s", cpxGetError());
+    (void)snprintf(path, sizeof path, "%s/%0256d", folder.path, 0);
+    EXPECT_REFUSAL(writeFile(rig.world, path, run), false, "cannot write");
+    ck_assert_uint_eq(removeFolder(&folder), 1);
+    rigFree(rig);
+}
+
+LOOP_TEST(aFileOverTheLimitIsRefusedUnread, 2) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    ck_assert(writeFile(rig.world, folder.save, run));
+    ck_assert_int_eq(truncate(folder.save, CPX_MOST_FILE_BYTES + 1), 0);
+    cpxBytes contents = {0};
+    EXPECT_REFUSAL(cpxReadFile(folder.save, &contents, "test"), CPX_ERROR_FORMAT, "over the limit");
+    ck_assert_uint_lt(contents.capacity, 4096);
+    cpxFree(contents.items);
+    removeFolder(&folder);
     rigFree(rig);
 }
 

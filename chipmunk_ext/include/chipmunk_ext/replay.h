@@ -14,7 +14,8 @@ extern "C" {
 typedef struct cpxReplay cpxReplay;
 
 /// Replaces the file with a save of the present frame, and adds to it as the world steps, so a
-/// crash leaves one that plays to within two thirds of a second. It fails as cpxWorldSaveFile does.
+/// crash leaves one that plays to within two thirds of a second. It fails as cpxWorldSaveFile does,
+/// and then the old file is whole.
 ///
 /// The file holds the run that stood: going back to a frame drops what came after it. Play that
 /// goes on from a restore, a load or an inexact seek starts with a fresh save. Edits between steps

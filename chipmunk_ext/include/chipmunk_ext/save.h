@@ -30,7 +30,7 @@ CPX_EXPORT void cpxBufferFree(cpxBuffer *buffer);
 CPX_EXPORT cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save);
 
 /// The same into a file, whose path is UTF-8. It is replaced atomically: after a failure
-/// (CPX_ERROR_IO) or a crash the old one is whole.
+/// (CPX_ERROR_IO) or a crash the old one is whole. A read-only file is refused.
 CPX_EXPORT cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path);
 
 /// Replaces all that is in the world, and the frame number. Stepping on repeats the saved run bit

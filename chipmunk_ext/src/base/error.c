@@ -1,5 +1,7 @@
 #include "error.h"
 
+#include "text.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,6 +27,7 @@ cpxStatus cpxFail(cpxStatus status, const char *caller, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message.text + used, sizeof message.text - used, format, arguments);
     va_end(arguments);
+    cpxMakePrintable(message.text);
     return status;
 }
 

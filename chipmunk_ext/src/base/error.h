@@ -12,6 +12,7 @@
 #endif
 
 /// Sets the message to "caller: text" and returns `status`. `caller` is the public function's name.
+/// Names and paths may be passed as they are: what a terminal would act on is replaced.
 cpxStatus cpxFail(cpxStatus status, const char *caller, const char *format, ...) CPX_PRINTF(3);
 
 cpxStatus cpxFailMemory(const char *caller);

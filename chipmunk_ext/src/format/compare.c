@@ -1,6 +1,8 @@
 #include "compare.h"
 
+#include "../base/digest.h"
 #include "../base/sort.h"
+#include "../base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +26,7 @@ static void report(Comparison *comparison, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message.text, sizeof message.text, format, arguments);
     va_end(arguments);
+    cpxMakePrintable(message.text);
     comparison->isOver = !comparison->func(message.text, comparison->context);
 }
 
@@ -99,7 +102,13 @@ typedef struct Waiting {
 } Waiting;
 
 static uint64_t hashOfObject(const cpxTable *table) {
-    return cpxChecksum(cpxSliceOfText(cpxPhraseRow(table).text));
+    uint64_t hash = cpxChecksum(cpxSliceOfText(cpxPhraseRow(table).text));
+    // Two names may be printed alike.
+    for (size_t i = 0; i < table->keyCount; i++) {
+        if (table->headings[i].type == CPX_CELL_TEXT)
+            hash = cpxMix(hash, cpxChecksum(table->cells[i].data));
+    }
+    return hash;
 }
 
 /// From the row last read on. False if memory ran out.

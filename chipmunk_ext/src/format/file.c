@@ -1,6 +1,9 @@
 #if !defined(_WIN32) && !defined(_XOPEN_SOURCE)
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
 #endif
+#ifndef _FILE_OFFSET_BITS
+#define _FILE_OFFSET_BITS 64 // NOLINT(bugprone-reserved-identifier): for files over 2 GiB
+#endif
 
 #include "file.h"
 
@@ -13,6 +16,30 @@ enum { MOST_PATH = 4096 };
 typedef struct Path {
     char text[MOST_PATH];
 } Path;
+
+/// The first `length` bytes of `start`, and then `end`. It sets errno if they do not fit.
+static bool joinPath(Path *path, const char *start, size_t length, const char *end) {
+    const size_t endSize = strlen(end) + 1;
+    if (length + endSize > MOST_PATH) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memmove(path->text, start, length);
+    memcpy(path->text + length, end, endSize);
+    return true;
+}
+
+/// How many bytes come before the file's own name.
+static size_t folderLength(const char *path) {
+#ifdef _WIN32
+    const char *separators = "/\\:";
+#else
+    const char *separators = "/";
+#endif
+    size_t length = strlen(path);
+    while (length && !strchr(separators, path[length - 1])) length--;
+    return length;
+}
 
 // What differs from system to system. Each sets errno if it fails.
 
@@ -34,9 +61,17 @@ FILE *cpxOpenFile(const char *path, const char *mode) {
     return _wfopen(widePath, wideMode);
 }
 
-static const char *followLinks(const char *path, Path *room) {
-    (void)room;
-    return path;
+static int64_t sizeOf(FILE *file) {
+    return _filelengthi64(_fileno(file));
+}
+
+static bool followLinks(const char *path, Path *target) {
+    return joinPath(target, "", 0, path);
+}
+
+static int openExisting(const char *path) {
+    wchar_t wide[MOST_PATH];
+    return widen(path, wide, MOST_PATH) ? _wopen(wide, _O_WRONLY | _O_NOINHERIT) : -1;
 }
 
 static bool isSpecial(const char *path) {
@@ -54,7 +89,22 @@ static int createLike(const char *path, const char *model) {
     (void)model;
     wchar_t wide[MOST_PATH];
     if (!widen(path, wide, MOST_PATH)) return -1;
-    return _wopen(wide, _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+    // Unlike _wopen, this lets the file be renamed while it is open.
+    HANDLE handle =
+        CreateFileW(wide, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                    NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (handle == INVALID_HANDLE_VALUE) {
+        const DWORD reason = GetLastError();
+        errno = reason == ERROR_FILE_EXISTS      ? EEXIST
+                : reason == ERROR_PATH_NOT_FOUND ? ENOENT
+                                                 : EACCES;
+        return -1;
+    }
+    const int file = _open_osfhandle((intptr_t)handle, _O_WRONLY | _O_BINARY | _O_NOINHERIT);
+    if (file >= 0) return file;
+    CloseHandle(handle);
+    DeleteFileW(wide);
+    return -1;
 }
 
 static long writeSome(int file, cpxSlice contents) {
@@ -85,19 +135,35 @@ static void removeFile(const char *path) {
 
 #else
 
-#include <limits.h>
 #include <unistd.h>
-
-#ifdef PATH_MAX
-_Static_assert(PATH_MAX <= MOST_PATH, "realpath may write this much");
-#endif
 
 FILE *cpxOpenFile(const char *path, const char *mode) {
     return fopen(path, mode);
 }
 
-static const char *followLinks(const char *path, Path *room) {
-    return realpath(path, room->text) ? room->text : path;
+static int64_t sizeOf(FILE *file) {
+    struct stat status;
+    return fstat(fileno(file), &status) == 0 ? status.st_size : -1;
+}
+
+/// Unlike realpath, it follows a link whose target does not exist yet.
+static bool followLinks(const char *path, Path *target) {
+    enum { MOST_LINKS = 40 };
+    if (!joinPath(target, "", 0, path)) return false;
+    for (int i = 0; i <= MOST_LINKS; i++) {
+        Path link;
+        const ssize_t length = readlink(target->text, link.text, MOST_PATH - 1);
+        if (length < 0) return true;
+        link.text[length] = '\0';
+        const size_t kept = link.text[0] == '/' ? 0 : folderLength(target->text);
+        if (!joinPath(target, target->text, kept, link.text)) return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static int openExisting(const char *path) {
+    return open(path, O_WRONLY | O_CLOEXEC);
 }
 
 static bool isSpecial(const char *path) {
@@ -132,7 +198,17 @@ static bool closeFile(int file) {
 }
 
 static bool renameOver(const char *from, const char *to) {
-    return rename(from, to) == 0;
+    if (rename(from, to) != 0) return false;
+    // The new name outlasts a power cut only once its folder is on the disk. The old file is gone
+    // by now, so a folder that cannot be synced is no failure.
+    Path folder;
+    const int file =
+        joinPath(&folder, to, folderLength(to), ".") ? open(folder.text, O_RDONLY | O_CLOEXEC) : -1;
+    if (file >= 0) {
+        (void)reachDisk(file);
+        (void)closeFile(file);
+    }
+    return true;
 }
 
 static void removeFile(const char *path) {
@@ -141,75 +217,99 @@ static void removeFile(const char *path) {
 
 #endif
 
-cpxStatus cpxFailFile(const char *verb, const char *path, const char *caller) {
+/// `verb` is "read" or "write".
+static cpxStatus failFile(const char *verb, const char *path, const char *caller) {
     return cpxFail(CPX_ERROR_IO, caller,
                    "cannot %s \"%.300s\": %s; check the path, its permissions and the disk", verb,
                    path, strerror(errno));
 }
 
+/// A pipe has no size, and a recording grows, so it reads until the end whatever the size says.
 static cpxStatus readOpenFile(FILE *file, const char *path, cpxBytes *contents,
                               const char *caller) {
     enum { LEAST_READ = 1 << 16 };
-    for (size_t wanted = CPX_HEADER_BYTES;; wanted = LEAST_READ + contents->count / 2) {
+    const int64_t size = sizeOf(file);
+    for (size_t wanted = CPX_HEADER_BYTES;;) {
         uint8_t *out = cpxBytesRoom(contents, wanted);
         if (!out) return cpxFailMemory(caller);
         contents->count += fread(out, 1, wanted, file);
-        if (ferror(file)) return cpxFailFile("read", path, caller);
-        if (contents->count > CPX_MOST_FILE_BYTES)
+        if (ferror(file)) return failFile("read", path, caller);
+        const size_t count = contents->count;
+        if (cpxFileKindOf((cpxSlice){contents->items, count}) == CPX_FILE_UNKNOWN) return CPX_OK;
+        if (size > CPX_MOST_FILE_BYTES || count > CPX_MOST_FILE_BYTES)
             return cpxFail(CPX_ERROR_FORMAT, caller,
                            "\"%.300s\" is over the limit of 1 GiB; use another file", path);
-        const cpxSlice start = {contents->items, contents->count};
-        if (feof(file) || cpxFileKindOf(start) == CPX_FILE_UNKNOWN) return CPX_OK;
+        if (feof(file)) return CPX_OK;
+        // Asking for a byte more than there should be finds the end.
+        const size_t expected =
+            size > (int64_t)count ? (size_t)size : count + count / 2 + LEAST_READ;
+        wanted = (expected < CPX_MOST_FILE_BYTES ? expected : CPX_MOST_FILE_BYTES) + 1 - count;
     }
 }
 
 cpxStatus cpxReadFile(const char *path, cpxBytes *contents, const char *caller) {
     FILE *file = cpxOpenFile(path, "rb");
-    if (!file) return cpxFailFile("read", path, caller);
+    if (!file) return failFile("read", path, caller);
     const cpxStatus status = readOpenFile(file, path, contents, caller);
     (void)fclose(file);
     return status;
 }
 
-/// Another thread, or a process that was killed, may have one of the names.
-static int createBeside(const char *path, Path *made) {
+bool cpxWriteOutput(cpxOutput output, cpxSlice contents) {
+    while (contents.size) {
+        const long written = writeSome(output.descriptor, contents);
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) return false;
+        contents = (cpxSlice){contents.bytes + written, contents.size - (size_t)written};
+    }
+    return true;
+}
+
+bool cpxCloseOutput(cpxOutput output) {
+    return closeFile(output.descriptor);
+}
+
+/// A rename asks only for the folder's permission, so the file's own is tried first.
+static bool mayWrite(const char *path) {
+    const int file = openExisting(path);
+    return file >= 0 ? closeFile(file) : errno == ENOENT;
+}
+
+/// The name leaves out the target's, which may be as long as a name can be. Another thread, or a
+/// process that was killed, may have one of the names.
+static int createBeside(const char *target, Path *made) {
     enum { TRIES = 1000 };
     int file = -1;
     errno = EEXIST;
     for (int i = 0; i < TRIES && file < 0 && errno == EEXIST; i++) {
-        const int length =
-            snprintf(made->text, MOST_PATH, "%s.%lu-%d.tmp", path, processNumber(), i);
-        errno = ENAMETOOLONG;
-        if (length > 0 && length < MOST_PATH) file = createLike(made->text, path);
+        char name[48];
+        (void)snprintf(name, sizeof name, "cpx-%lu-%d.tmp", processNumber(), i);
+        if (joinPath(made, target, folderLength(target), name))
+            file = createLike(made->text, target);
     }
     return file;
 }
 
-static bool writeAndClose(int file, cpxSlice contents) {
-    while (contents.size) {
-        const long written = writeSome(file, contents);
-        if (written < 0 && errno == EINTR) continue;
-        if (written <= 0) break;
-        contents = (cpxSlice){contents.bytes + written, contents.size - (size_t)written};
-    }
-    if (!contents.size && reachDisk(file)) return closeFile(file);
-    const int reason = errno;
-    closeFile(file);
-    errno = reason;
-    return false;
-}
-
-cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, const char *caller) {
-    Path resolved, temporary;
-    const char *target = followLinks(path, &resolved);
-    if (!*path || isSpecial(target))
+cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, cpxOutput *kept, const char *caller) {
+    if (contents.size > CPX_MOST_FILE_BYTES)
+        return cpxFail(CPX_ERROR_RANGE, caller, "the file would be over 1 GiB; archive less");
+    if (!*path || isSpecial(path))
         return cpxFail(CPX_ERROR_IO, caller,
                        "cannot write \"%.300s\": it is not a regular file; pass a file's path",
                        path);
-    const int file = createBeside(target, &temporary);
-    if (file < 0) return cpxFailFile("write", path, caller);
-    if (writeAndClose(file, contents) && renameOver(temporary.text, target)) return CPX_OK;
-    const cpxStatus status = cpxFailFile("write", path, caller);
+    Path target, temporary;
+    if (!mayWrite(path) || !followLinks(path, &target)) return failFile("write", path, caller);
+    const cpxOutput output = {createBeside(target.text, &temporary)};
+    if (output.descriptor < 0) return failFile("write", path, caller);
+
+    const bool isWritten = cpxWriteOutput(output, contents) && reachDisk(output.descriptor);
+    const bool closesFirst = isWritten && !kept;
+    if (isWritten && (kept || cpxCloseOutput(output)) && renameOver(temporary.text, target.text)) {
+        if (kept) *kept = output;
+        return CPX_OK;
+    }
+    const cpxStatus status = failFile("write", path, caller);
+    if (!closesFirst) (void)cpxCloseOutput(output);
     removeFile(temporary.text);
     return status;
 }

@@ -9,15 +9,22 @@
 /// fopen. It sets errno and no message.
 FILE *cpxOpenFile(const char *path, const char *mode);
 
-/// CPX_ERROR_IO, with errno's reason. `verb` is "read" or "write".
-cpxStatus cpxFailFile(const char *verb, const char *path, const char *caller);
-
 /// Appends a save or a replay to an empty array, which the caller frees whatever happens. Of any
 /// other file it reads only the first bytes, which are enough to refuse it by.
 cpxStatus cpxReadFile(const char *path, cpxBytes *contents, const char *caller);
 
-/// Writes a file beside `path`, waits for the disk to have it, and renames it. It follows a
-/// symbolic link, keeps the old file's permissions, and refuses what is not a regular file.
-cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, const char *caller);
+/// A file that is open for writing. It has no buffer, so what was written survives the process.
+typedef struct cpxOutput {
+    int descriptor;
+} cpxOutput;
+
+/// Writes a file beside `path`, waits for the disk to have it, and renames it. It follows symbolic
+/// links, keeps the old file's permissions, and refuses what is read-only or not a regular file.
+/// Unless `kept` is NULL, the new file stays open there. A failure leaves all as it was.
+cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, cpxOutput *kept, const char *caller);
+
+/// If these fail, they set errno and no message.
+bool cpxWriteOutput(cpxOutput output, cpxSlice contents);
+bool cpxCloseOutput(cpxOutput output);
 
 #endif

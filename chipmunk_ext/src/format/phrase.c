@@ -1,4 +1,5 @@
 // Cells and rows in words.
+#include "../base/text.h"
 #include "table.h"
 
 #include <stdarg.h>
@@ -12,7 +13,11 @@ static void say(cpxPhrase *phrase, const char *format, ...) {
     va_start(arguments, format);
     const int length = vsnprintf(phrase->text + used, room, format, arguments);
     va_end(arguments);
-    if ((size_t)length >= room) memcpy(phrase->text + sizeof phrase->text - 4, "...", 4);
+    if ((size_t)length < room) return;
+    // Dots replace the last three bytes, and the rest of a character that those would split.
+    size_t kept = sizeof phrase->text - 4;
+    while (kept && (uint8_t)phrase->text[kept] >> 6 == 2) kept--;
+    memset(phrase->text + kept, '.', sizeof phrase->text - 1 - kept);
 }
 
 /// Not every printf knows 64-bit integers.
@@ -25,8 +30,12 @@ static void sayNumber(cpxPhrase *phrase, const char *before, uint64_t number) {
 
 cpxPhrase cpxPhraseName(cpxSlice name) {
     cpxPhrase phrase = {""};
-    for (size_t i = 0; i < name.size && i < sizeof phrase.text; i++)
-        say(&phrase, "%c", name.bytes[i] < ' ' || name.bytes[i] == 0x7F ? '?' : name.bytes[i]);
+    for (size_t at = 0; at < name.size && at < 4 * sizeof phrase.text;) {
+        const cpxCharacter character = cpxFirstCharacter(name.bytes + at, name.size - at);
+        say(&phrase, "%.*s", (int)character.size,
+            character.isPrintable ? (const char *)name.bytes + at : "?");
+        at += character.size;
+    }
     return phrase;
 }
 

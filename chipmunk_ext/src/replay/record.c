@@ -22,7 +22,7 @@ enum {
 
 typedef struct Recorder {
     cpxReplay replay;
-    FILE *file;
+    cpxOutput file;
     cpxBytes out;       ///< Sections that are not yet written.
     int stretchesOut;   ///< How many of those are stretches.
     cpxFrame stretch;   ///< Stretches end at the multiples of this.
@@ -103,7 +103,6 @@ static cpxStatus failWrite(const char *caller) {
                    strerror(errno));
 }
 
-/// The stream has no buffer, so what has been written survives the process.
 static cpxStatus writeOut(Recorder *recorder, const char *caller) {
     const size_t size = recorder->out.count;
     recorder->out.count = 0;
@@ -112,7 +111,8 @@ static cpxStatus writeOut(Recorder *recorder, const char *caller) {
         return cpxFail(CPX_ERROR_RANGE, caller,
                        "the replay has reached its limit of 1 GiB; recording has stopped, so close "
                        "it and record to a new file");
-    if (fwrite(recorder->out.items, 1, size, recorder->file) != size) return failWrite(caller);
+    if (!cpxWriteOutput(recorder->file, (cpxSlice){recorder->out.items, size}))
+        return failWrite(caller);
     recorder->writtenBytes += size;
     recorder->writtenTo = recorder->to;
     return CPX_OK;
@@ -236,7 +236,7 @@ static cpxStatus finish(Recorder *recorder, const char *caller) {
                      ? writeOut(recorder, caller)
                      : cpxFailMemory(caller);
     }
-    if (fclose(recorder->file) != 0 && status == CPX_OK) status = failWrite(caller);
+    if (!cpxCloseOutput(recorder->file) && status == CPX_OK) status = failWrite(caller);
     cpxWorldRemoveFeature(recorder->replay.world, &recorder->replay.feature);
     freeRecorder(recorder);
     return status;
@@ -263,16 +263,15 @@ cpxFrame cpxRecorderLastFrame(const cpxReplay *replay) {
     return recorder->failure == CPX_OK ? cpxWorldGetFrame(replay->world) : recorder->writtenTo;
 }
 
+/// Replacing the file is the last thing that can fail, so a failure keeps the old one.
 static cpxStatus openFile(Recorder *recorder, const char *path, const char *caller) {
     recorder->inputs = cpxAllocate((size_t)recorder->stretch, sizeof *recorder->inputs);
     if (!recorder->inputs || !putHead(&recorder->out)) return cpxFailMemory(caller);
     cpxStatus status = putStart(recorder, caller);
     if (status == CPX_OK)
-        status = cpxReplaceFile(path, (cpxSlice){recorder->out.items, recorder->out.count}, caller);
+        status = cpxReplaceFile(path, (cpxSlice){recorder->out.items, recorder->out.count},
+                                &recorder->file, caller);
     if (status != CPX_OK) return status;
-    recorder->file = cpxOpenFile(path, "ab");
-    if (!recorder->file) return cpxFailFile("write", path, caller);
-    (void)setvbuf(recorder->file, NULL, _IONBF, 0);
     recorder->writtenBytes = recorder->out.count;
     recorder->writtenTo = recorder->to;
     recorder->out.count = 0;

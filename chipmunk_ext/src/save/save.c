@@ -35,7 +35,7 @@ cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path) {
     cpxBytes bytes = {0};
     cpxStatus status = cpxWriteSave(world, &bytes, __func__);
     if (status == CPX_OK)
-        status = cpxReplaceFile(path, (cpxSlice){bytes.items, bytes.count}, __func__);
+        status = cpxReplaceFile(path, (cpxSlice){bytes.items, bytes.count}, NULL, __func__);
     cpxFree(bytes.items);
     return status;
 }

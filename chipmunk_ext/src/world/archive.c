@@ -170,7 +170,7 @@ static const cpxValue *exchange(cpxArchive *archive, const char *name, cpxValue 
     cpxWorldWarn(archive->world,
                  "the value \"%s\" was saved as %s and is asked for as %s, so it was left alone; "
                  "give the new one another name",
-                 name, typeWords[stored->type], typeWords[value.type]);
+                 cpxPhraseName(value.name).text, typeWords[stored->type], typeWords[value.type]);
     return NULL;
 }
 
@@ -207,7 +207,7 @@ void cpxArchiveBytes(cpxArchive *archive, const char *name, void *bytes, size_t 
         cpxWorldWarn(archive->world,
                      "the value \"%s\" was saved with %.0f bytes and now has %.0f, so it was left "
                      "alone; describe its members one by one",
-                     name, (double)stored->bytes.size, (double)size);
+                     cpxPhraseName(stored->name).text, (double)stored->bytes.size, (double)size);
     } else if (stored && size) {
         memcpy(bytes, stored->bytes.bytes, size);
     }
