@@ -60,14 +60,14 @@ TEST(theEndRefusesAStepAndClosingGivesInputBack) {
     takeFree(take);
 }
 
-TEST(aSeekLandsExactlyAndStepsOnlyFromTheSaveBefore) {
+TEST(aSeekLandsExactlyAndStepsOnlyFromTheNearestSave) {
     Take *take = takeNew(0);
     takePlay(take, 2000, 5);
     takeEnd(take);
     Arcade *arcade = arcadeNew(0, false);
     cpxReplay *replay = playIn(arcade, take->path);
     const int seeks[][2] = {{2000, 200}, {1, 1},    {899, 898}, {900, 0},
-                            {1799, 899}, {950, 50}, {960, 10},  {960, 60}};
+                            {1799, 899}, {950, 50}, {960, 10},  {960, 8}};
     for (size_t i = 0; i < sizeof seeks / sizeof *seeks; i++) {
         arcade->steps = arcade->replayedSteps = 0;
         EXPECT_OK(cpxReplaySeek(replay, seeks[i][0]));
@@ -80,6 +80,38 @@ TEST(aSeekLandsExactlyAndStepsOnlyFromTheSaveBefore) {
     arcade->replayedSteps = 0;
     expectRun(take, arcade, replay);
     ck_assert_int_eq(arcade->replayedSteps, 0);
+    arcadeFree(arcade);
+    takeFree(take);
+}
+
+TEST(goingBackFrameByFrameIsExactAndTakesFewSteps) {
+    Take *take = takeNew(0);
+    takePlay(take, 1700, 5);
+    takeEnd(take);
+    Arcade *arcade = arcadeNew(0, false);
+    cpxReplay *replay = playIn(arcade, take->path);
+    EXPECT_OK(cpxReplaySeek(replay, 1700));
+    arcade->steps = 0;
+    for (int frame = 1699; frame >= 800; frame--) {
+        EXPECT_OK(cpxReplaySeek(replay, frame));
+        EXPECT(markOf(arcade) == take->marks[frame], "frame %d differs", frame);
+        if (frame == 1690) ck_assert_int_le(arcade->steps, 10 * 8);
+    }
+    ck_assert_int_le(arcade->steps, 900 * 10);
+    expectRun(take, arcade, replay);
+    arcadeFree(arcade);
+    takeFree(take);
+}
+
+TEST(aSeekRemembersADifferenceFromBeforeItsWaypoint) {
+    Take *take = takeNew(0);
+    takePlay(take, 120, 5);
+    takeEnd(take);
+    Arcade *arcade = arcadeNew(0, false);
+    cpxReplay *replay = playIn(arcade, take->path);
+    arcade->wind = 0.5;
+    for (int frame = 99; frame > 90; frame--)
+        EXPECT_REFUSAL(cpxReplaySeek(replay, frame), CPX_ERROR_STATE, "by frame 20");
     arcadeFree(arcade);
     takeFree(take);
 }
@@ -263,8 +295,8 @@ LOOP_TEST(aDifferenceInThePhysicsOrTheScoreIsPlaced, 2) {
             EXPECT_REFUSAL(cpxWorldStep(arcade->world), CPX_ERROR_STATE,
                            "after frame 100 and by frame 120");
     }
-    EXPECT_REFUSAL(cpxWorldStep(arcade->world), CPX_ERROR_STATE, "by frame 120");
-    ck_assert_int_eq(cpxWorldGetFrame(arcade->world), 140);
+    EXPECT_OK(cpxWorldStep(arcade->world));
+    ck_assert(markOf(arcade) != take->marks[140]);
 
     arcade->wind = 0.5;
     EXPECT_OK(cpxReplaySeek(replay, 900));

@@ -6,11 +6,15 @@ uint64_t markOf(const Arcade *arcade) {
     return cpxWorldGetHash(arcade->world) ^ arcade->state.score;
 }
 
-Take *takeNew(size_t budget) {
+void nameTake(char *path, size_t size) {
     static int count;
+    (void)snprintf(path, size, "take-%ld-%d.replay", (long)getpid(), count++);
+}
+
+Take *takeNew(size_t budget) {
     Take *take = calloc(1, sizeof *take);
     EXPECT(take, "out of memory");
-    (void)snprintf(take->path, sizeof take->path, "take-%ld-%d.replay", (long)getpid(), count++);
+    nameTake(take->path, sizeof take->path);
     take->arcade = arcadeNew(budget, true);
     take->replay = cpxReplayRecord(take->arcade->world, take->path);
     EXPECT(take->replay, "%s", cpxGetError());

@@ -21,6 +21,9 @@ typedef struct Take {
 /// The world's hash and the score.
 uint64_t markOf(const Arcade *arcade);
 
+/// Makes up a name for a temporary replay.
+void nameTake(char *path, size_t size);
+
 /// Starts recording to a new temporary file, which takeFree removes.
 Take *takeNew(size_t budget);
 void takePlay(Take *take, int steps, uint64_t seed);

@@ -28,15 +28,19 @@ CPX_EXPORT cpxReplay *cpxReplayRecord(cpxWorld *world, const char *path);
 /// Reads the whole file and loads its start, as cpxWorldLoad does; steps then take their input from
 /// it, and load any fresh save that they come to. cpxWorldIsReplaying is false, so sounds play.
 ///
-/// A step that is found to differ from the recording happens, and returns CPX_ERROR_STATE with the
-/// frames between which they parted. One past the end is refused with CPX_ERROR_RANGE. The history
-/// may rewind and seek as usual; where that is not exact, the next step first seeks in the file.
+/// The first step that is found to differ from the recording happens, and returns CPX_ERROR_STATE
+/// with the frames between which they parted. Later ones say nothing, and load the file's next save
+/// when they come to it. Values that the archive function has gained or lost are no difference.
+///
+/// A step past the end is refused with CPX_ERROR_RANGE. The history may rewind and seek as usual;
+/// where that is not exact, the next step first seeks in the file.
 /// A file that was never closed, or is from a build with another fingerprint, gives a warning.
 CPX_EXPORT cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path);
 
-/// Goes to `frame` of a replay that is playing, and ends any rewind: it loads the save before that
-/// frame, so objects are replaced as by cpxWorldLoad, and steps from there with cpxWorldIsReplaying
-/// true. A frame that the run jumped over lands on the one before the jump.
+/// Goes to `frame` of a replay that is playing, and ends any rewind: it loads a save from before
+/// that frame, so objects are replaced as by cpxWorldLoad, and steps from there with
+/// cpxWorldIsReplaying true. A frame that the run jumped over lands on the one before the jump. The
+/// replay keeps up to 16 saves from the way, so a seek to just before the last one takes few steps.
 ///
 /// CPX_ERROR_RANGE outside the replay, and nothing has changed. After CPX_ERROR_STATE for a
 /// difference on the way it has still arrived; after CPX_ERROR_MEMORY it may have stopped short.

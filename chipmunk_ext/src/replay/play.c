@@ -1,6 +1,8 @@
 // Playing and seeking.
 #include "../format/file.h"
+#include "check.h"
 #include "replay.h"
+#include "waypoints.h"
 
 #include <chipmunk_ext/fingerprint.h>
 
@@ -19,9 +21,11 @@ typedef struct Player {
     cpxRun run;
     Playhead head;
     const cpxRunSave *loaded; ///< The save that was loaded, until the next step.
-    cpxFrame matchedAt;       ///< The last frame that is known to be as it was recorded.
-    cpxFrame partedBy;        ///< The first since then that is known not to be, or 0.
-    cpxFrame landedAt;        ///< Where the last seek ended, and with what hash.
+    cpxChecker checker;
+    cpxAgreement agreement;
+    bool hasReported; ///< The game has been told of a difference, in its last seek or since.
+    cpxWaypoints waypoints;
+    cpxFrame landedAt; ///< Where the last seek ended, and with what hash.
     uint64_t landedHash;
     bool isSeeking;
     bool isForeign; ///< It was recorded by a build with another fingerprint.
@@ -47,51 +51,66 @@ static bool moveHead(Playhead *head, const cpxStretch *stretch, cpxFrame frame) 
     return true;
 }
 
-static cpxStatus load(Player *player, const cpxRunSave *save, const char *caller) {
-    const cpxStatus status =
-        cpxReadSave(player->replay.world, save->bytes, CPX_LOAD_STRICT, caller);
+static cpxStatus load(Player *player, cpxSlice save, cpxAgreement agreement, const char *caller) {
+    const cpxStatus status = cpxReadSave(player->replay.world, save, CPX_LOAD_STRICT, caller);
     if (status != CPX_OK) return status;
     cpxReplayCatchUp(&player->replay);
-    player->loaded = save;
-    player->matchedAt = save->frame;
-    player->partedBy = 0;
+    player->loaded = NULL;
+    player->agreement = agreement;
     return CPX_OK;
+}
+
+static cpxStatus loadFromFile(Player *player, const cpxRunSave *save, const char *caller) {
+    const cpxStatus status = load(player, save->bytes, (cpxAgreement){save->frame, 0}, caller);
+    if (status == CPX_OK) player->loaded = save;
+    return status;
 }
 
 static cpxStatus failParted(const Player *player, const char *caller) {
     return cpxFail(
         CPX_ERROR_STATE, caller,
         "the replay parts from the recording after frame %.0f and by frame %.0f; %s",
-        (double)player->matchedAt, (double)player->partedBy,
+        (double)player->agreement.matchedAt, (double)player->agreement.partedBy,
         player->isForeign
-            ? "it is from a build that computes differently, so play it on that one, or "
-              "seek past here"
+            ? "it is from a build that computes differently, so play it on that one; here "
+              "each of its saves puts it right again"
             : "play it with the game that recorded it, which must take all its input "
               "from cpxWorldGetInput, archive all its state and edit nothing between steps");
 }
 
-/// Whether stepping on from the present is as good as loading `save`. Dragging a timeline forwards
-/// is a run of seeks with nothing in between.
-static bool isOnTheWay(const Player *player, const cpxRunSave *save, cpxFrame frame) {
+/// Whether stepping on from the present is as good as loading the frame `start`. Dragging a
+/// timeline forwards is a run of seeks with nothing in between.
+static bool isOnTheWay(const Player *player, cpxFrame start, cpxFrame frame) {
     cpxWorld *world = player->replay.world;
     const cpxFrame now = cpxWorldGetFrame(world);
-    return now == player->landedAt && now > save->frame && now < frame && !player->partedBy &&
+    return now == player->landedAt && now > start && now < frame && !player->agreement.partedBy &&
            !cpxReplayIsBroken(&player->replay) && cpxWorldGetWholeHash(world) == player->landedHash;
 }
 
-/// `frame` is within the run. A difference on the way is no failure, but shows in `partedBy`.
+/// Puts the world in the nearest frame from which steps lead to `frame`.
+static cpxStatus goNear(Player *player, cpxFrame frame, const char *caller) {
+    const cpxRunSave *save = cpxRunSaveBefore(&player->run, frame);
+    const cpxWaypoint *waypoint = cpxWaypointBefore(&player->waypoints, save->frame, frame);
+    if (isOnTheWay(player, waypoint ? waypoint->frame : save->frame, frame)) return CPX_OK;
+    if (!waypoint) return loadFromFile(player, save, caller);
+    return load(player, (cpxSlice){waypoint->save.items, waypoint->save.count}, waypoint->agreement,
+                caller);
+}
+
+/// `frame` is within the run. A difference on the way is no failure, but shows in `agreement`.
 static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
     cpxWorld *world = player->replay.world;
-    const cpxRunSave *save = cpxRunSaveBefore(&player->run, frame);
-    cpxStatus status = isOnTheWay(player, save, frame) ? CPX_OK : load(player, save, caller);
+    cpxStatus status = goNear(player, frame, caller);
     if (status != CPX_OK) return status;
     cpxClock *clock = cpxWorldClock(world);
     clock->replayEnd = frame;
     player->isSeeking = clock->isQuiet = true;
     // Where the run jumps, the next stretch is past `frame`, or its start would have been loaded.
     while (status == CPX_OK && cpxWorldGetFrame(world) < frame &&
-           cpxRunStretchAfter(&player->run, cpxWorldGetFrame(world))->from < frame)
+           cpxRunStretchAfter(&player->run, cpxWorldGetFrame(world))->from < frame) {
         status = cpxWorldSimulate(world, false, caller);
+        if (status == CPX_OK) cpxWaypointsPass(&player->waypoints, world, frame, player->agreement);
+    }
     player->isSeeking = clock->isQuiet = false;
     cpxClockJump(clock);
     return status;
@@ -112,14 +131,18 @@ static cpxStatus beforeStep(cpxFeature *feature, const char *caller) {
     }
     if (frame < stretch->from) frame = stretch->from;
     const cpxRunSave *save = cpxRunSaveBefore(run, frame);
+    cpxAgreement *agreement = &player->agreement;
+    if (agreement->matchedAt > frame) agreement->matchedAt = frame;
+    if (agreement->partedBy > frame) agreement->partedBy = 0;
     const bool isAsLoaded = player->loaded == save && !player->replay.wasRestored;
+    // Play goes on from a start. Any other save puts right a playback that has parted.
+    const bool needsSave = save->frame == frame && (save->isStart || agreement->partedBy);
     cpxStatus status = CPX_OK;
-    if (cpxReplayIsBroken(&player->replay) ||
-        (save->isStart && save->frame == frame && !isAsLoaded))
+    if (cpxReplayIsBroken(&player->replay) || (needsSave && !isAsLoaded))
         status = goTo(player, frame, caller);
+    if (status == CPX_OK && player->loaded == save && save->frame == frame)
+        status = cpxCheckerLearn(&player->checker, player->replay.world, save->bytes, caller);
     if (status != CPX_OK) return status;
-    if (player->matchedAt > frame) player->matchedAt = frame;
-    if (player->partedBy > frame) player->partedBy = 0;
     return moveHead(&player->head, stretch, frame + 1) ? CPX_OK : cpxFailMemory(caller);
 }
 
@@ -129,19 +152,22 @@ static cpxStatus afterStep(cpxFeature *feature, const char *caller) {
     const cpxStretch *stretch = player->head.stretch;
     player->loaded = NULL;
     if (player->head.frame != stretch->to || !stretch->hash) return CPX_OK;
-    const uint64_t hash = cpxWorldGetWholeHash(player->replay.world);
-    if (!hash) return cpxFailMemory(caller);
-    if (hash == stretch->hash) {
-        player->matchedAt = stretch->to;
-        player->partedBy = 0;
-        return CPX_OK;
-    }
-    if (!player->partedBy) player->partedBy = stretch->to;
-    return player->isSeeking ? CPX_OK : failParted(player, caller);
+    cpxVerdict verdict = CPX_VERDICT_UNKNOWN;
+    const cpxStatus status = cpxCheckFrame(&player->checker, player->replay.world, &player->run,
+                                           stretch, &verdict, caller);
+    if (status != CPX_OK) return status;
+    if (verdict == CPX_VERDICT_SAME) player->agreement = (cpxAgreement){stretch->to, 0};
+    if (verdict != CPX_VERDICT_DIFFERENT) return CPX_OK;
+    if (!player->agreement.partedBy) player->agreement.partedBy = stretch->to;
+    if (player->isSeeking || player->hasReported) return CPX_OK;
+    player->hasReported = true;
+    return failParted(player, caller);
 }
 
 static void freePlayer(Player *player) {
     cpxRunFree(&player->run);
+    cpxCheckerFree(&player->checker);
+    cpxWaypointsFree(&player->waypoints);
     cpxFree(player->file.items);
     cpxFree(player->head.inputs.bytes.items);
     cpxFree(player);
@@ -172,7 +198,8 @@ static cpxStatus openFile(Player *player, const char *path, const char *caller) 
     if (status != CPX_OK) return status;
     const uint64_t fingerprint = cpxGetFingerprint();
     player->isForeign = fingerprint != player->run.fingerprint;
-    return fingerprint ? load(player, player->run.saves.items, caller) : cpxFailMemory(caller);
+    return fingerprint ? loadFromFile(player, player->run.saves.items, caller)
+                       : cpxFailMemory(caller);
 }
 
 static void warnOfDoubts(const Player *player) {
@@ -220,5 +247,6 @@ cpxStatus cpxReplaySeek(cpxReplay *replay, cpxFrame frame) {
     cpxWorldClock(replay->world)->rewindSpeed = 0;
     player->landedAt = cpxWorldGetFrame(replay->world);
     player->landedHash = cpxWorldGetWholeHash(replay->world);
-    return player->partedBy ? failParted(player, __func__) : CPX_OK;
+    player->hasReported = player->agreement.partedBy != 0;
+    return player->hasReported ? failParted(player, __func__) : CPX_OK;
 }

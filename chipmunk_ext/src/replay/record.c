@@ -70,19 +70,22 @@ static bool putWaitingSave(Recorder *recorder) {
     return !recorder->save.count || putSave(&recorder->out, CPX_TAG_SAVE, &recorder->save);
 }
 
-static bool putSteps(Recorder *recorder, uint64_t hash) {
+static bool putSteps(Recorder *recorder, cpxHashes hashes) {
     static const cpxInputs none = {{0}};
     cpxBytes *out = &recorder->out;
     const size_t start = out->count, count = (size_t)(recorder->to - recorder->from);
     if (!count) return true;
-    uint8_t *at = beginSection(out, CPX_TAG_STEPS, (size_t)2 * CPX_VARINT_BYTES + sizeof hash);
+    uint8_t *at = beginSection(out, CPX_TAG_STEPS, (size_t)2 * CPX_VARINT_BYTES + sizeof(uint64_t));
     if (!at) return false;
     at = cpxPutVarint(cpxPutVarint(at, (uint64_t)recorder->from), count);
-    cpxBytesKeep(out, cpxPutU64(at, hash));
+    cpxBytesKeep(out, cpxPutU64(at, hashes.whole));
     for (size_t i = 0; i < count; i++) {
         if (!cpxWriteInputChanges(out, i ? &recorder->inputs[i - 1] : &none, &recorder->inputs[i]))
             return false;
     }
+    at = cpxBytesRoom(out, 2 * sizeof(uint32_t));
+    if (!at) return false;
+    cpxBytesKeep(out, cpxPutU32(cpxPutU32(at, (uint32_t)hashes.world), (uint32_t)hashes.layout));
     recorder->from = recorder->to;
     return cpxEndSection(out, start);
 }
@@ -160,7 +163,8 @@ static cpxStatus resume(Recorder *recorder, const char *caller) {
     cpxReplayCatchUp(replay);
     cutAt(recorder, frame);
     if (!needsStart) return CPX_OK;
-    if (!putSteps(recorder, 0) || !putWaitingSave(recorder)) return cpxFailMemory(caller);
+    if (!putSteps(recorder, (cpxHashes){0}) || !putWaitingSave(recorder))
+        return cpxFailMemory(caller);
     // The steps up to here are worth keeping even if the save fails.
     cpxStatus status = writeOut(recorder, caller);
     if (status == CPX_OK) status = putStart(recorder, caller);
@@ -185,8 +189,7 @@ static cpxStatus addStep(Recorder *recorder, const char *caller) {
     cpxMessage before;
     cpxSaveMessage(&before);
     const bool isSaveOld = recorder->to - recorder->savedAt >= SAVE_DELAY * recorder->stretch;
-    if (!putSteps(recorder, cpxWorldGetWholeHash(world)) ||
-        (isSaveOld && !putWaitingSave(recorder)))
+    if (!putSteps(recorder, cpxWorldGetHashes(world)) || (isSaveOld && !putWaitingSave(recorder)))
         return cpxFailMemory(caller);
     if (recorder->to - recorder->savedAt >= recorder->saveGap) saveToSeekBy(recorder, caller);
     cpxRestoreMessage(&before);
@@ -232,7 +235,7 @@ static cpxStatus finish(Recorder *recorder, const char *caller) {
         cpxRestoreMessage(&recorder->message);
     } else {
         cutAt(recorder, cpxWorldGetFrame(recorder->replay.world));
-        status = putSteps(recorder, 0) && putWaitingSave(recorder) && putStop(recorder)
+        status = putSteps(recorder, (cpxHashes){0}) && putWaitingSave(recorder) && putStop(recorder)
                      ? writeOut(recorder, caller)
                      : cpxFailMemory(caller);
     }

@@ -62,11 +62,14 @@ static cpxStatus readSteps(Parser *parser, cpxCursor body) {
     if (from < (uint64_t)parser->lastStart || from > (uint64_t)run->last ||
         count > INT64_MAX - from)
         return failSection(parser, "goes on from a frame that the replay does not have");
-    const cpxStretch stretch = {(cpxFrame)from, (cpxFrame)(from + count), hash, body.rest};
+    cpxStretch stretch = {(cpxFrame)from, (cpxFrame)(from + count), hash, .inputs = body.rest};
     for (uint64_t i = 0; i < count; i++) {
         if (cpxReadInputChanges(&body, NULL) != CPX_OK)
             return failSection(parser, "has input that is cut short or past the limits");
     }
+    stretch.worldHash = cpxTakeU32(&body);
+    stretch.layoutHash = cpxTakeU32(&body);
+    stretch.hasParts = !body.hasFailed;
     cut(run, stretch.from);
     run->last = stretch.to;
     return CPX_PUSH(run->stretches, stretch) ? CPX_OK : cpxFailMemory(parser->caller);

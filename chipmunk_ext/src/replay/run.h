@@ -29,6 +29,9 @@ typedef struct cpxStretch {
     cpxFrame from, to;
     uint64_t hash; ///< Of `to`, or 0 if there is none.
     cpxSlice inputs;
+    /// The low halves of the `world` and `layout` of cpxHashes, which files of 1.1.0 lack.
+    bool hasParts;
+    uint32_t worldHash, layoutHash;
 } cpxStretch;
 
 /// It points into the file's bytes. Both arrays are in order of frame, and the first save is a

@@ -1,4 +1,4 @@
-// The archive. Each of its calls makes a value, which is written, hashed or looked up.
+// The archive. Each of its calls makes a value, which is written, hashed, listed or looked up.
 #include "world.h"
 
 /// Those that are objects have the values of cpxObjectKind.
@@ -24,13 +24,15 @@ static const cpxColumn columns[] = {
 };
 static const cpxSchema schema = CPX_SCHEMA("value", 1, columns);
 
-/// With neither `saving` nor `loading`, it is hashing.
+/// One of `saving`, `loading`, `hashes` and `list` is set.
 struct cpxArchive {
     cpxWorld *world;
     cpxSaving *saving;
     cpxLoading *loading;
     cpxValues *values;
-    uint64_t hash;
+    cpxHashes *hashes;
+    cpxValueDigests *list;
+    bool isOutOfMemory;
 };
 
 static void run(cpxArchive *archive) {
@@ -59,10 +61,55 @@ void cpxSaveValues(cpxWorld *world, cpxSaving *saving) {
     cpxSortMemory(saving);
 }
 
-uint64_t cpxHashValues(cpxWorld *world, uint64_t hash) {
-    cpxArchive archive = {world, .hash = hash};
+/// An object in no space has no id, and counts in a hash only as being there.
+enum { LOOSE_OBJECT = 1 };
+
+static cpxValueDigest digestOf(const cpxValue *value) {
+    return (cpxValueDigest){cpxChecksum(value->name),
+                            cpxChecksum(value->bytes),
+                            value->type,
+                            value->bytes.size,
+                            value->integer,
+                            value->number};
+}
+
+void cpxHashValue(cpxHashes *hashes, const cpxValueDigest *value) {
+    uint64_t hash = cpxMix(cpxMix(hashes->whole, value->name), value->type);
+    hash = cpxMix(cpxMix(hash, (uint64_t)value->integer), value->bytes);
+    // Processors differ in the bits of a NaN.
+    hash = isnan(value->number) ? ~hash : cpxMixFloat(hash, value->number);
+    hashes->whole = hash ? hash : 1;
+    hashes->layout = cpxMix(cpxMix(cpxMix(hashes->layout, value->name), value->type), value->size);
+}
+
+void cpxHashValues(cpxWorld *world, cpxHashes *hashes) {
+    run(&(cpxArchive){world, .hashes = hashes});
+}
+
+cpxStatus cpxListValues(cpxWorld *world, cpxValueDigests *list, const char *caller) {
+    cpxArchive archive = {world, .list = list};
+    list->count = 0;
     run(&archive);
-    return archive.hash;
+    return archive.isOutOfMemory ? cpxFailMemory(caller) : CPX_OK;
+}
+
+cpxStatus cpxListSavedValues(cpxSlice save, cpxValueDigests *list, const char *caller) {
+    enum { FIRST_LOOSE_SERIES = 7 };
+    cpxReader *reader = cpxAllocate(1, sizeof *reader);
+    if (!reader) return cpxFailMemory(caller);
+    reader->rows = (cpxRows){cpxIndexSave(&reader->index, save, caller), caller, true, NULL};
+    list->count = 0;
+    cpxBeginReading(reader, &schema);
+    for (cpxValue value; cpxTakeRow(reader, &value);) {
+        if (value.type >= BODY && value.type <= CONSTRAINT &&
+            value.integer % CPX_ID_SERIES >= FIRST_LOOSE_SERIES)
+            value.integer = LOOSE_OBJECT;
+        if (!CPX_PUSH(*list, digestOf(&value))) cpxRowsStarve(&reader->rows);
+    }
+    const cpxStatus status = reader->rows.status;
+    cpxReaderFree(reader);
+    cpxFree(reader);
+    return status;
 }
 
 void cpxReadValues(cpxValues *values, cpxLoading *loading) {
@@ -159,10 +206,12 @@ static const cpxValue *exchange(cpxArchive *archive, const char *name, cpxValue 
         return NULL;
     }
     if (!archive->loading) {
-        uint64_t hash = cpxMix(cpxMix(archive->hash, cpxChecksum(value.name)), value.type);
-        hash = cpxMix(cpxMix(hash, (uint64_t)value.integer), cpxChecksum(value.bytes));
-        // Processors differ in the bits of a NaN.
-        archive->hash = isnan(value.number) ? ~hash : cpxMixFloat(hash, value.number);
+        const cpxValueDigest digest = digestOf(&value);
+        if (archive->hashes) {
+            cpxHashValue(archive->hashes, &digest);
+        } else if (!CPX_PUSH(*archive->list, digest)) {
+            archive->isOutOfMemory = true;
+        }
         return NULL;
     }
     const cpxValue *stored = nextNamed(archive->values, value.name);
@@ -223,10 +272,9 @@ void cpxArchiveAddress(cpxArchive *archive, const char *name, const void *memory
                            size);
 }
 
-/// An object in no space has no id, and counts in a hash only as being there.
 static uint64_t idToHash(cpxWorld *world, cpxObject object, const void *address) {
     if (object.kind != CPX_OBJECT_CONVEYOR && cpxObjectSpace(object.kind, address) != world->space)
-        return 1;
+        return LOOSE_OBJECT;
     return cpxWorldGetObjectId(world, object);
 }
 

@@ -4,6 +4,7 @@
 #define CPX_ARCHIVE_H
 
 #include "../persist/loading.h"
+#include "saves.h"
 
 typedef struct cpxArchiveSettings {
     cpxArchiveFunc func;
@@ -32,8 +33,8 @@ void cpxCheckValues(const cpxValues *values, cpxLoading *loading);
 /// Runs the archive function on a world that has been loaded, and warns of what it left.
 void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading, const char *caller);
 
-/// Mixes what the archive function describes into `hash`.
-uint64_t cpxHashValues(cpxWorld *world, uint64_t hash);
+/// Mixes what the archive function describes into `hashes`.
+void cpxHashValues(cpxWorld *world, cpxHashes *hashes);
 
 void cpxValuesFree(cpxValues *values);
 

@@ -144,7 +144,12 @@ cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const ch
     return status;
 }
 
+cpxHashes cpxWorldGetHashes(cpxWorld *world) {
+    cpxHashes hashes = cpxBeginHashes(cpxWorldGetHash(world));
+    if (hashes.world) cpxHashValues(world, &hashes);
+    return hashes;
+}
+
 uint64_t cpxWorldGetWholeHash(cpxWorld *world) {
-    const uint64_t hash = cpxWorldGetHash(world), whole = hash ? cpxHashValues(world, hash) : 0;
-    return hash && !whole ? 1 : whole;
+    return cpxWorldGetHashes(world).whole;
 }

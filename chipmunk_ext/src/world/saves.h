@@ -29,7 +29,36 @@ typedef struct cpxSaveSummary {
 /// Checks every checksum, but reads only the first table.
 cpxStatus cpxPeekSave(cpxSlice save, cpxSaveSummary *summary, const char *caller);
 
-/// The world's hash mixed with what the archive function describes. 0 if memory ran out.
+/// One value of the archive function's, as a hash sees it.
+typedef struct cpxValueDigest {
+    uint64_t name, bytes; ///< Their checksums.
+    uint64_t type, size;
+    int64_t integer;
+    double number;
+} cpxValueDigest;
+
+typedef CPX_ARRAY(cpxValueDigest) cpxValueDigests;
+
+/// Each replaces what is in `list`: with what the archive function describes now, and with what it
+/// described in a save.
+cpxStatus cpxListValues(cpxWorld *world, cpxValueDigests *list, const char *caller);
+cpxStatus cpxListSavedValues(cpxSlice save, cpxValueDigests *list, const char *caller);
+
+typedef struct cpxHashes {
+    uint64_t world;  ///< cpxWorldGetHash.
+    uint64_t whole;  ///< That, mixed with each value. It is 0 only if `world` is.
+    uint64_t layout; ///< Of the values' names, types and sizes alone.
+} cpxHashes;
+
+/// Of a world with that hash, before any value is added.
+static inline cpxHashes cpxBeginHashes(uint64_t world) {
+    return (cpxHashes){world, world, 0};
+}
+
+void cpxHashValue(cpxHashes *hashes, const cpxValueDigest *value);
+
+/// Of the world and what the archive function describes. All 0 if memory ran out.
+cpxHashes cpxWorldGetHashes(cpxWorld *world);
 uint64_t cpxWorldGetWholeHash(cpxWorld *world);
 
 #endif
