@@ -12,6 +12,7 @@ static void insist(bool succeeded) {
 static void describeOddly(cpxArchive *archive, void *data) {
     (void)data;
     cpxArchiveInt(archive, "\"caf\303\251\"\\\n\377", INT64_MIN);
+    // NOLINTNEXTLINE(misc-misleading-bidirectional): that is what is tested.
     cpxArchiveInt(archive, "a\033b\302\233c\342\200\256d", 1);
     cpxArchiveFloat(archive, "tenth", 0.1);
     cpxArchiveBytes(archive, "pair", (uint8_t[]){0, 0xAB}, 2);

@@ -17,7 +17,7 @@ static void describe(cpxArchive *archive, void *data) {
 static void compareByName(const char *name) {
     const Rig rig = rigNew(0);
     Named named = {name, 0};
-    cpxBuffer saves[2];
+    cpxBuffer saves[2] = {{NULL, 0}};
     EXPECT_OK(cpxWorldSetArchiveFunc(rig.world, describe, &named));
     for (; named.value < 2; named.value++) EXPECT_OK(cpxWorldSave(rig.world, &saves[named.value]));
     rigFree(rig);
