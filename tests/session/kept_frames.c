@@ -214,3 +214,37 @@ LOOP_TEST(noOneFailedAllocationEndsAMatch, 9) {
         EXPECT(hash == wanted, "failing allocation %ld changed the match", failure);
     ck_assert_int_gt(failure, 5);
 }
+
+/// Confirms frame 4, and fails an allocation in the hash of `frame`. Returns whether that left the
+/// world there, in which case the game then tries to cut off the future.
+static bool strand(size_t budget, long failure, cpxFrame frame, uint64_t wanted) {
+    Match *match = matchNew(budget, 3, 2, GROWTH_NONE);
+    cpxWorld *world = match->rig.world;
+    playTo(match, 4, 2);
+    failAllocations(failure, 1);
+    cpxSessionGetHash(match->session, frame);
+    failAllocations(0, 0);
+    const bool isStranded = cpxWorldGetFrame(world) == frame;
+    if (isStranded && frame == 4) {
+        EXPECT_OK(cpxHistoryRecord(match->rig.history));
+    } else if (isStranded) {
+        EXPECT_REFUSAL(cpxHistoryRecord(match->rig.history), CPX_ERROR_STATE, "confirmed frame");
+        EXPECT_REFUSAL(cpxHistoryDropFuture(match->rig.history), CPX_ERROR_STATE, "confirmed");
+    }
+    EXPECT(playTo(match, 6, 2) == wanted, "failing allocation %ld changed the match", failure);
+    matchFree(match);
+    return isStranded;
+}
+
+LOOP_TEST(aWorldThatAFailureLeftBehindCannotLoseItsWayBack, 2) {
+    Match *twin = matchNew(MEBIBYTE, 3, 0, GROWTH_NONE);
+    const uint64_t wanted = playTo(twin, 6, 0);
+    matchFree(twin);
+    // The way back allocates only on a budget so tight that buffers are freed after each use.
+    int stranded = 0;
+    for (size_t budget = 2000; budget < 7000; budget += 100) {
+        for (long failure = 0; failure < 8; failure++)
+            stranded += strand(budget, failure, 4 - run, wanted);
+    }
+    ck_assert_int_gt(stranded, 0);
+}
