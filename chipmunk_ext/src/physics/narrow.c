@@ -91,7 +91,15 @@ static inline bool areInLine(const Core *core, int face, int other) {
     return cpfabs(cpvcross(a, b)) <= LEAST_TURN && cpvdot(a, b) >= 0;
 }
 
-static inline Side sideOf(const Core *core, int face) {
+/// The usual case, which is quick to see: the face is a whole side.
+CPX_INLINE bool isBetweenCorners(const Core *core, int face) {
+    const cpVect normal = core->faces[face].n;
+    return core->count == 2 ||
+           (cpvcross(core->faces[faceBefore(core, face)].n, normal) > LEAST_TURN &&
+            cpvcross(normal, core->faces[faceAfter(core, face)].n) > LEAST_TURN);
+}
+
+static Side sideOf(const Core *core, int face) {
     Side side = {face, face};
     for (int next = faceBefore(core, face); next != face && areInLine(core, face, next);
          next = faceBefore(core, next))
@@ -131,7 +139,7 @@ static int trueFaceTowards(const Core *core, cpVect direction) {
     return best.face;
 }
 
-static inline int faceTowards(const Core *core, cpVect direction) {
+CPX_INLINE int faceTowards(const Core *core, cpVect direction) {
     Gap best = {cpvdot(core->faces[0].n, direction), 0};
     for (int i = 1; i < core->count; i++)
         best = widerGap(best, cpvdot(core->faces[i].n, direction), i);
@@ -219,9 +227,8 @@ static bool collideCirclePolygon(const cpCircleShape *circle, const cpShape *pol
         return askChipmunkForPoint(circle, &core, manifold);
     if (!(gap.width <= circle->r + core.radius)) return false;
 
-    const Side side = sideOf(&core, gap.face);
-    if (side.first != side.last && gap.width > 0) {
-        gap.face = faceBeside(&core, side, core.faces[gap.face].n, centre);
+    if (gap.width > 0 && !isBetweenCorners(&core, gap.face)) {
+        gap.face = faceBeside(&core, sideOf(&core, gap.face), core.faces[gap.face].n, centre);
         gap.width = cpvdot(core.faces[gap.face].n, cpvsub(centre, core.faces[gap.face].v0));
     }
     const cpVect outwards = core.faces[gap.face].n;
@@ -281,15 +288,14 @@ static void clipLongSides(const Core *a, Side sideA, const Core *b, Side sideB, 
 
 static bool clipSides(const Core *a, int faceA, const Core *b, int faceB, cpVect normal,
                       cpxManifold *manifold) {
-    const Side sideA = sideOf(a, faceA), sideB = sideOf(b, faceB);
     manifold->normal = normal;
     manifold->count = 0;
-    if (sideA.first == sideA.last && sideB.first == sideB.last) {
+    if (isBetweenCorners(a, faceA) && isBetweenCorners(b, faceB)) {
         const Edge edgeA = edgeOf(a, faceA), edgeB = edgeOf(b, faceB);
         clipEnd(a, edgeA, b, edgeB, 0, normal, manifold);
         clipEnd(a, edgeA, b, edgeB, 1, normal, manifold);
     } else {
-        clipLongSides(a, sideA, b, sideB, normal, manifold);
+        clipLongSides(a, sideOf(a, faceA), b, sideOf(b, faceB), normal, manifold);
     }
     return manifold->count > 0;
 }
