@@ -1,6 +1,12 @@
 # The developer's entry point. Each directory's rules are in its own rules.mk, and docs/building.md
 # lists the targets and variables.
 
+# Every core, unless the caller gave -j or another make is in charge, or a goal must finish first.
+CORES := $(shell nproc 2>/dev/null || echo 2)
+ifeq ($(MAKELEVEL)$(filter clean uninstall,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(CORES)
+endif
+
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 
 # The rules below look for tools and files as they are read, so the other goals go to a second make
@@ -20,7 +26,11 @@ setup:
 else
 
 BUILD ?= $(if $(filter 1,$(PORTABLE)),build/portable,build)
-CFLAGS ?= -O2 -g
+ifeq ($(origin CFLAGS),undefined)
+CFLAGS := -O2 -g
+# What only the tests use has enough for a backtrace, and so builds faster.
+TEST_DEBUG := -g1
+endif
 CHIPMUNK_CFLAGS ?=
 CHIPMUNK_LIBS ?= -lchipmunk
 
@@ -30,12 +40,14 @@ COMPILE = $(CC) -std=c11 -ffp-contract=off -Wall -Wextra -Ichipmunk_ext/include 
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 LIBS = $(CHIPMUNK_LIBS) -lm
 
-# Each file gets a short line, or with V=1 its command. `make -s` prints neither.
+# Each file gets a short line, or with V=1 its command. `make -s` prints neither, and the tests
+# leave out the compiler's lines so that their results stand out.
 ifeq ($(V),1)
 say =
 else
 Q := @
-say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),,@printf '%-5s%s\n' $(1) $(2))
+UNSAID := $(if $(filter test soak,$(MAKECMDGOALS)),CC)
+say = $(if $(findstring s,$(firstword -$(MAKEFLAGS)))$(filter $(UNSAID),$(1)),,@printf '%-5s%s\n' $(1) $(2))
 endif
 
 # Recipes. The argument is more flags or, for a link, the libraries.
@@ -46,6 +58,7 @@ $(Q)$(COMPILE) $(1) -c $< -o $@
 endef
 
 define link
+@mkdir -p $(@D)
 $(call say,LINK,$@)
 $(Q)$(LINK) $^ $(1) -o $@
 endef
@@ -75,7 +88,7 @@ endef
 all:
 
 include chipmunk_ext/rules.mk
-include $(wildcard demo/rules.mk docs/rules.mk tests/rules.mk) $(sort $(wildcard tests/*/rules.mk))
+include $(wildcard demo/rules.mk tests/rules.mk docs/rules.mk) $(sort $(wildcard tests/*/rules.mk))
 
 $(BUILD)/obj/%.o: %.c
 	$(call compile,$(OBJECT_FLAGS))
@@ -91,7 +104,7 @@ dist:
 COVERAGE := $(BUILD)/coverage
 coverage:
 	rm -f $(COVERAGE)/obj/checked/chipmunk_ext/src/*/*.gcda
-	$(MAKE) BUILD=$(COVERAGE) CC=gcc LDFLAGS=--coverage LIB_FLAGS='-O0 --coverage' suite
+	$(MAKE) BUILD=$(COVERAGE) CC=gcc LDFLAGS=--coverage LIB_FLAGS='-O0 --coverage' CPX_SOAK=1 suite
 	gcov --stdout --relative-only $(COVERAGE)/obj/checked/chipmunk_ext/src/*/*.gcda > $(COVERAGE)/lines.txt
 	@awk -f .ci/coverage.awk $(COVERAGE)/lines.txt
 

@@ -6,14 +6,14 @@ SAMPLE_FLAGS := -Werror=implicit-function-declaration -Werror=incompatible-point
 .PHONY: samples
 test: samples
 samples: $(SAMPLE_PAGES:%.md=$(BUILD)/samples/%/passed)
+	@echo "$(BUILD)/samples: the manual's C compiles and runs"
 
-$(BUILD)/samples/%/passed: %.md docs/samples.awk $(STATIC_LIB)
+$(BUILD)/samples/%/passed: %.md docs/samples.awk $(CHECKED_LIB)
 	@rm -rf $(@D) && mkdir -p $(@D)
 	@set -e; for sample in $$(awk -v directory=$(@D) -f docs/samples.awk $<); do \
-	    echo "sample $$sample.c"; \
 	    $(COMPILE) $(SAMPLE_FLAGS) -c $$sample.c -o $$sample.o; \
 	    grep -q '^int main(' $$sample.c || continue; \
-	    $(LINK) $$sample.o $(STATIC_LIB) $(LIBS) -o $$sample; \
+	    $(LINK) $$sample.o $(CHECKED_LIB) $(LIBS) -o $$sample; \
 	    $$sample > $$sample.txt || { cat $$sample.txt; echo "$$sample failed"; exit 1; }; \
 	done
 	@touch $@

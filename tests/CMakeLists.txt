@@ -39,7 +39,7 @@ target_include_directories(cpx-tests BEFORE PRIVATE platforms/runner)
 target_link_libraries(cpx-tests PRIVATE cpx-checked Threads::Threads)
 
 foreach(file IN LISTS files)
-    file(STRINGS ${file} tests REGEX "^(LOOP_)?TEST\\(")
+    file(STRINGS ${file} tests REGEX "^([A-Z]+_)?TEST\\(")
     if(NOT tests)
         continue()
     endif()
@@ -58,4 +58,8 @@ if(CPX_PORTABLE)
     add_executable(cpx-golden platforms/golden.c platforms/game.c platforms/levels.c
                               platforms/match.c platforms/files.c)
     target_link_libraries(cpx-golden PRIVATE cpx-checked)
+
+    file(GLOB demo CONFIGURE_DEPENDS ../demo/scenes/*.c ../demo/play/*.c ../demo/duel/game.c)
+    add_executable(cpx-released released/check.c released/players.c ${demo})
+    target_link_libraries(cpx-released PRIVATE cpx-checked)
 endif()

@@ -7,7 +7,7 @@ TEST_RUNNER := $(BUILD)/cpx-tests
 
 # The library as the tests link it: with its assertions on.
 CHECKED_LIB := $(BUILD)/checked/libchipmunk_ext.a
-CHECKED_FLAGS = -DCPX_ASSERTIONS $(LIB_FLAGS)
+CHECKED_FLAGS = -DCPX_ASSERTIONS $(TEST_DEBUG) $(LIB_FLAGS)
 $(BUILD)/obj/checked/%.o: %.c
 	$(call compile,$(CHECKED_FLAGS))
 
@@ -26,7 +26,11 @@ FAKED_CALLS := MomentForBox BodyGetType ShapeSetCollisionType SpaceStep
 $(FAKED_CHECK): chipmunk_ext/src/physics/compatible.c
 	$(call compile,$(CHECKED_FLAGS) $(foreach name,$(FAKED_CALLS),-Dcp$(name)=fake$(name)))
 
-$(filter $(BUILD)/obj/tests/%,$(TEST_OBJECTS)): OBJECT_FLAGS = $(shell pkg-config --cflags check)
+# A suite's time goes in the library and in support/, so its own file is not worth optimising.
+CHECK_FLAGS := $(shell pkg-config --cflags check 2>/dev/null)
+TEST_SUPPORT := $(filter $(BUILD)/obj/tests/support/%,$(TEST_OBJECTS))
+$(TEST_SUPPORT): OBJECT_FLAGS = $(CHECK_FLAGS) $(TEST_DEBUG)
+$(filter-out $(TEST_SUPPORT),$(filter $(BUILD)/obj/tests/%,$(TEST_OBJECTS))): OBJECT_FLAGS = $(CHECK_FLAGS) -O0
 
 # All of the demo's drawing but the two files that need SDL.
 TEST_VIEW := $(filter-out %/text.o %/save.o,$(call demo_objects,demo/view/*.c))
@@ -34,10 +38,28 @@ TEST_VIEW := $(filter-out %/text.o %/save.o,$(call demo_objects,demo/view/*.c))
 $(TEST_RUNNER): $(TEST_OBJECTS) $(DEMO_PLAY) $(TEST_VIEW) $(COUNTED_MEMORY) $(FAKED_CHECK) $(CHECKED_LIB)
 	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
-.PHONY: test suite
+run_suites = $(Q)sh tests/support/run.sh $< $(CORES)
+
+# `make soak` is `make test` with every seed, and with the long runs at their full length.
+.PHONY: test soak suite
+ifneq ($(filter soak,$(MAKECMDGOALS)),)
+export CPX_SOAK := 1
+endif
+soak: test
 test: suite
 suite: $(TEST_RUNNER)
-	$(Q)$(TEST_RUNNER)
+	$(run_suites)
+
+# The one suite that has threads, so that ThreadSanitizer's build can leave out the rest.
+$(BUILD)/libtest-support.a: $(TEST_SUPPORT)
+	$(archive)
+
+$(BUILD)/cpx-threads: $(filter %/threads.o,$(TEST_OBJECTS)) $(BUILD)/libtest-support.a $(CHECKED_LIB)
+	$(call link,$(LIBS) $(shell pkg-config --libs check))
+
+.PHONY: threads-test
+threads-test: $(BUILD)/cpx-threads
+	$(run_suites)
 
 # The same with cpFloat as float, on a Chipmunk built to match.
 FLOAT_CHIPMUNK := $(BUILD)/chipmunk-float/libchipmunk.a

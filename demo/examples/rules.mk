@@ -6,7 +6,6 @@ DROPIN_FLAGS := -include chipmunk_ext/dropin.h
 
 $(BUILD)/obj/demo/examples/cannon.o: OBJECT_FLAGS = $(EXAMPLE_FLAGS)
 $(CANNON)-plain: $(BUILD)/obj/demo/examples/cannon.o
-	@mkdir -p $(@D)
 	$(call link,$(EXAMPLE_LIBS))
 
 $(CANNON).c: demo/examples/cannon.c demo/examples/cannon.patch
@@ -28,7 +27,6 @@ CATCHER := $(BUILD)/examples/catcher
 CATCHER_OBJECT := $(BUILD)/obj/demo/examples/catcher.o
 $(CATCHER_OBJECT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
 $(CATCHER): $(CATCHER_OBJECT) $(STATIC_LIB)
-	@mkdir -p $(@D)
 	$(call link,$(EXAMPLE_LIBS))
 
 .PHONY: catcher

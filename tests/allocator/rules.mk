@@ -6,11 +6,11 @@ ALLOCATOR_CHIPMUNK := $(BUILD)/chipmunk-allocator/libchipmunk.a
 $(ALLOCATOR_CHIPMUNK): tests/allocator/own.h | $(CHIPMUNK_SOURCE)
 	$(call build_chipmunk,-O1 -g -include $< -Dcpcalloc=ownCalloc -Dcprealloc=ownRealloc -Dcpfree=ownFree)
 
-$(filter $(BUILD)/obj/tests/allocator/%,$(ALLOCATOR_OBJECTS)): OBJECT_FLAGS = $(shell pkg-config --cflags check)
+$(filter $(BUILD)/obj/tests/allocator/%,$(ALLOCATOR_OBJECTS)): OBJECT_FLAGS = $(CHECK_FLAGS) -O0
 
 $(BUILD)/cpx-allocator-tests: $(ALLOCATOR_OBJECTS) $(CHECKED_LIB) $(ALLOCATOR_CHIPMUNK)
 	$(call link,-lm $(shell pkg-config --libs check))
 
 .PHONY: allocator-test
 allocator-test: $(BUILD)/cpx-allocator-tests
-	$(Q)$<
+	$(run_suites)

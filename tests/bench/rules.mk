@@ -30,6 +30,3 @@ bench: $(BUILD)/cpx-bench
 	    echo "Measuring against the installed Chipmunk instead, which may flatter the figures."; \
 	    $< $(ONLY); \
 	fi
-
-# Built with the tests so that it cannot rot, but never run by them.
-test: $(BUILD)/cpx-bench

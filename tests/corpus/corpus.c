@@ -77,13 +77,13 @@ static void countBody(cpBody *body, void *data) {
     ++*(int *)data;
 }
 
-/// Crowded scenes get fewer frames, though enough for their bodies to land and pile up.
+/// Crowded scenes get fewer frames, though in a soak enough for their bodies to land and pile up.
 static int chooseLength(const Run *run) {
     const char *setting = getenv("CORPUS_FRAMES");
     if (setting) return (int)strtol(setting, NULL, 10);
     int bodies = 0;
     cpSpaceEachBody(cpxWorldGetSpace(run->world), countBody, &bodies);
-    return bodies > 400 ? 150 : bodies > 90 ? 300 : 900;
+    return bodies > 400 ? OR_SOAK(12, 150) : bodies > 90 ? OR_SOAK(100, 300) : 900;
 }
 
 static int playWithoutHistory(Run *run) {

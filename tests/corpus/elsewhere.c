@@ -132,7 +132,9 @@ static void playAndSave(int index, FILE *file) {
     Run *run = calloc(1, sizeof *run);
     openRun(run, index, true);
     const int bodies = cpxWorldGetSpace(run->world)->dynamicBodies->num;
-    const int stride = run->report.stride = bodies > 400 ? 12 : bodies > 90 || run->game ? 24 : 60;
+    const int stride = run->report.stride = bodies > 400               ? OR_SOAK(1, 12)
+                                            : bodies > 90 || run->game ? 24
+                                                                       : 60;
     for (int i = 0; i <= SAVES; i++) {
         run->saves[i] = save(run);
         run->report.sizes[i] = run->saves[i].size;
@@ -215,11 +217,11 @@ static void expectOtherProcessToPass(FILE *file) {
 }
 
 TEST(savesPlayOnInAnotherProcess) {
-    enum { GAMES = 40 };
+    const int games = OR_SOAK(8, 40);
     const bool loads = getenv("CORPUS_LOADS") != NULL;
     FILE *file = loads ? stdin : tmpfile();
     ck_assert(file);
-    for (int index = 0; index < SCENE_COUNT + GAMES; index++)
+    for (int index = 0; index < SCENE_COUNT + games; index++)
         (loads ? loadAndPlay : playAndSave)(index, file);
     if (!loads) expectOtherProcessToPass(file);
     ck_assert_int_eq(fclose(file), 0);

@@ -27,15 +27,15 @@ CORPUS_PORT := $(foreach name,$(CORPUS_CALLS),--redefine-sym $(name)=ported_$(na
 $(BUILD)/corpus/%.o: $(CHIPMUNK_EXAMPLES)/%.c tests/corpus/rules.mk
 	@mkdir -p $(@D)
 	$(call say,CC,$<)
-	$(Q)$(CC) -std=gnu99 -O1 -g -w $(CHIPMUNK_CFLAGS) -c $< -o $@.unported
+	$(Q)$(CC) -std=gnu99 -O1 -g1 -w $(CHIPMUNK_CFLAGS) -c $< -o $@.unported
 	$(Q)$(OBJCOPY) $(CORPUS_PORT) $@.unported $@
 
 $(filter $(BUILD)/obj/tests/corpus/%,$(CORPUS_OBJECTS)): \
-    OBJECT_FLAGS = -isystem $(CHIPMUNK_EXAMPLES) $(shell pkg-config --cflags check)
+    OBJECT_FLAGS = -isystem $(CHIPMUNK_EXAMPLES) $(CHECK_FLAGS) $(TEST_DEBUG)
 
 $(BUILD)/cpx-corpus: $(CORPUS_OBJECTS) $(CORPUS_SCENES) $(CHECKED_LIB)
 	$(call link,$(LIBS) $(shell pkg-config --libs check))
 
 corpus: $(BUILD)/cpx-corpus
-	$(Q)$<
+	$(run_suites)
 endif

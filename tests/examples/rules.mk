@@ -24,7 +24,6 @@ CATCHER_CALLS := SDL_GetKeyboardState SDL_GetTicks64 SDL_RenderPresent cpxWorldN
 CATCHER_ROBOT_FLAGS := $(CATCHER_CALLS:%=-Wl,--wrap=%)
 $(CATCHER_ROBOT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
 $(CATCHER)-played: $(CATCHER_OBJECT) $(CATCHER_ROBOT) $(STATIC_LIB)
-	@mkdir -p $(@D)
 	$(call link,$(CATCHER_ROBOT_FLAGS) $(EXAMPLE_LIBS))
 
 examples-catcher: $(CATCHER)-played $(CATCHER)
@@ -45,7 +44,7 @@ $(BUILD)/examples/demos/%.o: $(CHIPMUNK_EXAMPLES)/%.c $(LIB_HEADERS)
 	$(Q)$(CC) -std=gnu99 -O1 -g -w -Ichipmunk_ext/include $(CHIPMUNK_CFLAGS) $(DROPIN_FLAGS) -c $< -o $@
 	$(Q)$(OBJCOPY) $(MARK_ALL) $@
 
-$(BUILD)/obj/tests/examples/demos.o: OBJECT_FLAGS = $(shell pkg-config --cflags check)
+$(BUILD)/obj/tests/examples/demos.o: OBJECT_FLAGS = $(CHECK_FLAGS)
 
 $(BUILD)/examples/cpx-demos: $(BUILD)/obj/tests/examples/demos.o \
     $(filter-out %/corpus.o %/elsewhere.o %/port.o,$(CORPUS_OBJECTS)) \

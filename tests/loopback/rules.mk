@@ -3,17 +3,14 @@ LOOPBACK := $(BUILD)/loopback
 
 $(LOOPBACK)/stranger: $(call demo_objects,tests/loopback/stranger.c demo/duel/packet.c \
     demo/play/address.c) $(DEMO_NET) $(STATIC_LIB)
-	@mkdir -p $(@D)
 	$(call link,$(LIBS) $(ENET_LIBS))
 
 $(LOOPBACK)/cheat: $(call demo_objects,tests/loopback/cheat.c) $(DEMO_NET) $(DEMO_COMMON) \
     $(STATIC_LIB)
-	@mkdir -p $(@D)
 	$(call link,$(DEMO_LIBS) $(ENET_LIBS))
 
 $(LOOPBACK)/cpx-demo-without-enet: $(DEMO_MAIN) $(call demo_objects,demo/net/absent.c) \
     $(DEMO_COMMON) $(STATIC_LIB)
-	@mkdir -p $(@D)
 	$(call link,$(DEMO_LIBS))
 
 .PHONY: loopback-test

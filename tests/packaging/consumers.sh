@@ -98,15 +98,15 @@ run_game make-install -Dchipmunk_ext_DIR="$work/cmake/lib/cmake/chipmunk_ext"
 ! grep -F "$moved" "$work/make-install/CMakeFiles/game.dir/flags.make" \
     "$work/make-install/CMakeFiles/game.dir/link.txt" || fail "the game kept the install that it left"
 
-run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)"
+run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)" \
+    -DOWN_CHIPMUNK=ON -DCMAKE_C_FLAGS=-ffast-math
+! needs "$work/git/game" libchipmunk.so || fail "the game's own Chipmunk was not used"
+
 run_game tarball -DFETCH="URL;$tarball" -DBUILD_SHARED_LIBS=ON
 needs "$work/tarball/game" libchipmunk_ext.so.2] || fail "BUILD_SHARED_LIBS was ignored"
 
-run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DCMAKE_C_FLAGS=-ffast-math
-! needs "$work/subdirectory/game" libchipmunk.so || fail "the game's own Chipmunk was not used"
-
-run_game shared-subdirectory -DVENDORED="$checkout/chipmunk_ext" -DBUILD_SHARED_LIBS=ON
-needs "$work/shared-subdirectory/chipmunk_ext/libchipmunk_ext.so" libchipmunk.so ||
+run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DOWN_CHIPMUNK=ON -DBUILD_SHARED_LIBS=ON
+needs "$work/subdirectory/chipmunk_ext/libchipmunk_ext.so" libchipmunk.so ||
     fail "the shared library has a copy of Chipmunk of its own"
 
 # Compiles the library's header against a Chipmunk that claims the version $1.$2.$3.

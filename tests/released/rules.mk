@@ -10,4 +10,4 @@ $(BUILD)/cpx-released-write: $(BUILD)/obj/tests/released/write.o $(RELEASED_COMM
 .PHONY: released-test
 test: released-test
 released-test: $(BUILD)/cpx-released
-	$(Q)$<
+	$(Q)$< >$<.log && grep ^tests/ $<.log

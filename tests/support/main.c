@@ -25,7 +25,11 @@ void registerTest(const TTest *test, int runs) {
     tcase_add_loop_test(suites[suiteCount - 1].tests, test, 0, runs);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+    if (count == 2 && strcmp(arguments[1], "--list") == 0) {
+        for (int i = 0; i < suiteCount; i++) puts(suites[i].name);
+        return EXIT_SUCCESS;
+    }
     // Chipmunk prints a banner for its first space: once here, and not in every forked test.
     cpSpaceFree(cpSpaceNew());
     SRunner *runner = srunner_create(NULL);

@@ -5,6 +5,7 @@
 #include <check.h>
 #include <chipmunk_ext/chipmunk_ext.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 void registerTest(const TTest *test, int runs);
@@ -19,6 +20,18 @@ void registerTest(const TTest *test, int runs);
     static void name(int run __attribute__((unused)))
 
 #define TEST(name) LOOP_TEST(name, 1)
+
+/// A count or a length for `make test`, and a greater one for `make soak`.
+#define OR_SOAK(quick, soak) (getenv("CPX_SOAK") ? (soak) : (quick))
+
+/// A LOOP_TEST of which `make test` makes only every `stride`th run. Where `run` picks from several
+/// lists at once, a stride that shares no factor with their lengths samples them all.
+#define SAMPLED_TEST(name, runs, stride)                                   \
+    static void name(int run);                                             \
+    LOOP_TEST(name##Sampled, OR_SOAK(((runs)-1) / (stride) + 1, (runs))) { \
+        name(OR_SOAK((stride), 1) * run);                                  \
+    }                                                                      \
+    static void name(int run)
 
 /// A bound or an input for a build in which cpFloat is double, and one for a build with floats.
 #define OR_FLOATS(forDoubles, forFloats) (CP_USE_DOUBLES ? (forDoubles) : (forFloats))
