@@ -238,9 +238,14 @@ void sessionRelease(Session *session, Key key) {
 }
 
 static double wallTime(void) {
+#ifndef TIME_UTC
+    // mingw's older runtime has no timespec_get, but on Windows clock gives wall time.
+    return (double)clock() / CLOCKS_PER_SEC;
+#else
     struct timespec now = {0, 0};
     (void)timespec_get(&now, TIME_UTC);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+#endif
 }
 
 // Averaged over a few steps, so that the figure can be read.
