@@ -59,7 +59,7 @@ if(CPX_PORTABLE)
                               platforms/match.c platforms/files.c)
     target_link_libraries(cpx-golden PRIVATE cpx-checked)
 
-    file(GLOB demo CONFIGURE_DEPENDS ../demo/scenes/*.c ../demo/play/*.c ../demo/duel/game.c)
+    file(GLOB demo CONFIGURE_DEPENDS ../demo/scenes/*.c ../demo/play/*.c ../demo/duel/*.c)
     add_executable(cpx-released released/check.c released/players.c ${demo})
     target_link_libraries(cpx-released PRIVATE cpx-checked)
 endif()
