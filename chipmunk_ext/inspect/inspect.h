@@ -3,7 +3,7 @@
 #define CPX_INSPECT_H
 
 #include "../src/replay/run.h"
-#include "../src/world/saves.h"
+#include "../src/save/save.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ typedef struct Document {
     cpxBytes contents;
     cpxSlice bytes;
     bool isReplay;
-    cpxRun run; ///< If it is a replay.
+    cpxRecording run; ///< If it is a replay.
 } Document;
 
 /// Both print to standard output. They fail, with the message set, only if memory runs out.

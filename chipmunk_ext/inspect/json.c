@@ -118,7 +118,7 @@ static void printTables(cpxSlice save) {
 }
 
 /// Lists a player's input at each frame where it changes. False if memory ran out.
-static bool printInputs(const cpxRun *run, cpxInputs *before, cpxInputs *inputs) {
+static bool printInputs(const cpxRecording *run, cpxInputs *before, cpxInputs *inputs) {
     const char *comma = "";
     for (size_t i = 0; i < run->stretches.count; i++) {
         const cpxStretch *stretch = &run->stretches.items[i];
@@ -143,7 +143,7 @@ static bool printInputs(const cpxRun *run, cpxInputs *before, cpxInputs *inputs)
     return true;
 }
 
-static void printHashes(const cpxRun *run) {
+static void printHashes(const cpxRecording *run) {
     const char *comma = "";
     for (size_t i = 0; i < run->stretches.count; i++) {
         const cpxStretch *stretch = &run->stretches.items[i];
@@ -154,7 +154,7 @@ static void printHashes(const cpxRun *run) {
     }
 }
 
-static cpxStatus printReplay(const cpxRun *run) {
+static cpxStatus printReplay(const cpxRecording *run) {
     printf("{\"kind\": \"replay\", \"libraryVersion\": %" PRIu64 ", \"fingerprint\": \"%016" PRIx64
            "\", \"firstFrame\": %" PRId64 ", \"lastFrame\": %" PRId64 ", \"isClosed\": %s,\n",
            run->libraryVersion, run->fingerprint, run->first, run->last,
@@ -169,7 +169,7 @@ static cpxStatus printReplay(const cpxRun *run) {
     printHashes(run);
     printf("],\n\"saves\": [");
     for (size_t i = 0; i < run->saves.count; i++) {
-        const cpxRunSave *save = &run->saves.items[i];
+        const cpxRecordingSave *save = &run->saves.items[i];
         printf("%s\n{\"frame\": %" PRId64 ", \"isStart\": %s, ", i ? "," : "", save->frame,
                save->isStart ? "true" : "false");
         printTables(save->bytes);

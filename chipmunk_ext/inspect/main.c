@@ -40,7 +40,7 @@ static bool openDocument(Document *document, const char *path) {
     document->bytes = (cpxSlice){document->contents.items, document->contents.count};
     document->isReplay = cpxFileKindOf(document->bytes) == CPX_FILE_REPLAY;
     if (status == CPX_OK)
-        status = document->isReplay ? cpxRunRead(&document->run, document->bytes, TOOL)
+        status = document->isReplay ? cpxRecordingRead(&document->run, document->bytes, TOOL)
                                     : checkSave(document->bytes);
     for (size_t i = 0; status == CPX_OK && i < document->run.saves.count; i++)
         status = checkSave(document->run.saves.items[i].bytes);
@@ -50,7 +50,7 @@ static bool openDocument(Document *document, const char *path) {
 }
 
 static void closeDocument(Document *document) {
-    cpxRunFree(&document->run);
+    cpxRecordingFree(&document->run);
     cpxFree(document->contents.items);
 }
 

@@ -24,7 +24,7 @@ static cpxStatus printSave(const char *title, cpxSlice save) {
     return CPX_OK;
 }
 
-static cpxStatus printReplay(const cpxRun *run, size_t size) {
+static cpxStatus printReplay(const cpxRecording *run, size_t size) {
     double steps = 0, hashes = 0, starts = 0, saveBytes = 0;
     for (size_t i = 0; i < run->stretches.count; i++) {
         steps += (double)(run->stretches.items[i].to - run->stretches.items[i].from);

@@ -103,7 +103,7 @@ static void expectRayQuery(Field *field) {
 }
 
 LOOP_TEST(itFindsWhatATestOfEveryShapeFinds, 10) {
-    const bool isStarved = run % 5 == 4;
+    const bool isOutOfMemory = run % 5 == 4;
     static Field field;
     field = (Field){rigNew(0), .seed = (uint64_t)run};
     cpSpaceSetGravity(field.rig.space, cpvzero);
@@ -115,9 +115,9 @@ LOOP_TEST(itFindsWhatATestOfEveryShapeFinds, 10) {
         respawn(&field, randomBelow(&field.seed, SHAPES));
         if (frame % 40 == 39) cpSpaceUseSpatialHash(field.rig.space, 20, 100);
         field.foundCount = 0;
-        failAllocations(0, isStarved && frame < 30 ? 1000000 : 0);
+        failAllocations(0, isOutOfMemory && frame < 30 ? 1000000 : 0);
         EXPECT(cpxWorldStep(field.rig.world) ==
-                   (isStarved && frame < 30 ? CPX_ERROR_MEMORY : CPX_OK),
+                   (isOutOfMemory && frame < 30 ? CPX_ERROR_MEMORY : CPX_OK),
                "%s", cpxGetError());
         expectPairs(&field);
         for (int i = 0; i < 5; i++) expectBoxQuery(&field), expectRayQuery(&field);

@@ -1,5 +1,5 @@
 // The tree stays shallow however shapes arrive, since a search or a removal may walk its depth.
-#include "../../chipmunk_ext/src/broadphase/tree.h"
+#include "../../chipmunk_ext/src/physics/tree.h"
 
 #include "../support/test.h"
 

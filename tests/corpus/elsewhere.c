@@ -1,8 +1,8 @@
 // Each of Chipmunk's scenes and of the random games is saved at many frames. Another process, with
 // its memory elsewhere, loads each save into a used or an empty world and must play on alike.
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
-#include "../../chipmunk_ext/src/watch/internal.h"
-#include "../../chipmunk_ext/src/world/feature.h"
+#include "../../chipmunk_ext/src/track/internal.h"
+#include "../../chipmunk_ext/src/world/world.h"
 #include "../support/game_saves.h"
 #include "port.h"
 #include "script.h"
@@ -79,7 +79,7 @@ static void reindexBody(cpBody *body, void *data) {
 
 /// A step or a load does this too, but a shape moved between steps may be read before either.
 static void refreshOutlines(const Run *run) {
-    cpSpaceEachBody(cpxWorldGetSpace(run->world), reindexBody, cpxWorldWatch(run->world));
+    cpSpaceEachBody(cpxWorldGetSpace(run->world), reindexBody, run->world->tracker);
 }
 
 static void openRun(Run *run, int index, bool isOriginal) {

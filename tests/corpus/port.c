@@ -1,6 +1,6 @@
 #include "port.h"
 
-#include "../../chipmunk_ext/src/world/feature.h"
+#include "../../chipmunk_ext/src/world/world.h"
 #include "../support/rig.h"
 
 #include <stdlib.h>
@@ -72,7 +72,7 @@ cpxWorld *portOpen(const Scene *scene) {
 /// A word of the statics is as the loader left it, an object, or plain data.
 static void describeWord(cpxArchive *archive, void **word, void *fresh) {
     enum { FRESH = -1 };
-    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(world), *word);
+    const cpxTracked *tracked = cpxTrackerFind(world->tracker, *word);
     const bool isAlive = tracked && tracked->entry.place != CPX_PLACE_NONE;
     const int64_t kind = cpxArchiveInt(archive, "kind",
                                        isAlive          ? tracked->kind

@@ -75,19 +75,13 @@ LOOP_TEST(aPlayedGameVerifiesOnceItsInputIsNamed, 2) {
     ck_assert_int_eq(key, run ? 100 : 0);
 }
 
-static cpxInputs supplied;
-
-static const cpxInputs *supply(cpxInputSource *source, cpxFrame frame) {
-    (void)source, (void)frame;
-    return &supplied;
-}
-
-// As a replay file does.
+// As a replay file or a session does.
 TEST(suppliedInputTakesThePlaceOfThePlayers) {
     startQuietGame();
     EXPECT_OK(cpxDropinAddInput(&key, sizeof key));
-    ck_assert(cpxInputsSet(&supplied, CPX_MOST_PLAYERS - 1, &(int){5}, sizeof key));
-    cpxWorldSwapInputSource(cpxDropinGetWorld(), &(cpxInputSource){supply});
+    cpxSession *session = cpxSessionNew(cpxDropinGetWorld(), CPX_MOST_PLAYERS, sizeof key, 8);
+    const cpxFrame next = cpxWorldGetFrame(cpxDropinGetWorld()) + 1;
+    EXPECT_OK(cpxSessionAddInput(session, CPX_MOST_PLAYERS - 1, next, &(int){5}));
     key = 100;
     runTicks(play, 2, 0);
     ck_assert(score == 13 && key == 100);

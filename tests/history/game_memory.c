@@ -1,5 +1,5 @@
 // Blocks of game memory: what may be in them, and what they cost.
-#include "../../chipmunk_ext/src/world/state.h"
+#include "../../chipmunk_ext/src/world/world.h"
 #include "../support/rig.h"
 
 #include <chipmunk/chipmunk_structs.h>
@@ -31,10 +31,10 @@ LOOP_TEST(aBlockWithAnEmbeddedObjectIsRefused, 6) {
                    nouns[run % 3]);
     EXPECT_OK(cpxWorldAddState(rig.world, &entity, offsetof(Entity, body)));
     EXPECT_OK(cpxWorldAddState(rig.world, &entity.health, sizeof entity.health));
-    ck_assert(cpxWorldHoldsAddress(rig.world, &entity) &&
-              cpxWorldHoldsAddress(rig.world, (char *)&entity.body - 1) &&
-              !cpxWorldHoldsAddress(rig.world, &entity.body) &&
-              !cpxWorldHoldsAddress(rig.world, &entity.health + 1));
+    ck_assert(cpxWorldRewindsAddress(rig.world, &entity) &&
+              cpxWorldRewindsAddress(rig.world, (char *)&entity.body - 1) &&
+              !cpxWorldRewindsAddress(rig.world, &entity.body) &&
+              !cpxWorldRewindsAddress(rig.world, &entity.health + 1));
     runSteps(rig, 1);
     expectExactReplay(rig, 20);
     rigFree(rig);

@@ -49,5 +49,5 @@ nm --undefined-only --format=just-symbols "$1" | sort -u >"$work/used"
 grep -qx cpSpaceStep "$work/used" || fail "nm listed nothing that the library uses"
 ! grep '^cp[A-Z]' "$work/used" | comm -23 - "$work/public" | grep . ||
     fail "those are private to Chipmunk"
-! grep -rlE 'chipmunk_(private|structs)\.h' chipmunk_ext demo | grep -v '^chipmunk_ext/src/\(physics\|fields\|watch\|frame\)/' ||
+! grep -rlE 'chipmunk_(private|structs)\.h' chipmunk_ext demo | grep -v '^chipmunk_ext/src/\(physics\|track\)/' ||
     fail "only the core's folders may include Chipmunk's private headers"

@@ -2,7 +2,7 @@
 // the stand-ins below (see rules.mk), which are Chipmunk's own functions until a test says not.
 #include "../support/rig.h"
 
-#include "../../chipmunk_ext/src/watch/internal.h"
+#include "../../chipmunk_ext/src/track/internal.h"
 
 typedef enum Defect { NONE, OTHER_FLOATS, FAST_MATH, OTHER_SHAPES, OTHER_ARBITERS } Defect;
 static Defect defect;

@@ -3,7 +3,7 @@
 
 // Where Chipmunk has assertions its setters abort on NaN, so the tests write the struct, as the
 // arithmetic of a build without them would.
-#include "../../chipmunk_ext/src/watch/internal.h"
+#include "../../chipmunk_ext/src/track/internal.h"
 #include <float.h>
 
 static const double wild[] = {NAN, INFINITY, -INFINITY, DBL_MAX, -1e300, 1e19, FLT_MAX};

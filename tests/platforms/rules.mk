@@ -17,7 +17,7 @@ golden: $(BUILD)/cpx-golden
 	$(Q)$< write $(BUILD)/golden >$(BUILD)/golden.txt
 	$(Q)grep -E ' [0-9A-F]{16}$$' $(BUILD)/golden.txt >tests/platforms/golden.txt
 	$(Q)value=$$(sed -n 's/^fingerprint .* //p' tests/platforms/golden.txt) && \
-	    sed -i "s/\(PORTABLE_FINGERPRINT = 0x\)[0-9A-F]*/\1$$value/" chipmunk_ext/src/portable/fingerprint.c
+	    sed -i "s/\(PORTABLE_FINGERPRINT = 0x\)[0-9A-F]*/\1$$value/" chipmunk_ext/src/loop/fingerprint.c
 else
 golden:
 	$(Q)$(MAKE) PORTABLE=1 BUILD=$(BUILD)/portable golden

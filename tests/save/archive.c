@@ -1,5 +1,5 @@
 // The game's own values, user data and functions in a save.
-#include "../../chipmunk_ext/src/world/saves.h"
+#include "../../chipmunk_ext/src/save/save.h"
 #include "../support/workshop.h"
 
 static void load(Workshop *shop, cpxBuffer save) {

@@ -1,5 +1,5 @@
 // What a save holds, and what a load does to the world that it replaces.
-#include "../../chipmunk_ext/src/world/saves.h"
+#include "../../chipmunk_ext/src/save/save.h"
 #include "../support/allocator.h"
 #include "../support/reading.h"
 #include "../support/workshop.h"

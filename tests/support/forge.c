@@ -1,6 +1,6 @@
 #include "forge.h"
 
-#include "../../chipmunk_ext/src/world/saves.h"
+#include "../../chipmunk_ext/src/save/save.h"
 #include "rig.h"
 
 #include <stdio.h>

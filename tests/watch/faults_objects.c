@@ -2,7 +2,7 @@
 #include "../support/allocator.h"
 #include "../support/yard.h"
 
-#include "../../chipmunk_ext/src/watch/internal.h"
+#include "../../chipmunk_ext/src/track/internal.h"
 
 /// A working shape and joint whose classes are copies of Chipmunk's, and so not its own.
 typedef struct Oddities {

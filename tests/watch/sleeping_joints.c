@@ -1,7 +1,7 @@
 // The joints of sleepers, which no census expects, leaving by Chipmunk's own call.
 #include "../support/rig.h"
 
-#include "../../chipmunk_ext/src/world/feature.h"
+#include "../../chipmunk_ext/src/world/world.h"
 
 enum { BODIES = 3, JOINTS = 6 };
 
@@ -117,7 +117,7 @@ LOOP_TEST(aRemovalIsNoticedJustAfterASeekToWhenTheyWereAwake, JOINTS) {
 LOOP_TEST(aRemovalCostsOtherSleepersNothing, JOINTS) {
     Mobile mobile;
     setUp(&mobile, 1);
-    const cpxTracked *bystander = cpxWatchFind(cpxWorldWatch(mobile.rig.world), mobile.bystander);
+    const cpxTracked *bystander = cpxTrackerFind(mobile.rig.world->tracker, mobile.bystander);
     const uint32_t lastSeen = bystander->epoch;
     removePlainly(&mobile, run);
     runSteps(mobile.rig, 1);

@@ -1,5 +1,5 @@
 // The update function: a game's own tick, with substeps and pauses, as one frame.
-#include "../../chipmunk_ext/src/world/feature.h"
+#include "../../chipmunk_ext/src/world/world.h"
 #include "../support/allocator.h"
 #include "../support/rig.h"
 

@@ -44,7 +44,7 @@ void cpxRestoreMessage(const cpxMessage *saved) {
     message = *saved;
 }
 
-bool cpxIsBadAmount(double value, const char *name, const char *caller) {
+bool cpxRefuseBadAmount(double value, const char *name, const char *caller) {
     if (isfinite(value) && value >= 0) return false;
     cpxFail(CPX_ERROR_ARGUMENT, caller, "%s is %g; pass a finite number, 0 or more", name, value);
     return true;

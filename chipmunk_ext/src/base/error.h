@@ -25,7 +25,7 @@ void cpxSaveMessage(cpxMessage *saved);
 void cpxRestoreMessage(const cpxMessage *saved);
 
 /// True, with the message set, if the argument called `name` is NULL.
-static inline bool cpxIsMissing(const void *argument, const char *name, const char *caller) {
+static inline bool cpxRefuseNull(const void *argument, const char *name, const char *caller) {
     if (argument) return false;
     cpxFail(CPX_ERROR_ARGUMENT, caller,
             "%s is NULL; pass a valid one, and check the call that made it", name);
@@ -33,9 +33,9 @@ static inline bool cpxIsMissing(const void *argument, const char *name, const ch
 }
 
 /// The same for a parameter of the public function that it is used in.
-#define CPX_MISSING(argument) cpxIsMissing(argument, #argument, __func__)
+#define CPX_REFUSE_NULL(argument) cpxRefuseNull(argument, #argument, __func__)
 
 /// True, with the message set, unless `value` is finite and not negative.
-bool cpxIsBadAmount(double value, const char *name, const char *caller);
+bool cpxRefuseBadAmount(double value, const char *name, const char *caller);
 
 #endif

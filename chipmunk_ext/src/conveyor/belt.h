@@ -109,7 +109,7 @@ struct cpxConveyor {
 };
 
 struct cpxBelts {
-    cpxFeature feature;
+
     cpxPartOwner partOwner;
     cpxWorld *world;
     cpxEntry counterEntry;
@@ -183,7 +183,7 @@ static inline cpShape *cpxBeltPart(const cpxConveyor *belt, size_t index) {
 size_t cpxBeltsListInPlay(cpxBelts *belts);
 
 /// True, with the message set, if `belt` is out of play.
-bool cpxBeltIsGone(const cpxConveyor *belt, const char *caller);
+bool cpxRefuseGoneBelt(const cpxConveyor *belt, const char *caller);
 
 /// For a load: a belt with no kits that is not in play. If there is memory for it, it takes over
 /// the hold on `path`.

@@ -1,8 +1,5 @@
 #include "belts.h"
 
-#include "../base/error.h"
-#include "../world/parts.h"
-#include "belt_rows.h"
 #include "changes.h"
 #include "collider.h"
 #include "motion.h"
@@ -12,23 +9,20 @@ size_t cpxBeltsListInPlay(cpxBelts *belts) {
                          : cpxRosterRead(belts, CPX_BELTS_IN_PLAY);
 }
 
-static void beginFrame(cpxFeature *feature) {
-    cpxBelts *belts = (cpxBelts *)feature;
-    belts->floors.isStarved = false;
+void cpxBeltsBeginFrame(cpxBelts *belts) {
+    belts->floors.isOutOfMemory = false;
     belts->framesMade++;
     belts->lastMade = cpxWorldGetFrame(belts->world) + 1;
     belts->timeBefore = cpxWorldPhysicsTime(belts->world);
 }
 
-static void stepBelts(cpxFeature *feature) {
-    cpxBelts *belts = (cpxBelts *)feature;
+void cpxBeltsApplyChanges(cpxBelts *belts) {
     const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
     for (size_t i = 0; i < count; i++) cpxBeltApplyInStep(cpxRosterAt(belts, CPX_BELTS_CHANGED, i));
     cpxColliderReset(belts);
 }
 
-static void finishTeleports(cpxFeature *feature) {
-    cpxBelts *belts = (cpxBelts *)feature;
+void cpxBeltsFinishTeleports(cpxBelts *belts) {
     const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
     for (size_t i = 0; i < count; i++) {
         cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_CHANGED, i);
@@ -36,21 +30,20 @@ static void finishTeleports(cpxFeature *feature) {
     }
 }
 
-static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
-    return ((const cpxBelts *)feature)->floors.isStarved ? cpxFailMemory(caller) : CPX_OK;
+bool cpxBeltsRanOutOfMemory(const cpxBelts *belts) {
+    return belts->floors.isOutOfMemory;
 }
 
 static void placeParts(const cpxConveyor *belt) {
     for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
         cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, i)), 0);
-        cpxWorldPartRestored(belt->world, cpxBeltPart(belt, i));
+        cpxTrackerReindexIfResting(belt->world->tracker, cpxBeltPart(belt, i));
     }
 }
 
 // A stopped belt whose state was left alone is where it should be already.
-static void placeRestored(cpxFeature *feature) {
-    cpxBelts *belts = (cpxBelts *)feature;
-    const cpxLedger *ledger = cpxWorldLedger(belts->world);
+void cpxBeltsPlaceRestored(cpxBelts *belts) {
+    const cpxLedger *ledger = &belts->world->ledger;
     for (size_t i = 0; i < ledger->targets.count; i++) {
         const cpxConveyor *belt = cpxBeltOfEntry(ledger->targets.items[i].entry);
         if (belt && cpxBeltIsInPlay(belt) && belt->state.applied.speed == 0) placeParts(belt);
@@ -87,8 +80,7 @@ static uint64_t hashBelt(const cpxConveyor *belt) {
     return cpxMix(cpxMix(hash, state->hasStepped), state->isSweeping);
 }
 
-static bool digestBelts(cpxFeature *feature, cpxDigest *digest) {
-    cpxBelts *belts = (cpxBelts *)feature;
+void cpxBeltsDigest(cpxBelts *belts, cpxDigest *digest) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) {
         const cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
@@ -96,21 +88,19 @@ static bool digestBelts(cpxFeature *feature, cpxDigest *digest) {
             digest->add(digest, cpxBeltDescribe(&belt->entry), hashBelt(belt));
     }
     digest->add(digest, (cpxObject){0}, belts->lastSerial);
-    return true;
 }
 
-static uint64_t serialOf(const cpxFeature *feature, cpxObject object) {
-    const cpxConveyor *belt = object.conveyor;
-    return belt && &belt->belts->feature == feature && cpxBeltIsInPlay(belt) ? belt->serial : 0;
+uint64_t cpxBeltsSerialOf(const cpxBelts *belts, const cpxConveyor *belt) {
+    return belt->belts == belts && cpxBeltIsInPlay(belt) ? belt->serial : 0;
 }
 
-static cpxObject find(const cpxFeature *feature, uint64_t serial) {
-    const cpxConveyor *belt = cpxMapGet(&((const cpxBelts *)feature)->bySerial, serial);
+cpxObject cpxBeltsFind(const cpxBelts *belts, uint64_t serial) {
+    const cpxConveyor *belt = cpxMapGet(&belts->bySerial, serial);
     return belt ? cpxBeltDescribe(&belt->entry) : (cpxObject){0};
 }
 
-static void freeBelts(cpxFeature *feature) {
-    cpxBelts *belts = (cpxBelts *)feature;
+void cpxBeltsFree(cpxBelts *belts) {
+    if (!belts) return;
     for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) cpxFree(belts->rosters[list].items);
     cpxMapFree(&belts->bySerial);
     cpxMapFree(&belts->ends);
@@ -121,43 +111,11 @@ static void freeBelts(cpxFeature *feature) {
     cpxFree(belts);
 }
 
-static const cpxFeatureClass beltsClass = {.beginFrame = beginFrame,
-                                           .beforePhysics = stepBelts,
-                                           .afterPhysics = finishTeleports,
-                                           .endFrame = endFrame,
-                                           .restored = placeRestored,
-                                           .digest = digestBelts,
-                                           .introduce = cpxIntroduceBelts,
-                                           .save = cpxSaveBelts,
-                                           .prepareLoad = cpxPrepareBelts,
-                                           .abandonLoad = cpxAbandonBelts,
-                                           .load = cpxLoadBelts,
-                                           .kind = CPX_OBJECT_CONVEYOR,
-                                           .serialOf = serialOf,
-                                           .find = find,
-                                           .free = freeBelts};
-
-static void releaseCounter(cpxEntry *entry) {
-    (void)entry;
-}
-
-static const cpxEntryClass counterClass = {.rank = CPX_RANK_LAST, .release = releaseCounter};
-
 bool cpxAddBelts(cpxWorld *world) {
-    cpxLedger *ledger = cpxWorldLedger(world);
-    cpxBelts *belts = cpxAllocate(1, sizeof *belts);
-    if (!belts || !cpxLedgerAdd(ledger, &belts->counterEntry, &counterClass, &belts->lastSerial,
-                                &belts->lastSerialImage, sizeof belts->lastSerial, 0)) {
-        cpxFree(belts);
-        return false;
-    }
+    cpxBelts *belts = world->belts = cpxAllocate(1, sizeof *belts);
+    if (!belts) return false;
     belts->world = world;
-    cpxLedgerPlace(ledger, &belts->counterEntry, CPX_PLACE_IN_PLAY);
     cpxColliderInstall(belts);
-    cpxWorldAddFeature(world, &belts->feature, &beltsClass);
-    return true;
-}
-
-cpxBelts *cpxBeltsOf(const cpxWorld *world) {
-    return (cpxBelts *)cpxWorldFindFeature(world, &beltsClass);
+    return cpxLedgerAddPlain(&world->ledger, &belts->counterEntry, &belts->lastSerial,
+                             &belts->lastSerialImage, sizeof belts->lastSerial);
 }

@@ -4,7 +4,7 @@
 #include "kit.h"
 
 void cpxBeltTouch(cpxConveyor *belt) {
-    cpxLedgerTouch(cpxWorldLedger(belt->world), &belt->entry);
+    cpxLedgerMarkDirty(&belt->world->ledger, &belt->entry);
     cpxRostersJoin(belt);
 }
 

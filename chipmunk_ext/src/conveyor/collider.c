@@ -72,7 +72,7 @@ void cpxColliderInstall(cpxBelts *belts) {
                                       .warmStart = warmStart,
                                       .iterate = iterate,
                                       .finish = finish};
-    cpxWatchSetPartOwner(cpxWorldWatch(belts->world), &belts->partOwner);
+    cpxTrackerSetPartOwner(belts->world->tracker, &belts->partOwner);
 }
 
 void cpxColliderReset(cpxBelts *belts) {

@@ -6,8 +6,8 @@
 /// Roughly a belt's share of the lists and maps that the world keeps.
 static const size_t bytesOnLists = 3 * CPX_BELT_LISTS * sizeof(cpxKeyed) + 9 * sizeof(cpxMapSlot);
 
-bool cpxBeltIsGone(const cpxConveyor *belt, const char *caller) {
-    if (cpxBeltIsInPlay(belt)) return cpxWorldIsClosed(belt->world, caller);
+bool cpxRefuseGoneBelt(const cpxConveyor *belt, const char *caller) {
+    if (cpxBeltIsInPlay(belt)) return cpxRefuseClosedWorld(belt->world, caller);
     cpxFail(CPX_ERROR_STATE, caller,
             "the belt was destroyed, or a rewind took it away; stop using it unless it returns");
     return true;
@@ -48,7 +48,7 @@ static void releaseBelt(cpxEntry *entry) {
     cpxFree(belt);
 }
 
-static const cpxEntryClass beltClass = {.rank = CPX_RANK_FEATURE,
+static const cpxEntryClass beltClass = {.rank = CPX_RANK_FIRST,
                                         .unload = unloadBelt,
                                         .load = loadBelt,
                                         .describe = cpxBeltDescribe,
@@ -60,7 +60,7 @@ cpxConveyor *cpxBeltOfEntry(cpxEntry *entry) {
 
 static bool addToLedger(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
-    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxLedger *ledger = &belt->world->ledger;
     const size_t count = belts->count + 1;
     return cpxRostersReserve(belts, count) && cpxMapReserve(&belts->bySerial, count) &&
            cpxMapReserve(&belts->ends, 2 * count) &&
@@ -84,7 +84,7 @@ cpxConveyor *cpxBeltNewUnplaced(cpxBelts *belts, cpxPath *path, const cpxBeltSta
 }
 
 void cpxBeltPlace(cpxConveyor *belt, cpxPlace place) {
-    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxLedger *ledger = &belt->world->ledger;
     cpxLedgerPlace(ledger, &belt->entry, place);
     for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
         if (belt->state.kits[kind]) cpxLedgerPlace(ledger, &belt->state.kits[kind]->entry, place);
@@ -94,7 +94,7 @@ void cpxBeltPlace(cpxConveyor *belt, cpxPlace place) {
 
 static bool enterBelt(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
-    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxLedger *ledger = &belt->world->ledger;
     if (!addToLedger(belt)) return false;
     if (!cpxBeltRefit(belt, cpxBeltLayout(belt))) {
         cpxEndsWithdraw(belt);
@@ -103,7 +103,7 @@ static bool enterBelt(cpxConveyor *belt) {
     }
     belts->count++;
     belt->serial = ++belts->lastSerial;
-    cpxLedgerTouch(ledger, &belts->counterEntry);
+    cpxLedgerMarkDirty(ledger, &belts->counterEntry);
     cpxLedgerPlace(ledger, &belt->entry, CPX_PLACE_IN_PLAY);
     enlist(belt);
     return true;
@@ -114,7 +114,7 @@ static cpxConveyor *newBelt(cpxWorld *world, cpxPath *path, cpFloat gravity, con
     cpxConveyor *belt = cpxAllocate(1, sizeof *belt);
     if (belt) {
         belt->world = world;
-        belt->belts = cpxBeltsOf(world);
+        belt->belts = world->belts;
         belt->gravity = gravity;
         belt->path = path;
         belt->state.rotation = cpv(1, 0);
@@ -133,7 +133,7 @@ static cpxConveyor *newBelt(cpxWorld *world, cpxPath *path, cpFloat gravity, con
 static cpxConveyor *newSideBelt(cpxWorld *world, int count, const cpVect *points, cpFloat radius,
                                 const char *caller) {
     cpxPath *path = NULL;
-    if (cpxWorldIsClosed(world, caller) ||
+    if (cpxRefuseClosedWorld(world, caller) ||
         cpxPathNew(&path, count, points, radius, false, caller) != CPX_OK)
         return NULL;
     return newBelt(world, path, 0, caller);
@@ -150,7 +150,7 @@ cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpVect *points
 
 cpxConveyor *cpxConveyorNewFloor(cpxWorld *world, int count, const cpVect *points, cpFloat width,
                                  cpFloat gravity) {
-    if (cpxWorldIsClosed(world, __func__) || cpxIsBadBeltAmount(width, "width", __func__) ||
+    if (cpxRefuseClosedWorld(world, __func__) || cpxIsBadBeltAmount(width, "width", __func__) ||
         cpxIsBadBeltAmount(gravity, "gravity", __func__)) {
         return NULL;
     }
@@ -165,21 +165,21 @@ cpxConveyor *cpxConveyorNewFloor(cpxWorld *world, int count, const cpVect *point
 }
 
 cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
-    if (CPX_MISSING(belt)) return CPX_ERROR_ARGUMENT;
-    if (cpxBeltIsGone(belt, __func__)) return CPX_ERROR_STATE;
+    if (CPX_REFUSE_NULL(belt)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseGoneBelt(belt, __func__)) return CPX_ERROR_STATE;
     // First, so that the separate callbacks cannot change or destroy it.
-    cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_NONE);
+    cpxLedgerPlace(&belt->world->ledger, &belt->entry, CPX_PLACE_NONE);
     delist(belt);
     cpxLayout layout = cpxBeltLayout(belt);
     layout.path = NULL;
     if (cpxBeltRefit(belt, layout)) return CPX_OK;
-    cpxLedgerPlace(cpxWorldLedger(belt->world), &belt->entry, CPX_PLACE_IN_PLAY);
+    cpxLedgerPlace(&belt->world->ledger, &belt->entry, CPX_PLACE_IN_PLAY);
     enlist(belt);
     return cpxFailMemory(__func__);
 }
 
 cpxConveyor *cpxShapeGetConveyor(const cpShape *shape) {
-    if (CPX_MISSING(shape)) return NULL;
+    if (CPX_REFUSE_NULL(shape)) return NULL;
     const cpxPart *part = cpxFindPart(shape);
     return part ? part->belt : NULL;
 }

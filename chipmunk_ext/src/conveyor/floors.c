@@ -55,7 +55,7 @@ void cpxFloorsSurvey(cpxFloors *floors, const cpxPart *segment, cpShape *shape) 
     const cpxCover cover = cpxLegCovers(&leg, centreOf(body), cpShapeGetFilter(shape));
     if (!cpxMapReserve(&floors->bidsByBody, floors->bids.count + 1) ||
         !CPX_PUSH(floors->bids, (cpxBid){segment, shape, body, cover, false, NULL, 0})) {
-        floors->isStarved = true;
+        floors->isOutOfMemory = true;
     }
 }
 
@@ -196,7 +196,7 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
                       cpFloat dt) {
     const size_t count = floors->drags.count + 1;
     if (!CPX_RESERVE(floors->drags, count) || !CPX_RESERVE(floors->edges, count * CPX_EDGES)) {
-        floors->isStarved = true;
+        floors->isOutOfMemory = true;
         return;
     }
     const cpxConveyor *belt = segment->belt;

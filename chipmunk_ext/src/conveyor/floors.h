@@ -16,7 +16,7 @@ typedef struct cpxFloors {
     cpxMap bidsByBody; ///< The first of each body's.
     CPX_ARRAY(cpxDrag) drags;
     CPX_ARRAY(cpxEdge) edges; ///< Those of the drags that are in crowds.
-    bool isStarved;
+    bool isOutOfMemory;
 } cpxFloors;
 
 // In the order of a step.

@@ -19,7 +19,7 @@ bool cpxNoteIfSmall(cpxSmallCargoList *list, const cpxTouch *touch, const cpxPar
         return false;
     }
     if (CPX_PUSH(*list, (cpxSmallCargo){part, touch->cargo})) return true;
-    cpxTouchStarve(touch);
+    cpxTouchOutOfMemory(touch);
     return false;
 }
 

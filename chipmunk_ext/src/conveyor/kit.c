@@ -1,6 +1,6 @@
 #include "kit.h"
 
-#include "../world/parts.h"
+#include "../world/world.h"
 #include "motion.h"
 
 #include <string.h>
@@ -34,7 +34,7 @@ static void releaseKit(cpxEntry *entry) {
     cpxFree(kit);
 }
 
-static const cpxEntryClass kitClass = {.rank = CPX_RANK_FEATURE, .release = releaseKit};
+static const cpxEntryClass kitClass = {.rank = CPX_RANK_FIRST, .release = releaseKit};
 
 static void freeParts(cpxKit *kit) {
     while (kit->count > 0) cpxPartFree(kit->shapes[--kit->count]);
@@ -70,7 +70,7 @@ static bool addParts(cpxKit *kit, cpxPart model, cpFloat radius) {
 
 static cpxKit *finishKit(cpxConveyor *belt, cpxKit *kit, bool isWhole) {
     const size_t weight = sizeof *kit + kit->count * bytesPerPart + kit->path->bytes;
-    if (isWhole && cpxLedgerAdd(cpxWorldLedger(belt->world), &kit->entry, &kitClass, &kit->noState,
+    if (isWhole && cpxLedgerAdd(&belt->world->ledger, &kit->entry, &kitClass, &kit->noState,
                                 &kit->noImage, sizeof kit->noState, weight)) {
         return kit;
     }
@@ -164,13 +164,13 @@ void cpxBeltDiscardKits(cpxConveyor *belt) {
         cpxKit *kit = belt->state.kits[kind];
         if (!kit) continue;
         freeParts(kit);
-        cpxLedgerForget(cpxWorldLedger(belt->world), &kit->entry);
+        cpxLedgerForget(&belt->world->ledger, &kit->entry);
         releaseKit(&kit->entry);
     }
 }
 
 static void wear(cpxConveyor *belt, const Outfit *outfit) {
-    cpxLedger *ledger = cpxWorldLedger(belt->world);
+    cpxLedger *ledger = &belt->world->ledger;
     cpxBeltState *state = &belt->state;
     for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
         cpxKit *old = state->kits[kind], *fresh = outfit->kits[kind];
@@ -178,7 +178,7 @@ static void wear(cpxConveyor *belt, const Outfit *outfit) {
         if (old) cpxLedgerPlace(ledger, &old->entry, CPX_PLACE_NONE);
         if (fresh) cpxLedgerPlace(ledger, &fresh->entry, CPX_PLACE_IN_PLAY);
         state->kits[kind] = fresh;
-        cpxLedgerTouch(ledger, &belt->entry);
+        cpxLedgerMarkDirty(ledger, &belt->entry);
     }
     state->segmentLength = outfit->layout.segmentLength;
     state->cleats = outfit->layout.cleats;

@@ -16,7 +16,7 @@ bool cpxIsBadBeltValue(double value, const char *name, const char *caller) {
 }
 
 bool cpxIsBadBeltAmount(double value, const char *name, const char *caller) {
-    return cpxIsBadAmount(value, name, caller) || cpxIsBadBeltValue(value, name, caller);
+    return cpxRefuseBadAmount(value, name, caller) || cpxIsBadBeltValue(value, name, caller);
 }
 
 static double roundingNear(cpVect a, cpVect b) {
@@ -55,7 +55,7 @@ static cpxStatus checkPoints(int count, const cpVect *points, const char *caller
         return cpxFail(CPX_ERROR_RANGE, caller, "count is %d; give a belt from 2 to %d points",
                        count, CPX_CONVEYOR_MAX_POINTS);
     }
-    if (cpxIsMissing(points, "points", caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseNull(points, "points", caller)) return CPX_ERROR_ARGUMENT;
     for (int i = 0; i < count; i++) {
         if (isBadPoint(points, i, caller)) return CPX_ERROR_ARGUMENT;
     }

@@ -5,8 +5,8 @@
 
 /// Whether a setter may go on. `isBad` is its verdict on the value, with the message set.
 static cpxStatus checkChange(const cpxConveyor *belt, bool isBad, const char *caller) {
-    if (cpxIsMissing(belt, "belt", caller) || isBad) return CPX_ERROR_ARGUMENT;
-    return cpxBeltIsGone(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
+    if (cpxRefuseNull(belt, "belt", caller) || isBad) return CPX_ERROR_ARGUMENT;
+    return cpxRefuseGoneBelt(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
 }
 
 /// For a setting that only one kind of belt has.
@@ -158,7 +158,8 @@ cpxStatus cpxConveyorSetSegmentLength(cpxConveyor *belt, cpFloat length) {
 }
 
 static bool areBadCleats(int count, cpFloat height, cpFloat radius, const char *caller) {
-    if (cpxIsBadAmount(count, "count", caller) || cpxIsBadBeltAmount(height, "height", caller) ||
+    if (cpxRefuseBadAmount(count, "count", caller) ||
+        cpxIsBadBeltAmount(height, "height", caller) ||
         cpxIsBadBeltAmount(radius, "radius", caller)) {
         return true;
     }

@@ -1,6 +1,6 @@
 // What a game asks of a belt's surface: how it moves, and where to draw it.
 #include "../base/error.h"
-#include "../world/clock.h"
+#include "../world/world.h"
 #include "lanes.h"
 
 /// The nearest point of the path to `point`, which are both local to the pose.
@@ -17,7 +17,7 @@ static cpVect nearestOnPath(const cpxPath *path, cpVect point, const cpxRun **ne
 }
 
 cpVect cpxConveyorGetVelocityAt(const cpxConveyor *belt, cpVect point) {
-    if (CPX_MISSING(belt) || cpxIsBadBeltValue(point.x, "the point's x", __func__) ||
+    if (CPX_REFUSE_NULL(belt) || cpxIsBadBeltValue(point.x, "the point's x", __func__) ||
         cpxIsBadBeltValue(point.y, "the point's y", __func__)) {
         return cpvzero;
     }
@@ -47,7 +47,7 @@ static cpxBeltStride strideToDraw(const cpxConveyor *belt, double frames) {
     const cpxBelts *belts = belt->belts;
     const cpxBeltState *state = &belt->state;
     if (frames > 0 || belts->lastMade != cpxWorldGetFrame(belt->world)) {
-        const double pace = frames > 0 ? cpxWorldClock(belt->world)->pace : 1;
+        const double pace = frames > 0 ? belt->world->clock.pace : 1;
         const double dt = pace * cpxWorldGetTimeStep(belt->world);
         return (cpxBeltStride){.move = cpvmult(state->sweepVelocity, (cpFloat)dt),
                                .turn = state->sweepSpin * (cpFloat)dt,
@@ -62,7 +62,7 @@ static double framesToDraw(const cpxConveyor *belt) {
 }
 
 cpxPose cpxConveyorGetDrawPose(const cpxConveyor *belt) {
-    if (CPX_MISSING(belt)) return (cpxPose){cpvzero, 0};
+    if (CPX_REFUSE_NULL(belt)) return (cpxPose){cpvzero, 0};
     const double frames = framesToDraw(belt);
     const cpxBeltStride stride = strideToDraw(belt, frames);
     const cpxPose pose = belt->state.applied.pose;
@@ -71,17 +71,17 @@ cpxPose cpxConveyorGetDrawPose(const cpxConveyor *belt) {
 }
 
 double cpxConveyorGetDrawTravel(const cpxConveyor *belt) {
-    if (CPX_MISSING(belt)) return 0;
+    if (CPX_REFUSE_NULL(belt)) return 0;
     const double frames = framesToDraw(belt), travel = cpxBeltTravel(belt);
     return travel + (travel - strideToDraw(belt, frames).travelBefore) * frames;
 }
 
 cpFloat cpxConveyorGetOutlineLength(const cpxConveyor *belt) {
-    return CPX_MISSING(belt) ? 0 : (cpFloat)belt->path->outline.length;
+    return CPX_REFUSE_NULL(belt) ? 0 : (cpFloat)belt->path->outline.length;
 }
 
 cpxPose cpxConveyorGetOutlinePose(const cpxConveyor *belt, double distance) {
-    if (CPX_MISSING(belt)) return (cpxPose){cpvzero, 0};
+    if (CPX_REFUSE_NULL(belt)) return (cpxPose){cpvzero, 0};
     if (isfinite(distance)) return cpxOutlinePose(&belt->path->outline, distance);
     cpxFail(CPX_ERROR_ARGUMENT, __func__, "distance is %g; pass a finite number", distance);
     return (cpxPose){cpvzero, 0};

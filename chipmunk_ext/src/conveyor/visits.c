@@ -3,11 +3,11 @@
 #include "motion.h"
 
 cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data) {
-    if (CPX_MISSING(world) || cpxIsMissing(func ? world : NULL, "func", __func__)) {
+    if (CPX_REFUSE_NULL(world) || cpxRefuseNull(func ? world : NULL, "func", __func__)) {
         return CPX_ERROR_ARGUMENT;
     }
     cpxWorldEnterCallback(world);
-    cpxBelts *belts = cpxBeltsOf(world);
+    cpxBelts *belts = world->belts;
     const size_t count = cpxBeltsListInPlay(belts);
     belts->visits++;
     for (size_t i = 0; i < count; i++) {
@@ -20,10 +20,11 @@ cpxStatus cpxWorldEachConveyor(cpxWorld *world, cpxConveyorFunc func, void *data
 }
 
 static cpxStatus checkVisit(const cpxConveyor *belt, bool hasFunc, const char *caller) {
-    if (cpxIsMissing(belt, "belt", caller) || cpxIsMissing(hasFunc ? belt : NULL, "func", caller)) {
+    if (cpxRefuseNull(belt, "belt", caller) ||
+        cpxRefuseNull(hasFunc ? belt : NULL, "func", caller)) {
         return CPX_ERROR_ARGUMENT;
     }
-    return cpxBeltIsGone(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
+    return cpxRefuseGoneBelt(belt, caller) ? CPX_ERROR_STATE : CPX_OK;
 }
 
 static cpxStatus eachPart(cpxConveyor *belt, cpxKitKind kind, cpxConveyorShapeFunc func, void *data,

@@ -4,28 +4,29 @@
 #include <float.h>
 
 typedef struct Attachments {
-    cpxWatch *watch;
+    cpxTracker *tracker;
     CPX_ARRAY(cpxTracked *) records;
     bool failed;
 } Attachments;
 
 static void noteAttachment(void *context, cpxObjectKind kind, void *object) {
     Attachments *attachments = context;
-    cpxTracked *tracked = cpxWatchTrack(attachments->watch, kind, object);
+    cpxTracked *tracked = cpxTrackerTrack(attachments->tracker, kind, object);
     attachments->failed |= !tracked || !CPX_PUSH(attachments->records, tracked);
 }
 
 /// Games count on the attachments' staying in: to go through them next, or to freeze the body until
 /// they add it again.
 cpxStatus cpxDropinRemoveBodyAlone(cpxWorld *world, cpBody *body) {
-    Attachments attachments = {.watch = cpxWorldWatch(world)};
-    cpxWatchEachAttachment(attachments.watch, body, noteAttachment, &attachments);
+    Attachments attachments = {.tracker = world->tracker};
+    cpxTrackerEachAttachment(attachments.tracker, body, noteAttachment, &attachments);
     const cpxStatus status =
         attachments.failed ? cpxFailMemory("cpSpaceRemoveBody") : cpxWorldRemoveBody(world, body);
-    const cpxTracked *owner = cpxWatchFind(attachments.watch, body);
+    const cpxTracked *owner = cpxTrackerFind(attachments.tracker, body);
     for (size_t i = attachments.records.count; status == CPX_OK && i-- > 0;) {
         cpxTracked *tracked = attachments.records.items[i];
-        if (tracked->entry.place == CPX_PLACE_REMOVED && !owner->isDestroyed) cpxWatchAdd(tracked);
+        if (tracked->entry.place == CPX_PLACE_REMOVED && !owner->isDestroyed)
+            cpxTrackerAdd(tracked);
     }
     cpxFree(attachments.records.items);
     return status;
@@ -40,7 +41,7 @@ static cpxPlace placeToBe(const cpxTracked *tracked) {
 static const cpFloat givenUp = -FLT_MIN;
 
 bool cpxDropinIsGivenUp(const cpxWorld *world, const cpBody *body) {
-    const cpxTracked *tracked = body ? cpxWatchFind(cpxWorldWatch(world), body) : NULL;
+    const cpxTracked *tracked = body ? cpxTrackerFind(world->tracker, body) : NULL;
     return tracked && tracked->kind == CPX_OBJECT_BODY && tracked->isOwned &&
            placeToBe(tracked) == CPX_PLACE_REMOVED && cpBodyGetTorque(body) == givenUp;
 }
@@ -56,12 +57,12 @@ static cpxStatus takeOut(cpxWorld *world, const cpxTracked *tracked) {
 /// The game may yet free those attachments, at any time and even after the space, or put a shape on
 /// another body.
 cpxStatus cpxDropinGiveUpBody(cpxWorld *world, cpBody *body) {
-    Attachments attachments = {.watch = cpxWorldWatch(world)};
-    cpxTracked *owner = cpxWatchTrack(attachments.watch, CPX_OBJECT_BODY, body);
+    Attachments attachments = {.tracker = world->tracker};
+    cpxTracked *owner = cpxTrackerTrack(attachments.tracker, CPX_OBJECT_BODY, body);
     if (!owner || owner->isPart || body == cpSpaceGetStaticBody(cpxWorldGetSpace(world)))
         return cpxWorldDestroyBody(world, body);
-    cpxWatchEachAttachment(attachments.watch, body, noteAttachment, &attachments);
-    cpxWatchEachRemoved(attachments.watch, body, noteAttachment, &attachments);
+    cpxTrackerEachAttachment(attachments.tracker, body, noteAttachment, &attachments);
+    cpxTrackerEachRemoved(attachments.tracker, body, noteAttachment, &attachments);
     cpxStatus status = attachments.failed ? cpxFailMemory("cpBodyFree") : CPX_OK;
     bool isNeeded = false;
     for (size_t i = 0; status == CPX_OK && i < attachments.records.count; i++) {

@@ -29,7 +29,7 @@ cpxStatus cpxDropinReport(cpxStatus status) {
 static cpxStatus checkStart(double dt, size_t maxBytes, const char *caller) {
     if (cpxDropin.heap)
         return cpxFail(CPX_ERROR_STATE, caller, "it has been called already; call it once");
-    if (cpxIsBadTimeStep(dt, caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseBadTimeStep(dt, caller)) return CPX_ERROR_ARGUMENT;
     if (maxBytes) return CPX_OK;
     return cpxFail(CPX_ERROR_ARGUMENT, caller, "maxBytes is 0; pass a budget, such as 64 << 20");
 }
@@ -57,8 +57,8 @@ static void swapBytes(uint8_t *a, uint8_t *b, size_t size) {
 
 /// Not so under Verify, or where a replay file or a session supplies the input.
 static bool isInputLive(const cpxWorld *world) {
-    const cpxBytes set = cpxWorldPendingInputs(world)->bytes;
-    const cpxBytes used = cpxWorldFrameInputs(world)->bytes;
+    const cpxBytes set = world->input.pending.bytes;
+    const cpxBytes used = world->input.latched.bytes;
     return cpxDropin.isTicking && set.count == used.count &&
            (!set.count || memcmp(set.items, used.items, set.count) == 0);
 }
@@ -95,13 +95,13 @@ static cpxStatus stepWorld(cpxWorld *world, double rewindSpeed) {
 static cpxStatus checkTick(void (*tick)(void), double rewindSpeed, const char *caller) {
     if (!tick)
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "tick is NULL; pass the game's tick function");
-    if (cpxIsBadAmount(rewindSpeed, "rewindSpeed", caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseBadAmount(rewindSpeed, "rewindSpeed", caller)) return CPX_ERROR_ARGUMENT;
     if (!cpxDropin.heap)
         return cpxFail(CPX_ERROR_STATE, caller, "call cpxDropinStart first, at the top of main");
-    if (cpxDropin.isTicking || (cpxDropin.retired && cpxWorldIsStepping(cpxDropin.retired)))
+    if (cpxDropin.isTicking || (cpxDropin.retired && cpxDropin.retired->isStepping))
         return cpxFail(CPX_ERROR_STATE, caller, "not legal inside a tick; call it between ticks");
-    return cpxDropin.world && cpxWorldIsInCallback(cpxDropin.world, caller) ? CPX_ERROR_STATE
-                                                                            : CPX_OK;
+    return cpxDropin.world && cpxRefuseInCallback(cpxDropin.world, caller) ? CPX_ERROR_STATE
+                                                                           : CPX_OK;
 }
 
 cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
@@ -126,7 +126,7 @@ cpxWorld *cpxDropinGetWorld(void) {
 }
 
 static cpxStatus addInput(void *variable, size_t size, const char *caller) {
-    if (cpxIsMissing(variable, "variable", caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseNull(variable, "variable", caller)) return CPX_ERROR_ARGUMENT;
     if (size == 0 || size > CPX_MOST_INPUT_BYTES) {
         return cpxFail(size ? CPX_ERROR_RANGE : CPX_ERROR_ARGUMENT, caller,
                        "size is %.0f; pass from 1 to %d, and add a longer variable in parts",

@@ -3,8 +3,7 @@
 #define CPX_DROPIN_H
 
 #include "../base/error.h"
-#include "../world/feature.h"
-#include "../world/input.h"
+#include "../world/world.h"
 
 #define CPX_DROPIN_NO_REDIRECT
 #include <chipmunk_ext/dropin.h>
@@ -31,6 +30,7 @@ typedef struct cpxDropinState {
     /// goes before the next such moment, this is the next level's.
     cpSpace *heir;
     cpxFrame earlierTicks; ///< Those from before `world`.
+    cpxFrame ticksBeforeRetired;
 
     void (*tick)(void);
     bool isTicking; ///< In cpxDropinTick, and so not in a replay by Verify.

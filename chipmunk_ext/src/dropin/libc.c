@@ -1,6 +1,6 @@
 // What stands in for malloc and rand.
-#include "../heap/heap.h"
-#include "../world/random.h"
+#include "../world/heap.h"
+#include "../world/world.h"
 #include "dropin.h"
 
 #include <errno.h>
@@ -22,7 +22,7 @@ static void *checked(void *block) {
 /// wrong, and may need memory to log it.
 static bool isWarningOfObjectFunc(void) {
     const cpxWorld *world = cpxDropin.heap->world;
-    return world && cpxWorldIsReporting(world) && cpxWorldWarner(world).isRunning;
+    return world && world->isReporting && world->warner.isRunning;
 }
 
 void *cpxDropinMalloc(size_t size) {
@@ -55,7 +55,7 @@ void cpxDropinSeedSide(const cpxWorld *world) {
 
 int cpxDropinRand(void) {
     const cpxWorld *world = cpxDropin.world;
-    const bool isBetweenTicks = world && cpxWorldGetFrame(world) > 0 && !cpxWorldIsStepping(world);
+    const bool isBetweenTicks = world && cpxWorldGetFrame(world) > 0 && !world->isStepping;
     const uint32_t bits = cpxNextRandom(isBetweenTicks ? &cpxDropin.sideRandom : &cpxDropin.random);
     return (int)(bits % ((uint32_t)RAND_MAX + 1));
 }

@@ -4,11 +4,11 @@
 #include "dropin.h"
 
 static cpxTracked *recordIn(const cpxWorld *world, cpxObjectKind kind, void *object) {
-    return world ? cpxWatchIdentify(cpxWorldWatch(world), kind, object) : NULL;
+    return world ? cpxTrackerIdentify(world->tracker, kind, object) : NULL;
 }
 
 static bool knows(const cpxWorld *world, const cpBody *body) {
-    return body && cpxWatchFind(cpxWorldWatch(world), body);
+    return body && cpxTrackerFind(world->tracker, body);
 }
 
 /// Any other body may be a plain space's, and be freed behind the world's back.
@@ -22,15 +22,15 @@ void *cpxDropinObjectNew(cpxObjectKind kind, void *object) {
     cpxWorld *world = cpxDropin.world;
     if (!world || !object || !isOnKnownBodies(world, kind, object)) return object;
     // With no memory for a record it stays the game's, which costs a leak at worst.
-    cpxTracked *tracked = cpxWatchTrack(cpxWorldWatch(world), kind, object);
+    cpxTracked *tracked = cpxTrackerTrack(world->tracker, kind, object);
     if (!tracked) return object;
     tracked->isOwned = true;
-    cpxWatchRemove(tracked, CPX_PLACE_REMOVED);
+    cpxTrackerRemove(tracked, CPX_PLACE_REMOVED);
     return object;
 }
 
 void cpxDropinDisownAll(cpxWorld *world) {
-    const cpxEntries *entries = &cpxWorldLedger(world)->entries;
+    const cpxEntries *entries = &world->ledger.entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
         if (!tracked || tracked->isPart || tracked->entry.place == CPX_PLACE_NONE) continue;
@@ -147,8 +147,8 @@ void cpxDropinObjectFree(cpxObjectKind kind, void *object) {
     if (isDestroyed(world, kind, object)) return;
     // A level's objects are often freed while still in its space, which calls no separate callback.
     const bool mutes = cpxObjectSpace(kind, object) && world != cpxDropin.retired;
-    if (mutes) cpxWatchMute(cpxWorldWatch(world), true);
+    if (mutes) cpxTrackerMute(world->tracker, true);
     const cpxStatus status = destroy(world, kind, object);
-    if (mutes) cpxWatchMute(cpxWorldWatch(world), false);
+    if (mutes) cpxTrackerMute(world->tracker, false);
     cpxDropinReport(status);
 }

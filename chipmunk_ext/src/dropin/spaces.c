@@ -15,7 +15,7 @@ static void joinGame(cpxWorld *world) {
 
 static void freeWorldAndSpace(cpxWorld *world) {
     cpSpace *space = cpxWorldGetSpace(world);
-    cpxWatchMute(cpxWorldWatch(world), true);
+    cpxTrackerMute(world->tracker, true);
     cpxWorldFree(world);
     cpSpaceFree(space);
 }
@@ -29,74 +29,45 @@ static void endRetirement(void) {
     if (cpxDropin.world) joinGame(cpxDropin.world);
 }
 
-/// Hears of a world's frames and restores, and of its end if the game frees it directly.
-typedef struct Follower {
-    cpxFeature feature;
-    cpxWorld *world;
-    cpxFrame earlierTicks;
-} Follower;
-
 /// A replay that went astray ended the level, and now the game's variables name this space again.
-static void recall(const Follower *follower) {
-    cpxWorld *world = follower->world;
+static void recall(cpxWorld *world) {
     cpxWorld *successor = cpxDropin.world;
     cpxDropin.world = world;
     if (successor) freeWorldAndSpace(successor);
     cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
-    cpxWatchMute(cpxWorldWatch(world), false);
+    cpxTrackerMute(world->tracker, false);
     cpxDropin.retired = NULL;
-    cpxDropin.earlierTicks = follower->earlierTicks;
-}
-
-static void followRestore(cpxFeature *feature) {
-    const Follower *follower = (const Follower *)feature;
-    if (cpxDropin.retired == follower->world) recall(follower);
-    cpxDropinSeedSide(follower->world);
-}
-
-static cpxStatus followFrame(cpxFeature *feature, const char *caller) {
-    (void)caller;
-    cpxDropinSeedSide(((const Follower *)feature)->world);
-    return CPX_OK;
+    cpxDropin.earlierTicks = cpxDropin.ticksBeforeRetired;
 }
 
 static void letGo(cpxWorld *world) {
-    cpxDropin.warner.func = cpxWorldWarner(world).func;
-    cpxDropin.warner.data = cpxWorldWarner(world).data;
+    cpxDropin.warner.func = world->warner.func;
+    cpxDropin.warner.data = world->warner.data;
     cpxDropin.earlierTicks += cpxWorldGetFrame(world);
     cpxDropin.world = NULL;
     cpxDropin.mustEndHistory = false;
 }
 
-/// A space that is freed between ticks comes here too.
-static void closeFollower(cpxFeature *feature) {
-    cpxWorld *world = ((Follower *)feature)->world;
-    if (cpxDropin.world != world) return;
-    letGo(world);
-    cpxDropinDisownAll(world);
+static void observe(cpxWorld *world, cpxWorldChange change) {
+    if (change == CPX_WORLD_RESTORED && cpxDropin.retired == world) recall(world);
+    if (change != CPX_WORLD_CLOSING) {
+        cpxDropinSeedSide(world);
+    } else if (cpxDropin.world == world) {
+        // The game has freed the world itself, or its space between ticks.
+        letGo(world);
+        cpxDropinDisownAll(world);
+    }
 }
-
-static void freeFollower(cpxFeature *feature) {
-    cpxFree(feature);
-}
-
-static const cpxFeatureClass followerClass = {.endFrame = followFrame,
-                                              .restored = followRestore,
-                                              .close = closeFollower,
-                                              .free = freeFollower};
 
 static cpxStatus addWorld(cpSpace *space) {
     cpxWorld *world = cpxWorldNew(space, cpxDropin.dt);
     if (!world) return CPX_ERROR_STATE;
-    Follower *follower = cpxAllocate(1, sizeof *follower);
-    if (!follower || !cpxHistoryNew(world, cpxDropin.maxBytes)) {
-        cpxFree(follower);
+    if (!cpxHistoryNew(world, cpxDropin.maxBytes)) {
         cpxWorldFree(world);
         return cpxFailMemory("cpSpaceNew");
     }
-    follower->world = cpxDropin.world = world;
-    follower->earlierTicks = cpxDropin.earlierTicks;
-    cpxWorldAddFeature(world, &follower->feature, &followerClass);
+    cpxDropin.world = world;
+    world->observer = observe;
     cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
     cpxWorldSetUpdateFunc(world, cpxDropinUpdate, NULL);
     if (!cpxDropin.retired) joinGame(world);
@@ -122,13 +93,14 @@ void cpxDropinSpaceFree(cpSpace *space) {
     if (space == cpxDropin.heir) cpxDropin.heir = NULL;
     if (!world || world != cpxDropin.world) {
         cpSpaceFree(space);
-    } else if (cpxWorldIsStepping(world) && !cpxDropin.retired) {
+    } else if (world->isStepping && !cpxDropin.retired) {
+        cpxDropin.ticksBeforeRetired = cpxDropin.earlierTicks;
         letGo(world);
         cpxDropin.retired = world;
         // What becomes of its history is no longer news, and a freed space calls no handler.
-        cpxWatchMute(cpxWorldWatch(world), true);
+        cpxTrackerMute(world->tracker, true);
         cpxWorldSetWarningFunc(world, NULL, NULL);
-    } else if (cpxWorldIsInCallback(world, "cpSpaceFree")) {
+    } else if (cpxRefuseInCallback(world, "cpSpaceFree")) {
         cpxDropinReport(CPX_ERROR_STATE);
     } else {
         freeWorldAndSpace(world);

@@ -10,7 +10,7 @@
 typedef struct Comparison {
     cpxDifferenceFunc func;
     void *context;
-    bool isOver, isStarved;
+    bool isOver, isOutOfMemory;
     cpxSaveIndex indexes[2];
     cpxTable tables[2];
     size_t partners[CPX_MOST_COLUMNS]; ///< The second table's column for each of the first's.
@@ -154,7 +154,7 @@ static void compareOutOfStep(Comparison *comparison) {
            cpxPhraseRow(second).text);
     Waiting waiting = {0};
     if (!comparison->isOver && !gather(&waiting, second))
-        comparison->isOver = comparison->isStarved = true;
+        comparison->isOver = comparison->isOutOfMemory = true;
     for (bool hasRow = true; hasRow && !comparison->isOver; hasRow = cpxNextCells(first)) {
         if (!takeWaiting(&waiting, hashOfObject(first), second) || !compareRows(comparison))
             reportLoneRow(comparison, 0);
@@ -196,7 +196,7 @@ static bool countRepeats(Comparison *comparison, cpxTable *table) {
 static void compareTables(Comparison *comparison, cpxSlice name) {
     cpxTable *tables = comparison->tables;
     if (!comparison->isOver && !countRepeats(comparison, openTable(comparison, 0, name)))
-        comparison->isOver = comparison->isStarved = true;
+        comparison->isOver = comparison->isOutOfMemory = true;
     for (int side = 0; side < 2; side++) openTable(comparison, side, name);
     for (size_t i = 0; i < tables[0].columnCount; i++)
         comparison->partners[i] = cpxFindColumn(&tables[1], tables[0].headings[i].name);
@@ -242,7 +242,7 @@ cpxStatus cpxEachDifference(cpxSlice first, cpxSlice second, cpxDifferenceFunc f
     if (status == CPX_OK)
         status = indexAndCheck(&comparison->indexes[1], second, comparison->tables, caller);
     if (status == CPX_OK) compareSaves(comparison);
-    if (comparison->isStarved) status = cpxFailMemory(caller);
+    if (comparison->isOutOfMemory) status = cpxFailMemory(caller);
     cpxFree(comparison->repeats.items);
     cpxFree(comparison);
     return status;

@@ -118,7 +118,7 @@ static bool makeRoomForLists(cpxReader *reader) {
     }
     reader->floats.count = reader->numbers.count = 0;
     return (CPX_RESERVE(reader->floats, floats) && CPX_RESERVE(reader->numbers, numbers)) ||
-           cpxRowsStarve(&reader->rows);
+           cpxRowsOutOfMemory(&reader->rows);
 }
 
 bool cpxTakeRow(cpxReader *reader, void *row) {

@@ -49,7 +49,7 @@ bool cpxRefuseRow(cpxRows *rows, const void *row, const char *format, ...) {
                                   "; a load would refuse that, so mend it first");
 }
 
-bool cpxRowsStarve(cpxRows *rows) {
+bool cpxRowsOutOfMemory(cpxRows *rows) {
     if (rows->status == CPX_OK) rows->status = cpxFailMemory(rows->caller);
     return false;
 }

@@ -80,7 +80,7 @@ typedef struct cpxRows {
 bool cpxRefuseRow(cpxRows *rows, const void *row, const char *format, ...) CPX_PRINTF(3);
 bool cpxRowsFail(cpxRows *rows, cpxStatus status, const void *row, const char *format, ...)
     CPX_PRINTF(4);
-bool cpxRowsStarve(cpxRows *rows);
+bool cpxRowsOutOfMemory(cpxRows *rows);
 
 /// Refuses the row unless `value` is in the column's range.
 bool cpxRefuseValue(cpxRows *rows, const void *row, const cpxColumn *column, double value);

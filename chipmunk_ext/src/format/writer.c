@@ -46,7 +46,7 @@ void cpxBeginTable(cpxWriter *writer, const cpxSchema *schema) {
     writer->mostRowBytes = schema->columnCount * (CPX_MOST_WIDTH * sizeof(double) + 1);
     memset(writer->above, 0, schema->rowSize);
     if (writer->rows.status == CPX_OK && !appendHeadings(writer, schema))
-        cpxRowsStarve(&writer->rows);
+        cpxRowsOutOfMemory(&writer->rows);
 }
 
 void cpxEndTable(cpxWriter *writer) {
@@ -55,7 +55,7 @@ void cpxEndTable(cpxWriter *writer) {
     if (!writer->rowCount) {
         writer->out->count = writer->start;
     } else if (!cpxEndSection(writer->out, writer->start)) {
-        cpxRowsStarve(&writer->rows);
+        cpxRowsOutOfMemory(&writer->rows);
     }
 }
 
@@ -151,7 +151,7 @@ static uint8_t *roomFor(cpxWriter *writer, const void *row, const uint8_t *out,
         return NULL;
     }
     uint8_t *room = cpxBytesRoom(bytes, writer->mostRowBytes + (size_t)listBytes);
-    if (!room) cpxRowsStarve(&writer->rows);
+    if (!room) cpxRowsOutOfMemory(&writer->rows);
     return room;
 }
 

@@ -7,7 +7,7 @@
 #define CPX_CODEC_H
 
 #include "../base/sort.h"
-#include "../frame/frame.h"
+#include "../track/frame.h"
 #include "bits.h"
 
 enum { CPX_AXES = 3 };

@@ -1,15 +1,6 @@
 // A history's life, its settings and recording.
 #include "history.h"
 
-static void loseFrames(cpxFeature *feature) {
-    cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_REMOVAL);
-}
-
-static void startAfresh(cpxFeature *feature) {
-    cpxHistoryRestart((cpxHistory *)feature, CPX_RESTART_LOAD);
-    cpxHistoryStopRewind((cpxHistory *)feature);
-}
-
 /// False if memory ran out.
 static bool noteChanges(cpxHistory *history) {
     cpxJournal *journal = &history->journal;
@@ -25,22 +16,28 @@ static bool noteChanges(cpxHistory *history) {
 
 static cpxStatus record(cpxHistory *history, const char *caller) {
     cpxWorld *world = history->world;
-    if (!cpxWorldCatchUp(world)) return cpxFailMemory(caller);
-    const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &history->frame);
+    if (!cpxCatchUp(world)) return cpxFailMemory(caller);
+    const cpxStatus status = cpxFrameCapture(world->tracker, &history->frame);
     if (status == CPX_ERROR_UNSUPPORTED) {
         return cpxFail(status, caller, "the frame was not recorded: %s",
-                       cpxWatchWhyUnsupported(cpxWorldWatch(world)));
+                       cpxTrackerWhyUnsupported(world->tracker));
     }
-    cpxWatchCheckStatics(cpxWorldWatch(world));
+    cpxTrackerCheckStatics(world->tracker);
     if (status != CPX_OK || !noteChanges(history) || !cpxStoreAppend(history))
         return cpxFailMemory(caller);
     cpxRegistrationDecide(history);
     return CPX_OK;
 }
 
+cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller) {
+    const cpxStatus status = record(history, caller);
+    if (status != CPX_OK) cpxStoreFitBudget(history);
+    return status;
+}
+
 /// Fails unless the frames after the present one may be cut off.
 static cpxStatus checkCut(const cpxHistory *history, const char *caller) {
-    if (cpxWorldIsInCallback(history->world, caller)) return CPX_ERROR_STATE;
+    if (cpxRefuseInCallback(history->world, caller)) return CPX_ERROR_STATE;
     if (cpxWorldGetFrame(history->world) >= history->session.confirmed) return CPX_OK;
     return cpxFail(CPX_ERROR_STATE, caller,
                    "memory ran out and left the world before its session's confirmed frame; call "
@@ -48,44 +45,28 @@ static cpxStatus checkCut(const cpxHistory *history, const char *caller) {
 }
 
 cpxStatus cpxHistoryRecord(cpxHistory *history) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
-    const cpxStatus status = record(history, __func__);
-    if (status != CPX_OK) cpxStoreFitBudget(history);
+    const cpxStatus status = cpxRecordFrame(history, __func__);
     cpxHistoryWarn(history);
     return status;
 }
 
 cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
     cpxStoreDropFuture(history);
-    cpxClockDropFuture(cpxWorldClock(history->world));
+    cpxClockDropFuture(&history->world->clock);
     return CPX_OK;
 }
 
-static void beginFrame(cpxFeature *feature) {
-    cpxHistory *history = (cpxHistory *)feature;
-    if (history->isVerifying) return;
+void cpxHistoryBeginFrame(cpxHistory *history) {
+
     cpxStoreDropFuture(history);
     history->session.first = history->session.confirmed;
 }
 
-static cpxStatus endFrame(cpxFeature *feature, const char *caller) {
-    cpxHistory *history = (cpxHistory *)feature;
-    const cpxStatus status =
-        history->isRecording && !history->isVerifying ? record(history, caller) : CPX_OK;
-    if (status != CPX_OK) cpxStoreFitBudget(history);
-    cpxHistoryWarn(history);
-    return status;
-}
-
-static bool rewinds(const cpxFeature *feature, const cpBody *body) {
-    return cpxHistoryIsBodyRegistered((const cpxHistory *)feature, body);
-}
-
-static cpxStatus checkExact(const cpxFeature *feature, cpxFrame frames, const char *caller) {
-    const cpxHistory *history = (const cpxHistory *)feature;
+cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller) {
     if (history->exactLimit < frames)
         return cpxFail(
             CPX_ERROR_STATE, caller,
@@ -105,43 +86,13 @@ static cpxStatus checkExact(const cpxFeature *feature, cpxFrame frames, const ch
     return CPX_OK;
 }
 
-static void noteConfirmed(cpxFeature *feature, cpxFrame before, cpxFrame frame) {
-    cpxHistory *history = (cpxHistory *)feature;
-    if (cpxHistoryHasSession(history)) {
-        history->session.confirmed = frame;
-        if (before == frame) history->session.first = frame; // It has just begun.
-    } else {
-        history->session = (cpxSessionNeeds){0};
-        cpxStoreTidy(history);
-    }
-}
-
-static void closeHistory(cpxFeature *feature) {
-    cpxHistory *history = (cpxHistory *)feature;
-    cpxHistoryStopRewind(history);
-    cpxStoreFree(history);
-    cpxWorldRemoveFeature(history->world, feature);
-    cpxFree(history);
-}
-
-static const cpxFeatureClass historyClass = {.beginFrame = beginFrame,
-                                             .endFrame = endFrame,
-                                             .framesLost = loseFrames,
-                                             .replaced = startAfresh,
-                                             .playBack = cpxHistoryPlayBack,
-                                             .rewinds = rewinds,
-                                             .checkExact = checkExact,
-                                             .goToExact = cpxHistoryGoToExact,
-                                             .confirmed = noteConfirmed,
-                                             .close = closeHistory};
-
 cpxHistory *cpxWorldGetHistory(const cpxWorld *world) {
-    return !world ? NULL : (cpxHistory *)cpxWorldFindFeature(world, &historyClass);
+    return world ? world->history : NULL;
 }
 
 cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     enum { DEFAULT_EXACT_FRAMES = 600 };
-    if (cpxWorldIsClosed(world, __func__)) return NULL;
+    if (cpxRefuseClosedWorld(world, __func__)) return NULL;
     if (maxBytes == 0) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
         return NULL;
@@ -153,7 +104,7 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     }
     cpxHistory *history = cpxAllocate(1, sizeof *history);
     if (!history ||
-        (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxWatchCensus(cpxWorldWatch(world)))) {
+        (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxTrackerScan(world->tracker))) {
         cpxFree(history);
         cpxFailMemory(__func__);
         return NULL;
@@ -165,35 +116,38 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     history->shown = -1;
     cpxStoreInit(history);
     cpxRegistrationInit(history);
-    cpxWorldAddFeature(world, &history->feature, &historyClass);
+    world->history = history;
     return history;
 }
 
 void cpxHistoryFree(cpxHistory *history) {
-    if (!history || cpxWorldIsInCallback(history->world, __func__) ||
-        cpxWorldIsShared(history->world, __func__))
+    if (!history || cpxRefuseInCallback(history->world, __func__) ||
+        cpxRefuseInSession(history->world, __func__))
         return;
-    closeHistory(&history->feature);
+    cpxHistoryStopRewind(history);
+    cpxStoreFree(history);
+    history->world->history = NULL;
+    cpxFree(history);
 }
 
 cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {
-    return CPX_MISSING(history) ? -1 : cpxStoreFirst(history);
+    return CPX_REFUSE_NULL(history) ? -1 : cpxStoreFirst(history);
 }
 
 cpxFrame cpxHistoryGetFirstExactFrame(const cpxHistory *history) {
-    return CPX_MISSING(history) ? -1 : cpxStoreFirstExact(history);
+    return CPX_REFUSE_NULL(history) ? -1 : cpxStoreFirstExact(history);
 }
 
 cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history) {
-    return CPX_MISSING(history) ? -1 : cpxStoreLast(history);
+    return CPX_REFUSE_NULL(history) ? -1 : cpxStoreLast(history);
 }
 
 size_t cpxHistoryGetBytes(const cpxHistory *history) {
-    return CPX_MISSING(history) ? 0 : cpxStoreBytes(history);
+    return CPX_REFUSE_NULL(history) ? 0 : cpxStoreBytes(history);
 }
 
 size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use) {
-    if (CPX_MISSING(history)) return 0;
+    if (CPX_REFUSE_NULL(history)) return 0;
     const size_t exact = cpxTapeSize(&history->exactData) + cpxTapeSize(&history->exactIndex),
                  compact =
                      cpxTapeSize(&history->compact.data) + cpxTapeSize(&history->compact.index),
@@ -216,12 +170,12 @@ size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use) {
 }
 
 cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (count < 1)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "count is %.0f; pass 1 or more, since the newest frame is always exact",
                        (double)count);
-    const cpxFrame needed = cpxWorldClock(history->world)->sharedFrames;
+    const cpxFrame needed = history->session.frames;
     if (count < needed)
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "count is %.0f, too few for the session to roll back; pass at least %.0f",
@@ -232,8 +186,8 @@ cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
 }
 
 cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat angle) {
-    if (CPX_MISSING(history) || cpxIsBadAmount(distance, "distance", __func__) ||
-        cpxIsBadAmount(angle, "angle", __func__))
+    if (CPX_REFUSE_NULL(history) || cpxRefuseBadAmount(distance, "distance", __func__) ||
+        cpxRefuseBadAmount(angle, "angle", __func__))
         return CPX_ERROR_ARGUMENT;
     history->tolerance = (cpxTolerance){distance, angle};
     history->hasTolerance = true;
@@ -242,12 +196,12 @@ cpxStatus cpxHistorySetTolerance(cpxHistory *history, cpFloat distance, cpFloat 
 }
 
 cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recording) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    if (!recording && cpxWorldIsShared(history->world, __func__)) return CPX_ERROR_STATE;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
+    if (!recording && cpxRefuseInSession(history->world, __func__)) return CPX_ERROR_STATE;
     history->isRecording = recording;
     return CPX_OK;
 }
 
 cpBool cpxHistoryIsRecording(const cpxHistory *history) {
-    return !CPX_MISSING(history) && history->isRecording;
+    return !CPX_REFUSE_NULL(history) && history->isRecording;
 }

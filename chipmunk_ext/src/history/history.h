@@ -5,11 +5,9 @@
 #ifndef CPX_HISTORY_H
 #define CPX_HISTORY_H
 
-#include "../base/error.h"
-#include "../world/clock.h"
-#include "../world/feature.h"
 #include "compact.h"
 #include "journal.h"
+#include "restore.h"
 
 #include <chipmunk_ext/history.h>
 
@@ -57,6 +55,7 @@ typedef struct cpxNews {
 
 /// What a session needs kept. All zeros while there is none.
 typedef struct cpxSessionNeeds {
+    cpxFrame frames; ///< One more than its longest rollback.
     cpxFrame confirmed;
     /// Frames from this one on stay exact, whatever the budget and the settings. It is what was
     /// confirmed as the last step began, so the frames which that step confirmed can be hashed.
@@ -66,7 +65,7 @@ typedef struct cpxSessionNeeds {
 } cpxSessionNeeds;
 
 struct cpxHistory {
-    cpxFeature feature;
+
     cpxWorld *world;
     size_t maxBytes;
     cpxFrame exactLimit;
@@ -97,8 +96,19 @@ struct cpxHistory {
 };
 
 static inline bool cpxHistoryHasSession(const cpxHistory *history) {
-    return cpxWorldClock(history->world)->sharedFrames != 0;
+    return history->session.frames != 0;
 }
+
+// history.c
+
+/// A step is about to make a new frame, in place of any that are kept after the present one.
+void cpxHistoryBeginFrame(cpxHistory *history);
+
+/// Keeps the present frame. cpxHistoryWarn must follow.
+cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller);
+
+/// Fails unless it is set to keep the newest `frames` frames whole and exact, as a session needs.
+cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller);
 
 // news.c
 
@@ -131,7 +141,7 @@ void cpxStoreFitBudget(cpxHistory *history);
 void cpxStoreTidy(cpxHistory *history);
 
 /// Reads a kept frame into the scratch. False if memory ran out.
-bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment);
+bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxFrameData *moment);
 
 /// Frees spare and scratch memory, but no frame, until the budget holds.
 void cpxStoreShed(cpxHistory *history);
@@ -149,14 +159,19 @@ cpxTolerance cpxDefaultTolerance(cpxHistory *history);
 
 // seek.c
 
-/// Goes to a kept frame, after cpxWorldCatchUpQuietly.
-cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller);
+typedef enum cpxSeekFlag {
+    CPX_SEEK_EXACT = 1, ///< Fail, rather than land on a compact frame or on the one before a gap.
+    CPX_SEEK_SILENT = 2 ///< The game's object function hears nothing.
+} cpxSeekFlag;
+
+/// cpxHistorySeek, with any of those flags, and even in a session.
+cpxStatus cpxSeek(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller);
+
+/// Its middle: goes to a kept frame, after cpxCatchUpSilently.
+cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller);
 
 /// The kept frame that stands for `frame`; or -1, with the message set.
 cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller);
-
-/// The feature's `goToExact`.
-cpxStatus cpxHistoryGoToExact(cpxFeature *feature, cpxFrame frame, const char *caller);
 
 /// Bracket Verify's seeks and steps, which record nothing and leave the picture, the unregistered
 /// bodies and the end of a replay as they were. `hasReturned` is false if the last seek failed.
@@ -164,7 +179,7 @@ void cpxHistoryBeginVerify(cpxHistory *history);
 void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned);
 
 /// Goes back `count` kept frames, and stops rewinding if that reaches the oldest.
-cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller);
+cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller);
 
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);

@@ -89,7 +89,7 @@ void cpxJournalMoveTo(cpxJournal *journal, cpxFrame frame, bool aim) {
             while (record.next < record.end) {
                 const cpxChange change = cpxGetChange(journal->ledger, &record.next);
                 apply(&record, &change);
-                if (aim) cpxLedgerAim(journal->ledger, change.entry, NULL, 0, CPX_PLACE_NONE);
+                if (aim) cpxLedgerAddTarget(journal->ledger, change.entry, NULL, 0, CPX_PLACE_NONE);
             }
         }
     }

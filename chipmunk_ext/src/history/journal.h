@@ -5,7 +5,7 @@
 #ifndef CPX_JOURNAL_H
 #define CPX_JOURNAL_H
 
-#include "../state/ledger.h"
+#include "../track/ledger.h"
 #include "tape.h"
 
 typedef struct cpxJournal {

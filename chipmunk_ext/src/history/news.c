@@ -1,5 +1,5 @@
 // What the programmer must hear of a history although no call fails.
-#include "../world/warning.h"
+#include "../world/world.h"
 #include "history.h"
 
 void cpxHistoryRestart(cpxHistory *history, cpxRestart reason) {

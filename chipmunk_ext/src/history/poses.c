@@ -49,8 +49,9 @@ static cpxStatus findMover(cpxHistory *history, const cpxEntry *entry, cpxPose *
 
 cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
                             cpxPose *pose) {
-    if (CPX_MISSING(history) || CPX_MISSING(body) || CPX_MISSING(pose)) return CPX_ERROR_ARGUMENT;
-    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(history->world), body);
+    if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body) || CPX_REFUSE_NULL(pose))
+        return CPX_ERROR_ARGUMENT;
+    const cpxTracked *tracked = cpxTrackerFind(history->world->tracker, body);
     if (!tracked || tracked->kind != CPX_OBJECT_BODY) {
         return cpxFail(
             CPX_ERROR_ARGUMENT, __func__,

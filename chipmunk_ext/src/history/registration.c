@@ -3,18 +3,18 @@
 #include "history.h"
 
 void cpxRegistrationInit(cpxHistory *history) {
-    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
+    const cpxEntries *entries = &history->world->ledger.entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
         if (tracked) tracked->registration = CPX_UNDECIDED;
     }
     history->autoRegisters = true;
-    cpxWatchSetRegistration(cpxWorldWatch(history->world), CPX_REGISTERED);
+    cpxTrackerSetRegistration(history->world->tracker, CPX_REGISTERED);
 }
 
 /// Bodies older than the history follow the setting at its first frame.
 void cpxRegistrationDecide(cpxHistory *history) {
-    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
+    const cpxEntries *entries = &history->world->ledger.entries;
     for (size_t i = 0; !history->hasRecorded && !history->autoRegisters && i < entries->count;
          i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
@@ -32,7 +32,7 @@ static bool isUnregistered(const cpxHistory *history, const cpxTracked *tracked)
 }
 
 bool cpxRegistrationIsWhole(const cpxHistory *history) {
-    const cpxEntries *entries = &cpxWorldLedger(history->world)->entries;
+    const cpxEntries *entries = &history->world->ledger.entries;
     for (size_t i = 0; history->hasUnregistered && i < entries->count; i++) {
         const cpxTracked *tracked = cpxAsTracked(entries->items[i]);
         if (tracked && tracked->kind == CPX_OBJECT_BODY && tracked->entry.place != CPX_PLACE_NONE &&
@@ -56,7 +56,7 @@ static void carry(Carrier *carrier, const cpxTracked *tracked) {
 
 static void carryAwake(cpBody *body, void *data) {
     Carrier *carrier = data;
-    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(carrier->history->world), body);
+    const cpxTracked *tracked = cpxTrackerFind(carrier->history->world->tracker, body);
     if (!tracked->entry.isTarget) carry(carrier, tracked);
 }
 
@@ -67,7 +67,7 @@ bool cpxRegistrationCarry(cpxHistory *history) {
     history->carried.count = 0;
     history->isCarrying = history->isVerifying;
     if (!history->hasUnregistered) return true;
-    const cpxLedger *ledger = cpxWorldLedger(history->world);
+    const cpxLedger *ledger = &history->world->ledger;
     for (size_t i = 0; i < ledger->targets.count; i++) {
         const cpxTarget *target = &ledger->targets.items[i];
         const cpxTracked *tracked = cpxAsTracked(target->entry);
@@ -76,32 +76,32 @@ bool cpxRegistrationCarry(cpxHistory *history) {
             tracked->entry.object != cpSpaceGetStaticBody(cpxWorldGetSpace(history->world)))
             carry(&carrier, tracked);
     }
-    cpxEachAwakeBody(cpxWorldWatch(history->world), carryAwake, &carrier);
+    cpxEachAwakeBody(history->world->tracker, carryAwake, &carrier);
     if (carrier.failed) history->isCarrying = false;
     return !carrier.failed;
 }
 
 void cpxRegistrationPutBack(cpxHistory *history) {
-    if (history->carried.count) cpxWorldClock(history->world)->breaks++;
+    if (history->carried.count) history->world->breakCount++;
     for (size_t i = 0; i < history->carried.count; i++) {
         const cpxCarried *carried = &history->carried.items[i];
-        if (cpBodyGetSpace(carried->body)) cpxBodyPutBack(cpxWorldWatch(history->world), carried);
+        if (cpBodyGetSpace(carried->body)) cpxBodyPutBack(history->world->tracker, carried);
     }
 }
 
 static cpxStatus setRegistration(cpxHistory *history, cpBody *body, cpxRegistration registration,
                                  const char *caller) {
-    if (cpxIsMissing(history, "history", caller) || cpxIsMissing(body, "body", caller))
+    if (cpxRefuseNull(history, "history", caller) || cpxRefuseNull(body, "body", caller))
         return CPX_ERROR_ARGUMENT;
-    if (registration == CPX_UNREGISTERED && cpxWorldIsShared(history->world, caller))
+    if (registration == CPX_UNREGISTERED && cpxRefuseInSession(history->world, caller))
         return CPX_ERROR_STATE;
-    cpxWatch *watch = cpxWorldWatch(history->world);
+    cpxTracker *tracker = history->world->tracker;
     if (cpBodyGetSpace(body) != cpxWorldGetSpace(history->world) &&
-        (cpBodyGetSpace(body) || !cpxWatchFind(watch, body))) {
+        (cpBodyGetSpace(body) || !cpxTrackerFind(tracker, body))) {
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "the body is not in this history's world; add it first");
     }
-    cpxTracked *tracked = cpxWatchTrack(watch, CPX_OBJECT_BODY, body);
+    cpxTracked *tracked = cpxTrackerTrack(tracker, CPX_OBJECT_BODY, body);
     if (!tracked) return cpxFailMemory(caller);
     if (tracked->isPart)
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
@@ -120,21 +120,21 @@ cpxStatus cpxHistoryUnregisterBody(cpxHistory *history, cpBody *body) {
 }
 
 cpBool cpxHistoryIsBodyRegistered(const cpxHistory *history, const cpBody *body) {
-    if (CPX_MISSING(history) || CPX_MISSING(body)) return cpFalse;
-    const cpxTracked *tracked = cpxWatchFind(cpxWorldWatch(history->world), body);
+    if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body)) return cpFalse;
+    const cpxTracked *tracked = cpxTrackerFind(history->world->tracker, body);
     if (tracked) return !isUnregistered(history, tracked);
     return cpBodyGetSpace(body) == cpxWorldGetSpace(history->world) && history->autoRegisters;
 }
 
 cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool automatic) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = history->world;
-    if (!automatic && cpxWorldIsShared(world, __func__)) return CPX_ERROR_STATE;
+    if (!automatic && cpxRefuseInSession(world, __func__)) return CPX_ERROR_STATE;
     // Bodies that cpSpaceAddBody has brought in so far come under the old setting.
-    if (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxWatchCensus(cpxWorldWatch(world)))
+    if (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxTrackerScan(world->tracker))
         return cpxFailMemory(__func__);
     history->autoRegisters = automatic;
     history->hasUnregistered |= !automatic;
-    cpxWatchSetRegistration(cpxWorldWatch(world), automatic ? CPX_REGISTERED : CPX_UNREGISTERED);
+    cpxTrackerSetRegistration(world->tracker, automatic ? CPX_REGISTERED : CPX_UNREGISTERED);
     return CPX_OK;
 }

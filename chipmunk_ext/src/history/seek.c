@@ -4,49 +4,49 @@
 /// False if memory ran out, and nothing has changed.
 static bool restore(cpxHistory *history, cpxFrame frame) {
     cpxWorld *world = history->world;
-    cpxLedger *ledger = cpxWorldLedger(world);
-    cpxMoment moment;
+    cpxLedger *ledger = &world->ledger;
+    cpxFrameData moment;
     if (!cpxStoreLoad(history, frame, &moment) || !cpxLedgerBeginRestore(ledger)) return false;
     // What differs between here and there: the edits not yet recorded, and the journal's changes.
-    cpxWatchCheckStatics(cpxWorldWatch(world));
+    cpxTrackerCheckStatics(world->tracker);
     size_t cursor = 0;
     for (cpxEntry *entry = NULL; (entry = cpxLedgerNextChanged(ledger, &cursor)) != NULL;)
-        cpxLedgerAim(ledger, entry, NULL, 0, CPX_PLACE_NONE);
+        cpxLedgerAddTarget(ledger, entry, NULL, 0, CPX_PLACE_NONE);
     cpxJournalMoveTo(&history->journal, frame, true);
-    cpxLedgerAimAtImages(ledger);
+    cpxLedgerTargetImages(ledger);
     if (!cpxRegistrationCarry(history)) {
         cpxLedgerEndRestore(ledger, NULL);
-    } else if (cpxWorldRestore(world, moment, frame)) {
+    } else if (cpxRestore(world, moment, frame)) {
         return true;
     }
     cpxJournalMoveTo(&history->journal, history->shown, false);
     return false;
 }
 
-cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, const char *caller) {
+cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
     if (!restore(history, frame)) {
         cpxStoreShed(history);
         return cpxFailMemory(caller);
     }
     history->shown = frame;
     cpxExact exact;
-    if (!cpxStoreFindExact(history, frame, &exact)) cpxWorldClock(history->world)->breaks++;
+    if (!cpxStoreFindExact(history, frame, &exact)) history->world->breakCount++;
     history->journal.changedObjects = true;
     if (!history->isVerifying) {
         cpxRegistrationPutBack(history);
         // What a seek needed for a moment is not worth a frame.
         cpxStoreShed(history);
     }
-    cpxWorldReportRestore(history->world);
+    cpxEndRestore(history->world, flags & CPX_SEEK_SILENT ? NULL : &history->world->reporter);
     return CPX_OK;
 }
 
 void cpxHistoryBeginVerify(cpxHistory *history) {
-    history->isVerifying = cpxWorldClock(history->world)->isVerifying = true;
+    history->isVerifying = true;
 }
 
 void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned) {
-    history->isVerifying = cpxWorldClock(history->world)->isVerifying = false;
+    history->isVerifying = false;
     if (hasReturned) cpxRegistrationPutBack(history);
     history->isCarrying = false;
     cpxStoreShed(history);
@@ -75,7 +75,9 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
     return -1;
 }
 
-static cpxFrame resolveExact(const cpxHistory *history, cpxFrame frame, const char *caller) {
+static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, unsigned flags,
+                        const char *caller) {
+    if (!(flags & CPX_SEEK_EXACT)) return cpxHistoryResolve(history, frame, caller);
     cpxExact exact;
     if (cpxStoreFindExact(history, frame, &exact)) return frame;
     if (frame < history->lostUntil && frame < cpxStoreFirst(history))
@@ -86,70 +88,63 @@ static cpxFrame resolveExact(const cpxHistory *history, cpxFrame frame, const ch
     return -1;
 }
 
-typedef cpxFrame (*Resolver)(const cpxHistory *history, cpxFrame frame, const char *caller);
-
-static cpxStatus seek(cpxHistory *history, cpxFrame frame, Resolver resolve, const char *caller) {
+cpxStatus cpxSeek(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
     cpxWorld *world = history->world;
     // Checked first, so that a refusal leaves the queue alone, and again, as frames may then be
     // lost.
-    if (resolve(history, frame, caller) < 0) return CPX_ERROR_RANGE;
-    if (!cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
-    const cpxFrame kept = resolve(history, frame, caller), from = cpxWorldGetFrame(world);
-    const cpxStatus status = kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, caller);
-    if (status == CPX_OK && cpxWorldClock(world)->replayEnd < from)
-        cpxWorldClock(world)->replayEnd = from;
+    if (resolve(history, frame, flags, caller) < 0) return CPX_ERROR_RANGE;
+    if (!cpxCatchUpSilently(world)) return cpxFailMemory(caller);
+    const cpxFrame kept = resolve(history, frame, flags, caller), from = cpxWorldGetFrame(world);
+    const cpxStatus status =
+        kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, flags, caller);
+    if (status == CPX_OK && world->clock.replayEnd < from) world->clock.replayEnd = from;
     cpxHistoryWarn(history);
     return status;
 }
 
 cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsInCallback(history->world, __func__) ||
-        cpxWorldIsShared(history->world, __func__))
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseInCallback(history->world, __func__) ||
+        cpxRefuseInSession(history->world, __func__))
         return CPX_ERROR_STATE;
-    return seek(history, frame, cpxHistoryResolve, __func__);
-}
-
-cpxStatus cpxHistoryGoToExact(cpxFeature *feature, cpxFrame frame, const char *caller) {
-    return seek((cpxHistory *)feature, frame, resolveExact, caller);
+    return cpxSeek(history, frame, 0, __func__);
 }
 
 cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (!(isfinite(speed) && speed > 0))
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "speed is %g; pass a finite number above 0, such as 1", speed);
-    if (cpxWorldIsShared(history->world, __func__)) return CPX_ERROR_STATE;
-    cpxWorldClock(history->world)->rewindSpeed = speed;
+    if (cpxRefuseInSession(history->world, __func__)) return CPX_ERROR_STATE;
+    history->world->clock.rewindSpeed = speed;
     return CPX_OK;
 }
 
 cpxStatus cpxHistoryStopRewind(cpxHistory *history) {
-    if (CPX_MISSING(history)) return CPX_ERROR_ARGUMENT;
-    cpxClock *clock = cpxWorldClock(history->world);
+    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
+    cpxClock *clock = &history->world->clock;
     clock->rewindSpeed = clock->rewindLeftover = 0;
     return CPX_OK;
 }
 
 cpBool cpxHistoryIsRewinding(const cpxHistory *history) {
-    return !CPX_MISSING(history) && cpxWorldClock(history->world)->rewindSpeed != 0;
+    return !CPX_REFUSE_NULL(history) && history->world->clock.rewindSpeed != 0;
 }
 
-cpxStatus cpxHistoryPlayBack(cpxFeature *feature, int64_t count, const char *caller) {
-    cpxHistory *history = (cpxHistory *)feature;
+cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller) {
     cpxWorld *world = history->world;
     const bool restores =
         history->shown >= 0 && (count || cpxWorldGetFrame(world) <= cpxStoreFirst(history));
-    if (restores && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(caller);
+    if (restores && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
     const cpxFrame first = cpxStoreFirst(history);
     cpxFrame frame = cpxWorldGetFrame(world);
     for (; count > 0 && first >= 0 && frame > first; count--)
         frame = count >= frame - first ? first : cpxStoreFloor(history, frame - 1);
     // Held at the oldest frame it is restored all the same, to discard the game's edits.
     if (restores && first >= 0) {
-        const cpxStatus status = cpxHistoryGoTo(history, frame, caller);
+        const cpxStatus status = cpxHistoryGoTo(history, frame, 0, caller);
         if (status != CPX_OK) return status;
-        cpxClockJump(cpxWorldClock(world));
+        cpxClockJump(&world->clock);
     }
     if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
     cpxHistoryWarn(history);

@@ -15,14 +15,13 @@ struct cpxSnapshot {
     cpxFrame frame;
     cpxBytes motion, images;
     CPX_ARRAY(Saved) saved;
-    size_t slot; ///< In the album.
+    size_t slot; ///< Among its world's.
     bool hasLapsed;
 };
 
 static void lapse(cpxSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
-        cpxLedgerDrop(cpxWorldLedger(snapshot->world), snapshot->saved.items[i].entry,
-                      CPX_PLACE_IN_PLAY);
+        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry, CPX_PLACE_IN_PLAY);
     }
     cpxFree(snapshot->motion.items);
     cpxFree(snapshot->images.items);
@@ -31,43 +30,20 @@ static void lapse(cpxSnapshot *snapshot) {
         (cpxSnapshot){snapshot->world, snapshot->frame, .slot = snapshot->slot, .hasLapsed = true};
 }
 
-/// A world's snapshots. It gains this feature with its first.
-typedef struct Album {
-    cpxFeature feature;
-    CPX_ARRAY(cpxSnapshot *) snapshots;
-} Album;
-
-static void lapseAll(cpxFeature *feature) {
-    const Album *album = (const Album *)feature;
-    for (size_t i = 0; i < album->snapshots.count; i++) lapse(album->snapshots.items[i]);
+void cpxLapseSnapshots(cpxWorld *world) {
+    for (size_t i = 0; i < world->snapshots.count; i++) lapse(world->snapshots.items[i]);
 }
 
-static void freeAlbum(cpxFeature *feature) {
-    Album *album = (Album *)feature;
-    for (size_t i = 0; i < album->snapshots.count; i++) cpxFree(album->snapshots.items[i]);
-    cpxFree(album->snapshots.items);
-    cpxFree(album);
-}
-
-static const cpxFeatureClass albumClass = {
-    .framesLost = lapseAll, .replaced = lapseAll, .close = lapseAll, .free = freeAlbum};
-
-/// NULL if memory ran out.
-static Album *albumOf(cpxWorld *world) {
-    Album *album = (Album *)cpxWorldFindFeature(world, &albumClass);
-    if (album) return album;
-    album = cpxAllocate(1, sizeof *album);
-    if (album) cpxWorldAddFeature(world, &album->feature, &albumClass);
-    return album;
+void cpxFreeSnapshots(cpxWorld *world) {
+    for (size_t i = 0; i < world->snapshots.count; i++) cpxFree(world->snapshots.items[i]);
+    cpxFree(world->snapshots.items);
 }
 
 static cpxStatus capture(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
-    Album *album = albumOf(world);
-    if (!album || !cpxWorldCatchUp(world) ||
-        !CPX_RESERVE(album->snapshots, album->snapshots.count + 1))
+    if (!cpxCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
         return CPX_ERROR_MEMORY;
-    const cpxEntries *entries = &cpxWorldLedger(world)->entries;
+    const cpxEntries *entries = &world->ledger.entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxEntry *entry = entries->items[i];
         if (!entry || entry->place == CPX_PLACE_NONE) continue;
@@ -79,14 +55,14 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         // As if in play, so that even the game's own removed objects wait for the snapshot.
         cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
     }
-    const cpxStatus status = cpxFrameCapture(cpxWorldWatch(world), &snapshot->motion);
-    snapshot->slot = album->snapshots.count;
-    if (status == CPX_OK) CPX_APPEND(album->snapshots, snapshot);
+    const cpxStatus status = cpxFrameCapture(world->tracker, &snapshot->motion);
+    snapshot->slot = world->snapshots.count;
+    if (status == CPX_OK) CPX_APPEND(world->snapshots, snapshot);
     return status;
 }
 
 cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
-    if (CPX_MISSING(world) || cpxWorldIsInCallback(world, __func__)) return NULL;
+    if (CPX_REFUSE_NULL(world) || cpxRefuseInCallback(world, __func__)) return NULL;
     cpxSnapshot *snapshot = cpxAllocate(1, sizeof *snapshot);
     cpxStatus status = CPX_ERROR_MEMORY;
     if (snapshot) {
@@ -99,28 +75,28 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     }
     if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
     if (status == CPX_ERROR_UNSUPPORTED)
-        cpxFail(status, __func__, "%s", cpxWatchWhyUnsupported(cpxWorldWatch(world)));
+        cpxFail(status, __func__, "%s", cpxTrackerWhyUnsupported(world->tracker));
     return NULL;
 }
 
 static void aim(const cpxSnapshot *snapshot, cpxLedger *ledger) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
         const Saved *saved = &snapshot->saved.items[i];
-        cpxLedgerAim(ledger, saved->entry, snapshot->images.items + saved->offset, saved->size,
-                     saved->place);
+        cpxLedgerAddTarget(ledger, saved->entry, snapshot->images.items + saved->offset,
+                           saved->size, saved->place);
     }
     for (size_t i = 0; i < ledger->entries.count; i++) {
         if (ledger->entries.items[i])
-            cpxLedgerAim(ledger, ledger->entries.items[i], NULL, 0, CPX_PLACE_NONE);
+            cpxLedgerAddTarget(ledger, ledger->entries.items[i], NULL, 0, CPX_PLACE_NONE);
     }
 }
 
 cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
-    if (CPX_MISSING(snapshot)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(snapshot)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = snapshot->world;
-    if (cpxWorldIsInCallback(world, __func__) || cpxWorldIsShared(world, __func__))
+    if (cpxRefuseInCallback(world, __func__) || cpxRefuseInSession(world, __func__))
         return CPX_ERROR_STATE;
-    if (!snapshot->hasLapsed && !cpxWorldCatchUpQuietly(world)) return cpxFailMemory(__func__);
+    if (!snapshot->hasLapsed && !cpxCatchUpSilently(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
         cpxHistoryWarn(cpxWorldGetHistory(world));
         return cpxFail(
@@ -128,32 +104,32 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
             "the snapshot lapsed in a load, or when an object left by cpSpaceRemove* alone; take a "
             "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
     }
-    if (!cpxLedgerBeginRestore(cpxWorldLedger(world))) return cpxFailMemory(__func__);
-    aim(snapshot, cpxWorldLedger(world));
-    if (!cpxWorldRestore(world, (cpxMoment){&snapshot->motion, NULL}, snapshot->frame))
+    if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
+    aim(snapshot, &world->ledger);
+    if (!cpxRestore(world, (cpxFrameData){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
-    cpxClockJump(cpxWorldClock(world));
-    cpxWorldClock(world)->breaks++;
+    cpxClockJump(&world->clock);
+    world->breakCount++;
     cpxHistory *history = cpxWorldGetHistory(world);
     if (history) {
         cpxHistoryRestart(history, CPX_RESTART_SNAPSHOT);
         cpxHistoryStopRewind(history);
     }
-    cpxWorldReportRestore(world);
+    cpxEndRestore(world, &world->reporter);
     cpxHistoryWarn(history);
     return CPX_OK;
 }
 
 void cpxSnapshotFree(cpxSnapshot *snapshot) {
-    if (!snapshot || cpxWorldIsInCallback(snapshot->world, __func__)) return;
-    Album *album = albumOf(snapshot->world);
-    cpxSnapshot *last = album->snapshots.items[--album->snapshots.count];
+    if (!snapshot || cpxRefuseInCallback(snapshot->world, __func__)) return;
+    cpxWorld *world = snapshot->world;
+    cpxSnapshot *last = world->snapshots.items[--world->snapshots.count];
     last->slot = snapshot->slot;
-    album->snapshots.items[last->slot] = last;
+    world->snapshots.items[last->slot] = last;
     lapse(snapshot);
     cpxFree(snapshot);
 }
 
 cpxFrame cpxSnapshotGetFrame(const cpxSnapshot *snapshot) {
-    return CPX_MISSING(snapshot) ? -1 : snapshot->frame;
+    return CPX_REFUSE_NULL(snapshot) ? -1 : snapshot->frame;
 }

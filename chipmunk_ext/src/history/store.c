@@ -11,7 +11,7 @@ void cpxStoreInit(cpxHistory *history) {
     history->compact.blockBytes = history->maxBytes / 32;
     history->compact.readerAt.frame = history->poses.frame = -1;
     history->poses.nextBase = 1;
-    cpxLedger *ledger = history->journal.ledger = cpxWorldLedger(history->world);
+    cpxLedger *ledger = history->journal.ledger = &history->world->ledger;
     // An earlier history of this world may have left its marks.
     for (size_t i = 0; i < ledger->entries.count; i++) {
         cpxEntry *entry = ledger->entries.items[i];
@@ -154,7 +154,7 @@ static cpxFrame firstNeeded(const cpxHistory *history) {
 
 /// The most frames that a session needs at once: its longest rollback, and the frame being made.
 static size_t mostNeeded(const cpxHistory *history) {
-    return (size_t)cpxWorldClock(history->world)->sharedFrames + 1;
+    return (size_t)history->session.frames + 1;
 }
 
 /// Compacting takes working memory of several frames' size, which a tight budget is better without.
@@ -308,7 +308,7 @@ void cpxStoreClear(cpxHistory *history) {
     dropAfter(history, -1);
     cpxJournalDropFuture(&history->journal);
     dropOldChanges(history);
-    cpxLedgerSetAnchored(cpxWorldLedger(history->world), false);
+    cpxLedgerSetAnchored(&history->world->ledger, false);
     history->shown = -1;
 }
 
@@ -335,7 +335,7 @@ bool cpxStoreAppend(cpxHistory *history) {
         cpxTapeAppend(&history->exactData, history->frame.items, history->frame.count);
         cpxTapeAppend(&history->exactIndex, &exact, sizeof exact);
         cpxJournalCommit(&history->journal);
-        cpxLedgerSetAnchored(cpxWorldLedger(history->world), true);
+        cpxLedgerSetAnchored(&history->world->ledger, true);
         history->shown = frame;
         if (cpxStoreFirst(history) == frame) dropOldChanges(history);
     } else if (cpxStoreLast(history) < 0) {
@@ -345,13 +345,13 @@ bool cpxStoreAppend(cpxHistory *history) {
     return hasRoom;
 }
 
-bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxMoment *moment) {
+bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxFrameData *moment) {
     cpxExact exact;
     if (cpxStoreFindExact(history, frame, &exact)) {
-        *moment = (cpxMoment){&history->frame, NULL};
+        *moment = (cpxFrameData){&history->frame, NULL};
         return readBytes(history, exact.offset, exact.size, &history->frame);
     }
-    *moment = (cpxMoment){NULL, &history->compactFrame};
+    *moment = (cpxFrameData){NULL, &history->compactFrame};
     return cpxCompactRead(&history->compact, frame) &&
            cpxCodecGetFrame(&history->compact.reader, &history->compactFrame);
 }

@@ -1,7 +1,7 @@
 #include "tape.h"
 
-static cpxPage *takeSpare(cpxPages *pages) {
-    cpxPage *page = pages->spares;
+static cpxTapePage *takeSpare(cpxPages *pages) {
+    cpxTapePage *page = pages->spares;
     pages->spares = page->next;
     pages->spareCount--;
     return page;
@@ -14,12 +14,12 @@ bool cpxPagesShrink(cpxPages *pages) {
     return true;
 }
 
-static cpxPage **slotOf(const cpxTape *tape, uint64_t page) {
+static cpxTapePage **slotOf(const cpxTape *tape, uint64_t page) {
     return &tape->table[page & (tape->tableSize - 1)];
 }
 
 static void giveBack(cpxTape *tape, uint64_t number) {
-    cpxPage *page = *slotOf(tape, number);
+    cpxTapePage *page = *slotOf(tape, number);
     page->next = tape->pages->spares;
     tape->pages->spares = page;
     tape->pages->spareCount++;
@@ -46,7 +46,7 @@ bool cpxTapeGrow(cpxTape *tape, size_t size) {
     if (wanted > tape->tableSize && !growTable(tape, wanted)) return false;
     for (; missing; missing--) {
         const bool isNew = !pages->spares;
-        cpxPage *page =
+        cpxTapePage *page =
             isNew ? cpxReallocate(NULL, 1, (size_t)1 << pages->shift) : takeSpare(pages);
         if (!page) return false;
         pages->count += isNew;

@@ -8,13 +8,13 @@
 
 #include <string.h>
 
-typedef struct cpxPage {
-    struct cpxPage *next;
-} cpxPage;
+typedef struct cpxTapePage {
+    struct cpxTapePage *next;
+} cpxTapePage;
 
 typedef struct cpxPages {
     unsigned shift; ///< A page is 1 << shift bytes.
-    cpxPage *spares;
+    cpxTapePage *spares;
     size_t count, spareCount;
     size_t tableBytes; ///< Of all its tapes.
 } cpxPages;
@@ -24,7 +24,7 @@ typedef struct cpxTape {
     cpxPages *pages;
     uint64_t begin, end;
     uint64_t firstPage, endPage;
-    cpxPage **table; ///< A ring, by page number.
+    cpxTapePage **table; ///< A ring, by page number.
     size_t tableSize;
 } cpxTape;
 

@@ -21,7 +21,7 @@ cpxTolerance cpxDefaultTolerance(cpxHistory *history) {
     if (history->hasTolerance) return history->tolerance;
     if (!history->journal.changedObjects && slop == fit->slop) return fit->tolerance;
     history->journal.changedObjects = false;
-    const cpxScale scale = cpxMeasureMovers(cpxWorldWatch(history->world));
+    const cpxScale scale = cpxMeasureMovers(history->world->tracker);
     const double distance =
         halveTo(fmin(fmax(slop, LEAST_SLOP), 1e6) / 2, scale.thickness * SHARE_OF_THICKNESS);
     // Rounding a body's angle swings its centre of gravity about its origin.

@@ -74,7 +74,7 @@ static bool makeRing(const cpxPairs *pairs) {
     size_t size = CP_BUFFER_BYTES;
     cpArray *buffers = space->allocatedBuffers;
     cpContactBufferHeader *ring = cpxListReserve(pairs->chipmunk, buffers, (size_t)buffers->num + 1)
-                                      ? cpxForeignAllocate(pairs->chipmunk, &size)
+                                      ? cpxChipmunkAllocate(pairs->chipmunk, &size)
                                       : NULL;
     if (!ring) return false;
     cpxListPush(buffers, ring);
@@ -174,17 +174,17 @@ static bool adoptAll(cpxPairs *pairs) {
 }
 
 bool cpxPairsCatchUp(cpxPairs *pairs) {
-    if (!pairs->isForeign && !pairs->isStirred) return true;
-    if (!pairs->isForeign) followSleepers(pairs);
-    if (pairs->isForeign && !adoptAll(pairs)) return false;
-    pairs->isForeign = pairs->isStirred = false;
+    if (!pairs->isOutOfSync && !pairs->hasSleepChanges) return true;
+    if (!pairs->isOutOfSync) followSleepers(pairs);
+    if (pairs->isOutOfSync && !adoptAll(pairs)) return false;
+    pairs->isOutOfSync = pairs->hasSleepChanges = false;
     cpxPairsSetStamp(pairs, pairs->space->stamp);
     return true;
 }
 
 // A buffer of the ring that looks old may be recycled, even the one being written.
 void cpxPairsSetStamp(cpxPairs *pairs, cpTimestamp stamp) {
-    CPX_ASSERT(!pairs->isForeign && !pairs->isStirred);
+    CPX_ASSERT(!pairs->isOutOfSync && !pairs->hasSleepChanges);
     pairs->stamp = pairs->space->stamp = pairs->space->contactBuffersHead->stamp = stamp;
     pairs->space->contactBuffersHead->count = 0;
 }

@@ -33,7 +33,7 @@ static inline void advance(cpxSearch *search, uint64_t key) {
 static cpxPair *beginPair(cpxSearch *search) {
     cpxPairs *pairs = &search->physics->pairs;
     if (!pairs->space->pooledArbiters->num && !cpxPairsReserve(pairs, pairs->capacity + 1)) {
-        search->physics->isStarved = true;
+        search->physics->isOutOfMemory = true;
         return NULL;
     }
     cpxPair *pair = cpxPairNew(pairs, search->overlap.as.index[0], search->overlap.as.index[1]);
@@ -144,7 +144,7 @@ static void surveyOverlaps(void *context, const cpxKeyed *overlaps, size_t count
 
 void cpxFindContacts(cpxPhysics *physics) {
     cpxSearch search = {physics, NULL, physics->pairs.first, &physics->stale, {0, {NULL}}};
-    if (!cpxBroadphaseFindPairs(physics->phase)) physics->isStarved = true;
+    if (!cpxBroadphaseFindPairs(physics->phase)) physics->isOutOfMemory = true;
     if (physics->partOwner && physics->partOwner->hasOwnContacts)
         cpxBroadphaseEachOverlap(physics->phase, surveyOverlaps, physics);
     cpxBroadphaseEachOverlap(physics->phase, collideOverlaps, &search);

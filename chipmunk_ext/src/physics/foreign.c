@@ -2,7 +2,7 @@
 
 // Resizing a spatial hash is the one public call that allocates a block of any size and survives a
 // failure. An empty one is resized, and its table taken.
-void *cpxForeignAllocate(const cpxChipmunk *chipmunk, size_t *size) {
+void *cpxChipmunkAllocate(const cpxChipmunk *chipmunk, size_t *size) {
     enum { MOST_CELLS = 1 << 28 };
     const size_t cells = *size / sizeof(void *) + 1;
     if (cells > MOST_CELLS) return NULL;
@@ -13,11 +13,11 @@ void *cpxForeignAllocate(const cpxChipmunk *chipmunk, size_t *size) {
 }
 
 // A body has nothing to destroy.
-void cpxForeignFree(void *memory) {
+void cpxChipmunkFree(void *memory) {
     cpBodyFree(memory);
 }
 
-struct cpContact *cpxForeignContacts(void) {
+struct cpContact *cpxChipmunkNewContacts(void) {
     _Static_assert(sizeof(cpBody) >= CP_MAX_CONTACTS_PER_ARBITER * sizeof(struct cpContact),
                    "a body's block holds them");
     return (struct cpContact *)cpBodyAlloc();
@@ -26,10 +26,10 @@ struct cpContact *cpxForeignContacts(void) {
 bool cpxListReserve(const cpxChipmunk *chipmunk, cpArray *list, size_t count) {
     if (count <= (size_t)list->max) return true;
     size_t size = count * sizeof *list->arr;
-    void **items = cpxForeignAllocate(chipmunk, &size);
+    void **items = cpxChipmunkAllocate(chipmunk, &size);
     if (!items) return false;
     memcpy(items, list->arr, (size_t)list->num * sizeof *items);
-    cpxForeignFree(list->arr);
+    cpxChipmunkFree(list->arr);
     list->arr = items;
     list->max = (int)(size / sizeof *items);
     return true;

@@ -7,11 +7,11 @@
 
 /// At least `size` zeroed bytes, or NULL. The block may be up to twice as large, and `*size`
 /// becomes what it is.
-void *cpxForeignAllocate(const cpxChipmunk *chipmunk, size_t *size);
-void cpxForeignFree(void *memory);
+void *cpxChipmunkAllocate(const cpxChipmunk *chipmunk, size_t *size);
+void cpxChipmunkFree(void *memory);
 
 /// Room for one sleeping arbiter's contacts, or NULL.
-struct cpContact *cpxForeignContacts(void);
+struct cpContact *cpxChipmunkNewContacts(void);
 
 /// Makes room for `count` items in all. False if memory ran out.
 bool cpxListReserve(const cpxChipmunk *chipmunk, cpArray *list, size_t count);

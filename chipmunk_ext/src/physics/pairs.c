@@ -98,7 +98,7 @@ static void unhang(cpxPairs *pairs, cpxPair *pair) {
 
 cpxPair *cpxPairNew(cpxPairs *pairs, uint32_t first, uint32_t second) {
     cpArray *pool = pairs->space->pooledArbiters;
-    CPX_ASSERT(pool->num > 0 && !pairs->isForeign);
+    CPX_ASSERT(pool->num > 0 && !pairs->isOutOfSync);
     cpxPair *pair = pool->arr[--pool->num];
     const cpShape *a = pairs->phase->proxies.items[first].shape,
                   *b = pairs->phase->proxies.items[second].shape;
@@ -128,7 +128,7 @@ void cpxPairRelease(cpxPairs *pairs, cpxPair *pair) {
     const bool isListed = cpxIsListed(arbiter);
     const bool isCached = leaveCache(pairs->space->cachedArbiters, arbiter);
     if (isListed && isCached) cpxPairDeactivate(pairs, pair);
-    if (isListed && !isCached) cpxForeignFree(arbiter->contacts);
+    if (isListed && !isCached) cpxChipmunkFree(arbiter->contacts);
     cpxUnlist(arbiter);
     unhang(pairs, pair);
     // If it is neither, Chipmunk has pooled it and is still in the middle of removing its shape.
@@ -137,7 +137,7 @@ void cpxPairRelease(cpxPairs *pairs, cpxPair *pair) {
 
 void cpxPairsForget(cpxPairs *pairs, uint32_t proxy) {
     const cpxProxy *leaving = &pairs->phase->proxies.items[proxy];
-    while (!pairs->isForeign && leaving->pairs) unhang(pairs, leaving->pairs);
+    while (!pairs->isOutOfSync && leaving->pairs) unhang(pairs, leaving->pairs);
 }
 
 void cpxPairSleep(cpxPairs *pairs, cpxPair *pair) {
@@ -151,14 +151,14 @@ void cpxPairWake(cpxPairs *pairs, cpxPair *pair) {
     // It was never asleep if the game put its body to sleep beside an awake one.
     if (cpxFindArbiter(pairs->space, arbiter->a, arbiter->b) == arbiter) return;
     memcpy(pair->contacts, arbiter->contacts, (size_t)arbiter->count * sizeof *pair->contacts);
-    cpxForeignFree(arbiter->contacts);
+    cpxChipmunkFree(arbiter->contacts);
     arbiter->contacts = pair->contacts;
     arbiter->stamp = pairs->space->stamp;
     enterCache(pairs->space->cachedArbiters, arbiter);
     cpxPairActivate(pairs, pair);
     if (pair->chained == CPX_UNCHAINED) enchain(pair, NULL, &pairs->waiting, CPX_WAITING);
     pair->isFindable = false;
-    pairs->isStirred = true;
+    pairs->hasSleepChanges = true;
 }
 
 static cpxPair *mergeByKey(cpxPair *a, cpxPair *b) {

@@ -13,7 +13,7 @@
 #ifndef CPX_PAIRS_H
 #define CPX_PAIRS_H
 
-#include "../broadphase/broadphase.h"
+#include "broadphase.h"
 #include "foreign.h"
 
 typedef struct cpxPair cpxPair;
@@ -53,8 +53,8 @@ typedef struct cpxPairs {
     size_t capacity;
     cpxPair *first, *waiting; ///< Of each chain.
     cpTimestamp stamp;        ///< The space's, when the pairs were last in order.
-    bool isStirred;           ///< Some may have fallen asleep or woken since the last catch-up.
-    bool isForeign; ///< Chipmunk has had the arbiters to itself: only its structures hold.
+    bool hasSleepChanges;     ///< Some may have fallen asleep or woken since the last catch-up.
+    bool isOutOfSync; ///< Chipmunk has had the arbiters to itself: only its structures hold.
 } cpxPairs;
 
 static inline cpxPair *cpxPairOf(cpArbiter *arbiter) {

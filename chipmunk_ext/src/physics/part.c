@@ -13,8 +13,8 @@ cpShape *cpxPartNew(size_t size, cpBodyPositionFunc move, cpFloat radius) {
     PartBlock *block = (PartBlock *)cpPolyShapeAlloc();
     cpSegmentShape *segment = cpSegmentShapeAlloc();
     if (!block || !segment) {
-        cpxForeignFree(block);
-        cpxForeignFree(segment);
+        cpxChipmunkFree(block);
+        cpxChipmunkFree(segment);
         return NULL;
     }
     cpBody *body = cpBodyInit(&block->body, 0, 0);
@@ -25,8 +25,8 @@ cpShape *cpxPartNew(size_t size, cpBodyPositionFunc move, cpFloat radius) {
 
 void cpxPartFree(cpShape *shape) {
     if (!shape) return;
-    cpxForeignFree(shape->body);
-    cpxForeignFree(shape);
+    cpxChipmunkFree(shape->body);
+    cpxChipmunkFree(shape);
 }
 
 cpxPart *cpxPartOfBody(cpBody *body) {

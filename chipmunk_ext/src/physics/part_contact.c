@@ -43,8 +43,8 @@ void cpxTouchAt(cpxTouch *touch, cpVect point, cpVect normal) {
     report(touch, &manifold, !touch->cargo->sensor);
 }
 
-void cpxTouchStarve(const cpxTouch *touch) {
-    touch->search->physics->isStarved = true;
+void cpxTouchOutOfMemory(const cpxTouch *touch) {
+    touch->search->physics->isOutOfMemory = true;
 }
 
 void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b) {

@@ -51,7 +51,7 @@ void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b);
 void cpxTouchAt(cpxTouch *touch, cpVect point, cpVect normal);
 
 /// Makes the step report that memory ran out.
-void cpxTouchStarve(const cpxTouch *touch);
+void cpxTouchOutOfMemory(const cpxTouch *touch);
 
 /// The contact normal, from the part to the cargo.
 cpVect cpxTouchGetNormal(const cpxTouch *touch);

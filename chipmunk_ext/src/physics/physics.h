@@ -24,14 +24,14 @@ typedef struct cpxPhysics {
     cpxPairs pairs;
     cpxSolver solver;
     cpxPartOwner *partOwner;
-    /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the watch knows.
+    /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
     /// Zeroes what a joint would start its next step from. Each class keeps that elsewhere.
     void (*clearImpulse)(cpConstraint *joint);
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
-    cpxPair *stale;  ///< The cached pairs that did not touch in this step, in order of key.
-    cpBody *runaway; ///< A body that the last step had to stop, or NULL.
-    bool isStarved;  ///< Memory ran out where no error could be returned.
+    cpxPair *stale;     ///< The cached pairs that did not touch in this step, in order of key.
+    cpBody *runaway;    ///< A body that the last step had to stop, or NULL.
+    bool isOutOfMemory; ///< Memory ran out where no error could be returned.
 } cpxPhysics;
 
 // compatible.c

@@ -22,7 +22,7 @@ static void addBlock(cpxPairs *pairs, cpxPairBlock *block) {
 
 void cpxPairsInit(cpxPairs *pairs, cpSpace *space, const cpxChipmunk *chipmunk,
                   cpxBroadphase *phase) {
-    *pairs = (cpxPairs){space, chipmunk, phase, .stamp = space->stamp - 1, .isForeign = true};
+    *pairs = (cpxPairs){space, chipmunk, phase, .stamp = space->stamp - 1, .isOutOfSync = true};
     for (int i = 0; i < space->allocatedBuffers->num; i++) {
         void *buffer = space->allocatedBuffers->arr[i];
         uintptr_t signature;
@@ -43,7 +43,7 @@ bool cpxIsPair(const cpxPairs *pairs, const cpArbiter *arbiter) {
 static bool growTable(const cpxChipmunk *chipmunk, cpHashSet *set, size_t count) {
     if (count < set->size) return true;
     size_t bytes = (count + 1) * sizeof *set->table;
-    cpxBin **table = cpxForeignAllocate(chipmunk, &bytes);
+    cpxBin **table = cpxChipmunkAllocate(chipmunk, &bytes);
     if (!table) return false;
     const unsigned size = (unsigned)(bytes / sizeof *table);
     for (unsigned i = 0; i < set->size; i++) {
@@ -53,7 +53,7 @@ static bool growTable(const cpxChipmunk *chipmunk, cpHashSet *set, size_t count)
             table[bin->hash % size] = bin;
         }
     }
-    cpxForeignFree(set->table);
+    cpxChipmunkFree(set->table);
     set->table = table;
     set->size = size;
     return true;
@@ -66,7 +66,7 @@ bool cpxPairsReserve(cpxPairs *pairs, size_t count) {
     const cpxChipmunk *chipmunk = pairs->chipmunk;
     size_t bytes =
         sizeof(cpxPairBlock) + (count - pairs->capacity + pairs->capacity / 4 + FEWEST) * EACH;
-    cpxPairBlock *block = cpxForeignAllocate(chipmunk, &bytes);
+    cpxPairBlock *block = cpxChipmunkAllocate(chipmunk, &bytes);
     if (!block) return false;
     *block = (cpxPairBlock){signatureOf(block), NULL, (bytes - sizeof *block) / EACH};
     const size_t total = pairs->capacity + block->count;
@@ -75,7 +75,7 @@ bool cpxPairsReserve(cpxPairs *pairs, size_t count) {
         !cpxListReserve(chipmunk, space->pooledArbiters, total) ||
         !cpxListReserve(chipmunk, space->arbiters, total) ||
         !growTable(chipmunk, space->cachedArbiters, total)) {
-        cpxForeignFree(block);
+        cpxChipmunkFree(block);
         return false;
     }
     cpxListPush(space->allocatedBuffers, block);

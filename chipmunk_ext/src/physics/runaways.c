@@ -41,7 +41,7 @@ static void clearImpulses(const cpxPhysics *physics) {
     }
 }
 
-/// The sign of a bias of zero is the watch's tag.
+/// The sign of a bias of zero is the tracker's tag.
 static void clearBias(cpFloat *bias) {
     if (*bias != 0) *bias = 0;
 }

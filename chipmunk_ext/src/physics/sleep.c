@@ -2,7 +2,7 @@
 // through Chipmunk.
 #include "physics.h"
 
-/// Through the space's indexes, where the watch hears of it.
+/// Through the space's indexes, where the tracker hears of it.
 static void moveShapes(const cpSpace *space, const cpBody *body, cpSpatialIndex *from,
                        cpSpatialIndex *to) {
     CP_BODY_FOREACH_SHAPE(body, shape) {
@@ -12,13 +12,13 @@ static void moveShapes(const cpSpace *space, const cpBody *body, cpSpatialIndex 
     }
 }
 
-/// The watch keeps room in the space's lists for every object that it knows, so this can fail only
-/// for one that there was no memory to note either.
+/// The tracker keeps room in the space's lists for every object that it knows, so this can fail
+/// only for one that there was no memory to note either.
 static void pushSomehow(cpxPhysics *physics, cpArray *list, void *item) {
     if (cpxListReserve(&physics->chipmunk, list, (size_t)list->num + 1)) {
         cpxListPush(list, item);
     } else {
-        physics->isStarved = true;
+        physics->isOutOfMemory = true;
     }
 }
 
@@ -139,9 +139,9 @@ static bool giveBlocks(cpBody *root, bool giving) {
         CP_BODY_FOREACH_ARBITER(body, arbiter) {
             struct cpContact *own = cpxPairOf(arbiter)->contacts;
             if (!cpxSleepsWith(arbiter, body) || (arbiter->contacts == own) != giving) continue;
-            struct cpContact *block = giving ? cpxForeignContacts() : own;
+            struct cpContact *block = giving ? cpxChipmunkNewContacts() : own;
             if (!block) return false;
-            if (!giving) cpxForeignFree(arbiter->contacts);
+            if (!giving) cpxChipmunkFree(arbiter->contacts);
             for (int i = 0; giving && i < arbiter->count; i++) {
                 // The solver will not come to set these, and cpArbiterTotalKE reads them.
                 cpxSetContactMasses(arbiter, &own[i]);
@@ -159,7 +159,7 @@ static bool putToSleep(cpxPhysics *physics, cpBody *root) {
     if (!cpxListReserve(&physics->chipmunk, groups, (size_t)groups->num + 1) ||
         !giveBlocks(root, true)) {
         giveBlocks(root, false);
-        physics->isStarved = true;
+        physics->isOutOfMemory = true;
         return false;
     }
     cpxListPush(groups, root);

@@ -47,7 +47,7 @@ static inline uint32_t seatOf(cpxSolver *solver, cpBody *body) {
     if (seat < solver->seats.count && solver->seats.items[seat].body == body) return (uint32_t)seat;
     seat = solver->seats.count;
     CPX_APPEND(solver->seats,
-               (cpxSeat){body, body->sleeping.next, 0, body->constraintList != NULL});
+               (cpxSolverSlot){body, body->sleeping.next, 0, body->constraintList != NULL});
     memcpy(&body->sleeping.next, &seat, sizeof seat);
     return (uint32_t)seat;
 }
@@ -69,7 +69,7 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
                               {a, b},
                               {cpxIsMovable(arbiter->body_a) ? a : SPARE_SEAT,
                                cpxIsMovable(arbiter->body_b) ? b : SPARE_SEAT}};
-        cpxSeat *seats = solver->seats.items;
+        cpxSolverSlot *seats = solver->seats.items;
         const uint32_t level = seats[a].level > seats[b].level ? seats[a].level : seats[b].level;
         seats[turn.to[0]].level = seats[turn.to[1]].level = level + 1;
         levels = level + 1 > levels ? level + 1 : levels;
@@ -92,7 +92,7 @@ static void findShared(cpxSolver *solver) {
     }
     solver->shared.count = 0;
     for (uint32_t i = FIRST_SEAT; i < solver->seats.count; i++) {
-        const cpxSeat *seat = &solver->seats.items[i];
+        const cpxSolverSlot *seat = &solver->seats.items[i];
         seat->body->sleeping.next = seat->sleepingNext;
         if (seat->isShared && cpxIsMovable(seat->body)) CPX_APPEND(solver->shared, i);
     }
@@ -151,7 +151,7 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, cpx
         return;
     }
     solver->seats.count = 0;
-    while (solver->seats.count < FIRST_SEAT) CPX_APPEND(solver->seats, (cpxSeat){0});
+    while (solver->seats.count < FIRST_SEAT) CPX_APPEND(solver->seats, (cpxSolverSlot){0});
     const uint32_t levels = assignLevels(solver, step);
     findShared(solver);
     solver->isScheduled = sortTurns(solver, levels) && makeRoom(solver);
@@ -200,7 +200,7 @@ void cpxSolverFinish(cpxSolver *solver) {
     if (!solver->isScheduled) return;
     solver->kernel->unpack(solver->packets, solver->schedule.items, packetCount(solver));
     for (size_t i = FIRST_SEAT; i < solver->seats.count; i++) {
-        const cpxSeat *seat = &solver->seats.items[i];
+        const cpxSolverSlot *seat = &solver->seats.items[i];
         if (!seat->isShared && cpxIsMovable(seat->body))
             cpxSetMotion(seat->body, &solver->motions[i]);
     }

@@ -44,12 +44,12 @@ const cpxKernel *cpxKernel256(void);
 const cpxKernel *cpxKernel512(void);
 bool cpxIs512Fastest(void);
 
-typedef struct cpxSeat {
+typedef struct cpxSolverSlot {
     cpBody *body;
     cpBody *sleepingNext; ///< The body's own, while the field holds its seat.
     uint32_t level;       ///< The first at which it is free.
     bool isShared;        ///< Something else moves it between iterations: a joint, say.
-} cpxSeat;
+} cpxSolverSlot;
 
 typedef struct cpxSolver {
     const cpxKernel *kernel; ///< NULL for the plain loop.
@@ -57,7 +57,7 @@ typedef struct cpxSolver {
     int count;
     cpFloat dtRatio;
     bool isScheduled; ///< If not, this step takes the plain loop, which needs no memory.
-    CPX_ARRAY(cpxSeat) seats;
+    CPX_ARRAY(cpxSolverSlot) seats;
     CPX_ARRAY(cpxTurn) turns, schedule;
     CPX_ARRAY(uint32_t) levels, starts, shared;
     cpxBytes room; ///< For these two, aligned.

@@ -98,7 +98,7 @@ static bool hasUnknownName(const cpxChecker *checker) {
 
 /// Leaves `unmet` empty if the game has archived every name that `save` has. Many hashes in a row
 /// may ask, so the save is read once, and no value is passed twice.
-static cpxStatus findUnmet(cpxChecker *checker, const cpxRunSave *save, const char *caller) {
+static cpxStatus findUnmet(cpxChecker *checker, const cpxRecordingSave *save, const char *caller) {
     cpxValueDigests *unmet = &checker->unmet;
     const cpxStatus status =
         checker->unmetIn == save ? CPX_OK : cpxListSavedValues(save->bytes, unmet, caller);
@@ -110,8 +110,8 @@ static cpxStatus findUnmet(cpxChecker *checker, const cpxRunSave *save, const ch
 
 /// A hash with no parts has not matched. That counts only if nothing hints that the values are
 /// other ones, such as a name that the game or the next save has and no match has yet covered.
-static cpxStatus judgeByNames(cpxChecker *checker, const cpxRunSave *next, cpxVerdict *verdict,
-                              const char *caller) {
+static cpxStatus judgeByNames(cpxChecker *checker, const cpxRecordingSave *next,
+                              cpxVerdict *verdict, const char *caller) {
     if (checker->hasOtherLayout || hasUnknownName(checker)) return CPX_OK;
     const cpxStatus status = next ? findUnmet(checker, next, caller) : CPX_OK;
     if (!next || !checker->unmet.count) *verdict = CPX_VERDICT_DIFFERENT;
@@ -119,8 +119,9 @@ static cpxStatus judgeByNames(cpxChecker *checker, const cpxRunSave *next, cpxVe
 }
 
 /// The save of the same frame supplies the values that the game has lost, and their order.
-static cpxStatus judgeBySave(cpxChecker *checker, const cpxRunSave *save, const cpxStretch *stretch,
-                             uint64_t worldHash, cpxVerdict *verdict, const char *caller) {
+static cpxStatus judgeBySave(cpxChecker *checker, const cpxRecordingSave *save,
+                             const cpxStretch *stretch, uint64_t worldHash, cpxVerdict *verdict,
+                             const char *caller) {
     const cpxStatus status = cpxListSavedValues(save->bytes, &checker->saved, caller);
     if (status != CPX_OK) return status;
     if (!updateSavedValues(checker)) return cpxFailMemory(caller);
@@ -129,7 +130,7 @@ static cpxStatus judgeBySave(cpxChecker *checker, const cpxRunSave *save, const 
     return !isSame || learnNames(checker) ? CPX_OK : cpxFailMemory(caller);
 }
 
-cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRun *run,
+cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *run,
                         const cpxStretch *stretch, cpxVerdict *verdict, const char *caller) {
     *verdict = CPX_VERDICT_UNKNOWN;
     const uint64_t worldHash = cpxWorldGetHash(world);
@@ -143,7 +144,7 @@ cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRun *run,
         return noteMatch(checker) ? CPX_OK : cpxFailMemory(caller);
     }
 
-    const cpxRunSave *save = cpxRunSaveBefore(run, stretch->to);
+    const cpxRecordingSave *save = cpxRecordingSaveBefore(run, stretch->to);
     if (save->frame == stretch->to && !save->isStart)
         return judgeBySave(checker, save, stretch, worldHash, verdict, caller);
     if (!stretch->hasParts) {

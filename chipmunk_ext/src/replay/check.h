@@ -7,7 +7,7 @@
 #define CPX_CHECK_H
 
 #include "../base/map.h"
-#include "../world/saves.h"
+#include "../save/save.h"
 #include "run.h"
 
 typedef enum cpxVerdict { CPX_VERDICT_SAME, CPX_VERDICT_DIFFERENT, CPX_VERDICT_UNKNOWN } cpxVerdict;
@@ -19,7 +19,7 @@ typedef struct cpxChecker {
     bool hasOtherLayout;
     /// The values of the save `unmetIn`, up to the last whose name the game has not yet archived.
     cpxValueDigests unmet;
-    const cpxRunSave *unmetIn;
+    const cpxRecordingSave *unmetIn;
 
     // Working memory.
     cpxValueDigests present, saved;
@@ -31,7 +31,7 @@ typedef struct cpxChecker {
 cpxStatus cpxCheckerLearn(cpxChecker *checker, cpxWorld *world, cpxSlice save, const char *caller);
 
 /// Compares the world with the end of `stretch`, which has a hash.
-cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRun *run,
+cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *run,
                         const cpxStretch *stretch, cpxVerdict *verdict, const char *caller);
 
 void cpxCheckerFree(cpxChecker *checker);

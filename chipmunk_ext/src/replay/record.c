@@ -4,7 +4,6 @@
 #include "../format/file.h"
 #include "replay.h"
 
-#include <chipmunk_ext/fingerprint.h>
 #include <errno.h>
 
 enum {
@@ -48,9 +47,8 @@ static uint8_t *beginSection(cpxBytes *out, const char *tag, size_t size) {
 
 // Sections. Each of these appends to `out`, and is false if memory ran out.
 
-static bool putHead(cpxBytes *out) {
-    const uint64_t fingerprint = cpxGetFingerprint();
-    if (!fingerprint || !cpxAppendHeader(out, CPX_FILE_REPLAY)) return false;
+static bool putHead(cpxBytes *out, uint64_t fingerprint) {
+    if (!cpxAppendHeader(out, CPX_FILE_REPLAY)) return false;
     const size_t start = out->count;
     uint8_t *at = beginSection(out, CPX_TAG_HEAD, sizeof(uint64_t) + CPX_VARINT_BYTES);
     if (at) cpxBytesKeep(out, cpxPutVarint(cpxPutU64(at, fingerprint), CPX_VERSION));
@@ -159,7 +157,7 @@ static cpxStatus resume(Recorder *recorder, const char *caller) {
     const cpxFrame frame = cpxWorldGetFrame(replay->world);
     // A history's copy of a start's frame may lack edits that the start's save has.
     const bool needsStart = cpxReplayIsBroken(replay) || frame > recorder->to ||
-                            (replay->wasRestored && frame <= recorder->lastStart);
+                            (cpxReplayWasRestored(replay) && frame <= recorder->lastStart);
     cpxReplayCatchUp(replay);
     cutAt(recorder, frame);
     if (!needsStart) return CPX_OK;
@@ -181,8 +179,7 @@ static void saveToSeekBy(Recorder *recorder, const char *caller) {
 static cpxStatus addStep(Recorder *recorder, const char *caller) {
     cpxWorld *world = recorder->replay.world;
     CPX_ASSERT(cpxWorldGetFrame(world) == recorder->to + 1);
-    if (!cpxInputsCopy(&recorder->inputs[recorder->to - recorder->from],
-                       cpxWorldFrameInputs(world)))
+    if (!cpxInputsCopy(&recorder->inputs[recorder->to - recorder->from], &world->input.latched))
         return cpxFailMemory(caller);
     if (++recorder->to % recorder->stretch != 0) return CPX_OK;
 
@@ -201,16 +198,14 @@ static void noteOutcome(Recorder *recorder, cpxStatus status) {
     if (status != CPX_OK) cpxSaveMessage(&recorder->message);
 }
 
-static cpxStatus beforeStep(cpxFeature *feature, const char *caller) {
-    Recorder *recorder = (Recorder *)feature;
-    if (recorder->failure == CPX_OK && !cpxReplayIsSuspended(&recorder->replay))
-        noteOutcome(recorder, resume(recorder, caller));
-    return CPX_OK;
+void cpxRecorderBeforeStep(cpxReplay *replay, const char *caller) {
+    Recorder *recorder = (Recorder *)replay;
+    if (recorder->failure == CPX_OK) noteOutcome(recorder, resume(recorder, caller));
 }
 
-static cpxStatus afterStep(cpxFeature *feature, const char *caller) {
-    Recorder *recorder = (Recorder *)feature;
-    if (recorder->isFailureKnown || cpxReplayIsSuspended(&recorder->replay)) return CPX_OK;
+cpxStatus cpxRecorderAfterStep(cpxReplay *replay, const char *caller) {
+    Recorder *recorder = (Recorder *)replay;
+    if (recorder->isFailureKnown) return CPX_OK;
     if (recorder->failure == CPX_OK) noteOutcome(recorder, addStep(recorder, caller));
     recorder->isFailureKnown = recorder->failure != CPX_OK;
     if (recorder->isFailureKnown) cpxRestoreMessage(&recorder->message);
@@ -229,7 +224,8 @@ static void freeRecorder(Recorder *recorder) {
 }
 
 /// It takes no last hash, which edits since the last step would spoil.
-static cpxStatus finish(Recorder *recorder, const char *caller) {
+cpxStatus cpxRecorderClose(cpxReplay *replay, const char *caller) {
+    Recorder *recorder = (Recorder *)replay;
     cpxStatus status = recorder->failure;
     if (status != CPX_OK) {
         cpxRestoreMessage(&recorder->message);
@@ -240,26 +236,10 @@ static cpxStatus finish(Recorder *recorder, const char *caller) {
                      : cpxFailMemory(caller);
     }
     if (!cpxCloseOutput(recorder->file) && status == CPX_OK) status = failWrite(caller);
-    cpxWorldRemoveFeature(recorder->replay.world, &recorder->replay.feature);
+    replay->world->replay = NULL;
     freeRecorder(recorder);
     return status;
 }
-
-/// The game may have freed its own state already, so no save is taken.
-static void closeWithWorld(cpxFeature *feature) {
-    (void)finish((Recorder *)feature, "cpxWorldFree");
-}
-
-cpxStatus cpxRecorderClose(cpxReplay *replay, const char *caller) {
-    beforeStep(&replay->feature, caller);
-    return finish((Recorder *)replay, caller);
-}
-
-const cpxFeatureClass cpxRecorderClass = {.beforeStep = beforeStep,
-                                          .afterStep = afterStep,
-                                          .restored = cpxReplayNoteRestore,
-                                          .replaced = cpxReplayNoteLoad,
-                                          .close = closeWithWorld};
 
 cpxFrame cpxRecorderLastFrame(const cpxReplay *replay) {
     const Recorder *recorder = (const Recorder *)replay;
@@ -267,9 +247,10 @@ cpxFrame cpxRecorderLastFrame(const cpxReplay *replay) {
 }
 
 /// Replacing the file is the last thing that can fail, so a failure keeps the old one.
-static cpxStatus openFile(Recorder *recorder, const char *path, const char *caller) {
+static cpxStatus openFile(Recorder *recorder, const char *path, uint64_t fingerprint,
+                          const char *caller) {
     recorder->inputs = cpxAllocate((size_t)recorder->stretch, sizeof *recorder->inputs);
-    if (!recorder->inputs || !putHead(&recorder->out)) return cpxFailMemory(caller);
+    if (!recorder->inputs || !putHead(&recorder->out, fingerprint)) return cpxFailMemory(caller);
     cpxStatus status = putStart(recorder, caller);
     if (status == CPX_OK)
         status = cpxReplaceFile(path, (cpxSlice){recorder->out.items, recorder->out.count},
@@ -281,22 +262,20 @@ static cpxStatus openFile(Recorder *recorder, const char *path, const char *call
     return CPX_OK;
 }
 
-cpxReplay *cpxReplayRecord(cpxWorld *world, const char *path) {
-    if (cpxReplayCheckStart(world, path, __func__) != CPX_OK) return NULL;
+cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprint,
+                          const char *caller) {
     Recorder *recorder = cpxAllocate(1, sizeof *recorder);
-    if (!recorder) {
-        cpxFailMemory(__func__);
-        return NULL;
-    }
+    if (!recorder) return cpxFailMemory(caller);
     recorder->replay.world = world;
-    recorder->first = cpxWorldGetFrame(world);
-    const double frames = round(1 / (STRETCHES_A_SECOND * cpxWorldGetTimeStep(world)));
+    recorder->first = world->frame;
+    const double frames = round(1 / (STRETCHES_A_SECOND * world->dt));
     recorder->stretch = (cpxFrame)fmax(fmin(frames, LONGEST_STRETCH), 1);
-    if (openFile(recorder, path, __func__) != CPX_OK) {
+    const cpxStatus status = openFile(recorder, path, fingerprint, caller);
+    if (status != CPX_OK) {
         freeRecorder(recorder);
-        return NULL;
+        return status;
     }
     cpxReplayCatchUp(&recorder->replay);
-    cpxWorldAddFeature(world, &recorder->replay.feature, &cpxRecorderClass);
-    return &recorder->replay;
+    world->replay = &recorder->replay;
+    return CPX_OK;
 }

@@ -2,43 +2,48 @@
 #ifndef CPX_REPLAY_H
 #define CPX_REPLAY_H
 
-#include "../world/clock.h"
-#include "../world/feature.h"
-#include "../world/saves.h"
+#include "../save/save.h"
+#include "../world/world.h"
 #include "run.h"
 
 #include <chipmunk_ext/replay.h>
 
 /// Each kind embeds it first.
 struct cpxReplay {
-    cpxFeature feature;
     cpxWorld *world;
-    uint64_t breaks; ///< The clock's, when the world was last known to be on the file's run.
-    bool wasRestored, wasLoaded; ///< Since then.
+    bool isPlaying;
+    uint64_t restoreCount, breakCount; ///< The world's, when it last matched the file.
 };
 
-extern const cpxFeatureClass cpxRecorderClass, cpxPlayerClass;
+/// Notes that the world is in a state that the file has.
+static inline void cpxReplayCatchUp(cpxReplay *replay) {
+    replay->restoreCount = replay->world->restoreCount;
+    replay->breakCount = replay->world->breakCount;
+}
 
-/// CPX_OK if `world` may start a replay now.
-cpxStatus cpxReplayCheckStart(cpxWorld *world, const char *path, const char *caller);
+/// Whether any seek or snapshot has been restored since.
+static inline bool cpxReplayWasRestored(const cpxReplay *replay) {
+    return replay->restoreCount != replay->world->restoreCount;
+}
 
-/// Notes that the world is on the file's run.
-void cpxReplayCatchUp(cpxReplay *replay);
+/// Whether a snapshot, a load or an inexact seek has since put it in a state that the file lacks.
+static inline bool cpxReplayIsBroken(const cpxReplay *replay) {
+    return replay->breakCount != replay->world->breakCount;
+}
 
-/// Whether a snapshot, a load or an inexact seek has moved it off since.
-bool cpxReplayIsBroken(const cpxReplay *replay);
+// record.c. Playing takes steps, so it is in loop/playback.c.
 
-/// Verify's steps are undone again, so they are no part of any run.
-bool cpxReplayIsSuspended(const cpxReplay *replay);
+/// Starts the file, and sets the world's `replay`. `fingerprint` is the build's.
+cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprint,
+                          const char *caller);
 
-/// The features' `restored` and `replaced`.
-void cpxReplayNoteRestore(cpxFeature *feature);
-void cpxReplayNoteLoad(cpxFeature *feature);
+/// Makes the recording end with the world as it now is. The next call returns any failure.
+void cpxRecorderBeforeStep(cpxReplay *replay, const char *caller);
+cpxStatus cpxRecorderAfterStep(cpxReplay *replay, const char *caller);
 
 cpxFrame cpxRecorderLastFrame(const cpxReplay *replay);
-cpxFrame cpxPlayerLastFrame(const cpxReplay *replay);
 
-/// Completes the file and frees the replay.
+/// Completes the file and frees the replay. It calls none of the game's code.
 cpxStatus cpxRecorderClose(cpxReplay *replay, const char *caller);
 
 #endif

@@ -1,10 +1,10 @@
 // Reading a replay file. It comes from anyone, so nothing in it is believed unchecked.
 #include "run.h"
 
-#include "../world/saves.h"
+#include "../save/save.h"
 
 typedef struct Parser {
-    cpxRun *run;
+    cpxRecording *run;
     const char *caller;
     size_t offset;      ///< Of the section being read.
     cpxFrame lastStart; ///< Steps go on from this frame or a later one.
@@ -17,7 +17,7 @@ static cpxStatus failSection(const Parser *parser, const char *fault) {
 }
 
 /// Forgets all that comes after `frame`.
-static void cut(cpxRun *run, cpxFrame frame) {
+static void cut(cpxRecording *run, cpxFrame frame) {
     while (run->saves.count && run->saves.items[run->saves.count - 1].frame > frame)
         run->saves.count--;
     while (run->stretches.count && run->stretches.items[run->stretches.count - 1].from >= frame)
@@ -31,7 +31,7 @@ static void cut(cpxRun *run, cpxFrame frame) {
 }
 
 static cpxStatus readSave(Parser *parser, cpxCursor body, bool isStart) {
-    cpxRun *run = parser->run;
+    cpxRecording *run = parser->run;
     const cpxSlice bytes = cpxTakeSlice(&body);
     if (body.hasFailed) return failSection(parser, "is shorter than its save");
     cpxSaveSummary summary;
@@ -40,7 +40,7 @@ static cpxStatus readSave(Parser *parser, cpxCursor body, bool isStart) {
     if (run->saves.count && summary.dt != run->dt)
         return failSection(parser, "changes the time step");
     run->dt = summary.dt;
-    const cpxRunSave save = {summary.frame, bytes, isStart};
+    const cpxRecordingSave save = {summary.frame, bytes, isStart};
     if (isStart) {
         cut(run, save.frame);
         if (run->saves.count && run->saves.items[run->saves.count - 1].frame == save.frame)
@@ -55,7 +55,7 @@ static cpxStatus readSave(Parser *parser, cpxCursor body, bool isStart) {
 
 /// Each frame takes at least a byte, so no seek can be longer than the file is.
 static cpxStatus readSteps(Parser *parser, cpxCursor body) {
-    cpxRun *run = parser->run;
+    cpxRecording *run = parser->run;
     const uint64_t from = cpxTakeVarint(&body), count = cpxTakeVarint(&body),
                    hash = cpxTakeU64(&body);
     if (body.hasFailed || count == 0) return failSection(parser, "has no frames");
@@ -76,7 +76,7 @@ static cpxStatus readSteps(Parser *parser, cpxCursor body) {
 }
 
 static cpxStatus readStop(Parser *parser, cpxCursor body) {
-    cpxRun *run = parser->run;
+    cpxRecording *run = parser->run;
     const uint64_t frame = cpxTakeU64(&body);
     if (body.hasFailed || frame < (uint64_t)run->saves.items[0].frame ||
         frame > (uint64_t)run->last)
@@ -144,11 +144,11 @@ static cpxStatus readSections(Parser *parser, cpxSlice file) {
     return status;
 }
 
-cpxStatus cpxRunRead(cpxRun *run, cpxSlice file, const char *caller) {
-    *run = (cpxRun){0};
+cpxStatus cpxRecordingRead(cpxRecording *run, cpxSlice file, const char *caller) {
+    *run = (cpxRecording){0};
     const cpxStatus status = readSections(&(Parser){run, caller, 0, 0}, file);
     if (status != CPX_OK || !run->saves.count) {
-        cpxRunFree(run);
+        cpxRecordingFree(run);
         if (status != CPX_OK) return status;
         return cpxFail(CPX_ERROR_FORMAT, caller,
                        "the replay is cut short before its first save ends; use another copy");
@@ -161,13 +161,13 @@ cpxStatus cpxRunRead(cpxRun *run, cpxSlice file, const char *caller) {
     return CPX_OK;
 }
 
-void cpxRunFree(cpxRun *run) {
+void cpxRecordingFree(cpxRecording *run) {
     cpxFree(run->saves.items);
     cpxFree(run->stretches.items);
-    *run = (cpxRun){0};
+    *run = (cpxRecording){0};
 }
 
-const cpxRunSave *cpxRunSaveBefore(const cpxRun *run, cpxFrame frame) {
+const cpxRecordingSave *cpxRecordingSaveBefore(const cpxRecording *run, cpxFrame frame) {
     size_t low = 0;
     for (size_t high = run->saves.count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
@@ -176,7 +176,7 @@ const cpxRunSave *cpxRunSaveBefore(const cpxRun *run, cpxFrame frame) {
     return &run->saves.items[low];
 }
 
-const cpxStretch *cpxRunStretchAfter(const cpxRun *run, cpxFrame frame) {
+const cpxStretch *cpxRecordingStretchAfter(const cpxRecording *run, cpxFrame frame) {
     size_t low = 0;
     for (size_t high = run->stretches.count; low < high;) {
         const size_t middle = low + (high - low) / 2;

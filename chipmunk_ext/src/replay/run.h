@@ -7,7 +7,7 @@
 #define CPX_RUN_H
 
 #include "../format/container.h"
-#include "../world/input.h"
+#include "../world/world.h"
 
 #include <chipmunk_ext/types.h>
 
@@ -18,11 +18,11 @@
 #define CPX_TAG_SAVE "SAVE"  ///< A save of a frame that the steps reach, to seek by.
 #define CPX_TAG_STOP "STOP"  ///< The recording was closed.
 
-typedef struct cpxRunSave {
+typedef struct cpxRecordingSave {
     cpxFrame frame;
     cpxSlice bytes;
     bool isStart;
-} cpxRunSave;
+} cpxRecordingSave;
 
 /// The steps that lead from frame `from` to frame `to`.
 typedef struct cpxStretch {
@@ -36,27 +36,27 @@ typedef struct cpxStretch {
 
 /// It points into the file's bytes. Both arrays are in order of frame, and the first save is a
 /// start. A stretch begins where the one before it ends, or else at a start.
-typedef struct cpxRun {
+typedef struct cpxRecording {
     uint64_t libraryVersion;
     uint64_t fingerprint;
     double dt;
     cpxFrame first, last;
     bool isClosed;
-    CPX_ARRAY(cpxRunSave) saves;
+    CPX_ARRAY(cpxRecordingSave) saves;
     CPX_ARRAY(cpxStretch) stretches;
-} cpxRun;
+} cpxRecording;
 
 // run.c
 
 /// Checks all but the insides of the saves. After a failure there is nothing to free.
-cpxStatus cpxRunRead(cpxRun *run, cpxSlice file, const char *caller);
-void cpxRunFree(cpxRun *run);
+cpxStatus cpxRecordingRead(cpxRecording *run, cpxSlice file, const char *caller);
+void cpxRecordingFree(cpxRecording *run);
 
 /// The newest save that is no later than `frame`, which is the first frame or later.
-const cpxRunSave *cpxRunSaveBefore(const cpxRun *run, cpxFrame frame);
+const cpxRecordingSave *cpxRecordingSaveBefore(const cpxRecording *run, cpxFrame frame);
 
 /// The stretch that holds the next step after `frame`, or NULL at the end.
-const cpxStretch *cpxRunStretchAfter(const cpxRun *run, cpxFrame frame);
+const cpxStretch *cpxRecordingStretchAfter(const cpxRecording *run, cpxFrame frame);
 
 // changes.c: one frame's input, as its differences from the frame's before.
 

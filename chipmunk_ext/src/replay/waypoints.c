@@ -1,6 +1,6 @@
 #include "waypoints.h"
 
-#include "../world/saves.h"
+#include "../save/save.h"
 
 #include <chipmunk_ext/world.h>
 

@@ -1,72 +1,168 @@
-// The public calls that save, load and compare.
-#include "../format/compare.h"
-#include "../format/file.h"
-#include "../world/feature.h"
-#include "../world/saves.h"
+// The order of a save and of a load.
+#include "save.h"
 
-#include <chipmunk_ext/save.h>
+#include "../history/history.h"
+#include "../world/moves.h"
+#include "archive.h"
 
-void cpxBufferFree(cpxBuffer *buffer) {
-    if (!buffer) return;
-    cpxFree(buffer->data);
-    *buffer = (cpxBuffer){NULL, 0};
+/// A timer's clock, in millionths of a step, must fit 63 bits with room to spare.
+#define MOST_FRAMES 1e12
+
+typedef struct Row {
+    cpxFrame frame;
+    double dt;
+    uint32_t floatBits;
+    uint64_t random;
+    cpxPaceState pace;
+} Row;
+
+#define ROW Row
+static const cpxColumn columns[] = {
+    CPX_UNSIGNED("frame", frame, 0, MOST_FRAMES),
+    CPX_DOUBLES("timeStep", dt, 1e-9, 1e9),
+    CPX_UNSIGNED("floatBits", floatBits, 32, 64),
+    CPX_UNSIGNED("random", random, CPX_ANYTHING),
+    CPX_UNSIGNED("paceFrame", pace.frame, 0, MOST_FRAMES),
+    CPX_DOUBLES("paceTime", pace.time, CPX_AMOUNT),
+    CPX_DOUBLES("physicsStep", pace.lastStep, 1 / CPX_MOST_VALUE, CPX_MOST_VALUE),
+};
+static const cpxSchema schema = CPX_SCHEMA("world", 0, columns);
+
+enum { FLOAT_BITS = 8 * sizeof(cpFloat) };
+
+static void writeTables(cpxWorld *world, cpxSaving *saving) {
+    const Row row = {world->frame, world->dt, FLOAT_BITS, world->generator.state,
+                     world->pace.state};
+    cpxPutOnlyRow(&saving->writer, &schema, &row);
+    cpxRegisterBelts(world->belts, saving);
+    cpxSaveValues(world, saving);
+    // In case the archive function changed something after all.
+    if (!cpxCatchUp(world)) cpxRowsOutOfMemory(&saving->writer.rows);
+    if (saving->writer.rows.status != CPX_OK) return;
+    cpxSaveTimers(world->timers, saving);
+    cpxSaveBelts(world->belts, saving);
+    cpxSaveMoves(world->moves, saving);
+    cpxSaveSpace(saving);
 }
 
-static bool isBusy(const cpxWorld *world, const char *caller) {
-    return cpxWorldIsClosed(world, caller) || cpxWorldIsInCallback(world, caller);
+cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
+    if (!cpxCatchUp(world) || !cpxAppendHeader(save, CPX_FILE_SAVE)) return cpxFailMemory(caller);
+    cpxSaving saving = {{{CPX_OK, caller, false, NULL}, .out = save},
+                        .tracker = world->tracker,
+                        .funcs = &world->funcs};
+    cpxBeginFuncs(saving.funcs);
+    writeTables(world, &saving);
+    cpxSavingFree(&saving);
+    if (saving.writer.rows.status != CPX_OK) return saving.writer.rows.status;
+    const size_t start = save->count;
+    return cpxBeginSection(save, "DONE") && cpxEndSection(save, start) ? CPX_OK
+                                                                       : cpxFailMemory(caller);
 }
 
-cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save) {
-    if (CPX_MISSING(world) || CPX_MISSING(save)) return CPX_ERROR_ARGUMENT;
-    if (isBusy(world, __func__)) return CPX_ERROR_STATE;
-    cpxBytes bytes = {0};
-    const cpxStatus status = cpxWriteSave(world, &bytes, __func__);
-    if (status == CPX_OK) {
-        *save = (cpxBuffer){bytes.items, bytes.count};
-    } else {
-        cpxFree(bytes.items);
+static bool readHead(cpxReader *reader, cpxSlice save, Row *row, const char *caller) {
+    reader->rows = (cpxRows){cpxIndexSave(&reader->index, save, caller), caller, true, NULL};
+    return cpxTakeOnlyRow(reader, &schema, row);
+}
+
+cpxStatus cpxPeekSave(cpxSlice save, cpxSaveSummary *summary, const char *caller) {
+    cpxReader *reader = cpxAllocate(1, sizeof *reader);
+    if (!reader) return cpxFailMemory(caller);
+    Row row;
+    if (readHead(reader, save, &row, caller))
+        *summary = (cpxSaveSummary){row.frame, row.dt, row.floatBits};
+    const cpxStatus status = reader->rows.status;
+    cpxReaderFree(reader);
+    cpxFree(reader);
+    return status;
+}
+
+static bool checkTimeStep(const cpxWorld *world, cpxLoading *loading, const Row *row) {
+    // A game that is built with floats may well hold its time step in one.
+    if (loading->isLenient || row->dt == world->dt ||
+        (row->floatBits != FLOAT_BITS && (float)row->dt == (float)world->dt))
+        return true;
+    return cpxRowsFail(&loading->reader.rows, CPX_ERROR_STATE, NULL,
+                       "the save's time step is %.17g s and this world's is %.17g; give "
+                       "cpxWorldNew the same dt",
+                       row->dt, world->dt);
+}
+
+/// Loads with no step between them must not pile up the objects that they replace.
+static void releaseLastLoad(cpxWorld *world) {
+    if (!world->hasJustLoaded) return;
+    cpxWorldEnterCallback(world);
+    cpxLedgerSweep(&world->ledger, &world->reporter);
+    cpxWorldLeaveCallback(world);
+}
+
+static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
+                 const char *caller) {
+    cpxRows *rows = &loading->reader.rows;
+    releaseLastLoad(world);
+    if (!cpxCatchUp(world)) {
+        cpxRowsOutOfMemory(rows);
+        return;
     }
+
+    // Read and check every table, and make the new objects apart from the world.
+    loading->frame = row->frame;
+    loading->dt = row->dt;
+    cpxBeginFuncs(loading->funcs);
+    cpxLearnRolesInSpace(loading->funcs, world->tracker);
+    cpxReadValues(values, loading);
+    cpxPrepareTimers(world->timers, loading);
+    cpxPrepareBelts(world->belts, loading);
+    cpxPrepareMoves(world->moves, loading);
+    if (cpxPrepareSpace(loading)) cpxCheckValues(values, loading);
+    if (rows->status != CPX_OK) {
+        cpxAbandonSpace(loading);
+        cpxAbandonTimers(world->timers);
+        cpxAbandonBelts(world->belts);
+        return;
+    }
+
+    // Nothing after this can fail. Drop the past, and then the old objects.
+    if (world->history) {
+        cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
+        cpxHistoryStopRewind(world->history);
+    }
+    cpxLapseSnapshots(world);
+    cpxClearSpace(loading);
+    cpxClockJump(&world->clock);
+    world->breakCount++;
+
+    // Put the new ones in their place.
+    world->frame = row->frame;
+    world->generator.state = row->random;
+    world->pace.state = row->pace;
+    cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
+    cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);
+    cpxLoadTimers(world->timers);
+    cpxLoadBelts(world->belts);
+    cpxMovesTakeArriving(world->moves);
+    cpxFillSpace(loading);
+    world->hasJustLoaded = true;
+    world->hasWarnedOfRunaway = false;
+    cpxValidate(world->tracker, CPX_VALIDATE_OBJECTS);
+
+    // The game's archive function reads its own values.
+    cpxLoadValues(world, values, loading, caller);
+}
+
+cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {
+    if (cpxRefuseInSession(world, caller)) return CPX_ERROR_STATE;
+    cpxLoading *loading = cpxAllocate(1, sizeof *loading);
+    if (!loading) return cpxFailMemory(caller);
+    loading->tracker = world->tracker;
+    loading->funcs = &world->funcs;
+    loading->isLenient = mode == CPX_LOAD_LENIENT;
+    cpxValues values = {0};
+    Row row;
+    if (readHead(&loading->reader, save, &row, caller) && checkTimeStep(world, loading, &row))
+        load(world, loading, &values, &row, caller);
+    const cpxStatus status = loading->reader.rows.status;
+    cpxValuesFree(&values);
+    cpxLoadingFree(loading);
+    cpxFree(loading);
     return status;
-}
-
-cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path) {
-    if (CPX_MISSING(world) || CPX_MISSING(path)) return CPX_ERROR_ARGUMENT;
-    if (isBusy(world, __func__)) return CPX_ERROR_STATE;
-    cpxBytes bytes = {0};
-    cpxStatus status = cpxWriteSave(world, &bytes, __func__);
-    if (status == CPX_OK)
-        status = cpxReplaceFile(path, (cpxSlice){bytes.items, bytes.count}, NULL, __func__);
-    cpxFree(bytes.items);
-    return status;
-}
-
-cpxStatus cpxWorldLoad(cpxWorld *world, const void *save, size_t size) {
-    if (CPX_MISSING(world) || CPX_MISSING(save)) return CPX_ERROR_ARGUMENT;
-    if (isBusy(world, __func__)) return CPX_ERROR_STATE;
-    return cpxReadSave(world, (cpxSlice){save, size}, CPX_LOAD_STRICT, __func__);
-}
-
-cpxStatus cpxWorldLoadFile(cpxWorld *world, const char *path) {
-    if (CPX_MISSING(world) || CPX_MISSING(path)) return CPX_ERROR_ARGUMENT;
-    if (isBusy(world, __func__)) return CPX_ERROR_STATE;
-    cpxBytes bytes = {0};
-    cpxStatus status = cpxReadFile(path, &bytes, __func__);
-    if (status == CPX_OK)
-        status =
-            cpxReadSave(world, (cpxSlice){bytes.items, bytes.count}, CPX_LOAD_STRICT, __func__);
-    cpxFree(bytes.items);
-    return status;
-}
-
-static bool failAtFirst(const char *difference, void *status) {
-    *(cpxStatus *)status = cpxFail(CPX_ERROR_STATE, "cpxSaveCompare", "%s", difference);
-    return false;
-}
-
-cpxStatus cpxSaveCompare(const void *a, size_t aSize, const void *b, size_t bSize) {
-    if (CPX_MISSING(a) || CPX_MISSING(b)) return CPX_ERROR_ARGUMENT;
-    cpxStatus verdict = CPX_OK;
-    const cpxStatus status = cpxEachDifference((cpxSlice){a, aSize}, (cpxSlice){b, bSize},
-                                               failAtFirst, &verdict, __func__);
-    return status == CPX_OK ? verdict : status;
 }

@@ -31,7 +31,7 @@ static void put(cpxSession *session, int player, cpxFrame frame, const void *inp
 static cpxStatus readLocal(const cpxSession *session, int player, Input *input,
                            const char *caller) {
     size_t size = 0;
-    const uint8_t *bytes = cpxInputsGet(cpxWorldPendingInputs(session->world), player, &size);
+    const uint8_t *bytes = cpxInputsGet(&session->world->input.pending, player, &size);
     if (size > session->ring.inputSize)
         return cpxFail(CPX_ERROR_STATE, caller,
                        "player %d's input has %d bytes, but the session's inputSize is %d; give "
@@ -88,14 +88,13 @@ bool cpxSessionChooseInput(cpxSession *session, cpxFrame frame) {
         } else if (!cell->isReal) {
             memcpy(cell->bytes, cpxRingAt(ring, player, frame - 1)->bytes, ring->inputSize);
         }
-        if (!cpxInputsSet(&session->next.inputs, player, cell->bytes, ring->inputSize))
-            return false;
+        if (!cpxInputsSet(&session->next, player, cell->bytes, ring->inputSize)) return false;
     }
     return true;
 }
 
 static cpxStatus checkPlayer(const cpxSession *session, int player, const char *caller) {
-    if (cpxIsMissing(session, "session", caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseNull(session, "session", caller)) return CPX_ERROR_ARGUMENT;
     if (player >= 0 && player < session->ring.players) return CPX_OK;
     return cpxFail(player < 0 ? CPX_ERROR_ARGUMENT : CPX_ERROR_RANGE, caller,
                    "player is %d; pass one from 0 to %d", player, session->ring.players - 1);
@@ -119,7 +118,7 @@ cpxStatus cpxSessionAddLocalPlayer(cpxSession *session, int player, int delay, c
     if (delay < 0 || delay > CPX_LONGEST_LAG)
         return cpxFail(delay < 0 ? CPX_ERROR_ARGUMENT : CPX_ERROR_RANGE, __func__,
                        "delay is %d; pass from 0 to %d frames, such as 2", delay, CPX_LONGEST_LAG);
-    if (cpxWorldIsInCallback(session->world, __func__)) return CPX_ERROR_STATE;
+    if (cpxRefuseInCallback(session->world, __func__)) return CPX_ERROR_STATE;
     cpxSeat *seat = &session->seats[player];
     if (seat->isLocal || seat->lastFrame != CPX_NEVER)
         return cpxFail(CPX_ERROR_STATE, __func__, "player %d %s; pass another", player,
@@ -132,7 +131,7 @@ cpxStatus cpxSessionAddInput(cpxSession *session, int player, cpxFrame frame, co
     cpxStatus status = checkPlayer(session, player, __func__);
     if (status == CPX_OK) status = checkFrame(session, frame, __func__);
     if (status != CPX_OK) return status;
-    if (CPX_MISSING(input)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(input)) return CPX_ERROR_ARGUMENT;
     const cpxSeat *seat = &session->seats[player];
     if (seat->isLocal)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,

@@ -2,7 +2,7 @@
 #ifndef CPX_RING_H
 #define CPX_RING_H
 
-#include "../world/input.h"
+#include "../world/world.h"
 
 /// A player's input for one frame.
 typedef struct cpxPlayerInput {

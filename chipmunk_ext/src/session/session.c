@@ -1,35 +1,14 @@
 // A session's life.
 #include "session.h"
 
-#include "../world/clock.h"
-
-#include <chipmunk_ext/history.h>
-
-static const cpxInputs *inputFor(cpxInputSource *source, cpxFrame frame) {
-    (void)frame;
-    return &((const cpxNextInput *)source)->inputs;
-}
+#include "../history/history.h"
+#include "../replay/replay.h"
 
 static void freeSession(cpxSession *session) {
     cpxFree(session->ring.rows);
-    cpxFree(session->next.inputs.bytes.items);
+    cpxFree(session->next.bytes.items);
     cpxFree(session);
 }
-
-/// Confirming no frames tells the history that the session has begun or ended.
-static void announce(cpxWorld *world, cpxFrame confirmed) {
-    cpxWorldConfirm(world, confirmed, confirmed);
-}
-
-static void closeSession(cpxFeature *feature) {
-    cpxSession *session = (cpxSession *)feature;
-    cpxWorldClock(session->world)->sharedFrames = 0;
-    cpxWorldSwapInputSource(session->world, NULL);
-    cpxWorldRemoveFeature(session->world, feature);
-    freeSession(session);
-}
-
-static const cpxFeatureClass sessionClass = {.play = cpxSessionPlay, .close = closeSession};
 
 static cpxStatus checkSettings(int players, size_t inputSize, int maxRollback, const char *caller) {
     if (players < 1 || players > CPX_MOST_PLAYERS)
@@ -45,16 +24,19 @@ static cpxStatus checkSettings(int players, size_t inputSize, int maxRollback, c
     return CPX_OK;
 }
 
-static cpxStatus checkWorld(cpxWorld *world, cpxFrame sharedFrames, const char *caller) {
-    if (cpxWorldIsClosed(world, caller) || cpxWorldIsInCallback(world, caller))
+static cpxStatus checkWorld(cpxWorld *world, cpxFrame sessionFrames, const char *caller) {
+    if (cpxRefuseClosedWorld(world, caller) || cpxRefuseInCallback(world, caller))
         return CPX_ERROR_STATE;
-    if (cpxWorldFindFeature(world, &sessionClass))
+    if (world->session)
         return cpxFail(CPX_ERROR_STATE, caller,
                        "the world has a session already; use that one, or free it first");
     if (!cpxWorldGetHistory(world))
         return cpxFail(CPX_ERROR_STATE, caller,
                        "the world has no history to roll back by; call cpxHistoryNew first");
-    return cpxWorldCheckSharing(world, sharedFrames, caller);
+    if (world->replay && world->replay->isPlaying)
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "the world takes its input from a replay; close that first");
+    return cpxHistoryCheckExact(world->history, sessionFrames, caller);
 }
 
 cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int maxRollback) {
@@ -71,7 +53,7 @@ cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int ma
     session->maxRollback = maxRollback;
     session->start = session->confirmed = session->valid = session->present = now;
     session->ring = (cpxInputRing){.inputSize = inputSize, .players = players, .first = now};
-    session->next.source.inputFor = inputFor;
+
     for (int player = 0; player < players; player++)
         session->seats[player] = (cpxSeat){.arrived = now, .lastFrame = CPX_NEVER};
     const cpxStatus status = cpxRingReach(&session->ring, now + maxRollback + 1)
@@ -81,22 +63,22 @@ cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int ma
         freeSession(session);
         return NULL;
     }
-    cpxClockDropFuture(cpxWorldClock(world));
-    cpxWorldClock(world)->sharedFrames = maxRollback + 1;
-    cpxWorldSwapInputSource(world, &session->next.source);
-    cpxWorldAddFeature(world, &session->feature, &sessionClass);
-    announce(world, now);
+    cpxClockDropFuture(&world->clock);
+    world->history->session =
+        (cpxSessionNeeds){.frames = maxRollback + 1, .confirmed = now, .first = now};
+    world->session = session;
     return session;
 }
 
 void cpxSessionFree(cpxSession *session) {
-    if (!session || cpxWorldIsInCallback(session->world, __func__)) return;
+    if (!session || cpxRefuseInCallback(session->world, __func__)) return;
     cpxWorld *world = session->world;
-    const cpxFrame confirmed = session->confirmed;
-    closeSession(&session->feature);
-    announce(world, confirmed);
+    world->session = NULL;
+    world->history->session = (cpxSessionNeeds){0};
+    cpxStoreTidy(world->history);
+    freeSession(session);
 }
 
 cpxFrame cpxSessionGetConfirmedFrame(const cpxSession *session) {
-    return CPX_MISSING(session) ? -1 : session->confirmed;
+    return CPX_REFUSE_NULL(session) ? -1 : session->confirmed;
 }

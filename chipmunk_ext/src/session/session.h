@@ -7,7 +7,7 @@
 #define CPX_SESSION_H
 
 #include "../base/error.h"
-#include "../world/feature.h"
+#include "../world/world.h"
 #include "ring.h"
 
 #include <chipmunk_ext/session.h>
@@ -28,19 +28,13 @@ typedef struct cpxSeat {
     void *data;
 } cpxSeat;
 
-/// The input of the frame that is about to be made.
-typedef struct cpxNextInput {
-    cpxInputSource source;
-    cpxInputs inputs;
-} cpxNextInput;
-
 struct cpxSession {
-    cpxFeature feature;
+
     cpxWorld *world;
     int maxRollback;
     cpxFrame start, confirmed, valid, present;
     cpxInputRing ring; ///< It starts at the confirmed frame, which the first guess repeats.
-    cpxNextInput next;
+    cpxInputs next;    ///< The input of the frame that is about to be made.
     cpxSeat seats[];
 };
 
@@ -54,10 +48,5 @@ cpxFrame cpxSessionArrived(const cpxSession *session);
 
 /// Fills `next` for `frame`, guessing where it must. False if memory ran out.
 bool cpxSessionChooseInput(cpxSession *session, cpxFrame frame);
-
-// play.c
-
-/// The feature's `play`.
-cpxStatus cpxSessionPlay(cpxFeature *feature, cpxDue due, const char *caller);
 
 #endif

@@ -1,20 +1,15 @@
 // Hashing or saving a confirmed frame, by going there and back unnoticed.
-#include "../world/clock.h"
-#include "../world/saves.h"
+#include "../history/history.h"
+#include "../save/save.h"
 #include "session.h"
 
-#include <chipmunk_ext/history.h>
-
-static cpxStatus goQuietly(cpxWorld *world, cpxFrame frame, const char *caller) {
-    if (cpxWorldGetFrame(world) == frame) return CPX_OK;
-    cpxWorldClock(world)->isQuiet = true;
-    const cpxStatus status = cpxWorldGoToExact(world, frame, caller);
-    cpxWorldClock(world)->isQuiet = false;
-    return status;
+static cpxStatus goSilently(cpxWorld *world, cpxFrame frame, const char *caller) {
+    if (world->frame == frame) return CPX_OK;
+    return cpxSeek(world->history, frame, CPX_SEEK_EXACT | CPX_SEEK_SILENT, caller);
 }
 
 static cpxStatus checkVisit(const cpxSession *session, cpxFrame frame, const char *caller) {
-    if (cpxWorldIsInCallback(session->world, caller)) return CPX_ERROR_STATE;
+    if (cpxRefuseInCallback(session->world, caller)) return CPX_ERROR_STATE;
     const cpxFrame exact = cpxHistoryGetFirstExactFrame(cpxWorldGetHistory(session->world));
     if (frame > session->confirmed)
         return cpxFail(CPX_ERROR_RANGE, caller,
@@ -43,7 +38,7 @@ static cpxStatus visit(const cpxSession *session, cpxFrame frame, uint64_t *hash
         // Making room for the edits may have cost the oldest frames.
         if (status == CPX_OK) status = checkVisit(session, frame, caller);
     }
-    if (status == CPX_OK) status = goQuietly(world, frame, caller);
+    if (status == CPX_OK) status = goSilently(world, frame, caller);
     if (status != CPX_OK) return status;
     if (save) {
         status = cpxWriteSave(world, save, caller);
@@ -51,18 +46,19 @@ static cpxStatus visit(const cpxSession *session, cpxFrame frame, uint64_t *hash
         *hash = cpxWorldGetWholeHash(world);
         if (!*hash) status = cpxFailMemory(caller);
     }
-    const cpxStatus returned = goQuietly(world, home, caller);
+    const cpxStatus returned = goSilently(world, home, caller);
     return returned != CPX_OK ? returned : status;
 }
 
 uint64_t cpxSessionGetHash(cpxSession *session, cpxFrame frame) {
     uint64_t hash = 0;
-    return !CPX_MISSING(session) && visit(session, frame, &hash, NULL, __func__) == CPX_OK ? hash
-                                                                                           : 0;
+    return !CPX_REFUSE_NULL(session) && visit(session, frame, &hash, NULL, __func__) == CPX_OK
+               ? hash
+               : 0;
 }
 
 cpxStatus cpxSessionSave(cpxSession *session, cpxFrame frame, cpxBuffer *save) {
-    if (CPX_MISSING(session) || CPX_MISSING(save)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(session) || CPX_REFUSE_NULL(save)) return CPX_ERROR_ARGUMENT;
     cpxBytes bytes = {0};
     const cpxStatus status = visit(session, frame, NULL, &bytes, __func__);
     if (status == CPX_OK) {

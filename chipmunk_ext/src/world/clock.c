@@ -1,23 +1,10 @@
-// Turning wall time into steps, forwards or backwards, and drawing between them.
-#include "../base/error.h"
-#include "../watch/strides.h"
+#include "../track/strides.h"
 #include "world.h"
 
 #include <float.h>
 
-/// So that rounding cannot leave a sum of fractions just short of the step that it makes.
-#define SLACK 1e-9
-
-/// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
-static int64_t takeSteps(double *leftover, double steps, double most) {
-    const double total = *leftover + steps, whole = floor(total + SLACK);
-    *leftover = whole > most ? 0 : total - whole;
-    return (int64_t)fmin(whole, most);
-}
-
-cpxClock *cpxWorldClock(cpxWorld *world) {
-    return &world->clock;
-}
+/// Substeps that are floats add up to the world's step only this nearly.
+#define ROUNDING 1e-6
 
 /// How far off, relatively, a number may be for having been a float: its own rounding, and that of
 /// one sum before. A whole number or one with few bits, like 0.125, is taken to be exact.
@@ -47,16 +34,11 @@ double cpxStepsIn(double seconds, double dt) {
     return steps;
 }
 
-void cpxClockInit(cpxClock *clock, double dt) {
-    *clock = (cpxClock){.timeScale = 1, .quarterSecond = cpxStepsIn(0.25, dt)};
-}
-
 /// By default, the steps in a quarter of a second of wall time, and no fewer in slow motion.
-static int mostSteps(const cpxWorld *world, double scale) {
+int cpxClockMostSteps(const cpxClock *clock, double scale) {
     enum { MOST = 10000 };
-    if (world->clock.maxSteps) return world->clock.maxSteps;
-    const double steps =
-        scale > 1 ? world->clock.quarterSecond * scale : world->clock.quarterSecond;
+    if (clock->maxSteps) return clock->maxSteps;
+    const double steps = scale > 1 ? clock->quarterSecond * scale : clock->quarterSecond;
     return steps < MOST ? (int)ceil(steps) : MOST;
 }
 
@@ -70,11 +52,12 @@ void cpxClockJump(cpxClock *clock) {
     clock->drawing = CPX_DRAWING_STILL;
 }
 
-bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing) {
+bool cpxClockBeginFrame(cpxWorld *world) {
+    const bool forDrawing = world->stepKind == CPX_STEP_DRAWN;
     cpxClock *clock = &world->clock;
     clock->drawing = CPX_DRAWING_STILL;
     // Verify ends at the recorded frame, whose strides must still be there.
-    if (clock->isVerifying) return false;
+    if (world->stepKind == CPX_STEP_VERIFYING) return false;
     if (forDrawing) {
         clock->drawing = CPX_DRAWING_FORWARDS;
         clock->turnedAt = INFINITY;
@@ -82,7 +65,7 @@ bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing) {
         clock->drawing = clock->picture;
     }
     if (forDrawing || world->frame >= clock->pictureFrame) clock->picture = CPX_DRAWING_STILL;
-    cpxForgetStrides(world->watch);
+    cpxForgetStrides(world->tracker);
     return clock->drawing != CPX_DRAWING_STILL;
 }
 
@@ -95,88 +78,19 @@ void cpxClockRestore(cpxWorld *world, cpxFrame frame) {
     clock->drawing = frame == clock->pictureFrame ? clock->picture : CPX_DRAWING_STILL;
 }
 
-static cpxStatus playBack(cpxWorld *world, int64_t frames, const char *caller) {
-    CPX_EACH_FEATURE(world, playBack) return feature->klass->playBack(feature, frames, caller);
-    return CPX_OK;
-}
-
-static cpxStatus play(cpxWorld *world, cpxDue due, const char *caller) {
-    CPX_EACH_FEATURE(world, play) return feature->klass->play(feature, due, caller);
-    return due == CPX_DUE_NOTHING ? CPX_OK
-                                  : cpxWorldSimulate(world, due == CPX_DUE_DRAWN_FRAME, caller);
-}
-
-static bool rewinds(const cpxWorld *world, const cpBody *body) {
-    CPX_EACH_FEATURE(world, rewinds) return feature->klass->rewinds(feature, body);
-    return true;
-}
-
-static double mostFramesBack(const cpxWorld *world) {
-    return fmin(ceil(world->clock.rewindSpeed) * mostSteps(world, 1), 1e15);
-}
-
-cpxStatus cpxWorldStep(cpxWorld *world) {
-    if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->clock.rewindSpeed == 0) return play(world, CPX_DUE_FRAME, __func__);
-    const int64_t frames =
-        takeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
-    return playBack(world, frames, __func__);
-}
-
-static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
-    const double shown = cpxWorldGetDrawFrame(world);
-    const int64_t frames =
-        takeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed, mostFramesBack(world));
-    world->clock.turnedAt = shown;
-    const double physicsTime = cpxWorldPhysicsTime(world);
-    const cpxFrame from = world->frame;
-    const cpxStatus status = playBack(world, frames, caller);
-    if (world->frame != from)
-        world->clock.pace =
-            (physicsTime - cpxWorldPhysicsTime(world)) / (double)(from - world->frame);
-    if (world->clock.rewindSpeed == 0) {
-        world->clock.drawing = CPX_DRAWING_STILL;
-    } else if (frames && status == CPX_OK) {
-        world->clock.drawing = CPX_DRAWING_BACKWARDS;
-    }
-    return status;
-}
-
-cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
-    if (CPX_MISSING(world) || cpxIsBadAmount(seconds, "seconds", __func__))
-        return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsInCallback(world, __func__)) return CPX_ERROR_STATE;
-    const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
-    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
-    cpxStatus status = play(world, CPX_DUE_NOTHING, __func__);
-    int64_t steps = takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
-                              mostSteps(world, scale));
-    for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
-           world->clock.rewindSpeed == 0;
-         steps--) {
-        const cpxFrame before = world->frame;
-        status = play(world, CPX_DUE_DRAWN_FRAME, __func__);
-        if (status != CPX_OK || world->frame != before) continue;
-        // The frame is held. The picture waits at it, or would fall back with the leftover.
-        world->clock.drawing = world->clock.picture = CPX_DRAWING_STILL;
-        break;
-    }
-    return status;
-}
-
 cpxStatus cpxWorldSetTimeScale(cpxWorld *world, double scale) {
-    if (CPX_MISSING(world) || cpxIsBadAmount(scale, "scale", __func__)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(scale, "scale", __func__))
+        return CPX_ERROR_ARGUMENT;
     world->clock.timeScale = scale;
     return CPX_OK;
 }
 
 double cpxWorldGetTimeScale(const cpxWorld *world) {
-    return CPX_MISSING(world) ? 0 : world->clock.timeScale;
+    return CPX_REFUSE_NULL(world) ? 0 : world->clock.timeScale;
 }
 
 cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count) {
-    if (CPX_MISSING(world)) return CPX_ERROR_ARGUMENT;
+    if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     if (count < 1)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__, "count is %d; pass 1 or more", count);
     world->clock.maxSteps = count;
@@ -184,11 +98,10 @@ cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count) {
 }
 
 int cpxWorldGetMaxSteps(const cpxWorld *world) {
-    return CPX_MISSING(world) ? 0 : mostSteps(world, world->clock.timeScale);
+    return CPX_REFUSE_NULL(world) ? 0 : cpxClockMostSteps(&world->clock, world->clock.timeScale);
 }
 
-/// The share of the last step that is still to be shown.
-static double unshown(const cpxWorld *world) {
+double cpxClockUnshown(const cpxWorld *world) {
     if (world->clock.drawing == CPX_DRAWING_STILL) return 0;
     const double share = 1 - fmax(world->clock.leftover, 0),
                  room = world->clock.turnedAt - (double)world->frame;
@@ -196,27 +109,52 @@ static double unshown(const cpxWorld *world) {
 }
 
 double cpxWorldGetDrawFrame(const cpxWorld *world) {
-    if (CPX_MISSING(world)) return -1;
+    if (CPX_REFUSE_NULL(world)) return -1;
     return (double)world->frame +
-           (world->clock.drawing == CPX_DRAWING_BACKWARDS ? 1 : -1) * unshown(world);
-}
-
-cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
-    if (CPX_MISSING(world) || CPX_MISSING(body)) return (cpxPose){cpvzero, 0};
-    if (cpBodyGetSpace(body) && cpBodyGetSpace(body) != world->space) {
-        cpxFail(CPX_ERROR_ARGUMENT, __func__, "the body is in another space; ask its own world");
-        return (cpxPose){cpvzero, 0};
-    }
-    // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
-    // backwards the frame just left need not be kept, and no teleport can come into it.
-    if (world->clock.drawing == CPX_DRAWING_BACKWARDS) {
-        const double seconds = unshown(world) * world->clock.pace * world->dt;
-        return cpxPoseAfter(body, rewinds(world, body) ? (cpFloat)seconds : 0);
-    }
-    return cpxPoseBefore(world->watch, body, (cpFloat)unshown(world));
+           (world->clock.drawing == CPX_DRAWING_BACKWARDS ? 1 : -1) * cpxClockUnshown(world);
 }
 
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
-    return !CPX_MISSING(world) && world->isStepping &&
-           (world->clock.isVerifying || world->frame <= world->clock.replayEnd);
+    return !CPX_REFUSE_NULL(world) && world->isStepping &&
+           (world->stepKind == CPX_STEP_VERIFYING || world->frame <= world->clock.replayEnd);
+}
+
+static bool isWholeStep(double progress) {
+    return fabs(progress - 1) <= ROUNDING;
+}
+
+double cpxWorldPhysicsTime(const cpxWorld *world) {
+    const cpxPace *pace = &world->pace;
+    const cpxFrame frames = world->frame - pace->state.frame;
+    if (!world->isStepping || isWholeStep(pace->progress)) return pace->state.time + (double)frames;
+    return pace->state.time + (double)(frames - 1) + pace->progress;
+}
+
+double cpxWorldPhysicsStep(const cpxWorld *world) {
+    return world->pace.state.lastStep;
+}
+
+static void rebase(cpxWorld *world, double time) {
+    world->pace.state.frame = world->frame;
+    world->pace.state.time = time;
+    cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);
+}
+
+void cpxPaceAdvance(cpxWorld *world, double seconds) {
+    cpxPace *pace = &world->pace;
+    if (pace->state.lastStep != seconds) cpxLedgerMarkDirty(&world->ledger, &pace->entry);
+    pace->state.lastStep = seconds;
+    if (!world->isStepping) {
+        rebase(world, cpxWorldPhysicsTime(world) + seconds / world->dt);
+    } else if (world->runningUpdate.func) {
+        pace->progress += seconds / world->dt;
+    }
+}
+
+void cpxPaceBeginFrame(cpxWorld *world) {
+    world->pace.progress = world->runningUpdate.func ? 0 : 1;
+}
+
+void cpxPaceEndFrame(cpxWorld *world) {
+    if (!isWholeStep(world->pace.progress)) rebase(world, cpxWorldPhysicsTime(world));
 }

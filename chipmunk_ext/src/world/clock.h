@@ -1,9 +1,17 @@
-// The clock: wall time in hand, which way time is going, and the moment to draw.
-#ifndef CPX_CLOCK_H
-#define CPX_CLOCK_H
+// The world's time: wall time in hand, which way it is going, the moment to draw, and how far the
+// physics has run.
+#ifndef CPX_WORLD_CLOCK_H
+#define CPX_WORLD_CLOCK_H
 
-#include <chipmunk_ext/types.h>
-#include <stdbool.h>
+#include "../track/ledger.h"
+
+/// Why a step is being taken.
+typedef enum cpxStepKind {
+    CPX_STEP_PLAIN,
+    CPX_STEP_DRAWN,    ///< By cpxWorldAdvance, so the picture will lie between it and the last.
+    CPX_STEP_SEEKING,  ///< cpxReplaySeek is passing through, so it emits no events.
+    CPX_STEP_VERIFYING ///< Verify will undo it, so it emits no events and is not recorded.
+} cpxStepKind;
 
 /// Which way the last cpxWorldAdvance moved time, unless a step or a seek has come since.
 typedef enum cpxDrawing {
@@ -19,41 +27,64 @@ typedef struct cpxClock {
     double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
     double quarterSecond;  ///< In steps.
     int maxSteps;          ///< 0 for the default.
+    cpxFrame replayEnd;    ///< Steps up to this frame redo what a seek undid.
+
     cpxDrawing drawing;
-    double turnedAt;    ///< While rewinding, the moment last drawn: the picture never goes past it.
-    cpxFrame replayEnd; ///< Steps up to this frame redo what a seek undid.
-    bool isVerifying;   ///< So do all steps, and they will be undone in turn.
-    double pace;        ///< While rewinding, the steps of physics in the frame last undone.
-    /// How often the world has been put in a state that its steps did not lead to: by a snapshot,
-    /// or by a seek that is not exact.
-    uint64_t breaks;
+    double turnedAt; ///< While rewinding, the moment last drawn: the picture never goes past it.
+    double pace;     ///< While rewinding, the steps of physics in the frame last undone.
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
     cpxFrame pictureFrame;
     cpxDrawing picture;
-    /// How many of the newest frames a session needs exact, or 0 if there is none.
-    cpxFrame sharedFrames;
-    /// Frames are only being passed through: steps emit no events, and restores report no objects.
-    bool isQuiet;
 } cpxClock;
-
-cpxClock *cpxWorldClock(cpxWorld *world);
-
-void cpxClockInit(cpxClock *clock, double dt);
 
 /// `seconds` over `dt`. If either was rounded to a float, it is the simple fraction that was meant.
 double cpxStepsIn(double seconds, double dt);
 
+/// The most steps that one cpxWorldAdvance takes at that time scale.
+int cpxClockMostSteps(const cpxClock *clock, double scale);
+
 /// What follows is new play, and no return to a frame that a seek left.
 void cpxClockDropFuture(cpxClock *clock);
 
-/// The same after a rewind or a snapshot's restore, which also end the picture that was being
-/// drawn.
+/// The same after a rewind, a load or a snapshot's restore, which also end the picture that was
+/// being drawn.
 void cpxClockJump(cpxClock *clock);
 
 /// The frame number has risen. Returns whether the step must note poses to draw from.
-bool cpxClockBeginFrame(cpxWorld *world, bool forDrawing);
+bool cpxClockBeginFrame(cpxWorld *world);
 
 /// A restore is about to take the world to `frame`.
 void cpxClockRestore(cpxWorld *world, cpxFrame frame);
+
+/// The share of the last step that is still to be shown.
+double cpxClockUnshown(const cpxWorld *world);
+
+/// How far the physics has run. That is the frame number until an update function pauses the
+/// physics or gives it more or less than the world's time step. It is reckoned from the last frame
+/// in which that happened, so that other frames leave nothing to record.
+typedef struct cpxPaceState {
+    cpxFrame frame;
+    double time;     ///< Where that frame left the physics, in fixed steps.
+    double lastStep; ///< In seconds.
+} cpxPaceState;
+
+typedef struct cpxPace {
+    cpxEntry entry;
+    cpxPaceState state, image;
+    double progress; ///< The fixed steps of physics in the frame that is being made.
+} cpxPace;
+
+/// In fixed steps; while the physics runs, where it will end.
+double cpxWorldPhysicsTime(const cpxWorld *world);
+
+/// The seconds of the physics step that is running, or else of the last one.
+double cpxWorldPhysicsStep(const cpxWorld *world);
+
+/// The physics is about to run for `seconds`, in a frame or between two.
+void cpxPaceAdvance(cpxWorld *world, double seconds);
+
+/// Bracket a frame, inside `isStepping`.
+void cpxPaceBeginFrame(cpxWorld *world);
+void cpxPaceEndFrame(cpxWorld *world);
 
 #endif

@@ -83,8 +83,8 @@ int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player) {
     return CPX_MOST_PLAYERS;
 }
 
-static cpxLook look(const cpxEntry *entry) {
-    return matches(entry->object, entry->image, entry->size) ? CPX_LOOK_AT_REST : CPX_LOOK_CHANGED;
+static cpxComparison compare(const cpxEntry *entry) {
+    return matches(entry->object, entry->image, entry->size) ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {
@@ -100,27 +100,18 @@ static void load(const cpxTarget *target) {
     if (target->size) memcpy(bytes->items, target->image, target->size);
 }
 
-static void release(cpxEntry *entry) {
-    (void)entry;
-}
-
-static const cpxEntryClass inputEntry = {CPX_RANK_LAST, look, save, .load = load,
-                                         .release = release};
+static const cpxEntryClass inputEntry = {CPX_RANK_LAST, compare, save, .load = load};
 
 bool cpxInputInit(cpxWorld *world) {
-    cpxInputLog *log = &world->input;
-    if (!cpxLedgerAdd(&world->ledger, &log->entry, &inputEntry, &log->latched, NULL, 0, 0))
-        return false;
-    cpxLedgerPlace(&world->ledger, &log->entry, CPX_PLACE_IN_PLAY);
-    return true;
+    return cpxLedgerAddPermanent(&world->ledger, &world->input.entry, &inputEntry,
+                                 &world->input.latched);
 }
 
-bool cpxInputLatch(cpxWorld *world) {
+bool cpxInputLatch(cpxWorld *world, const cpxInputs *inputs) {
     cpxInputLog *log = &world->input;
-    const cpxInputs *next =
-        log->source ? log->source->inputFor(log->source, world->frame + 1) : &log->pending;
+    const cpxInputs *next = inputs ? inputs : &log->pending;
     if (matches(&log->latched, next->bytes.items, next->bytes.count)) return true;
-    cpxLedgerTouch(&world->ledger, &log->entry);
+    cpxLedgerMarkDirty(&world->ledger, &log->entry);
     return cpxInputsCopy(&log->latched, next);
 }
 
@@ -129,22 +120,9 @@ void cpxInputFree(cpxWorld *world) {
     cpxFree(world->input.latched.bytes.items);
 }
 
-cpxInputSource *cpxWorldSwapInputSource(cpxWorld *world, cpxInputSource *source) {
-    CPX_SWAP(cpxInputSource *, world->input.source, source);
-    return source;
-}
-
-const cpxInputs *cpxWorldPendingInputs(const cpxWorld *world) {
-    return &world->input.pending;
-}
-
-const cpxInputs *cpxWorldFrameInputs(const cpxWorld *world) {
-    return &world->input.latched;
-}
-
 static cpxStatus check(const cpxWorld *world, int player, const void *input, size_t size,
                        const char *caller) {
-    if (cpxIsMissing(world, "world", caller) || (size && cpxIsMissing(input, "input", caller)))
+    if (cpxRefuseNull(world, "world", caller) || (size && cpxRefuseNull(input, "input", caller)))
         return CPX_ERROR_ARGUMENT;
     if (player >= 0 && player < CPX_MOST_PLAYERS) return CPX_OK;
     return cpxFail(player < 0 ? CPX_ERROR_ARGUMENT : CPX_ERROR_RANGE, caller,

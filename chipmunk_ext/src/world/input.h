@@ -3,7 +3,7 @@
 #ifndef CPX_INPUT_H
 #define CPX_INPUT_H
 
-#include "../state/ledger.h"
+#include "../track/ledger.h"
 
 enum { CPX_MOST_PLAYERS = 64, CPX_MOST_INPUT_BYTES = 256 };
 
@@ -23,31 +23,19 @@ const uint8_t *cpxInputsGet(const cpxInputs *inputs, int player, size_t *size);
 /// The first player, from `player` on, whose input differs. CPX_MOST_PLAYERS if there is none.
 int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player);
 
-/// Supplies steps with their input, in place of what the game has set.
-typedef struct cpxInputSource cpxInputSource;
-struct cpxInputSource {
-    /// The input that makes `frame`. It is copied at once.
-    const cpxInputs *(*inputFor)(cpxInputSource *source, cpxFrame frame);
-};
-
-/// NULL stands for what the game has set. Returns the source that it replaces.
-cpxInputSource *cpxWorldSwapInputSource(cpxWorld *world, cpxInputSource *source);
-
-/// What the game has set, and what made the present frame.
-const cpxInputs *cpxWorldPendingInputs(const cpxWorld *world);
-const cpxInputs *cpxWorldFrameInputs(const cpxWorld *world);
-
-// The world's own part.
-
 typedef struct cpxInputLog {
     cpxEntry entry;
-    cpxInputs pending, latched;
-    cpxInputSource *source;
+    cpxInputs pending; ///< What the game has set.
+    cpxInputs latched; ///< What made the present frame.
 } cpxInputLog;
 
-/// Each is false if memory ran out. The latch comes just before the frame number rises.
+/// False if memory ran out.
 bool cpxInputInit(cpxWorld *world);
-bool cpxInputLatch(cpxWorld *world);
+
+/// Copies the input of the frame that is about to be made: `inputs`, or for NULL what the game has
+/// set. False if memory ran out.
+bool cpxInputLatch(cpxWorld *world, const cpxInputs *inputs);
+
 void cpxInputFree(cpxWorld *world);
 
 #endif

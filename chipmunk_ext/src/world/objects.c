@@ -1,6 +1,6 @@
 // The public calls that add, remove and destroy: their checks, made before anything is queued.
 #include "../base/error.h"
-#include "queue.h"
+#include "world.h"
 
 typedef struct Request {
     cpxWorld *world;
@@ -18,10 +18,10 @@ static cpxStatus refuse(const Request *request, cpxStatus status, const char *re
     return cpxFail(status, request->caller, "the %s %s", nounOf(request), reason);
 }
 
-static bool isForeign(const cpxWorld *world, cpxObjectKind kind, const void *object) {
+static bool belongsElsewhere(const cpxWorld *world, cpxObjectKind kind, const void *object) {
     const cpSpace *space = cpxObjectSpace(kind, object);
     if (space) return space != world->space;
-    return !cpxWatchFind(world->watch, object) && cpxObjectIsKept(kind, object);
+    return !cpxTrackerFind(world->tracker, object) && cpxObjectIsKept(kind, object);
 }
 
 static bool isDestroyed(const cpxTracked *tracked) {
@@ -31,16 +31,16 @@ static bool isDestroyed(const cpxTracked *tracked) {
 /// The checks that all these calls share. `*known` becomes the object's record, if it has one.
 static cpxStatus identify(const Request *request, cpxTracked **known) {
     cpxWorld *world = request->world;
-    if (cpxIsMissing(world, "world", request->caller) ||
-        cpxIsMissing(request->object, nounOf(request), request->caller))
+    if (cpxRefuseNull(world, "world", request->caller) ||
+        cpxRefuseNull(request->object, nounOf(request), request->caller))
         return CPX_ERROR_ARGUMENT;
-    if (cpxWorldIsClosed(world, request->caller)) return CPX_ERROR_STATE;
-    if (isForeign(world, request->kind, request->object)) {
+    if (cpxRefuseClosedWorld(world, request->caller)) return CPX_ERROR_STATE;
+    if (belongsElsewhere(world, request->kind, request->object)) {
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "belongs to another space or world; pass that one's world");
     }
-    if (!cpxWatchAttach(world->watch)) return cpxFailMemory(request->caller);
-    *known = cpxWatchIdentify(world->watch, request->kind, request->object);
+    if (!cpxTrackerAttach(world->tracker)) return cpxFailMemory(request->caller);
+    *known = cpxTrackerIdentify(world->tracker, request->kind, request->object);
     if (!*known && cpxWorldRewindsAddress(world, request->object)) {
         return refuse(request, CPX_ERROR_UNSUPPORTED,
                       "is embedded in memory that rewinds, which would corrupt the space; make it "
@@ -62,7 +62,7 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
 }
 
 static bool willBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
-    const cpxTracked *tracked = cpxWatchFind(world->watch, object);
+    const cpxTracked *tracked = cpxTrackerFind(world->tracker, object);
     if (tracked && tracked->queued) return tracked->intent == CPX_PLACE_IN_PLAY;
     return cpxObjectSpace(kind, object) == world->space;
 }
@@ -72,10 +72,10 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
     if (!body)
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "has no body; give it one, such as cpSpaceGetStaticBody");
-    if (isForeign(world, CPX_OBJECT_BODY, body))
+    if (belongsElsewhere(world, CPX_OBJECT_BODY, body))
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "is on a body of another space or world; add it there");
-    const cpxTracked *tracked = cpxWatchFind(world->watch, body);
+    const cpxTracked *tracked = cpxTrackerFind(world->tracker, body);
     if (tracked && isDestroyed(tracked))
         return refuse(request, CPX_ERROR_STATE,
                       "is on a body that has been destroyed; give it a live one");
@@ -98,7 +98,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
 static cpxStatus checkAdd(const Request *request) {
     if (willBeInSpace(request->world, request->kind, request->object))
         return refuse(request, CPX_ERROR_STATE, "is in the space already; add it once");
-    if (cpxWatchIsCustom(request->world->watch, request->kind, request->object)) {
+    if (cpxTrackerIsCustom(request->world->tracker, request->kind, request->object)) {
         return refuse(request, CPX_ERROR_UNSUPPORTED,
                       "is of a custom class, which cannot be recorded; use one of Chipmunk's own");
     }
@@ -121,14 +121,14 @@ static void *add(Request request) {
     const bool hasRoom =
         CPX_RESERVE(world->queue, world->queue.count + 1) &&
         (request.kind != CPX_OBJECT_SHAPE ||
-         cpxWatchTrack(world->watch, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
-    tracked = hasRoom ? cpxWatchTrack(world->watch, request.kind, request.object) : NULL;
+         cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
+    tracked = hasRoom ? cpxTrackerTrack(world->tracker, request.kind, request.object) : NULL;
     if (!tracked) {
         cpxFailMemory(request.caller);
         return NULL;
     }
     tracked->isOwned = true;
-    if (!cpxObjectSpace(request.kind, request.object)) cpxWatchKeep(tracked);
+    if (!cpxObjectSpace(request.kind, request.object)) cpxTrackerKeep(tracked);
     cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
     cpxWorldFlush(world);
     return request.object;
@@ -151,7 +151,7 @@ static cpxStatus leave(Request request, cpxPlace place) {
         return refuse(&request, CPX_ERROR_STATE,
                       "does not exist at this frame, and the world will free it; drop the pointer");
     }
-    tracked = cpxWatchTrack(world->watch, request.kind, request.object);
+    tracked = cpxTrackerTrack(world->tracker, request.kind, request.object);
     if (!tracked || !cpxQueueLeave(world, tracked, place)) return cpxFailMemory(request.caller);
     cpxWorldFlush(world);
     return CPX_OK;
@@ -168,9 +168,9 @@ cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body) {
     if (!tracked && !cpBodyGetSpace(body))
         return refuse(&request, CPX_ERROR_STATE,
                       "is not in the space; add it, or a shape of it, first");
-    tracked = cpxWatchTrack(world->watch, CPX_OBJECT_BODY, body);
+    tracked = cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, body);
     if (!tracked) return cpxFailMemory(__func__);
-    cpxWatchSeal(tracked);
+    cpxTrackerSeal(tracked);
     return CPX_OK;
 }
 

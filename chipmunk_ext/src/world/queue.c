@@ -1,6 +1,5 @@
-#include "queue.h"
-
-#include "parts.h"
+// The queue of adds, removals and destroys.
+#include "world.h"
 
 void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
     CPX_APPEND(world->queue, (cpxCall){tracked, place});
@@ -20,14 +19,14 @@ typedef struct Escort {
 
 static void countAttachment(void *context, cpxObjectKind kind, void *object) {
     Escort *escort = context;
-    escort->failed |= !cpxWatchTrack(escort->world->watch, kind, object);
+    escort->failed |= !cpxTrackerTrack(escort->world->tracker, kind, object);
     escort->count++;
 }
 
 static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
     (void)kind;
     const Escort *escort = context;
-    cpxTracked *tracked = cpxWatchFind(escort->world->watch, object);
+    cpxTracked *tracked = cpxTrackerFind(escort->world->tracker, object);
     // One of the game's whose removal is queued already will no longer be attached.
     const cpxPlace future = cpxFuturePlace(tracked);
     if (future > escort->place && (future == CPX_PLACE_IN_PLAY || tracked->isOwned))
@@ -36,9 +35,9 @@ static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
 
 static void eachEscorted(cpxTracked *tracked, cpxAttachmentFunc func, Escort *escort) {
     if (tracked->kind != CPX_OBJECT_BODY) return;
-    cpxWatchEachAttachment(escort->world->watch, tracked->entry.object, func, escort);
+    cpxTrackerEachAttachment(escort->world->tracker, tracked->entry.object, func, escort);
     if (escort->place == CPX_PLACE_NONE)
-        cpxWatchEachRemoved(escort->world->watch, tracked->entry.object, func, escort);
+        cpxTrackerEachRemoved(escort->world->tracker, tracked->entry.object, func, escort);
 }
 
 bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
@@ -53,12 +52,12 @@ bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
 
 static void takeAlong(void *context, cpxObjectKind kind, void *object) {
     const Escort *escort = context;
-    cpxTracked *tracked = cpxWatchTakeOut(escort->world->watch, kind, object, escort->place);
+    cpxTracked *tracked = cpxTrackerTakeOut(escort->world->tracker, kind, object, escort->place);
     if (tracked && escort->place == CPX_PLACE_NONE) tracked->isOwned = true;
 }
 
 static bool isGone(const cpxWorld *world, const cpBody *body) {
-    const cpxTracked *tracked = cpxWatchFind(world->watch, body);
+    const cpxTracked *tracked = cpxTrackerFind(world->tracker, body);
     return tracked && tracked->isDestroyed;
 }
 
@@ -76,22 +75,22 @@ static void run(cpxWorld *world, cpxCall call) {
     cpxTracked *tracked = call.tracked;
     if (!tracked->entry.object) return;
     if (call.place == CPX_PLACE_IN_PLAY) {
-        if (canAdd(world, tracked)) cpxWatchAdd(tracked);
+        if (canAdd(world, tracked)) cpxTrackerAdd(tracked);
         return;
     }
     if (tracked->isDestroyed) return;
     // Whatever was attached to a body after its call was queued.
     Escort escort = {world, call.place, 0, false};
     eachEscorted(tracked, takeAlong, &escort);
-    cpxWatchRemove(tracked, call.place);
+    cpxTrackerRemove(tracked, call.place);
 }
 
 void cpxWorldFlush(cpxWorld *world) {
     // A removal's separate callbacks may queue more, and add post-step callbacks that do the same.
     while (world->queue.count && !world->isFlushing && !cpSpaceIsLocked(world->space)) {
         cpxWorldEnterCallback(world);
-        cpxWatchExpectEdits(world->watch);
-        cpxWatchAttach(world->watch);
+        cpxTrackerExpectEdits(world->tracker);
+        cpxTrackerAttach(world->tracker);
         world->isFlushing = true;
         for (size_t i = 0; i < world->queue.count; i++) {
             const cpxCall call = world->queue.items[i];
@@ -101,19 +100,24 @@ void cpxWorldFlush(cpxWorld *world) {
         }
         world->queue.count = 0;
         world->isFlushing = false;
-        cpxWatchRunPostStepCallbacks(world->watch);
+        cpxTrackerRunPostStepCallbacks(world->tracker);
         cpxWorldLeaveCallback(world);
     }
 }
 
+void cpxWorldRunPending(cpxWorld *world) {
+    cpxTrackerRunPostStepCallbacks(world->tracker);
+    cpxWorldFlush(world);
+}
+
 static bool trackPart(cpxWorld *world, cpShape *shape) {
-    return cpxWatchTrack(world->watch, CPX_OBJECT_BODY, cpShapeGetBody(shape)) &&
-           cpxWatchTrack(world->watch, CPX_OBJECT_SHAPE, shape);
+    return cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, cpShapeGetBody(shape)) &&
+           cpxTrackerTrack(world->tracker, CPX_OBJECT_SHAPE, shape);
 }
 
 static void forgetPart(cpxWorld *world, const cpShape *shape) {
-    cpxTracked *records[] = {cpxWatchFind(world->watch, shape),
-                             cpxWatchFind(world->watch, cpShapeGetBody(shape))};
+    cpxTracked *records[] = {cpxTrackerFind(world->tracker, shape),
+                             cpxTrackerFind(world->tracker, cpShapeGetBody(shape))};
     for (int i = 0; i < 2; i++) {
         if (records[i]) cpxLose(records[i]);
     }
@@ -128,20 +132,16 @@ bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cp
     for (size_t i = 0; i < 2 * oldCount; i++) {
         const cpShape *shape = old[i / 2];
         cpxTracked *tracked =
-            cpxWatchFind(world->watch, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
+            cpxTrackerFind(world->tracker, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
         if (tracked) cpxQueueCall(world, tracked, CPX_PLACE_NONE);
     }
     for (size_t i = 0; i < 2 * freshCount; i++) {
         const cpShape *shape = fresh[i / 2];
         cpxTracked *tracked =
-            cpxWatchFind(world->watch, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
+            cpxTrackerFind(world->tracker, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
         tracked->isOwned = tracked->isPart = true;
         cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
     }
     cpxWorldFlush(world);
     return true;
-}
-
-void cpxWorldPartRestored(const cpxWorld *world, const cpShape *part) {
-    cpxWatchReindexIfResting(world->watch, part);
 }

@@ -1,15 +1,21 @@
-// The world's insides, for the files of this folder alone.
-#ifndef CPX_WORLD_H
-#define CPX_WORLD_H
+// A world's insides. It owns one of each thing below, and loop/step.c says in which order they act.
+#ifndef CPX_WORLD_WORLD_H
+#define CPX_WORLD_WORLD_H
 
-#include "archive.h"
+#include "../base/error.h"
+#include "../track/frame.h"
+#include "../track/tracked.h"
 #include "clock.h"
-#include "feature.h"
 #include "input.h"
-#include "pace.h"
-#include "random.h"
-#include "state.h"
-#include "warning.h"
+
+#include <chipmunk_ext/chipmunk_ext.h>
+
+typedef struct cpxBelts cpxBelts;
+typedef struct cpxEvents cpxEvents;
+typedef struct cpxMoves cpxMoves;
+typedef struct cpxStateBlock cpxStateBlock;
+typedef struct cpxTimers cpxTimers;
+typedef CPX_ARRAY(struct cpxNamedFunc) cpxNamedFuncs;
 
 /// A queued add, removal or destroy: `place` is where it takes the object.
 typedef struct cpxCall {
@@ -17,47 +23,159 @@ typedef struct cpxCall {
     cpxPlace place;
 } cpxCall;
 
+/// One of the game's step functions.
 typedef struct cpxStepHook {
     cpxStepFunc func;
     void *data;
 } cpxStepHook;
 
+typedef struct cpxWarner {
+    cpxWarningFunc func;
+    void *data;
+    bool isRunning;
+} cpxWarner;
+
+typedef struct cpxGenerator {
+    cpxEntry entry;
+    uint64_t state, image;
+} cpxGenerator;
+
+/// What the drop-in, which stands above the loop, hears of the worlds that it made.
+typedef enum cpxWorldChange {
+    CPX_WORLD_STEPPED,
+    CPX_WORLD_RESTORED, ///< Game memory and the bodies are back, but not yet the contacts.
+    CPX_WORLD_CLOSING
+} cpxWorldChange;
+
 struct cpxWorld {
     cpSpace *space;
     double dt;
     cpxFrame frame;
-    cpxLedger ledger;
-    cpxWatch *watch;
-    cpxFeature *features;
     cpxClock clock;
+
+    // All that rewinds has entries in the ledger. The tracker makes those of Chipmunk's objects.
+    cpxLedger ledger;
+    cpxTracker *tracker;
     cpxPace pace;
     cpxInputLog input;
     cpxGenerator generator;
-    cpxStateBlocks blocks;
-    CPX_ARRAY(cpxCall) queue;
+    cpxTimers *timers;
+    cpxBelts *belts;
+    cpxMoves *moves;
+    CPX_ARRAY(cpxStateBlock *) blocks; ///< Of game memory, in order of address.
+    cpxHeap *heaps;                    ///< The first of a list.
 
+    // Each of these is there only once the game has asked for it.
+    cpxHistory *history;
+    CPX_ARRAY(cpxSnapshot *) snapshots;
+    cpxEvents *events;
+    cpxReplay *replay;
+    cpxSession *session;
+    void (*observer)(cpxWorld *world, cpxWorldChange change);
+
+    // The game's functions.
     cpxStepHook preStep, update, postStep;
-    cpxStepHook runningUpdate; ///< As `update` was when the frame began.
-    cpxReporter reporter;      ///< Passes the ledger's events on to `objectFunc`.
     cpxObjectFunc objectFunc;
+    cpxReporter reporter; ///< Passes the ledger's events on to `objectFunc`.
     cpxWarner warner;
-    cpxArchiveSettings archive;
+    cpxArchiveFunc archiveFunc;
+    void *archiveData;
+    cpxNamedFuncs funcs;
+
+    // The step that is running, or else the last one.
+    bool isStepping;
+    cpxStepKind stepKind;
+    cpxStepHook runningUpdate; ///< As `update` was when the step began.
+    bool notesPoses;           ///< The picture will be drawn between this frame and the last.
+
+    /// Counts, by which a replay file notices that the world has jumped. A break is a jump to a
+    /// state that steps did not lead to: a load, a snapshot, or a seek that is not exact.
+    uint64_t restoreCount, breakCount;
+
+    CPX_ARRAY(cpxCall) queue;
     int callbackDepth;
-    bool isStepping, isFlushing, isClosing, isReporting;
-    bool isForDrawing; ///< The frame that is being made will be drawn between.
-    bool hasWarnedOfStep, hasWarnedOfRunaway;
+    bool isFlushing, isClosing;
+    bool isReporting;   ///< The game's object function is running.
     bool hasJustLoaded; ///< No frame has been made since.
+    bool hasWarnedOfStep, hasWarnedOfRunaway;
 };
 
-/// Runs the statement that follows for each `feature` whose class has the function `stage`.
-#define CPX_EACH_FEATURE(world, stage)                                              \
-    for (cpxFeature *feature = (world)->features; feature; feature = feature->next) \
-        if (feature->klass->stage)
+// world.c. Each cpxRefuse function returns true, with the message set, if the call cannot go on.
 
-/// Enters a part of the world's own struct in the ledger, for life. False if memory ran out.
-bool cpxWorldKeepPlain(cpxWorld *world, cpxEntry *entry, void *state, void *image, size_t size);
+bool cpxRefuseBadTimeStep(double dt, const char *caller);
+
+/// `world` is NULL or being freed, so nothing may be created in it.
+bool cpxRefuseClosedWorld(const cpxWorld *world, const char *caller);
+
+bool cpxRefuseInCallback(const cpxWorld *world, const char *caller);
+
+/// While a session has the world, nothing else may change its frame.
+bool cpxRefuseInSession(const cpxWorld *world, const char *caller);
+
+/// Bracket a call into the game. In between, whatever is not legal in a callback (steps, seeks,
+/// freeing the world) is refused, and so nothing is released.
+void cpxWorldEnterCallback(cpxWorld *world);
+void cpxWorldLeaveCallback(cpxWorld *world);
+
+/// Calls the function, unless there is none or it is running: were it told of its own failed calls,
+/// it would make them again without end. The error message stays as it was. `world` may be NULL.
+void cpxWarnerCall(cpxWarner *warner, cpxWorld *world, const char *text);
+
+/// Calls the game's warning function, if it has one, as a callback. It may edit the space, so
+/// call this only where the game's code can run.
+void cpxWorldWarn(cpxWorld *world, const char *format, ...) CPX_PRINTF(2);
+
+/// The upper half of SplitMix64's next word. Any state is a good one, and its period is 2^64.
+/// Games' replays depend on the sequence, so it can never change.
+static inline uint32_t cpxNextRandom(uint64_t *state) {
+    uint64_t word = *state += 0x9E3779B97F4A7C15U;
+    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9U;
+    word = (word ^ (word >> 27)) * 0x94D049BB133111EBU;
+    return (uint32_t)((word ^ (word >> 31)) >> 32);
+}
+
+// queue.c: every add, removal and destroy goes through the queue, whether or not it has to wait.
+
+/// Where an object will be once the queue has run.
+static inline cpxPlace cpxFuturePlace(const cpxTracked *tracked) {
+    return (cpxPlace)(tracked->queued ? tracked->intent : tracked->entry.place);
+}
+
+/// Appends to a queue that has room.
+void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place);
+
+/// Queues a removal or a destroy, a body's attachments first. False if memory ran out, and nothing
+/// has then been queued.
+bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place);
 
 /// Carries out the queued calls, unless the space is locked.
 void cpxWorldFlush(cpxWorld *world);
+
+/// Runs what the game's code has left waiting: Chipmunk's post-step callbacks, and then the queue.
+void cpxWorldRunPending(cpxWorld *world);
+
+/// Replaces a belt's parts `old` with the parts `fresh`, each given by its shape; either list may
+/// be empty. Like the public calls it works at once or queues, and it may run separate callbacks,
+/// so call it last. If memory runs out it returns false, and the caller keeps `fresh`.
+///
+/// A part is a body with one shape. The world owns both and records them like any other object,
+/// except for the body's pose and velocity and the shape's geometry and filter, which the belt
+/// derives. The game cannot remove a part and hears no events about it.
+bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cpShape *const *fresh,
+                       size_t freshCount);
+
+// game_memory.c
+
+/// Whether `address` is in a block given to cpxWorldAddState.
+bool cpxIsInStateBlock(const cpxWorld *world, const void *address);
+
+/// The same, or in one of the world's heaps.
+bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address);
+
+typedef void (*cpxBlockFunc)(void *context, const uint8_t *start, size_t size);
+
+/// Visits the blocks of game memory and then those of each heap, in order of address. `func` must
+/// not add or remove any.
+void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context);
 
 #endif

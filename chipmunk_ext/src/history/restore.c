@@ -1,0 +1,54 @@
+#include "restore.h"
+
+#include "../conveyor/belts.h"
+#include "../world/heap.h"
+#include "history.h"
+
+bool cpxCatchUp(cpxWorld *world) {
+    cpxWorldEnterCallback(world);
+    cpxWorldRunPending(world);
+    cpxWorldLeaveCallback(world);
+    if (!cpxTrackerScan(world->tracker)) return false;
+    if (cpxTrackerForgetLost(world->tracker)) {
+        if (world->history) cpxHistoryRestart(world->history, CPX_RESTART_REMOVAL);
+        cpxLapseSnapshots(world);
+    }
+    return !cpxTrackerNeedsRescan(world->tracker) || cpxTrackerScan(world->tracker);
+}
+
+bool cpxCatchUpSilently(cpxWorld *world) {
+    cpxTrackerMute(world->tracker, true);
+    const bool succeeded = cpxCatchUp(world);
+    cpxTrackerMute(world->tracker, false);
+    return succeeded;
+}
+
+bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
+    // Allocate all that it will need, so that nothing after this can fail.
+    if (!cpxFramePrepareRestore(world->tracker, data)) {
+        cpxLedgerEndRestore(&world->ledger, NULL);
+        return false;
+    }
+    cpxClockRestore(world, frame);
+    world->frame = frame;
+    world->restoreCount++;
+
+    // The ledger's entries (properties, game memory, timers, belts), and then the bodies' motion.
+    cpxFrameRestoreBodies(world->tracker, data);
+    cpxHeapsEndRestore(world);
+
+    // A belt's parts are not recorded, since their places follow from its state.
+    cpxBeltsPlaceRestored(world->belts);
+    if (world->observer) world->observer(world, CPX_WORLD_RESTORED);
+
+    // With every body in its place: the shapes, the broadphase and the contacts.
+    cpxFrameFinishRestore(world->tracker, data);
+    cpxValidate(world->tracker, CPX_VALIDATE_OBJECTS);
+    return true;
+}
+
+void cpxEndRestore(cpxWorld *world, const cpxReporter *reporter) {
+    cpxWorldEnterCallback(world);
+    cpxLedgerEndRestore(&world->ledger, reporter);
+    cpxWorldLeaveCallback(world);
+}

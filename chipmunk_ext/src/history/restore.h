@@ -1,0 +1,28 @@
+// Putting the world back to a frame, for the history and for snapshots.
+#ifndef CPX_HISTORY_RESTORE_H
+#define CPX_HISTORY_RESTORE_H
+
+#include "../world/world.h"
+
+/// Makes the ledger true to the space: runs what is queued, and scans for what the game did through
+/// Chipmunk alone. If an object has left that way, the frames and snapshots that had it are
+/// dropped. False if memory ran out.
+bool cpxCatchUp(cpxWorld *world);
+
+/// The same before a restore, which will undo the queued removals: they call no separate callback.
+bool cpxCatchUpSilently(cpxWorld *world);
+
+/// Restores the ledger's targets and `data`, as `frame`. False if memory ran out, and nothing has
+/// changed. If true, cpxEndRestore must follow.
+bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame);
+
+/// `reporter`, unless it is NULL, hears which objects left and which returned.
+void cpxEndRestore(cpxWorld *world, const cpxReporter *reporter);
+
+// snapshot.c
+
+/// Makes every snapshot let go of its objects, so that none can be restored.
+void cpxLapseSnapshots(cpxWorld *world);
+void cpxFreeSnapshots(cpxWorld *world);
+
+#endif

@@ -1,0 +1,116 @@
+// The calls of a game's main loop: turning wall time into steps, forwards or backwards, and drawing
+// between them.
+#include "../history/history.h"
+#include "../track/strides.h"
+#include "loop.h"
+
+/// So that rounding cannot leave a sum of fractions just short of the step that it makes.
+#define SLACK 1e-9
+
+/// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
+static int64_t takeSteps(double *leftover, double steps, double most) {
+    const double total = *leftover + steps, whole = floor(total + SLACK);
+    *leftover = whole > most ? 0 : total - whole;
+    return (int64_t)fmin(whole, most);
+}
+
+/// A session may hold the frame back, or first play earlier ones again.
+static cpxStatus playFrame(cpxWorld *world, cpxStepKind kind, const char *caller) {
+    return world->session ? cpxSessionStep(world->session, kind, caller)
+                          : cpxSimulate(world, kind, NULL, caller);
+}
+
+static double mostFramesBack(const cpxWorld *world) {
+    return fmin(ceil(world->clock.rewindSpeed) * cpxClockMostSteps(&world->clock, 1), 1e15);
+}
+
+cpxStatus cpxWorldStep(cpxWorld *world) {
+    if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
+    if (world->clock.rewindSpeed == 0) return playFrame(world, CPX_STEP_PLAIN, __func__);
+    const int64_t frames =
+        takeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
+    return cpxHistoryPlayBack(world->history, frames, __func__);
+}
+
+static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
+    const double shown = cpxWorldGetDrawFrame(world);
+    const int64_t frames =
+        takeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed, mostFramesBack(world));
+    world->clock.turnedAt = shown;
+    const double physicsTime = cpxWorldPhysicsTime(world);
+    const cpxFrame from = world->frame;
+    const cpxStatus status = cpxHistoryPlayBack(world->history, frames, caller);
+    if (world->frame != from)
+        world->clock.pace =
+            (physicsTime - cpxWorldPhysicsTime(world)) / (double)(from - world->frame);
+    if (world->clock.rewindSpeed == 0) {
+        world->clock.drawing = CPX_DRAWING_STILL;
+    } else if (frames && status == CPX_OK) {
+        world->clock.drawing = CPX_DRAWING_BACKWARDS;
+    }
+    return status;
+}
+
+cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
+    if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(seconds, "seconds", __func__))
+        return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
+    const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
+    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
+    cpxStatus status = world->session ? cpxSessionCorrect(world->session, __func__) : CPX_OK;
+    int64_t steps = takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
+                              cpxClockMostSteps(&world->clock, scale));
+    for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
+           world->clock.rewindSpeed == 0;
+         steps--) {
+        const cpxFrame before = world->frame;
+        status = playFrame(world, CPX_STEP_DRAWN, __func__);
+        if (status != CPX_OK || world->frame != before) continue;
+        // The frame is held. The picture waits at it, or would fall back with the leftover.
+        world->clock.drawing = world->clock.picture = CPX_DRAWING_STILL;
+        break;
+    }
+    return status;
+}
+
+cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
+    if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(body)) return (cpxPose){cpvzero, 0};
+    if (cpBodyGetSpace(body) && cpBodyGetSpace(body) != world->space) {
+        cpxFail(CPX_ERROR_ARGUMENT, __func__, "the body is in another space; ask its own world");
+        return (cpxPose){cpvzero, 0};
+    }
+    // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
+    // backwards the frame just left need not be kept, and no teleport can come into it.
+    if (world->clock.drawing == CPX_DRAWING_BACKWARDS) {
+        const double seconds = cpxClockUnshown(world) * world->clock.pace * world->dt;
+        const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
+        return cpxPoseAfter(body, rewinds ? (cpFloat)seconds : 0);
+    }
+    return cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
+}
+
+static cpxStatus stepSpace(cpxWorld *world, double seconds, const char *caller) {
+    if (cpxRefuseBadAmount(seconds, "dt", caller)) return CPX_ERROR_ARGUMENT;
+    if (seconds == 0) return CPX_OK;
+    if ((world->isStepping ? world->runningUpdate : world->update).func)
+        return cpxSimulatePhysics(world, seconds, caller);
+    if (fabs(seconds / world->dt - 1) > 1e-6 && !world->hasWarnedOfStep) {
+        world->hasWarnedOfStep = true;
+        cpxWorldWarn(world,
+                     "%s was given %g s, but takes a whole step of %g s; for substeps or another "
+                     "pace, call it from an update function (cpxWorldSetUpdateFunc)",
+                     caller, seconds, world->dt);
+    }
+    return cpxWorldStep(world);
+}
+
+void cpxSpaceStep(cpSpace *space, cpFloat dt) {
+    if (CPX_REFUSE_NULL(space)) return;
+    cpxWorld *world = cpxSpaceOwner(space);
+    if (!world) {
+        cpSpaceStep(space, dt);
+    } else if (stepSpace(world, dt, __func__) != CPX_OK) {
+        cpxWorldWarn(world, "%s", cpxGetError());
+    }
+}

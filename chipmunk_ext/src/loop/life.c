@@ -1,0 +1,82 @@
+// Making a world with all that every world has, and freeing it.
+#include "../conveyor/belts.h"
+#include "../history/history.h"
+#include "../replay/replay.h"
+#include "../save/funcs.h"
+#include "../session/session.h"
+#include "../world/events.h"
+#include "../world/heap.h"
+#include "../world/moves.h"
+#include "../world/timers.h"
+#include "loop.h"
+
+/// The ledger goes first, since the entries that it releases refer to all the rest.
+static void freeWorld(cpxWorld *world) {
+    cpxLedgerFree(&world->ledger, &world->reporter);
+    cpxTimersFree(world->timers);
+    cpxBeltsFree(world->belts);
+    cpxMovesFree(world->moves);
+    cpxEventsFree(world->events);
+    cpxHeapsLeaveWorld(world);
+    cpxFreeSnapshots(world);
+    cpxTrackerFree(world->tracker);
+    cpxInputFree(world);
+    cpxNamedFuncsFree(&world->funcs);
+    cpxFree(world->blocks.items);
+    cpxFree(world->queue.items);
+    cpxFree(world);
+}
+
+/// False if memory ran out.
+static bool addOwnEntries(cpxWorld *world) {
+    cpxPace *pace = &world->pace;
+    cpxGenerator *generator = &world->generator;
+    return cpxLedgerAddPlain(&world->ledger, &pace->entry, &pace->state, &pace->image,
+                             sizeof pace->state) &&
+           cpxInputInit(world) &&
+           cpxLedgerAddPlain(&world->ledger, &generator->entry, &generator->state,
+                             &generator->image, sizeof generator->state);
+}
+
+cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
+    if (CPX_REFUSE_NULL(space) || cpxRefuseBadTimeStep(dt, __func__)) return NULL;
+    cpxWorld *world = cpxAllocate(1, sizeof *world);
+    if (!world) {
+        cpxFailMemory(__func__);
+        return NULL;
+    }
+    world->space = space;
+    world->dt = world->pace.state.lastStep = dt;
+    world->clock = (cpxClock){.timeScale = 1, .quarterSecond = cpxStepsIn(0.25, dt)};
+    world->reporter.world = world;
+    const cpxStatus status =
+        addOwnEntries(world) ? cpxTrackerNew(space, dt, &world->ledger, &world->tracker, __func__)
+                             : cpxFailMemory(__func__);
+    if (status != CPX_OK) {
+        freeWorld(world);
+        return NULL;
+    }
+    cpxTrackerSetOwner(world->tracker, world, cpxWorldRewindsAddress);
+    if (cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world)) return world;
+    cpxWorldFree(world);
+    cpxFailMemory(__func__);
+    return NULL;
+}
+
+void cpxWorldFree(cpxWorld *world) {
+    if (!world || cpxRefuseInCallback(world, __func__)) return;
+    cpxWorldFlush(world);
+
+    // End all that could bring an object back, so that the ledger may release every one.
+    if (world->replay && world->replay->isPlaying) cpxPlaybackClose(world->replay);
+    if (world->replay) (void)cpxRecorderClose(world->replay, __func__);
+    cpxSessionFree(world->session);
+    cpxHistoryFree(world->history);
+    cpxLapseSnapshots(world);
+    if (world->observer) world->observer(world, CPX_WORLD_CLOSING);
+
+    world->isClosing = true;
+    cpxWorldEnterCallback(world);
+    cpxTrackerLeaveSpace(world->tracker);
+    freeWorld(world);
+}

@@ -1,0 +1,41 @@
+// The loop: all that takes steps. A step is in step.c, a restore in history/restore.c and a load in
+// save/save.c.
+#ifndef CPX_LOOP_LOOP_H
+#define CPX_LOOP_LOOP_H
+
+#include "../world/world.h"
+
+// step.c
+
+/// Makes the next frame. `inputs` takes the place of what the game has set, unless it is NULL.
+cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs,
+                      const char *caller);
+
+/// cpxSpaceStep for a game that has an update function: the physics alone.
+cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller);
+
+// rollback.c
+
+/// Plays again the frames whose input was guessed wrongly, and confirms what it can.
+cpxStatus cpxSessionCorrect(cpxSession *session, const char *caller);
+
+/// The same with one new frame, unless that would get too far ahead of the other peers.
+cpxStatus cpxSessionStep(cpxSession *session, cpxStepKind kind, const char *caller);
+
+// playback.c
+
+/// Puts the world where the file's next step starts, and points `*inputs` at that step's input.
+cpxStatus cpxPlaybackBeforeStep(cpxReplay *replay, const cpxInputs **inputs, const char *caller);
+
+/// Compares the new frame with the file.
+cpxStatus cpxPlaybackAfterStep(cpxReplay *replay, cpxStepKind kind, const char *caller);
+
+cpxFrame cpxPlaybackLastFrame(const cpxReplay *replay);
+void cpxPlaybackClose(cpxReplay *replay);
+
+// replays.c
+
+/// CPX_OK if `world` may start a replay now.
+cpxStatus cpxReplayCheckStart(cpxWorld *world, const char *path, const char *caller);
+
+#endif

@@ -1,0 +1,46 @@
+// A bounding-volume tree over numbered leaves. Its shape depends on its past, so nothing that a
+// game can see may depend on the order in which it finds things.
+#ifndef CPX_PHYSICS_TREE_H
+#define CPX_PHYSICS_TREE_H
+
+#include "../base/array.h"
+
+#include <chipmunk/chipmunk.h>
+
+/// A tree has two roots, so that a search can pass by all of the belts' parts.
+typedef enum cpxLayer { CPX_LAYER_PLAIN, CPX_LAYER_PARTS, CPX_LAYER_COUNT } cpxLayer;
+
+/// A node holds both children's boxes, so that one fetch tests two. Each child's place is a seat,
+/// numbered 2 * node + side. Node 0 is there only to seat the roots.
+typedef struct cpxNode {
+    cpBB boxes[2];
+    int32_t children[2]; ///< A node, or ~leaf.
+    int32_t seat;        ///< Its own; for a free node, the next free one.
+    float smallest;      ///< The girth of the smallest leaf below it.
+} cpxNode;
+
+typedef struct cpxTree {
+    CPX_ARRAY(cpxNode) nodes;
+    CPX_ARRAY(int32_t) seats; ///< By leaf.
+    CPX_ARRAY(int32_t) queue;
+    int32_t freeNode;
+    size_t leafCounts[CPX_LAYER_COUNT];
+} cpxTree;
+
+/// 0 or 1, so that several tests can be joined without a branch.
+static inline int cpxBoxesMeet(cpBB a, cpBB b) {
+    return (a.l <= b.r) & (b.l <= a.r) & (a.b <= b.t) & (b.b <= a.t);
+}
+
+/// Makes room for leaves numbered below `leaves`; nothing else here allocates.
+bool cpxTreeReserve(cpxTree *tree, size_t leaves);
+void cpxTreeFree(cpxTree *tree);
+
+/// The box must be finite.
+void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box);
+void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf);
+
+/// Writes the leaves that meet `box` to `found`, which has room for all and one more.
+size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found);
+
+#endif

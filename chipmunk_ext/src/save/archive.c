@@ -1,0 +1,318 @@
+// The archive. Each of its calls makes a value, which is written, hashed, listed or looked up.
+#include "archive.h"
+
+/// Those that are objects have the values of cpxObjectKind.
+typedef enum Type { INTEGER, BODY, SHAPE, CONSTRAINT, CONVEYOR, TIMER, FLOAT, BYTES, ADDRESS } Type;
+static const char *const typeWords[] = {"int",   "body",  "shape", "constraint", "conveyor",
+                                        "timer", "float", "bytes", "address",    NULL};
+
+struct cpxValue {
+    cpxSlice name;
+    Type type;
+    int64_t integer; ///< Also an object's id, or a timer's handle.
+    double number;
+    cpxSlice bytes;
+};
+
+#define ROW cpxValue
+static const cpxColumn columns[] = {
+    CPX_TEXT("name", name),
+    CPX_CHOICE("type", type, typeWords),
+    CPX_SIGNED("integer", integer, CPX_ANYTHING),
+    CPX_DOUBLES("number", number, CPX_ANYTHING),
+    CPX_BYTES("bytes", bytes),
+};
+static const cpxSchema schema = CPX_SCHEMA("value", 1, columns);
+
+/// One of `saving`, `loading`, `hashes` and `list` is set.
+struct cpxArchive {
+    cpxWorld *world;
+    cpxSaving *saving;
+    cpxLoading *loading;
+    cpxValues *values;
+    cpxHashes *hashes;
+    cpxValueDigests *list;
+    bool isOutOfMemory;
+};
+
+static void run(cpxArchive *archive) {
+    cpxWorld *world = archive->world;
+    if (!world->archiveFunc) return;
+    cpxWorldEnterCallback(world);
+    world->archiveFunc(archive, world->archiveData);
+    cpxWorldLeaveCallback(world);
+}
+
+static void noteBlock(void *hasMemory, const uint8_t *start, size_t size) {
+    (void)start, (void)size;
+    *(bool *)hasMemory = true;
+}
+
+void cpxSaveValues(cpxWorld *world, cpxSaving *saving) {
+    bool hasMemory = false;
+    if (!world->archiveFunc) cpxWorldEachRewoundBlock(world, noteBlock, &hasMemory);
+    if (hasMemory)
+        cpxRowsFail(&saving->writer.rows, CPX_ERROR_UNSUPPORTED, NULL,
+                    "it rewinds game memory, which a save cannot copy; describe that in a function "
+                    "given to cpxWorldSetArchiveFunc");
+    cpxBeginTable(&saving->writer, &schema);
+    run(&(cpxArchive){world, .saving = saving});
+    cpxEndTable(&saving->writer);
+    cpxSortMemory(saving);
+}
+
+/// An object in no space has no id, and counts in a hash only as being there.
+enum { LOOSE_OBJECT = 1 };
+
+static cpxValueDigest digestOf(const cpxValue *value) {
+    return (cpxValueDigest){cpxChecksum(value->name),
+                            cpxChecksum(value->bytes),
+                            value->type,
+                            value->bytes.size,
+                            value->integer,
+                            value->number};
+}
+
+void cpxHashValue(cpxHashes *hashes, const cpxValueDigest *value) {
+    uint64_t hash = cpxMix(cpxMix(hashes->whole, value->name), value->type);
+    hash = cpxMix(cpxMix(hash, (uint64_t)value->integer), value->bytes);
+    // Processors differ in the bits of a NaN.
+    hash = isnan(value->number) ? ~hash : cpxMixFloat(hash, value->number);
+    hashes->whole = hash ? hash : 1;
+    hashes->layout = cpxMix(cpxMix(cpxMix(hashes->layout, value->name), value->type), value->size);
+}
+
+void cpxHashValues(cpxWorld *world, cpxHashes *hashes) {
+    run(&(cpxArchive){world, .hashes = hashes});
+}
+
+cpxStatus cpxListValues(cpxWorld *world, cpxValueDigests *list, const char *caller) {
+    cpxArchive archive = {world, .list = list};
+    list->count = 0;
+    run(&archive);
+    return archive.isOutOfMemory ? cpxFailMemory(caller) : CPX_OK;
+}
+
+cpxStatus cpxListSavedValues(cpxSlice save, cpxValueDigests *list, const char *caller) {
+    enum { FIRST_LOOSE_SERIES = 7 };
+    cpxReader *reader = cpxAllocate(1, sizeof *reader);
+    if (!reader) return cpxFailMemory(caller);
+    reader->rows = (cpxRows){cpxIndexSave(&reader->index, save, caller), caller, true, NULL};
+    list->count = 0;
+    cpxBeginReading(reader, &schema);
+    for (cpxValue value; cpxTakeRow(reader, &value);) {
+        if (value.type >= BODY && value.type <= CONSTRAINT &&
+            value.integer % CPX_ID_SERIES >= FIRST_LOOSE_SERIES)
+            value.integer = LOOSE_OBJECT;
+        if (!CPX_PUSH(*list, digestOf(&value))) cpxRowsOutOfMemory(&reader->rows);
+    }
+    const cpxStatus status = reader->rows.status;
+    cpxReaderFree(reader);
+    cpxFree(reader);
+    return status;
+}
+
+void cpxReadValues(cpxValues *values, cpxLoading *loading) {
+    cpxBeginReading(&loading->reader, &schema);
+    for (cpxValue value; cpxTakeRow(&loading->reader, &value);) {
+        const cpxKeyed keyed = {cpxChecksum(value.name), {.index = {(uint32_t)values->all.count}}};
+        if (!CPX_PUSH(values->all, value) || !cpxKeyedPush(&values->byName, keyed) ||
+            !CPX_PUSH(loading->memory, (cpxMemoryName){.isMemory = value.type == ADDRESS}))
+            cpxRowsOutOfMemory(&loading->reader.rows);
+    }
+    cpxSort(values->byName.items, values->byName.count);
+}
+
+void cpxCheckValues(const cpxValues *values, cpxLoading *loading) {
+    for (size_t i = 0; i < values->all.count; i++) {
+        const cpxValue *value = &values->all.items[i];
+        if (value->type >= BODY && value->type <= CONVEYOR && value->integer &&
+            !cpxFindLoadedObject(loading, (uint64_t)value->integer, (cpxObjectKind)value->type))
+            cpxRefuseRow(&loading->reader.rows, NULL, "the value \"%s\" is a %s that is missing",
+                         cpxPhraseName(value->name).text, typeWords[value->type]);
+    }
+}
+
+void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading, const char *caller) {
+    const bool hadFunc = world->archiveFunc != NULL;
+    run(&(cpxArchive){world, .loading = loading, .values = values});
+    cpxFinishSpace(loading);
+    bool hasData = false;
+    for (size_t i = 0; i < values->all.count && !loading->isLenient; i++) {
+        const cpxMemoryName *memory = &loading->memory.items[i];
+        hasData |= !memory->isMemory;
+        if (memory->isMissed)
+            cpxWorldWarn(world, "%s: the address \"%s\" %s, so what pointed there is now NULL; %s",
+                         caller, cpxPhraseName(values->all.items[i].name).text,
+                         memory->start ? "is of less memory than it was" : "was not named again",
+                         "give all of it to cpxArchiveAddress when loading too");
+    }
+    if (hasData && !hadFunc)
+        cpxWorldWarn(world,
+                     "%s: the save has values of the game's, which were not loaded; call "
+                     "cpxWorldSetArchiveFunc first",
+                     caller);
+}
+
+void cpxValuesFree(cpxValues *values) {
+    cpxFree(values->all.items);
+    cpxFree(values->byName.items);
+}
+
+/// The next value of that name that has not been asked for, or NULL.
+static const cpxValue *nextNamed(cpxValues *values, cpxSlice name) {
+    const uint64_t key = cpxChecksum(name);
+    cpxKeyed *sorted = values->byName.items;
+    size_t first = 0;
+    for (size_t high = values->byName.count; first < high;) {
+        const size_t middle = first + (high - first) / 2;
+        if (sorted[middle].key < key) {
+            first = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (first == values->byName.count) return NULL;
+    const size_t next = first + sorted[first].as.index[1];
+    if (next == values->byName.count || sorted[first].key != key || sorted[next].key != key)
+        return NULL;
+    const cpxValue *value = &values->all.items[sorted[next].as.index[0]];
+    sorted[first].as.index[1]++;
+    return cpxSlicesAreEqual(value->name, name) ? value : NULL;
+}
+
+/// False, with the message set, if the call cannot go on. That fails a save.
+static bool mayGoOn(cpxArchive *archive, const char *name, const char *fault, const char *caller) {
+    if (cpxRefuseNull(archive, "archive", caller)) return false;
+    if (!name || !*name || strlen(name) > CPX_MOST_NAME)
+        fault = "the name is NULL, empty or over 255 bytes; pass a short one";
+    if (!fault) return true;
+    cpxRows *rows = archive->saving ? &archive->saving->writer.rows : NULL;
+    if (rows) {
+        cpxRowsFail(rows, CPX_ERROR_ARGUMENT, NULL, "in %s for \"%.80s\", %s", caller,
+                    name ? name : "", fault);
+        return false;
+    }
+    cpxFail(CPX_ERROR_ARGUMENT, caller, "%s", fault);
+    if (archive->loading) cpxWorldWarn(archive->world, "%s", cpxGetError());
+    return false;
+}
+
+/// Returns what was stored, if it is loading and there is any.
+static const cpxValue *exchange(cpxArchive *archive, const char *name, cpxValue value) {
+    value.name = cpxSliceOfText(name);
+    if (archive->saving) {
+        cpxPutRow(&archive->saving->writer, &value);
+        return NULL;
+    }
+    if (!archive->loading) {
+        const cpxValueDigest digest = digestOf(&value);
+        if (archive->hashes) {
+            cpxHashValue(archive->hashes, &digest);
+        } else if (!CPX_PUSH(*archive->list, digest)) {
+            archive->isOutOfMemory = true;
+        }
+        return NULL;
+    }
+    const cpxValue *stored = nextNamed(archive->values, value.name);
+    if (!stored || stored->type == value.type) return stored;
+    cpxWorldWarn(archive->world,
+                 "the value \"%s\" was saved as %s and is asked for as %s, so it was left alone; "
+                 "give the new one another name",
+                 cpxPhraseName(value.name).text, typeWords[stored->type], typeWords[value.type]);
+    return NULL;
+}
+
+cpBool cpxArchiveIsLoading(const cpxArchive *archive) {
+    return !CPX_REFUSE_NULL(archive) && archive->loading;
+}
+
+int64_t cpxArchiveInt(cpxArchive *archive, const char *name, int64_t value) {
+    if (!mayGoOn(archive, name, NULL, __func__)) return value;
+    const cpxValue *stored = exchange(archive, name, (cpxValue){.type = INTEGER, .integer = value});
+    return stored ? stored->integer : value;
+}
+
+double cpxArchiveFloat(cpxArchive *archive, const char *name, double value) {
+    if (!mayGoOn(archive, name, NULL, __func__)) return value;
+    const cpxValue *stored = exchange(archive, name, (cpxValue){.type = FLOAT, .number = value});
+    return stored ? stored->number : value;
+}
+
+cpxTimer cpxArchiveTimer(cpxArchive *archive, const char *name, cpxTimer timer) {
+    if (!mayGoOn(archive, name, NULL, __func__)) return timer;
+    const cpxValue *stored =
+        exchange(archive, name, (cpxValue){.type = TIMER, .integer = (int64_t)timer.id});
+    return stored ? (cpxTimer){(uint64_t)stored->integer} : timer;
+}
+
+void cpxArchiveBytes(cpxArchive *archive, const char *name, void *bytes, size_t size) {
+    const char *fault = size && !bytes ? "bytes is NULL; pass the memory, or a size of 0" : NULL;
+    if (size > CPX_MOST_FILE_BYTES) fault = "the size is over 1 GiB; pass the memory's own";
+    if (!mayGoOn(archive, name, fault, __func__)) return;
+    const cpxValue *stored =
+        exchange(archive, name, (cpxValue){.type = BYTES, .bytes = {bytes, size}});
+    if (stored && stored->bytes.size != size) {
+        cpxWorldWarn(archive->world,
+                     "the value \"%s\" was saved with %.0f bytes and now has %.0f, so it was left "
+                     "alone; describe its members one by one",
+                     cpxPhraseName(stored->name).text, (double)stored->bytes.size, (double)size);
+    } else if (stored && size) {
+        memcpy(bytes, stored->bytes.bytes, size);
+    }
+}
+
+void cpxArchiveAddress(cpxArchive *archive, const char *name, const void *memory, size_t size) {
+    if (!mayGoOn(archive, name, NULL, __func__)) return;
+    if (archive->saving)
+        cpxNameMemory(archive->saving, memory, size, archive->saving->writer.rowCount);
+    const cpxValue *stored = exchange(archive, name, (cpxValue){.type = ADDRESS});
+    if (stored)
+        cpxPointIntoMemory(archive->loading, (size_t)(stored - archive->values->all.items), memory,
+                           size);
+}
+
+static uint64_t idToHash(cpxWorld *world, cpxObject object, const void *address) {
+    if (object.kind != CPX_OBJECT_CONVEYOR && cpxObjectSpace(object.kind, address) != world->space)
+        return LOOSE_OBJECT;
+    return cpxWorldGetObjectId(world, object);
+}
+
+static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject object, void *address,
+                            const char *caller) {
+    if (!mayGoOn(archive, name, NULL, caller)) return address;
+    uint64_t id = 0;
+    if (address && !archive->loading) {
+        id = archive->saving ? cpxMentionObject(archive->saving, object.kind, address)
+                             : idToHash(archive->world, object, address);
+    }
+    if (address && archive->saving && !id)
+        mayGoOn(archive, name, "the object is destroyed, or another world's; pass NULL", caller);
+    const cpxValue *stored =
+        exchange(archive, name, (cpxValue){.type = (Type)object.kind, .integer = (int64_t)id});
+    if (!stored) return address;
+    if (!stored->integer) return NULL;
+    return cpxFindLoadedObject(archive->loading, (uint64_t)stored->integer, object.kind)->object;
+}
+
+cpBody *cpxArchiveBody(cpxArchive *archive, const char *name, cpBody *body) {
+    return exchangeObject(archive, name, (cpxObject){CPX_OBJECT_BODY, .body = body}, body,
+                          __func__);
+}
+
+cpShape *cpxArchiveShape(cpxArchive *archive, const char *name, cpShape *shape) {
+    return exchangeObject(archive, name, (cpxObject){CPX_OBJECT_SHAPE, .shape = shape}, shape,
+                          __func__);
+}
+
+cpConstraint *cpxArchiveConstraint(cpxArchive *archive, const char *name,
+                                   cpConstraint *constraint) {
+    return exchangeObject(archive, name,
+                          (cpxObject){CPX_OBJECT_CONSTRAINT, .constraint = constraint}, constraint,
+                          __func__);
+}
+
+cpxConveyor *cpxArchiveConveyor(cpxArchive *archive, const char *name, cpxConveyor *conveyor) {
+    return exchangeObject(archive, name, (cpxObject){CPX_OBJECT_CONVEYOR, .conveyor = conveyor},
+                          conveyor, __func__);
+}

@@ -1,0 +1,51 @@
+// In a save: the moves of kinematic bodies that are still waiting for a step.
+#include "../world/moves.h"
+#include "loading.h"
+
+typedef struct Pace {
+    double duration;
+} Pace;
+
+#define ROW Pace
+static const cpxColumn paceColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
+static const cpxSchema paceSchema = CPX_SCHEMA("moves", 0, paceColumns);
+#undef ROW
+
+#define ROW cpxMove
+static const cpxColumn columns[] = {
+    CPX_UNSIGNED("body", body, CPX_ID),
+    CPX_DOUBLES("x", x, CPX_FINITE),
+    CPX_DOUBLES("y", y, CPX_FINITE),
+    CPX_DOUBLES("angle", angle, CPX_FINITE),
+    CPX_DOUBLES("elapsed", elapsed, CPX_AMOUNT),
+    CPX_UNSIGNED("arrived", hasArrived, CPX_FLAG),
+};
+static const cpxSchema schema = CPX_SCHEMA("move", 1, columns);
+
+void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
+    cpxPutOnlyRow(&saving->writer, &paceSchema, &(Pace){moves->duration});
+    cpxBeginTable(&saving->writer, &schema);
+    for (size_t i = 0; i < moves->all.count; i++) cpxPutRow(&saving->writer, &moves->all.items[i]);
+    cpxEndTable(&saving->writer);
+}
+
+void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading) {
+    cpxReader *reader = &loading->reader;
+    moves->arriving.count = 0;
+    Pace pace;
+    if (!cpxTakeOnlyRow(reader, &paceSchema, &pace)) return;
+    moves->arrivingDuration = pace.duration;
+    cpxMap seen = {0};
+    cpxBeginReading(reader, &schema);
+    for (cpxMove move; cpxTakeRow(reader, &move);) {
+        if (cpxMapGet(&seen, move.body)) {
+            cpxRefuseRow(&reader->rows, &move, "its body has another");
+        } else if (cpxMapReserve(&seen, seen.count + 1) && CPX_PUSH(moves->arriving, move)) {
+            cpxMapPutNumber(&seen, move.body, 1);
+        } else {
+            cpxRowsOutOfMemory(&reader->rows);
+        }
+    }
+    cpxMapFree(&seen);
+    if (!cpxMovesReserve(moves, moves->arriving.count)) cpxRowsOutOfMemory(&reader->rows);
+}

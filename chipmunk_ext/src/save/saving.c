@@ -1,0 +1,129 @@
+// From pointers and functions to references and names.
+#include "internal.h"
+
+enum { LEAST_ADDRESS = 0x10000 };
+
+void cpxRegisterForSave(cpxSaving *saving, cpxObjectKind kind, void *object, uint64_t id) {
+    if (!cpxMapReserve(&saving->mentioned, saving->mentions.count + 1) ||
+        !CPX_PUSH(saving->mentions, (cpxMention){object, id, kind})) {
+        cpxRowsOutOfMemory(&saving->writer.rows);
+        return;
+    }
+    cpxMapPutNumber(&saving->mentioned, (uintptr_t)object, saving->mentions.count);
+}
+
+static const cpxMention *findMention(const cpxSaving *saving, const void *object) {
+    const size_t number = cpxMapGetNumber(&saving->mentioned, (uintptr_t)object);
+    return number ? &saving->mentions.items[number - 1] : NULL;
+}
+
+static uint64_t idInPlay(const cpxTracked *tracked) {
+    if (!tracked || tracked->entry.place != CPX_PLACE_IN_PLAY) return 0;
+    if (tracked->kind != CPX_OBJECT_SHAPE) return tracked->id;
+    return cpxShapeId(tracked->entry.object);
+}
+
+uint64_t cpxMentionObject(cpxSaving *saving, cpxObjectKind kind, void *object) {
+    if (!object) return 0;
+    const cpxTracked *tracked = cpxTrackerFind(saving->tracker, object);
+    if (tracked && tracked->kind != kind) return 0;
+    const uint64_t id = idInPlay(tracked);
+    if (id) return id;
+    const cpxMention *mention = findMention(saving, object);
+    if (mention) return mention->kind == kind ? mention->id : 0;
+    const bool isGone = tracked && tracked->isOwned && tracked->entry.place == CPX_PLACE_NONE;
+    if (kind > CPX_OBJECT_CONSTRAINT || isGone || cpxObjectSpace(kind, object)) return 0;
+    const uint64_t loose = ++saving->looseCounts[kind] * CPX_ID_SERIES + cpxLooseSeries(kind);
+    cpxRegisterForSave(saving, kind, object, loose);
+    return loose;
+}
+
+void cpxNameMemory(cpxSaving *saving, const void *memory, size_t size, size_t row) {
+    if (!memory || !size) return;
+    const uintptr_t start = (uintptr_t)memory;
+    if (start < LEAST_ADDRESS) {
+        cpxRowsFail(&saving->writer.rows, CPX_ERROR_UNSUPPORTED, NULL,
+                    "cpxArchiveAddress was given memory below address 65536, and a pointer to that "
+                    "would pass for a number; with Emscripten, link with -sGLOBAL_BASE=65536");
+        return;
+    }
+    const uintptr_t last = size - 1 > UINTPTR_MAX - start ? UINTPTR_MAX : start + (size - 1);
+    const cpxKeyed keyed = {start, {.index = {(uint32_t)saving->memory.count, 0}}};
+    if (!CPX_PUSH(saving->memory, (cpxNamedMemory){start, last, row}) ||
+        !cpxKeyedPush(&saving->reaches, keyed))
+        cpxRowsOutOfMemory(&saving->writer.rows);
+}
+
+// Named memory may nest, as a struct and one of its members do. The outer one then serves.
+void cpxSortMemory(cpxSaving *saving) {
+    cpxKeyed *reaches = saving->reaches.items;
+    const cpxNamedMemory *memory = saving->memory.items;
+    cpxSort(reaches, saving->reaches.count);
+    for (size_t i = 1; i < saving->reaches.count; i++) {
+        if (memory[reaches[i].as.index[0]].last <= memory[reaches[i - 1].as.index[0]].last)
+            reaches[i].as = reaches[i - 1].as;
+    }
+}
+
+static cpxReference referToMemory(const cpxSaving *saving, uintptr_t address) {
+    size_t after = 0;
+    for (size_t high = saving->reaches.count; after < high;) {
+        const size_t middle = after + (high - after) / 2;
+        if (saving->reaches.items[middle].key <= address) {
+            after = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (!after) return CPX_UNKNOWN_REFERENCE;
+    const cpxNamedMemory *memory =
+        &saving->memory.items[saving->reaches.items[after - 1].as.index[0]];
+    if (address > memory->last) return CPX_UNKNOWN_REFERENCE;
+    return (cpxReference){CPX_REFERENCE_MEMORY, memory->row, address - memory->start};
+}
+
+cpxReference cpxPeekAtData(cpxSaving *saving, void *data) {
+    const cpSpace *space = saving->tracker->space;
+    if ((uintptr_t)data < LEAST_ADDRESS)
+        return (cpxReference){CPX_REFERENCE_NUMBER, (uintptr_t)data, 0};
+    if (data == cpxSpaceOwner(space)) return (cpxReference){CPX_REFERENCE_WORLD, 0, 0};
+    const uint64_t id = idInPlay(cpxTrackerFind(saving->tracker, data));
+    const cpxMention *mention = id ? NULL : findMention(saving, data);
+    if (id || mention) return (cpxReference){CPX_REFERENCE_OBJECT, id ? id : mention->id, 0};
+    if (data == space) return (cpxReference){CPX_REFERENCE_SPACE, 0, 0};
+    return referToMemory(saving, (uintptr_t)data);
+}
+
+cpxReference cpxReferToData(cpxSaving *saving, void *data) {
+    const cpxReference reference = cpxPeekAtData(saving, data);
+    if (reference.kind != CPX_REFERENCE_KINDS) return reference;
+    const cpxTracked *tracked = cpxTrackerFind(saving->tracker, data);
+    if (!tracked || tracked->entry.place != CPX_PLACE_REMOVED) return reference;
+    const uint64_t id = cpxMentionObject(saving, (cpxObjectKind)tracked->kind, data);
+    return id ? (cpxReference){CPX_REFERENCE_OBJECT, id, 0} : reference;
+}
+
+cpxReference cpxReferToLabel(cpxSaving *saving, uintptr_t label) {
+    if (label < LEAST_ADDRESS) return (cpxReference){CPX_REFERENCE_NUMBER, label, 0};
+    if (label == UINTPTR_MAX) return (cpxReference){CPX_REFERENCE_WILDCARD, 0, 0};
+    const cpxReference reference =
+        cpxReferToData(saving, (void *)label); // NOLINT(performance-no-int-to-ptr)
+    const bool isNumber = reference.kind == CPX_REFERENCE_KINDS && label == (uint32_t)label;
+    return isNumber ? (cpxReference){CPX_REFERENCE_NUMBER, label, 0} : reference;
+}
+
+cpxSlice cpxNameOfFunc(cpxSaving *saving, const void *row, cpxAnyFunc func, cpxFuncRole role) {
+    if (!func) return (cpxSlice){NULL, 0};
+    cpxNamedFunc *named = cpxFindFunc(saving->funcs, func);
+    if (!named) return CPX_UNKNOWN_FUNC;
+    cpxLearnRole(saving->funcs, func, role);
+    cpxGiveRole(&saving->writer.rows, row, named, role);
+    return cpxSliceOfText(named->name);
+}
+
+void cpxSavingFree(cpxSaving *saving) {
+    cpxMapFree(&saving->mentioned);
+    void *const arrays[] = {saving->mentions.items, saving->memory.items, saving->reaches.items,
+                            saving->sorted.items,   saving->floats.items, saving->numbers.items};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
+}

@@ -1,0 +1,74 @@
+// A save as it is written: the writer, and what turns pointers and functions into references.
+#ifndef CPX_SAVE_SAVING_H
+#define CPX_SAVE_SAVING_H
+
+#include "../base/map.h"
+#include "../base/sort.h"
+#include "funcs.h"
+
+/// Objects that are in no space have no id, so a save numbers them in series of its own.
+enum { CPX_SERIES_CONVEYOR = 5, CPX_SERIES_TIMER, CPX_SERIES_LOOSE_BODY };
+
+static inline uint64_t cpxLooseSeries(cpxObjectKind kind) {
+    return CPX_SERIES_LOOSE_BODY + (uint64_t)kind - CPX_OBJECT_BODY;
+}
+
+/// An object that the tracker has no id for: a loose one, or a belt.
+typedef struct cpxMention {
+    void *object;
+    uint64_t id;
+    cpxObjectKind kind;
+} cpxMention;
+
+typedef struct cpxNamedMemory {
+    uintptr_t start, last;
+    size_t row; ///< Among the game's values.
+} cpxNamedMemory;
+
+typedef struct cpxSaving {
+    cpxWriter writer;
+    cpxTracker *tracker;
+    cpxNamedFuncs *funcs;
+    CPX_ARRAY(cpxMention) mentions;
+    cpxMap mentioned; ///< By address: 1 + the index of each.
+    uint64_t looseCounts[CPX_OBJECT_CONSTRAINT + 1];
+    CPX_ARRAY(cpxNamedMemory) memory;
+    cpxKeyedArray reaches; ///< By start: of the memory up to there, that which reaches farthest.
+
+    // Scratch.
+    cpxKeyedArray sorted;
+    CPX_ARRAY(cpFloat) floats;
+    CPX_ARRAY(uint64_t) numbers;
+} cpxSaving;
+
+/// Makes a belt known by its address.
+void cpxRegisterForSave(cpxSaving *saving, cpxObjectKind kind, void *object, uint64_t id);
+
+/// The id of an object that was introduced, or of a live body, shape or joint. One that is in no
+/// space is numbered now, and will be saved. 0 for NULL, or one that is destroyed or not the
+/// world's.
+uint64_t cpxMentionObject(cpxSaving *saving, cpxObjectKind kind, void *object);
+
+/// All memory is named, and then sorted, before the first reference is made.
+void cpxNameMemory(cpxSaving *saving, const void *memory, size_t size, size_t row);
+void cpxSortMemory(cpxSaving *saving);
+
+/// Each gives what makes the writer fail, if there is no reference or name.
+cpxReference cpxReferToData(cpxSaving *saving, void *data);
+cpxReference cpxReferToLabel(cpxSaving *saving, uintptr_t label);
+cpxSlice cpxNameOfFunc(cpxSaving *saving, const void *row, cpxAnyFunc func, cpxFuncRole role);
+
+/// Belts are registered before the archive function runs, since it may refer to them.
+void cpxRegisterBelts(cpxBelts *belts, cpxSaving *saving);
+
+void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving);
+void cpxSaveBelts(cpxBelts *belts, cpxSaving *saving);
+void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving);
+
+/// Writes the space and all that is in it, after a scan, and then the loose objects. So it comes
+/// after all else that may mention those.
+void cpxSaveSpace(cpxSaving *saving);
+
+void cpxSavingFree(cpxSaving *saving);
+
+#endif

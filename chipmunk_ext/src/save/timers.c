@@ -1,0 +1,123 @@
+// Timers in a save.
+#include "../world/timers.h"
+#include "../world/world.h"
+#include "loading.h"
+
+/// Twice the time of the last frame that a save can have, so that sums of three still fit.
+#define MOST_TICKS 2e18
+
+typedef struct Counter {
+    uint64_t made;
+} Counter;
+
+#define ROW Counter
+static const cpxColumn counterColumns[] = {CPX_UNSIGNED("made", made, 0, CPX_MOST_ID / 100)};
+static const cpxSchema counterSchema = CPX_SCHEMA("timers", 0, counterColumns);
+#undef ROW
+
+static const char *const kindWords[] = {[CPX_TIMER_ONCE] = "once",
+                                        [CPX_TIMER_REPEATING] = "repeating",
+                                        [CPX_TIMER_REUSABLE] = "reusable",
+                                        NULL};
+
+typedef struct Row {
+    uint64_t id;
+    cpxTimerState state;
+    cpxSlice func;
+    cpxReference data;
+} Row;
+
+#define ROW Row
+static const cpxColumn columns[] = {
+    CPX_UNSIGNED("id", id, CPX_ID),
+    CPX_CHOICE("type", state.kind, kindWords),
+    CPX_DOUBLES("seconds", state.seconds, CPX_AMOUNT),
+    CPX_UNSIGNED("running", state.isRunning, CPX_FLAG),
+    CPX_SIGNED("origin", state.origin, -MOST_TICKS, MOST_TICKS),
+    CPX_SIGNED("laps", state.laps, 0, MOST_TICKS),
+    CPX_SIGNED("since", state.since, 0, MOST_TICKS),
+    CPX_TEXT("function", func),
+    CPX_REFERENCE("data", data),
+};
+static const cpxSchema schema = CPX_SCHEMA("timer", 1, columns);
+
+void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving) {
+    cpxPutOnlyRow(&saving->writer, &counterSchema, &(Counter){timers->lastId});
+    if (!cpxSortTimers(timers)) cpxRowsOutOfMemory(&saving->writer.rows);
+    cpxBeginTable(&saving->writer, &schema);
+    for (size_t i = 0; i < timers->sorted.count; i++) {
+        const cpxTimerState *state =
+            &((const cpxTimerRecord *)timers->sorted.items[i].as.item)->state;
+        Row row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
+                   .data = cpxReferToData(saving, state->data)};
+        row.func = cpxNameOfFunc(saving, &row, (cpxAnyFunc)state->func, CPX_ROLE_TIMER);
+        cpxPutRow(&saving->writer, &row);
+    }
+    cpxEndTable(&saving->writer);
+}
+
+static void doNothing(cpxWorld *world, cpxTimer timer, void *data) {
+    (void)world, (void)timer, (void)data;
+}
+
+/// A repeat that is far behind would make up for it all in one step.
+static const char *faultOf(const cpxTimers *timers, const cpxLoading *loading, const Row *row) {
+    const cpxTimerState *state = &row->state;
+    const cpxTicks now = loading->frame * CPX_TICKS_PER_STEP;
+    const double span = state->period * ((double)state->laps + 1);
+    if (state->id > timers->arrivingLastId) return "its id has not been given yet";
+    if (!row->func.size) return "it has no function";
+    if (state->seconds / loading->dt > CPX_MOST_TIMER_STEPS || span > 2 * MOST_TICKS)
+        return "it is too long";
+    if (state->since > now || state->origin > now) return "it began after the present frame";
+    if (state->kind != CPX_TIMER_REPEATING) return NULL;
+    if (state->seconds < loading->dt / CPX_MOST_FIRINGS_A_STEP) return "it repeats too often";
+    const cpxTicks clock = state->isRunning ? now : state->since;
+    return state->origin + llround(span) < clock - CPX_TICKS_PER_STEP ? "it is overdue" : NULL;
+}
+
+static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
+    cpxRows *rows = &loading->reader.rows;
+    row->state.id = row->id / CPX_ID_SERIES;
+    row->state.period = cpxStepsIn(row->state.seconds, loading->dt) * CPX_TICKS_PER_STEP;
+    const char *fault = faultOf(timers, loading, row);
+    if (fault) cpxRefuseRow(rows, row, "%s", fault);
+    row->state.func =
+        (cpxTimerFunc)cpxFuncOfName(loading, row, row->func, CPX_ROLE_TIMER, (cpxAnyFunc)doNothing);
+    if (!cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_TIMER, NULL)) return;
+    cpxTimerRecord *record = CPX_RESERVE(timers->arriving, timers->arriving.count + 1)
+                                 ? cpxTimerRecordNew(timers, row->state)
+                                 : NULL;
+    if (!record) {
+        cpxRowsOutOfMemory(rows);
+        return;
+    }
+    CPX_APPEND(timers->arriving, record);
+    cpxFixLater(loading, row->data, &record->state.data);
+}
+
+void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading) {
+    for (size_t i = 0; i < timers->live.count; i++)
+        cpxLearnRole(loading->funcs, (cpxAnyFunc)timers->live.items[i]->state.func, CPX_ROLE_TIMER);
+    Counter counter;
+    if (!cpxTakeOnlyRow(&loading->reader, &counterSchema, &counter)) return;
+    timers->arrivingLastId = counter.made;
+    cpxBeginReading(&loading->reader, &schema);
+    for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(timers, loading, &row);
+}
+
+void cpxAbandonTimers(cpxTimers *timers) {
+    while (timers->arriving.count) {
+        cpxEntry *entry = &timers->arriving.items[--timers->arriving.count]->entry;
+        cpxLedgerForget(&timers->world->ledger, entry);
+        entry->klass->release(entry);
+    }
+}
+
+void cpxLoadTimers(cpxTimers *timers) {
+    while (timers->live.count) cpxTimersRemove(timers->live.items[timers->live.count - 1]);
+    for (size_t i = 0; i < timers->arriving.count; i++) cpxTimerEnter(timers->arriving.items[i]);
+    timers->arriving.count = 0;
+    timers->lastId = timers->arrivingLastId;
+    cpxLedgerMarkDirty(&timers->world->ledger, &timers->counterEntry);
+}

@@ -1,0 +1,232 @@
+// A body's ledger entry. The image has as much of it as the frames do not, and a sleeper's ends
+// with the pairs that sleep with it.
+#include "internal.h"
+
+/// Each mode's image has what the one before has, and more.
+typedef enum Mode {
+    MODE_LINKS, ///< A rogue with no shapes in the space, such as a mouse body.
+    MODE_PART,  ///< Its properties too. The belt derives its motion.
+    MODE_STATIC_PART,
+    MODE_DYNAMIC,   ///< Its motion is in the frames.
+    MODE_KINEMATIC, ///< Its velocity too, which compact frames must have exactly.
+    MODE_STILL      ///< All of it: static, asleep, removed, or a rogue with shapes.
+} Mode;
+
+typedef struct Head {
+    uint64_t id;
+    uint16_t mode, isRogue;
+    uint32_t pairCount;
+} Head;
+
+static inline Mode modeOf(const cpxTracked *tracked) {
+    const cpBody *body = tracked->entry.object;
+    if (tracked->isRogue && !tracked->as.body.shapeCount) return MODE_LINKS;
+    if (tracked->isPart) return cpxIsStatic(body) ? MODE_STATIC_PART : MODE_PART;
+    if (cpxIsResting(body) || tracked->entry.place != CPX_PLACE_IN_PLAY) return MODE_STILL;
+    return cpxIsDynamic(body) ? MODE_DYNAMIC : MODE_KINEMATIC;
+}
+
+static size_t fieldsSize(Mode mode) {
+    return sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxBodyLinks)) +
+           (mode >= MODE_PART ? cpxFieldsSize(CPX_FIELDS(cpxBodyProperties)) : 0) +
+           (mode >= MODE_KINEMATIC ? cpxFieldsSize(CPX_FIELDS(cpxBodyVelocity)) : 0) +
+           (mode >= MODE_STILL ? cpxFieldsSize(CPX_FIELDS(cpxBodyMotion)) : 0);
+}
+
+static size_t pairSize(void) {
+    return cpxPadded(cpxFieldsSize(CPX_FIELDS(cpxPairFields)) +
+                     CP_MAX_CONTACTS_PER_ARBITER * (cpxFieldsSize(CPX_FIELDS(cpxContactImpulse)) +
+                                                    cpxFieldsSize(CPX_FIELDS(cpxContactPlace))));
+}
+
+static const uint8_t *pairImage(const void *image, size_t index) {
+    return (const uint8_t *)image + cpxPadded(fieldsSize(MODE_STILL)) + index * pairSize();
+}
+
+size_t cpxBodyImageSize(const cpBody *body) {
+    return cpxPadded(fieldsSize(cpxIsResting(body)   ? MODE_STILL
+                                : cpxIsDynamic(body) ? MODE_DYNAMIC
+                                                     : MODE_KINEMATIC));
+}
+
+cpxPose cpxStillPose(const void *image) {
+    cpBody body;
+    cpxLoadFields(CPX_FIELDS(cpxBodyMotion), &body,
+                  (const uint8_t *)image + fieldsSize(MODE_KINEMATIC));
+    return cpxPoseOf(&body);
+}
+
+/// The first pair of the body's list, from `arbiter` on, that sleeps with it.
+static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
+    if (!body->sleeping.root) return NULL;
+    while (arbiter && !cpxSleepsWith(arbiter, body)) arbiter = cpArbiterNext(arbiter, body);
+    return arbiter;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
+#define FOR_EACH_SLEEPING(body, arbiter)                                          \
+    for (cpArbiter *arbiter = sleepingFrom((body)->arbiterList, body); (arbiter); \
+         (arbiter) = sleepingFrom(cpArbiterNext(arbiter, body), body))
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline Head headOf(const cpxTracked *tracked) {
+    cpBody *body = tracked->entry.object;
+    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, 0};
+    if (head.mode == MODE_STILL) {
+        FOR_EACH_SLEEPING(body, arbiter) head.pairCount++;
+    }
+    return head;
+}
+
+static void savePair(cpArbiter *arbiter, uint8_t *out) {
+    out = cpxSaveFields(CPX_FIELDS(cpxPairFields), cpxPairOf(arbiter), out);
+    for (int i = 0; i < arbiter->count; i++) {
+        out = cpxSaveFields(CPX_FIELDS(cpxContactImpulse), &arbiter->contacts[i], out);
+        out = cpxSaveFields(CPX_FIELDS(cpxContactPlace), &arbiter->contacts[i], out);
+    }
+}
+
+static bool save(const cpxEntry *entry, cpxBytes *images) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    cpBody *body = entry->object;
+    const Head head = headOf(tracked);
+    const size_t fields = cpxPadded(fieldsSize((Mode)head.mode)),
+                 size = fields + head.pairCount * pairSize();
+    uint8_t *start = cpxBytesRoom(images, size), *out = start;
+    if (!start) return false;
+    images->count += size;
+    memset(start, 0, size);
+    const cpBody links = {.constraintList =
+                              cpxOwnJointFrom(tracked->tracker->space, body->constraintList, body)};
+    CPX_PUT(out, head);
+    out = cpxSaveFields(CPX_FIELDS(cpxBodyLinks), &links, out);
+    if (head.mode >= MODE_PART) out = cpxSaveFields(CPX_FIELDS(cpxBodyProperties), body, out);
+    if (head.mode >= MODE_KINEMATIC) out = cpxSaveFields(CPX_FIELDS(cpxBodyVelocity), body, out);
+    if (head.mode >= MODE_STILL) cpxSaveFields(CPX_FIELDS(cpxBodyMotion), body, out);
+    if (!head.pairCount) return true;
+    out = start + fields;
+    FOR_EACH_SLEEPING(body, arbiter) {
+        savePair(arbiter, out);
+        out += pairSize();
+    }
+    return true;
+}
+
+static bool pairsDiffer(cpBody *body, const void *image) {
+    size_t index = 0;
+    FOR_EACH_SLEEPING(body, arbiter) {
+        uint8_t now[sizeof(cpxPair)] = {0};
+        savePair(arbiter, now);
+        if (memcmp(now, pairImage(image, index++), pairSize()) != 0) return true;
+    }
+    return false;
+}
+
+static cpxComparison compare(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    cpBody *body = entry->object;
+    const Head head = headOf(tracked), *old = entry->image;
+    if (head.id != old->id || head.mode != old->mode || head.isRogue != old->isRogue ||
+        head.pairCount != old->pairCount)
+        return CPX_CHANGED;
+    const uint8_t *image = (const uint8_t *)(old + 1);
+    uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxBodyLinks), body, &image);
+    if (head.mode >= MODE_PART)
+        difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyProperties), body, &image);
+    if (head.mode >= MODE_KINEMATIC)
+        difference |= cpxFieldsDiffer(CPX_FIELDS(cpxBodyVelocity), body, &image);
+    if (difference) return CPX_CHANGED;
+    if (head.mode < MODE_STILL && head.mode != MODE_STATIC_PART) return CPX_SAME_FOR_NOW;
+    if (head.mode == MODE_STILL &&
+        (cpxFieldsDiffer(CPX_FIELDS(cpxBodyMotion), body, &image) || pairsDiffer(body, old)))
+        return CPX_CHANGED;
+    const bool isAsleep = body->sleeping.root && !cpxIsIn(tracked, CPX_SET_EXPECTED);
+    const bool isSealed = tracked->isSealed && cpxIsStatic(body) && tracked->as.body.shapeCount;
+    return isAsleep || isSealed ? CPX_SAME_UNTIL_MARKED : CPX_SAME_FOR_NOW;
+}
+
+static Head headAt(const cpxTarget *target) {
+    return target->place == CPX_PLACE_NONE ? (Head){0} : *(const Head *)target->image;
+}
+
+static bool prepare(const cpxTarget *target) {
+    cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
+    for (uint32_t i = 0; i < headAt(target).pairCount; i++) {
+        if (!cpxPrepareBlock(&tracker->contactBlocks, cpxChipmunkNewContacts())) return false;
+    }
+    return true;
+}
+
+/// Runs before any body is loaded, and after the active pairs have left the contact lists.
+static void unload(const cpxTarget *target) {
+    cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
+    cpBody *body = target->entry->object;
+    if (target->formerPlace != CPX_PLACE_IN_PLAY) return;
+    for (cpArbiter *arbiter = sleepingFrom(body->arbiterList, body), *next = NULL; arbiter;
+         arbiter = next) {
+        next = sleepingFrom(cpArbiterNext(arbiter, body), body);
+        cpxPairRelease(&tracker->physics.pairs, cpxPairOf(arbiter));
+    }
+}
+
+static void loadFields(cpBody *body, Mode mode, const uint8_t *in) {
+    in = cpxLoadFields(CPX_FIELDS(cpxBodyLinks), body, in);
+    if (mode < MODE_PART) return;
+    in = cpxLoadFields(CPX_FIELDS(cpxBodyProperties), body, in);
+    body->sleeping.idleTime = mode == MODE_STATIC_PART ? (cpFloat)INFINITY : 0;
+    if (mode >= MODE_KINEMATIC) in = cpxLoadFields(CPX_FIELDS(cpxBodyVelocity), body, in);
+    if (mode >= MODE_STILL) cpxLoadFields(CPX_FIELDS(cpxBodyMotion), body, in);
+}
+
+static void load(const cpxTarget *target) {
+    cpxTracked *tracked = (cpxTracked *)target->entry;
+    cpBody *body = tracked->entry.object;
+    const Head head = headAt(target);
+    const cpxPose pose = cpxPoseOf(body);
+    const bool wasStatic = cpxIsStatic(body), wasRogue = tracked->isRogue;
+    body->sleeping.root = body->sleeping.next = NULL;
+    body->constraintList = NULL;
+    if (!wasStatic) body->sleeping.idleTime = 0;
+    if (target->place != CPX_PLACE_NONE) {
+        tracked->isRogue = head.isRogue != 0;
+        loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);
+    }
+    body->space = cpxRestorePlace(target, head.id);
+    if (!tracked->isRogue || !wasRogue) {
+        cpxSetTag(tracked->tracker, CPX_OBJECT_BODY, body,
+                  body->space        ? CPX_TAG_IN_PLAY
+                  : tracked->isRogue ? CPX_TAG_NONE
+                                     : CPX_TAG_KEPT);
+    }
+    // The level's static body changes with every joint added to it, which need not reindex its
+    // shapes.
+    const cpxPose now = cpxPoseOf(body);
+    tracked->hasMoved = !wasStatic || !cpxIsStatic(body) || CPX_DIFFER(pose, now);
+}
+
+void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target) {
+    const cpxBroadphase *phase = tracker->physics.phase;
+    for (uint32_t i = 0; i < headAt(target).pairCount; i++) {
+        cpxPair saved;
+        cpxLoadFields(CPX_FIELDS(cpxPairFields), &saved, pairImage(target->image, i));
+        uint32_t proxies[2];
+        cpxProxiesOfKey(phase, cpxArbiterKey(&saved.arbiter), proxies);
+        cpxPair *pair = cpxPairNew(&tracker->physics.pairs, proxies[0], proxies[1]);
+        const uint8_t *in =
+            cpxLoadFields(CPX_FIELDS(cpxPairFields), pair, pairImage(target->image, i));
+        struct cpContact *contacts = pair->arbiter.contacts = cpxTakeBlock(&tracker->contactBlocks);
+        for (int k = 0; k < pair->arbiter.count; k++) {
+            in = cpxLoadFields(CPX_FIELDS(cpxContactImpulse), &contacts[k], in);
+            in = cpxLoadFields(CPX_FIELDS(cpxContactPlace), &contacts[k], in);
+        }
+        CPX_APPEND(tracker->late, (cpxKeyed){0, {pair}});
+    }
+}
+
+const cpxEntryClass cpxBodyEntry = {.rank = CPX_RANK_BODY,
+                                    .compare = compare,
+                                    .save = save,
+                                    .prepare = prepare,
+                                    .unload = unload,
+                                    .load = load,
+                                    CPX_TRACKED_FUNCTIONS};

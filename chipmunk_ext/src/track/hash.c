@@ -1,0 +1,181 @@
+#include "hash.h"
+
+#include "fields.h"
+
+typedef struct Hasher {
+    const cpxPhysics *physics;
+    cpxNames *names;
+    cpxDigest *digest;
+    bool failed;
+} Hasher;
+
+cpxObject cpxDescribeObject(cpxObjectKind kind, void *object) {
+    if (kind == CPX_OBJECT_BODY)
+        return (cpxObject){kind, .body = object, .userData = cpBodyGetUserData(object)};
+    if (kind == CPX_OBJECT_SHAPE)
+        return (cpxObject){kind, .shape = object, .userData = cpShapeGetUserData(object)};
+    return (cpxObject){kind, .constraint = object, .userData = cpConstraintGetUserData(object)};
+}
+
+bool cpxIsStockShape(const cpxChipmunk *chipmunk, const cpShape *shape) {
+    for (int type = 0; type < CP_NUM_SHAPES; type++) {
+        if (shape->klass == chipmunk->shapeClasses[type]) return true;
+    }
+    return false;
+}
+
+static uint64_t nameOf(Hasher *hasher, cpxMap *names, uint64_t address) {
+    const size_t known = cpxMapGetNumber(names, address);
+    if (known) return known;
+    hasher->failed |= !cpxMapReserve(names, names->count + 1);
+    if (!hasher->failed) cpxMapPutNumber(names, address, names->count + 1);
+    return names->count;
+}
+
+static uint64_t numberAt(const uint8_t *at, size_t size) {
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    if (size == sizeof wide) memcpy(&wide, at, sizeof wide);
+    if (size == sizeof narrow) memcpy(&narrow, at, sizeof narrow);
+    return size < sizeof narrow ? *at : wide | narrow;
+}
+
+CPX_INLINE uint64_t mixField(Hasher *hasher, uint64_t hash, cpxField field, const void *object) {
+    enum { LEAST_ADDRESS = 0x10000 };
+    const uint8_t *at = (const uint8_t *)object + field.offset;
+    if (field.type == CPX_FIELD_FLOATS) {
+        for (size_t i = 0; i < field.size / sizeof(cpFloat); i++)
+            hash = cpxMixFloat(hash, ((const cpFloat *)(const void *)at)[i]);
+        return hash;
+    }
+    const uint64_t number = numberAt(at, field.size);
+    switch (field.type) {
+    case CPX_FIELD_NUMBER:
+        return cpxMix(hash, number);
+    case CPX_FIELD_LABEL:
+        return cpxMix(hash, number < LEAST_ADDRESS
+                                ? number
+                                : LEAST_ADDRESS + nameOf(hasher, &hasher->names->labels, number));
+    case CPX_FIELD_BODY:
+        return cpxMix(hash, number ? nameOf(hasher, &hasher->names->bodies, number) : 0);
+    case CPX_FIELD_SHAPE:
+        return cpxMix(hash, (uint32_t)(*(const cpShape *const *)(const void *)at)->hashid);
+    case CPX_FIELD_FUNC:
+        return cpxMix(hash, number != 0);
+    default:
+        return hash;
+    }
+}
+
+CPX_INLINE uint64_t mixFields(Hasher *hasher, uint64_t hash, cpxFields fields, const void *object) {
+    CPX_UNROLLED
+    for (size_t i = 0; i < fields.count; i++)
+        hash = mixField(hasher, hash, fields.items[i], object);
+    return hash;
+}
+
+static uint64_t hashShape(Hasher *hasher, const cpShape *shape) {
+    uint64_t hash = mixFields(hasher, shape->klass->type, CPX_FIELDS(cpxShapeSurface), shape);
+    hash = mixFields(hasher, hash, CPX_FIELDS(cpxShapeSubstance), shape);
+    if (!cpxIsStockShape(&hasher->physics->chipmunk, shape)) return hash;
+    if (shape->klass->type == CP_CIRCLE_SHAPE)
+        return mixFields(hasher, hash, CPX_FIELDS(cpxCircleGeometry), shape);
+    if (shape->klass->type == CP_SEGMENT_SHAPE)
+        return mixFields(hasher, hash, CPX_FIELDS(cpxSegmentGeometry), shape);
+    const cpPolyShape *polygon = (const cpPolyShape *)shape;
+    for (int i = 0; i < polygon->count; i++)
+        hash = mixFields(hasher, hash, CPX_FIELDS(cpxPolygonFace), &cpxLocalFaces(polygon)[i]);
+    return mixFields(hasher, hash, CPX_FIELDS(cpxPolygonGeometry), shape);
+}
+
+static uint64_t hashJoint(Hasher *hasher, const cpConstraint *joint) {
+    uint64_t hash = mixFields(hasher, 0, CPX_FIELDS(cpxJointSettings), joint);
+    const cpxJointKind *kind = cpxJointKindOf(joint);
+    if (!kind) return hash;
+    hash = mixFields(hasher, cpxMix(hash, cpxJointKindNumber(kind)), kind->settings, joint);
+    return mixField(hasher, hash, kind->impulse, joint);
+}
+
+static uint64_t mixImpulses(Hasher *hasher, uint64_t hash, const cpArbiter *arbiter) {
+    for (int i = 0; i < arbiter->count; i++)
+        hash = mixFields(hasher, hash, CPX_FIELDS(cpxContactImpulse), &arbiter->contacts[i]);
+    return hash;
+}
+
+static uint64_t mixListedPair(Hasher *hasher, uint64_t hash, cpArbiter *arbiter) {
+    hash = mixFields(hasher, hash, CPX_FIELDS(cpxPairFields), cpxPairOf(arbiter));
+    for (int i = 0; i < arbiter->count; i++)
+        hash = mixFields(hasher, hash, CPX_FIELDS(cpxContactPlace), &arbiter->contacts[i]);
+    return mixImpulses(hasher, hash, arbiter);
+}
+
+static void addJoint(Hasher *hasher, cpConstraint *joint) {
+    hasher->digest->add(hasher->digest, cpxDescribeObject(CPX_OBJECT_CONSTRAINT, joint),
+                        hashJoint(hasher, joint));
+}
+
+/// With it go the contacts and, if it sleeps, the joints that would sleep with it.
+static void addBody(Hasher *hasher, cpBody *body) {
+    uint64_t hash = nameOf(hasher, &hasher->names->bodies, (uintptr_t)body);
+    hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyProperties), body);
+    hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyVelocity), body);
+    hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyMotion), body);
+    hash = cpxMix(hash, 2U * cpxHasStockVelocity(&hasher->physics->chipmunk, body) +
+                            cpxHasStockPosition(&hasher->physics->chipmunk, body));
+    for (cpArbiter *arbiter = cpxIsStatic(body) ? NULL : body->arbiterList; arbiter;
+         arbiter = cpArbiterNext(arbiter, body))
+        hash = cpxSleepsWith(arbiter, body) ? mixListedPair(hasher, hash, arbiter)
+                                            : cpxMix(hash, cpxPairOf(arbiter)->key);
+    hasher->digest->add(hasher->digest, cpxDescribeObject(CPX_OBJECT_BODY, body), hash);
+    for (cpConstraint *joint = body->sleeping.root ? body->constraintList : NULL; joint;
+         joint = cpConstraintNext(joint, body)) {
+        if (cpxSleepOwner(joint->a, joint->b) == body) addJoint(hasher, joint);
+    }
+}
+
+static void addBodies(Hasher *hasher, const cpArray *list) {
+    for (int i = 0; i < list->num; i++) {
+        CP_BODY_FOREACH_COMPONENT((cpBody *)list->arr[i], body) addBody(hasher, body);
+    }
+}
+
+static void addShapes(Hasher *hasher, cpxBroadphase *phase, cpxSide side) {
+    cpxBroadphaseSortMembers(phase, side);
+    for (size_t i = 0; i < phase->members[side].count; i++) {
+        cpShape *shape = phase->proxies.items[phase->members[side].items[i].as.index[0]].shape;
+        // A body that was never added is recorded too, if it has shapes.
+        if (!cpxMapGet(&hasher->names->bodies, (uintptr_t)shape->body))
+            addBody(hasher, shape->body);
+        hasher->digest->add(hasher->digest, cpxDescribeObject(CPX_OBJECT_SHAPE, shape),
+                            hashShape(hasher, shape));
+    }
+}
+
+static uint64_t hashSpace(Hasher *hasher) {
+    const cpSpace *space = hasher->physics->space;
+    uint64_t hash = mixFields(hasher, 0, CPX_FIELDS(cpxSpaceSettings), space);
+    for (const cpxPair *pair = hasher->physics->pairs.first; pair; pair = pair->chain.next) {
+        const cpArbiter *arbiter = &pair->arbiter;
+        if (cpxIsListed(arbiter)) continue;
+        hash = cpxMix(cpxMix(cpxMix(hash, pair->key), (uint64_t)arbiter->state),
+                      space->stamp - arbiter->stamp);
+        hash = mixImpulses(hasher, hash, arbiter);
+    }
+    return hash;
+}
+
+bool cpxDigestPhysics(cpxPhysics *physics, cpxNames *names, cpxDigest *digest) {
+    const cpSpace *space = physics->space;
+    Hasher hasher = {physics, names, digest, false};
+    cpxMapClear(&names->bodies);
+    cpxMapClear(&names->labels);
+    addBodies(&hasher, space->dynamicBodies);
+    addBodies(&hasher, space->staticBodies);
+    addBodies(&hasher, space->sleepingComponents);
+    addBody(&hasher, space->staticBody);
+    addShapes(&hasher, physics->phase, CPX_SIDE_AWAKE);
+    addShapes(&hasher, physics->phase, CPX_SIDE_RESTING);
+    for (int i = 0; i < space->constraints->num; i++) addJoint(&hasher, space->constraints->arr[i]);
+    digest->add(digest, (cpxObject){0}, hashSpace(&hasher));
+    return !hasher.failed;
+}

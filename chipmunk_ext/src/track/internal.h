@@ -1,0 +1,281 @@
+// What the tracker's own files share, and the frames that stand on it.
+#ifndef CPX_TRACK_INTERNAL_H
+#define CPX_TRACK_INTERNAL_H
+
+#include "fields.h"
+#include "hash.h"
+#include "strides.h"
+#include "tracked.h"
+
+/// The space's arrays whose order is state.
+typedef enum cpxList {
+    CPX_LIST_AWAKE,
+    CPX_LIST_STATIC,
+    CPX_LIST_JOINTS,
+    CPX_LIST_GROUPS,
+    CPX_LIST_COUNT
+} cpxList;
+
+typedef CPX_ARRAY(cpxTracked *) cpxRecords;
+
+/// One of those arrays as the last scan saw it.
+typedef struct cpxRoster {
+    CPX_ARRAY(void *) objects;
+    cpxRecords records; ///< Only for the awake bodies and joints.
+} cpxRoster;
+
+/// Memory that Chipmunk will own, allocated ahead of a restore in the order that it is taken.
+typedef struct cpxBlocks {
+    CPX_ARRAY(void *) all;
+    size_t taken;
+} cpxBlocks;
+
+/// How far shapes and contacts can be trusted to be as the last step left them.
+typedef enum cpxTrust {
+    CPX_TRUST_NONE,   ///< The game may have done anything.
+    CPX_TRUST_SHAPES, ///< It may have, but the awake shapes have been cached since.
+    CPX_TRUST_ALL     ///< None of its code has run since the contacts were found.
+} cpxTrust;
+
+/// The last serial number given in each series of ids.
+typedef struct cpxSerials {
+    uint64_t last[CPX_LIST_GROUPS];
+} cpxSerials;
+
+typedef struct cpxShelf cpxShelf;
+
+struct cpxTracker {
+    cpSpace *space;
+    cpxLedger *ledger;
+    cpFloat dt;
+    cpxPhysics physics;
+    cpxShelf *shelf;
+    bool isAttached; ///< The space's indexes are the tracker's.
+    bool isStepping, isMuted;
+    cpxTrust trust;
+
+    // The registry.
+    cpxMap records; ///< By address.
+    cpxMap byId;    ///< The bodies and joints in play.
+    cpxMap removed; ///< By a body's address: the first of its removed shapes and joints.
+    cpxRecords sets[CPX_SET_COUNT];
+    size_t counts[CPX_OBJECT_CONSTRAINT + 1]; ///< Of records, by kind.
+    size_t customCount, embeddedCount;        ///< In play. No frame can hold either.
+    cpxAddressTest rewinds;
+    cpxSerials serials;
+    cpxRegistration registration;
+    bool lostHistory; ///< An object that a frame needed has been lost.
+    const cpBody
+        *bodyBeingAttached; ///< A rogue that claims to be in the space while a shape is added.
+    cpxBytes statics;       ///< See statics.c.
+    size_t withdrawnBytes;
+    cpxEntry settings, lists[CPX_LIST_COUNT];
+
+    // The scan.
+    cpxRoster rosters[CPX_LIST_COUNT];
+    CPX_ARRAY(cpBody *) bare; ///< Bodies with no shape, which only a tag identifies.
+    cpxRecords skipsNextScan; ///< Those that this scan saw, and that later ones can pass by.
+    uint32_t epoch;
+    size_t seenCount;
+    bool isQuiet; ///< Nothing has been announced since the last scan.
+    bool needsFullScan, rostersAreStale;
+    bool hasBareStatics, hasRestlessGroup; ///< Which can change without being announced.
+
+    // Restores.
+    cpxBlocks contactBlocks, faceBlocks;
+    bool hasSeenStrangers; ///< A joint of another space has followed one of ours on a body's list.
+    cpTimestamp latestStamp; ///< The latest that the space has had.
+
+    // Scratch.
+    cpxKeyedArray sorted, late;
+    cpxBytes heads;
+    cpxNames names;
+
+    cpxStrides strides;
+};
+
+static inline cpxPose cpxPoseOf(const cpBody *body) {
+    return (cpxPose){{body->transform.tx, body->transform.ty}, body->a};
+}
+
+static inline cpxSide cpxSideOf(const cpBody *body) {
+    return cpxIsResting(body) ? CPX_SIDE_RESTING : CPX_SIDE_AWAKE;
+}
+
+/// The first joint of a body's list, from `joint` on, that is not in some other space.
+static inline cpConstraint *cpxOwnJointFrom(const cpSpace *space, cpConstraint *joint,
+                                            cpBody *body) {
+    while (joint && joint->space != space) joint = cpConstraintNext(joint, body);
+    return joint;
+}
+
+static inline void cpxGetBodies(const cpxTracked *attachment, const cpBody *bodies[2]) {
+    const cpShape *shape = attachment->entry.object;
+    const cpConstraint *joint = attachment->entry.object;
+    bodies[0] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->a;
+    bodies[1] = attachment->kind == CPX_OBJECT_SHAPE ? shape->body : joint->b;
+}
+
+static inline bool cpxIsIn(const cpxTracked *tracked, cpxSet set) {
+    return tracked->setSlots[set] != 0;
+}
+
+// tags.c
+typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY, CPX_TAG_KEPT } cpxTag;
+void cpxSetTag(const cpxTracker *tracker, cpxObjectKind kind, void *object, cpxTag tag);
+cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
+
+// registry.c
+void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember);
+void cpxSetMissing(cpxTracked *tracked);
+
+/// An object that enters play gets a new id.
+void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
+
+/// The same once a restore has loaded it, with the id that it had. Returns its space.
+cpSpace *cpxRestorePlace(const cpxTarget *target, uint64_t id);
+
+/// Has the ledger and the next scan look at a body or joint in play again.
+void cpxMarkForScan(cpxTracked *tracked);
+
+/// Whether the live object at its address is the one that it was made for.
+bool cpxIsGenuine(const cpxTracked *tracked);
+
+/// Puts in play, and tags, an object that has just come into the space.
+void cpxNoteEntry(cpxTracked *tracked);
+
+/// cpxTrackerTrack, whatever else has arrived before it.
+cpxTracked *cpxTrackAlone(cpxTracker *tracker, cpxObjectKind kind, void *object);
+
+// release.c
+cpxObject cpxTrackedDescribe(const cpxEntry *entry);
+bool cpxTrackedIsBorrowed(const cpxEntry *entry);
+void cpxTrackedGiveUp(cpxEntry *entry);
+void cpxTrackedRelease(cpxEntry *entry);
+
+/// The part of a ledger class that bodies, shapes and joints have in common.
+#define CPX_TRACKED_FUNCTIONS                                           \
+    .describe = cpxTrackedDescribe, .isBorrowed = cpxTrackedIsBorrowed, \
+    .giveUp = cpxTrackedGiveUp, .release = cpxTrackedRelease
+
+// neighbours.c
+
+/// Bracket a shape's or joint's time in one place.
+void cpxJoinNeighbours(cpxTracked *attachment);
+void cpxLeaveNeighbours(cpxTracked *attachment);
+
+/// Notes what follows a joint in its bodies' lists. False if memory ran out.
+bool cpxNoteNeighbours(cpxTracked *joint);
+
+/// A sleeper's joints are not expected, so the removal of one would go unseen. But that wakes the
+/// body, and this makes them expected again. It does nothing for NULL or any other record.
+void cpxMarkRestingJointsForScan(cpxTracked *body);
+
+/// Puts a chain of the body's joints, or NULL, ahead of those on its list.
+void cpxPrependJoints(cpBody *body, cpConstraint *chain);
+
+/// A body may have joints in another space too, which a restore must leave on its list. These take
+/// them off for the time being, and put them back, for a body or a joint's two.
+void cpxParkStrangers(const cpxTarget *target);
+void cpxReturnStrangers(const cpxTarget *target);
+
+/// Takes a joint out of one of its bodies' lists.
+void cpxUnlinkJoint(cpxTracker *tracker, cpConstraint *joint, cpBody *body);
+
+// lists.c
+cpArray *cpxSpaceList(const cpSpace *space, cpxList list);
+
+/// The one that an object goes in when it is added.
+cpxList cpxListFor(cpxObjectKind kind, const void *object);
+
+/// Whether the space's list has the object where it was last seen. It does not read the object.
+bool cpxIsWhereSeen(const cpxTracked *tracked, cpxList list);
+void cpxNoteWhereSeen(cpxTracked *tracked, cpxList list, size_t slot);
+
+/// Tracks, in order, what the game has added to the end of a list. False if memory ran out.
+bool cpxNoteArrivals(cpxTracker *tracker, cpxList list);
+
+/// Takes an object out of a list, if it is there.
+void cpxTakeFromList(cpxTracker *tracker, cpxList list, const void *object);
+
+/// cpBodyActivate, in a space that is not locked, with no search and no memory.
+void cpxWake(cpxTracker *tracker, cpBody *body);
+
+/// The physics' `wakeGroupOf`.
+void cpxWakeGroupOf(cpxPhysics *physics, const cpBody *sleeper);
+
+// index.c
+bool cpxNewShelf(cpxTracker *tracker);
+void cpxLeaveShelf(cpxTracker *tracker);
+
+/// Gives a shape an id that no other has, if its own will not do.
+void cpxEnsureUniqueId(cpSpace *space, const cpxBroadphase *phase, cpShape *shape);
+
+// shapes.c
+
+/// What Chipmunk tells the indexes. Entering fails only if memory runs out.
+bool cpxShapeEntered(cpxTracker *tracker, cpShape *shape, cpxSide side);
+void cpxShapeLeft(cpxTracker *tracker, const cpShape *shape);
+void cpxShapeChangedSides(cpxTracker *tracker, const cpShape *shape);
+void cpxShapeWasReindexed(cpxTracker *tracker, const cpShape *shape);
+
+/// Into the broadphase and out of it.
+void cpxIndexShape(cpxTracked *shape, cpxSide side);
+void cpxUnindexShape(cpxTracked *shape);
+
+/// Puts a shape in its body's list by its id, or takes it out.
+void cpxLinkShape(const cpxTracker *tracker, cpShape *shape);
+void cpxUnlinkShape(cpShape *shape);
+
+/// Brings a shape's cached geometry, box and side up to its body.
+void cpxReindexShape(cpxTracked *shape);
+void cpxReindexBody(cpxTracker *tracker, const cpBody *body);
+
+// statics.c
+
+/// Takes over watching a static shape that matches its image. False if memory ran out.
+bool cpxFileStatic(cpxTracked *shape);
+void cpxWithdrawStatic(cpxTracked *shape);
+
+// The images of bodies, shapes, joints and the space.
+extern const cpxEntryClass cpxBodyEntry, cpxShapeEntry, cpxJointEntry;
+size_t cpxBodyImageSize(const cpBody *body);
+size_t cpxShapeHeapSize(const cpxTracker *tracker, const cpShape *shape);
+size_t cpxShapeImageSize(const cpxTracker *tracker, const cpShape *shape);
+size_t cpxJointImageSize(const cpxJointKind *kind);
+bool cpxAddSpaceEntries(cpxTracker *tracker);
+
+/// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
+void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
+
+/// The pose in the image of a body that is not moving.
+cpxPose cpxStillPose(const void *image);
+
+/// For a shape of one of Chipmunk's own classes that is not a part.
+CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) {
+    cpxDifference difference = {0};
+    cpxCompareFields(&difference, CPX_FIELDS(cpxShapeSurface), shape, &image);
+    cpxCompareFields(&difference, CPX_FIELDS(cpxShapeSubstance), shape, &image);
+    if (shape->klass->type == CP_CIRCLE_SHAPE) {
+        cpxCompareFields(&difference, CPX_FIELDS(cpxCircleGeometry), shape, &image);
+    } else if (shape->klass->type == CP_SEGMENT_SHAPE) {
+        cpxCompareFields(&difference, CPX_FIELDS(cpxSegmentGeometry), shape, &image);
+    } else {
+        // The image has as many faces only if the counts are equal.
+        const cpPolyShape *polygon = (const cpPolyShape *)shape;
+        if (cpxFieldsDiffer(CPX_FIELDS(cpxPolygonGeometry), shape, &image)) return 1;
+        for (int i = 0; i < polygon->count; i++)
+            cpxCompareFields(&difference, CPX_FIELDS(cpxPolygonFace), &cpxLocalFaces(polygon)[i],
+                             &image);
+    }
+    return cpxSumDifference(&difference);
+}
+
+// blocks.c
+
+/// Takes `block`, which may be NULL. False if memory ran out.
+bool cpxPrepareBlock(cpxBlocks *blocks, void *block);
+void *cpxTakeBlock(cpxBlocks *blocks);
+void cpxClearBlocks(cpxBlocks *blocks);
+
+#endif

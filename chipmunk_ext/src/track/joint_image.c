@@ -1,0 +1,85 @@
+// A joint's ledger entry. The image has its id and settings, and its impulse while that is not in
+// the frames.
+#include "internal.h"
+
+typedef struct Head {
+    uint64_t id;
+    cpVect impulse;
+} Head;
+
+enum { MOST_BYTES = sizeof(Head) + sizeof(cpGrooveJoint) };
+
+static cpxFields settingsOf(const cpxJointKind *kind) {
+    return kind ? kind->settings : (cpxFields){NULL, 0};
+}
+
+size_t cpxJointImageSize(const cpxJointKind *kind) {
+    return cpxPadded(sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxJointSettings)) +
+                     cpxFieldsSize(settingsOf(kind)));
+}
+
+static cpVect restingImpulse(const cpxTracked *tracked) {
+    const cpxJointKind *kind = tracked->as.joint.kind;
+    const bool isAwake = tracked->entry.place == CPX_PLACE_IN_PLAY &&
+                         tracked->as.joint.listedEpoch == tracked->tracker->epoch;
+    // A value that no impulse has, so that falling asleep always changes the image.
+    if (isAwake) return cpv((cpFloat)INFINITY, 0);
+    cpVect impulse = cpvzero;
+    if (kind)
+        memcpy(&impulse, (const uint8_t *)tracked->entry.object + kind->impulse.offset,
+               kind->impulse.size);
+    return impulse;
+}
+
+static bool save(const cpxEntry *entry, cpxBytes *images) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    const Head head = {tracked->id, restingImpulse(tracked)};
+    cpConstraint common = *(const cpConstraint *)entry->object;
+    if (entry->place == CPX_PLACE_IN_PLAY) {
+        common.next_a = cpxOwnJointFrom(common.space, common.next_a, common.a);
+        common.next_b = cpxOwnJointFrom(common.space, common.next_b, common.b);
+    }
+    uint8_t image[MOST_BYTES], *end = image;
+    CPX_PUT(end, head);
+    end = cpxSaveFields(CPX_FIELDS(cpxJointSettings), &common, end);
+    end = cpxSaveFields(settingsOf(tracked->as.joint.kind), entry->object, end);
+    return cpxBytesAppendPadded(images, image, (size_t)(end - image));
+}
+
+static cpxComparison compare(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    const Head head = {tracked->id, restingImpulse(tracked)};
+    const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
+    if (cpxDiffer(&head, entry->image, sizeof head) ||
+        cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
+        cpxFieldsDiffer(settingsOf(tracked->as.joint.kind), entry->object, &fields))
+        return CPX_CHANGED;
+    return entry->place == CPX_PLACE_IN_PLAY && !cpxIsIn(tracked, CPX_SET_EXPECTED)
+               ? CPX_SAME_UNTIL_MARKED
+               : CPX_SAME_FOR_NOW;
+}
+
+static void load(const cpxTarget *target) {
+    const cpxTracked *tracked = (const cpxTracked *)target->entry;
+    const cpxJointKind *kind = tracked->as.joint.kind;
+    cpConstraint *joint = target->entry->object;
+    Head head = {0};
+    joint->next_a = joint->next_b = NULL;
+    if (target->place != CPX_PLACE_NONE) {
+        const uint8_t *image = target->image;
+        CPX_GET(image, head);
+        image = cpxLoadFields(CPX_FIELDS(cpxJointSettings), joint, image);
+        cpxLoadFields(settingsOf(kind), joint, image);
+        if (kind)
+            memcpy((uint8_t *)joint + kind->impulse.offset, &head.impulse, kind->impulse.size);
+    }
+    joint->space = cpxRestorePlace(target, head.id);
+    cpxSetTag(tracked->tracker, CPX_OBJECT_CONSTRAINT, joint,
+              joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+}
+
+const cpxEntryClass cpxJointEntry = {.rank = CPX_RANK_ATTACHMENT,
+                                     .compare = compare,
+                                     .save = save,
+                                     .load = load,
+                                     CPX_TRACKED_FUNCTIONS};

@@ -1,0 +1,77 @@
+// Tags: marks that the tracker leaves inside Chipmunk's objects.
+//
+// When a game removes and frees an object directly, malloc may hand the same address to the next
+// one, and only a shape's removal is announced. A tag tells the two apart, since a new object has
+// none. It also shows that an object in no space is being kept by some world.
+//
+// A shape's or a joint's tag is in three bytes of padding. A body has no padding, so its tag is the
+// sign of a zero in its bias velocity, which has no setter and where the sign cannot change a
+// result. Moving the body clears that. So one with no shape, the only kind that needs a tag, also
+// has Chipmunk's update functions replaced by twins.
+#include "internal.h"
+
+#define SHAPE_TAG (offsetof(cpShape, sensor) + sizeof(cpBool))
+#define JOINT_TAG (offsetof(cpConstraint, collideBodies) + sizeof(cpBool))
+
+enum { TAG_BYTES = 3 };
+static const uint8_t marks[][TAG_BYTES] = {{0, 0, 0}, {0xC5, 0x91, 0x3A}, {0xC6, 0x91, 0x3A}};
+
+_Static_assert(SHAPE_TAG + TAG_BYTES <= offsetof(cpShape, e) &&
+                   JOINT_TAG + TAG_BYTES <= offsetof(cpConstraint, preSolve),
+               "chipmunk_ext needs Chipmunk's default one-byte cpBool");
+
+static bool isMinusZero(cpFloat value) {
+    return value == 0 && signbit(value);
+}
+
+static void setTwins(const cpxChipmunk *chipmunk, cpBody *body, bool isBare) {
+    if (cpxHasStockVelocity(chipmunk, body))
+        body->velocity_func = isBare ? cpxTwinUpdateVelocity : chipmunk->updateVelocity;
+    if (cpxHasStockPosition(chipmunk, body))
+        body->position_func = isBare ? cpxTwinUpdatePosition : chipmunk->updatePosition;
+}
+
+static void setBodyTag(cpBody *body, cpxTag tag) {
+    const cpFloat minusZero = (cpFloat)-0.0;
+    if (tag == CPX_TAG_KEPT) {
+        body->v_bias = cpv(minusZero, minusZero);
+        body->w_bias = minusZero;
+        return;
+    }
+    if (isMinusZero(body->v_bias.x)) body->v_bias = cpvzero;
+    if (body->w_bias == 0) body->w_bias = tag == CPX_TAG_IN_PLAY ? minusZero : 0;
+}
+
+static cpxTag getBodyTag(const cpBody *body) {
+    if (isMinusZero(body->v_bias.x)) return CPX_TAG_KEPT;
+    const bool hasTwin = body->velocity_func == cpxTwinUpdateVelocity ||
+                         body->position_func == cpxTwinUpdatePosition;
+    return hasTwin || body->w_bias != 0 || signbit(body->w_bias) ? CPX_TAG_IN_PLAY : CPX_TAG_NONE;
+}
+
+void cpxSetTag(const cpxTracker *tracker, cpxObjectKind kind, void *object, cpxTag tag) {
+    if (kind == CPX_OBJECT_BODY) {
+        setBodyTag(object, tag);
+        setTwins(&tracker->physics.chipmunk, object,
+                 tag == CPX_TAG_IN_PLAY && !((cpBody *)object)->shapeList);
+    } else {
+        memcpy((uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG), marks[tag],
+               TAG_BYTES);
+    }
+}
+
+cpxTag cpxGetTag(cpxObjectKind kind, const void *object) {
+    if (kind == CPX_OBJECT_BODY) return getBodyTag(object);
+    const uint8_t *mark =
+        (const uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG);
+    if (memcmp(mark, marks[CPX_TAG_IN_PLAY], TAG_BYTES) == 0) return CPX_TAG_IN_PLAY;
+    return memcmp(mark, marks[CPX_TAG_KEPT], TAG_BYTES) == 0 ? CPX_TAG_KEPT : CPX_TAG_NONE;
+}
+
+bool cpxObjectIsKept(cpxObjectKind kind, const void *object) {
+    return cpxGetTag(kind, object) == CPX_TAG_KEPT;
+}
+
+void cpxTrackerKeep(cpxTracked *tracked) {
+    cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_KEPT);
+}

@@ -1,0 +1,203 @@
+// Blocks of the game's memory, each an entry in the ledger.
+#include "../base/bytes.h"
+#include "../base/error.h"
+#include "heap.h"
+#include "world.h"
+
+#define LARGEST_BLOCK ((size_t)1 << 30)
+
+struct cpxStateBlock {
+    cpxEntry entry;
+    cpxLedger *ledger;
+    size_t size;
+    bool mayBeAddedAgain; ///< Some restore has gone back to before it was added.
+};
+
+static size_t rawSize(const cpxEntry *entry) {
+    return ((const cpxStateBlock *)entry)->size;
+}
+
+static bool save(const cpxEntry *entry, cpxBytes *images) {
+    return cpxBytesAppendPadded(images, entry->object, rawSize(entry));
+}
+
+/// Most of a large block is usually the same, and reading it is cheaper than writing.
+static void copyChanges(uint8_t *memory, const uint8_t *image, size_t size) {
+    enum { STRETCH = 4096 };
+    for (size_t at = 0; at < size; at += STRETCH) {
+        const size_t length = size - at < STRETCH ? size - at : STRETCH;
+        if (memcmp(memory + at, image + at, length) != 0) memcpy(memory + at, image + at, length);
+    }
+}
+
+static void load(const cpxTarget *target) {
+    cpxStateBlock *block = (cpxStateBlock *)target->entry;
+    if (target->place == CPX_PLACE_NONE) {
+        block->mayBeAddedAgain = true;
+        cpxLedgerPlace(block->ledger, &block->entry, CPX_PLACE_IN_PLAY);
+    } else {
+        copyChanges(block->entry.object, target->image, block->size);
+    }
+}
+
+static void release(cpxEntry *entry) {
+    cpxFree(entry->image);
+    cpxFree(entry);
+}
+
+static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .save = save, .load = load,
+                                         .release = release, .rawSize = rawSize};
+
+static uintptr_t startOf(const cpxStateBlock *block) {
+    return (uintptr_t)block->entry.object;
+}
+
+/// The index of the first block that ends after `address`.
+static size_t search(const cpxWorld *world, uintptr_t address) {
+    size_t low = 0;
+    for (size_t high = world->blocks.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const cpxStateBlock *block = world->blocks.items[middle];
+        if (startOf(block) + block->size <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+bool cpxIsInStateBlock(const cpxWorld *world, const void *address) {
+    const size_t at = search(world, (uintptr_t)address);
+    return at < world->blocks.count && startOf(world->blocks.items[at]) <= (uintptr_t)address;
+}
+
+bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
+    for (const cpxHeap *heap = world->heaps; heap; heap = heap->next) {
+        if (cpxFindPage(heap, address)) return true;
+    }
+    return cpxIsInStateBlock(world, address);
+}
+
+void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context) {
+    for (size_t i = 0; i < world->blocks.count; i++) {
+        const cpxStateBlock *block = world->blocks.items[i];
+        func(context, block->entry.object, block->size);
+    }
+    for (const cpxHeap *heap = world->heaps; heap; heap = heap->next)
+        cpxHeapEachBlock(heap, func, context);
+}
+
+/// The offset of the first place in `memory` where a pointer, or a struct with one, can start.
+static size_t firstWord(const uint8_t *memory) {
+    return (size_t)(0 - (uintptr_t)memory) % _Alignof(void *);
+}
+
+/// Whatever is in a space points to it, so a block with no such pointer needs no scan.
+static bool pointsTo(const cpSpace *space, const uint8_t *memory, size_t size) {
+    for (size_t at = firstWord(memory); at + sizeof space <= size; at += _Alignof(void *)) {
+        if (memcmp(memory + at, &space, sizeof space) == 0) return true;
+    }
+    return false;
+}
+
+/// Goes through the block's addresses or the world's objects, whichever are fewer.
+static const cpxTracked *findEmbedded(const cpxWorld *world, const uint8_t *memory, size_t size) {
+    const cpxEntries *entries = &world->ledger.entries;
+    if (size / _Alignof(void *) < entries->count) {
+        for (size_t at = firstWord(memory); at < size; at += _Alignof(void *)) {
+            const cpxTracked *tracked = cpxTrackerFind(world->tracker, memory + at);
+            if (tracked && !tracked->isMissing) return tracked;
+        }
+        return NULL;
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        const cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        if (tracked && !tracked->isMissing &&
+            (uintptr_t)tracked->entry.object - (uintptr_t)memory < size)
+            return tracked;
+    }
+    return NULL;
+}
+
+/// Copying Chipmunk's structs back would restore their links to contacts that are gone.
+static cpxStatus checkEmbedded(cpxWorld *world, const uint8_t *memory, size_t size,
+                               const char *caller) {
+    const void *object = world->space;
+    const char *noun = "the space";
+    if ((uintptr_t)object - (uintptr_t)memory >= size) {
+        // A record may also be of an object that the game has freed since the last scan.
+        const bool isSuspect =
+            pointsTo(world->space, memory, size) || findEmbedded(world, memory, size);
+        if (!isSuspect) return CPX_OK;
+        if (!cpSpaceIsLocked(world->space) && !cpxTrackerScan(world->tracker))
+            return cpxFailMemory(caller);
+        const cpxTracked *tracked = findEmbedded(world, memory, size);
+        if (!tracked) return CPX_OK;
+        object = tracked->entry.object;
+        noun = tracked->kind == CPX_OBJECT_BODY    ? "a body"
+               : tracked->kind == CPX_OBJECT_SHAPE ? "a shape"
+                                                   : "a constraint";
+    }
+    return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
+                   "the block contains %s, at offset %.0f, which rewinds by itself; add only the "
+                   "members around it, or make it with cp*New and keep a pointer in the block",
+                   noun, (double)((uintptr_t)object - (uintptr_t)memory));
+}
+
+static cpxStateBlock *newBlock(cpxLedger *ledger, void *memory, size_t size) {
+    cpxStateBlock *block = cpxAllocate(1, sizeof *block);
+    void *image = block ? cpxAllocate(1, cpxPadded(size)) : NULL;
+    if (!image || !cpxLedgerAdd(ledger, &block->entry, &blockEntry, memory, image, cpxPadded(size),
+                                sizeof *block)) {
+        cpxFree(image);
+        cpxFree(block);
+        return NULL;
+    }
+    block->ledger = ledger;
+    block->size = size;
+    cpxLedgerPlace(ledger, &block->entry, CPX_PLACE_IN_PLAY);
+    return block;
+}
+
+cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
+    if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(memory)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseClosedWorld(world, __func__)) return CPX_ERROR_STATE;
+    if (size == 0 || size > LARGEST_BLOCK)
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+                       "the size must be from 1 byte to 1 GiB; pass the block's sizeof");
+    const size_t at = search(world, (uintptr_t)memory);
+    if (at < world->blocks.count && startOf(world->blocks.items[at]) < (uintptr_t)memory + size) {
+        cpxStateBlock *other = world->blocks.items[at];
+        if (other->entry.object != memory || other->size != size || !other->mayBeAddedAgain) {
+            return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+                           "the block overlaps one that was added already; remove that one first");
+        }
+        return CPX_OK;
+    }
+    const cpxStatus status = checkEmbedded(world, memory, size, __func__);
+    if (status != CPX_OK) return status;
+    cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
+                               ? newBlock(&world->ledger, memory, size)
+                               : NULL;
+    if (!block) return cpxFailMemory(__func__);
+    cpxStateBlock **slot = world->blocks.items + at;
+    memmove(slot + 1, slot, (world->blocks.count++ - at) * sizeof *slot);
+    *slot = block;
+    return CPX_OK;
+}
+
+cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory) {
+    if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(memory)) return CPX_ERROR_ARGUMENT;
+    const size_t at = search(world, (uintptr_t)memory);
+    if (at == world->blocks.count || world->blocks.items[at]->entry.object != memory) {
+        return cpxFail(
+            CPX_ERROR_ARGUMENT, __func__,
+            "no block starts there; pass the pointer that was given to cpxWorldAddState");
+    }
+    cpxStateBlock **slot = world->blocks.items + at;
+    cpxFree((*slot)->entry.image);
+    cpxLedgerAbandon(&world->ledger, &(*slot)->entry);
+    memmove(slot, slot + 1, (--world->blocks.count - at) * sizeof *slot);
+    return CPX_OK;
+}
