@@ -29,6 +29,30 @@
 #define CPX_ARRAY_BYTES(array) \
     ((array).capacity ? (array).capacity * sizeof(*(array).items) + CPX_ALLOCATION_OVERHEAD : 0)
 
+// An array of pointers as a set in no order. Each item's uint32_t member `slot` is 1 + its index
+// there, or 0 while it is out, so taking it out needs no search. Enlisting needs room.
+#define CPX_ENLIST(array, item, slot) \
+    (CPX_APPEND(array, item), (item)->slot = (uint32_t)(array).count)
+#define CPX_DELIST(array, item, slot)                                  \
+    ((array).items[(item)->slot - 1] = (array).items[--(array).count], \
+     (array).items[(item)->slot - 1]->slot = (item)->slot, (item)->slot = 0)
+
+/// A binary search. `isBefore` is an expression in the size_t variable `index`, true up to some
+/// point and false from there to `count`. It leaves `index` at that point.
+#define CPX_BISECT(index, count, isBefore)                           \
+    do {                                                             \
+        size_t bisectLow = 0;                                        \
+        for (size_t bisectHigh = (count); bisectLow < bisectHigh;) { \
+            (index) = bisectLow + (bisectHigh - bisectLow) / 2;      \
+            if (isBefore) {                                          \
+                bisectLow = (index) + 1;                             \
+            } else {                                                 \
+                bisectHigh = (index);                                \
+            }                                                        \
+        }                                                            \
+        (index) = bisectLow;                                         \
+    } while (0)
+
 #define CPX_SWAP(Type, a, b) \
     do {                     \
         Type swapped = (a);  \

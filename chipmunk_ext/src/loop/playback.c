@@ -170,6 +170,7 @@ static void freePlayer(Player *player) {
 
 void cpxPlaybackClose(cpxReplay *replay) {
     replay->world->replay = NULL;
+    replay->world->playsRelease1 = false;
     freePlayer((Player *)replay);
 }
 
@@ -213,6 +214,7 @@ cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path) {
         return NULL;
     }
     world->replay = &player->replay;
+    world->playsRelease1 = player->run.libraryVersion < 20000;
     warnOfDoubts(player);
     return &player->replay;
 }

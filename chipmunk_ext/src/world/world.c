@@ -1,6 +1,7 @@
 // A world's settings, its warnings, its random numbers, and when a call on it is refused.
 #include "world.h"
 #include "../base/assert.h"
+#include "../base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -107,6 +108,7 @@ void cpxWorldWarn(cpxWorld *world, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(message.text, sizeof message.text, format, arguments);
     va_end(arguments);
+    cpxMakePrintable(message.text);
     cpxWorldEnterCallback(world);
     cpxWarnerCall(&world->warner, world, message.text);
     cpxWorldLeaveCallback(world);

@@ -88,6 +88,9 @@ struct cpxWorld {
     cpxStepHook runningUpdate; ///< As `update` was when the step began.
     bool notesPoses;           ///< The picture will be drawn between this frame and the last.
 
+    /// A replay that release 1.1 wrote is playing, so steps and hashes must be as they were there.
+    bool playsRelease1;
+
     /// Counts, by which a replay file notices that the world has jumped. A break is a jump to a
     /// state that steps did not lead to: a load, a snapshot, or a seek that is not exact.
     uint64_t restoreCount, breakCount;
