@@ -1,7 +1,50 @@
 // The players: their input as it is taken, arrives or is guessed, and their leaving.
 #include "session.h"
 
+#include "../base/assert.h"
+
+#include <inttypes.h>
 #include <string.h>
+
+static size_t cellSize(const cpxInputRing *ring) {
+    return sizeof(cpxPlayerInput) + ring->inputSize;
+}
+
+static size_t rowSize(const cpxInputRing *ring) {
+    return (size_t)ring->players * cellSize(ring);
+}
+
+bool cpxRingHas(const cpxInputRing *ring, cpxFrame frame) {
+    CPX_ASSERT(frame >= ring->first);
+    return (uint64_t)(frame - ring->first) < ring->capacity;
+}
+
+static uint8_t *rowOf(const cpxInputRing *ring, cpxFrame frame) {
+    CPX_ASSERT(cpxRingHas(ring, frame));
+    return ring->rows + ((size_t)frame & (ring->capacity - 1)) * rowSize(ring);
+}
+
+bool cpxRingReach(cpxInputRing *ring, cpxFrame frame) {
+    enum { LEAST_ROWS = 64 };
+    if (cpxRingHas(ring, frame)) return true;
+    cpxInputRing grown = *ring;
+    for (grown.capacity = LEAST_ROWS; !cpxRingHas(&grown, frame);) grown.capacity *= 2;
+    grown.rows = cpxAllocate(grown.capacity, rowSize(ring));
+    if (!grown.rows) return false;
+    for (cpxFrame kept = ring->first; cpxRingHas(ring, kept); kept++)
+        memcpy(rowOf(&grown, kept), rowOf(ring, kept), rowSize(ring));
+    cpxFree(ring->rows);
+    *ring = grown;
+    return true;
+}
+
+cpxPlayerInput *cpxRingAt(const cpxInputRing *ring, int player, cpxFrame frame) {
+    return (cpxPlayerInput *)(rowOf(ring, frame) + (size_t)player * cellSize(ring));
+}
+
+void cpxRingDropBefore(cpxInputRing *ring, cpxFrame frame) {
+    for (; ring->first < frame; ring->first++) memset(rowOf(ring, ring->first), 0, rowSize(ring));
+}
 
 /// An input of any size, aligned for the game to read as its own type.
 typedef struct Input {
@@ -21,7 +64,7 @@ static void put(cpxSession *session, int player, cpxFrame frame, const void *inp
     if (frame <= session->valid && !holds(session, cell, input)) session->valid = frame - 1;
     memcpy(cell->bytes, input, ring->inputSize);
     cell->isReal = true;
-    cpxSeat *seat = &session->seats[player];
+    cpxPlayerSeat *seat = &session->seats[player];
     while (seat->arrived < seat->lastFrame && cpxRingHas(ring, seat->arrived + 1) &&
            cpxRingAt(ring, player, seat->arrived + 1)->isReal)
         seat->arrived++;
@@ -43,7 +86,7 @@ static cpxStatus readLocal(const cpxSession *session, int player, Input *input,
 }
 
 static cpxStatus sendLocal(cpxSession *session, int player, const char *caller) {
-    const cpxSeat *seat = &session->seats[player];
+    const cpxPlayerSeat *seat = &session->seats[player];
     const cpxFrame due = session->present + 1 + seat->delay;
     Input set;
     const cpxStatus status = readLocal(session, player, &set, caller);
@@ -72,7 +115,7 @@ cpxStatus cpxSessionSend(cpxSession *session, const char *caller) {
 cpxFrame cpxSessionArrived(const cpxSession *session) {
     cpxFrame frame = CPX_NEVER;
     for (int player = 0; player < session->ring.players; player++) {
-        const cpxSeat *seat = &session->seats[player];
+        const cpxPlayerSeat *seat = &session->seats[player];
         if (seat->arrived < seat->lastFrame && seat->arrived < frame) frame = seat->arrived;
     }
     return frame;
@@ -102,13 +145,14 @@ static cpxStatus checkPlayer(const cpxSession *session, int player, const char *
 
 static cpxStatus checkFrame(const cpxSession *session, cpxFrame frame, const char *caller) {
     if (frame < 0)
-        return cpxFail(CPX_ERROR_ARGUMENT, caller, "the frame is %.0f; pass 0 or more",
-                       (double)frame);
+        return cpxFail(CPX_ERROR_ARGUMENT, caller, "the frame is %" PRId64 "; pass 0 or more",
+                       frame);
     if (frame - session->confirmed <= CPX_FARTHEST_INPUT) return CPX_OK;
     return cpxFail(CPX_ERROR_RANGE, caller,
-                   "frame %.0f is more than %d past the confirmed frame, %.0f; drop the packet, or "
+                   "frame %" PRId64 " is more than %d past the confirmed frame, %" PRId64
+                   "; drop the packet, or "
                    "step to catch up first",
-                   (double)frame, CPX_FARTHEST_INPUT, (double)session->confirmed);
+                   frame, CPX_FARTHEST_INPUT, session->confirmed);
 }
 
 cpxStatus cpxSessionAddLocalPlayer(cpxSession *session, int player, int delay, cpxSendFunc send,
@@ -119,11 +163,11 @@ cpxStatus cpxSessionAddLocalPlayer(cpxSession *session, int player, int delay, c
         return cpxFail(delay < 0 ? CPX_ERROR_ARGUMENT : CPX_ERROR_RANGE, __func__,
                        "delay is %d; pass from 0 to %d frames, such as 2", delay, CPX_LONGEST_LAG);
     if (cpxRefuseInCallback(session->world, __func__)) return CPX_ERROR_STATE;
-    cpxSeat *seat = &session->seats[player];
+    cpxPlayerSeat *seat = &session->seats[player];
     if (seat->isLocal || seat->lastFrame != CPX_NEVER)
         return cpxFail(CPX_ERROR_STATE, __func__, "player %d %s; pass another", player,
                        seat->isLocal ? "is local already" : "has left");
-    *seat = (cpxSeat){seat->arrived, CPX_NEVER, true, delay, send, data};
+    *seat = (cpxPlayerSeat){seat->arrived, CPX_NEVER, true, delay, send, data};
     return CPX_OK;
 }
 
@@ -132,7 +176,7 @@ cpxStatus cpxSessionAddInput(cpxSession *session, int player, cpxFrame frame, co
     if (status == CPX_OK) status = checkFrame(session, frame, __func__);
     if (status != CPX_OK) return status;
     if (CPX_REFUSE_NULL(input)) return CPX_ERROR_ARGUMENT;
-    const cpxSeat *seat = &session->seats[player];
+    const cpxPlayerSeat *seat = &session->seats[player];
     if (seat->isLocal)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
                        "player %d is local; give their input to cpxWorldSetInput", player);
@@ -141,9 +185,10 @@ cpxStatus cpxSessionAddInput(cpxSession *session, int player, cpxFrame frame, co
     const cpxPlayerInput *cell = cpxRingAt(&session->ring, player, frame);
     if (cell->isReal && !holds(session, cell, input))
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
-                       "player %d has other input for frame %.0f already; pass only the bytes that "
+                       "player %d has other input for frame %" PRId64
+                       " already; pass only the bytes that "
                        "their send function was given",
-                       player, (double)frame);
+                       player, frame);
     put(session, player, frame, input);
     return CPX_OK;
 }
@@ -152,19 +197,21 @@ cpxStatus cpxSessionRemovePlayer(cpxSession *session, int player, cpxFrame lastF
     cpxStatus status = checkPlayer(session, player, __func__);
     if (status == CPX_OK) status = checkFrame(session, lastFrame, __func__);
     if (status != CPX_OK) return status;
-    cpxSeat *seat = &session->seats[player];
+    cpxPlayerSeat *seat = &session->seats[player];
     // To a late joiner, a player who left before it came has left at its start.
     if (lastFrame < session->start) lastFrame = session->start;
     if (seat->lastFrame == lastFrame) return CPX_OK;
     if (seat->lastFrame != CPX_NEVER)
         return cpxFail(CPX_ERROR_STATE, __func__,
-                       "player %d left after frame %.0f; agree on the frame before removing them",
-                       player, (double)seat->lastFrame);
+                       "player %d left after frame %" PRId64
+                       "; agree on the frame before removing them",
+                       player, seat->lastFrame);
     if (lastFrame < session->confirmed)
         return cpxFail(CPX_ERROR_RANGE, __func__,
-                       "lastFrame is %.0f, but frame %.0f is confirmed; pass the greatest "
+                       "lastFrame is %" PRId64 ", but frame %" PRId64
+                       " is confirmed; pass the greatest "
                        "cpxSessionGetInputFrame that any peer has for the player",
-                       (double)lastFrame, (double)session->confirmed);
+                       lastFrame, session->confirmed);
     seat->lastFrame = lastFrame;
     if (seat->arrived > lastFrame) seat->arrived = lastFrame;
     for (cpxFrame frame = session->valid; frame > lastFrame; frame--) {

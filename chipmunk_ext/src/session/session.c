@@ -1,8 +1,11 @@
-// A session's life.
+// Starting and ending a session, and hashing or saving one of its confirmed frames.
 #include "session.h"
 
 #include "../history/history.h"
 #include "../replay/replay.h"
+#include "../save/save.h"
+
+#include <inttypes.h>
 
 static void freeSession(cpxSession *session) {
     cpxFree(session->ring.rows);
@@ -15,8 +18,8 @@ static cpxStatus checkSettings(int players, size_t inputSize, int maxRollback, c
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "players is %d; pass from 1 to %d", players,
                        CPX_MOST_PLAYERS);
     if (inputSize < 1 || inputSize > CPX_MOST_INPUT_BYTES)
-        return cpxFail(CPX_ERROR_ARGUMENT, caller, "inputSize is %.0f; pass from 1 to %d bytes",
-                       (double)inputSize, CPX_MOST_INPUT_BYTES);
+        return cpxFail(CPX_ERROR_ARGUMENT, caller, "inputSize is %zu; pass from 1 to %d bytes",
+                       inputSize, CPX_MOST_INPUT_BYTES);
     if (maxRollback < 0 || maxRollback > CPX_LONGEST_LAG)
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "maxRollback is %d; pass from 0 to %d frames, such as 8", maxRollback,
@@ -43,7 +46,7 @@ cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int ma
     if (checkSettings(players, inputSize, maxRollback, __func__) != CPX_OK ||
         checkWorld(world, maxRollback + 1, __func__) != CPX_OK)
         return NULL;
-    cpxSession *session = cpxAllocate(1, sizeof *session + (size_t)players * sizeof(cpxSeat));
+    cpxSession *session = cpxAllocate(1, sizeof *session + (size_t)players * sizeof(cpxPlayerSeat));
     if (!session) {
         cpxFailMemory(__func__);
         return NULL;
@@ -55,7 +58,7 @@ cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputSize, int ma
     session->ring = (cpxInputRing){.inputSize = inputSize, .players = players, .first = now};
 
     for (int player = 0; player < players; player++)
-        session->seats[player] = (cpxSeat){.arrived = now, .lastFrame = CPX_NEVER};
+        session->seats[player] = (cpxPlayerSeat){.arrived = now, .lastFrame = CPX_NEVER};
     const cpxStatus status = cpxRingReach(&session->ring, now + maxRollback + 1)
                                  ? cpxHistoryRecord(cpxWorldGetHistory(world))
                                  : cpxFailMemory(__func__);
@@ -81,4 +84,71 @@ void cpxSessionFree(cpxSession *session) {
 
 cpxFrame cpxSessionGetConfirmedFrame(const cpxSession *session) {
     return CPX_REFUSE_NULL(session) ? -1 : session->confirmed;
+}
+
+static cpxStatus goSilently(cpxWorld *world, cpxFrame frame, const char *caller) {
+    if (world->frame == frame) return CPX_OK;
+    return cpxSeek(world->history, frame, CPX_SEEK_EXACT | CPX_SEEK_SILENT, caller);
+}
+
+static cpxStatus checkVisit(const cpxSession *session, cpxFrame frame, const char *caller) {
+    if (cpxRefuseInCallback(session->world, caller)) return CPX_ERROR_STATE;
+    const cpxFrame exact = cpxHistoryGetFirstExactFrame(cpxWorldGetHistory(session->world));
+    if (frame > session->confirmed)
+        return cpxFail(CPX_ERROR_RANGE, caller,
+                       "frame %" PRId64
+                       " is not confirmed; ask for it once cpxSessionGetConfirmedFrame, "
+                       "now %" PRId64 ", has reached it",
+                       frame, session->confirmed);
+    if (frame < exact || frame < 0)
+        return cpxFail(CPX_ERROR_RANGE, caller,
+                       "frame %" PRId64 " is not exact in the history, whose first is %" PRId64
+                       "; ask sooner, or "
+                       "keep more with cpxHistorySetExactFrames and a larger budget",
+                       frame, exact);
+    return CPX_OK;
+}
+
+/// Fills whichever of `hash` and `save` is not NULL.
+static cpxStatus visit(const cpxSession *session, cpxFrame frame, uint64_t *hash, cpxBytes *save,
+                       const char *caller) {
+    cpxWorld *world = session->world;
+    const cpxFrame home = cpxWorldGetFrame(world);
+    cpxStatus status = checkVisit(session, frame, caller);
+    // Edits since the last step must be there to come back to. If a failure has left the world
+    // behind, a record would cut off the frames that it has yet to return to.
+    if (status == CPX_OK && frame != home && home >= session->valid) {
+        status = cpxHistoryRecord(cpxWorldGetHistory(world));
+        // Making room for the edits may have cost the oldest frames.
+        if (status == CPX_OK) status = checkVisit(session, frame, caller);
+    }
+    if (status == CPX_OK) status = goSilently(world, frame, caller);
+    if (status != CPX_OK) return status;
+    if (save) {
+        status = cpxWriteSave(world, save, caller);
+    } else {
+        *hash = cpxWorldGetWholeHash(world);
+        if (!*hash) status = cpxFailMemory(caller);
+    }
+    const cpxStatus returned = goSilently(world, home, caller);
+    return returned != CPX_OK ? returned : status;
+}
+
+uint64_t cpxSessionGetHash(cpxSession *session, cpxFrame frame) {
+    uint64_t hash = 0;
+    return !CPX_REFUSE_NULL(session) && visit(session, frame, &hash, NULL, __func__) == CPX_OK
+               ? hash
+               : 0;
+}
+
+cpxStatus cpxSessionSave(cpxSession *session, cpxFrame frame, cpxBuffer *save) {
+    if (CPX_REFUSE_NULL(session) || CPX_REFUSE_NULL(save)) return CPX_ERROR_ARGUMENT;
+    cpxBytes bytes = {0};
+    const cpxStatus status = visit(session, frame, NULL, &bytes, __func__);
+    if (status == CPX_OK) {
+        *save = (cpxBuffer){bytes.items, bytes.count};
+    } else {
+        cpxFree(bytes.items);
+    }
+    return status;
 }

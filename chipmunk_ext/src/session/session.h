@@ -8,7 +8,6 @@
 
 #include "../base/error.h"
 #include "../world/world.h"
-#include "ring.h"
 
 #include <chipmunk_ext/session.h>
 
@@ -19,26 +18,51 @@ enum {
 
 #define CPX_NEVER INT64_MAX
 
-typedef struct cpxSeat {
+/// A player's input for one frame.
+typedef struct cpxPlayerInput {
+    bool isReal; ///< Otherwise it is the guess that the frame was last played with.
+    uint8_t bytes[];
+} cpxPlayerInput;
+
+/// A ring with a row of cells, one to a player, for each frame from `first` on.
+typedef struct cpxInputRing {
+    uint8_t *rows;
+    size_t capacity; ///< In rows.
+    size_t inputSize;
+    int players;
+    cpxFrame first;
+} cpxInputRing;
+
+/// One player's place in the match.
+typedef struct cpxPlayerSeat {
     cpxFrame arrived;   ///< All of the player's input up to this frame is here.
     cpxFrame lastFrame; ///< CPX_NEVER until the player leaves.
     bool isLocal;
     int delay;
     cpxSendFunc send;
     void *data;
-} cpxSeat;
+} cpxPlayerSeat;
 
 struct cpxSession {
-
     cpxWorld *world;
     int maxRollback;
     cpxFrame start, confirmed, valid, present;
     cpxInputRing ring; ///< It starts at the confirmed frame, which the first guess repeats.
     cpxInputs next;    ///< The input of the frame that is about to be made.
-    cpxSeat seats[];
+    cpxPlayerSeat seats[];
 };
 
 // players.c
+
+/// Makes room for the frames up to `frame`, which may move every cell. New cells are zeros. False
+/// if memory ran out.
+bool cpxRingReach(cpxInputRing *ring, cpxFrame frame);
+
+/// Whether there is room for `frame`, which is not before `first`.
+bool cpxRingHas(const cpxInputRing *ring, cpxFrame frame);
+
+cpxPlayerInput *cpxRingAt(const cpxInputRing *ring, int player, cpxFrame frame);
+void cpxRingDropBefore(cpxInputRing *ring, cpxFrame frame);
 
 /// Takes and sends the local players' input that is due before the next new frame.
 cpxStatus cpxSessionSend(cpxSession *session, const char *caller);
