@@ -2,7 +2,7 @@
 #ifndef CPX_INSPECT_H
 #define CPX_INSPECT_H
 
-#include "../src/replay/run.h"
+#include "../src/replay/recording.h"
 #include "../src/save/save.h"
 
 #include <inttypes.h>
@@ -16,7 +16,7 @@ typedef struct Document {
     cpxBytes contents;
     cpxSlice bytes;
     bool isReplay;
-    cpxRecording run; ///< If it is a replay.
+    cpxRecording recording; ///< If it is a replay.
 } Document;
 
 /// Both print to standard output. They fail, with the message set, only if memory runs out.

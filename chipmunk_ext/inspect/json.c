@@ -118,13 +118,13 @@ static void printTables(cpxSlice save) {
 }
 
 /// Lists a player's input at each frame where it changes. False if memory ran out.
-static bool printInputs(const cpxRecording *run, cpxInputs *before, cpxInputs *inputs) {
+static bool printInputs(const cpxRecording *recording, cpxInputs *before, cpxInputs *inputs) {
     const char *comma = "";
-    for (size_t i = 0; i < run->stretches.count; i++) {
-        const cpxStretch *stretch = &run->stretches.items[i];
-        cpxCursor in = {stretch->inputs, false};
+    for (size_t i = 0; i < recording->blocks.count; i++) {
+        const cpxStepBlock *block = &recording->blocks.items[i];
+        cpxCursor in = {block->inputs, false};
         inputs->bytes.count = 0;
-        for (cpxFrame frame = stretch->from; frame < stretch->to; frame++) {
+        for (cpxFrame frame = block->from; frame < block->to; frame++) {
             if (cpxReadInputChanges(&in, inputs) != CPX_OK) return false;
             for (int player = 0;
                  (player = cpxInputsNextChange(before, inputs, player)) < CPX_MOST_PLAYERS;
@@ -143,33 +143,33 @@ static bool printInputs(const cpxRecording *run, cpxInputs *before, cpxInputs *i
     return true;
 }
 
-static void printHashes(const cpxRecording *run) {
+static void printHashes(const cpxRecording *recording) {
     const char *comma = "";
-    for (size_t i = 0; i < run->stretches.count; i++) {
-        const cpxStretch *stretch = &run->stretches.items[i];
-        if (!stretch->hash) continue;
-        printf("%s\n  {\"frame\": %" PRId64 ", \"hash\": \"%016" PRIx64 "\"}", comma, stretch->to,
-               stretch->hash);
+    for (size_t i = 0; i < recording->blocks.count; i++) {
+        const cpxStepBlock *block = &recording->blocks.items[i];
+        if (!block->hash) continue;
+        printf("%s\n  {\"frame\": %" PRId64 ", \"hash\": \"%016" PRIx64 "\"}", comma, block->to,
+               block->hash);
         comma = ",";
     }
 }
 
-static cpxStatus printReplay(const cpxRecording *run) {
+static cpxStatus printReplay(const cpxRecording *recording) {
     printf("{\"kind\": \"replay\", \"libraryVersion\": %" PRIu64 ", \"fingerprint\": \"%016" PRIx64
            "\", \"firstFrame\": %" PRId64 ", \"lastFrame\": %" PRId64 ", \"isClosed\": %s,\n",
-           run->libraryVersion, run->fingerprint, run->first, run->last,
-           run->isClosed ? "true" : "false");
+           recording->libraryVersion, recording->fingerprint, recording->first, recording->last,
+           recording->isClosed ? "true" : "false");
     printf("\"inputs\": [");
     cpxInputs before = {{0}}, inputs = {{0}};
-    const bool succeeded = printInputs(run, &before, &inputs);
+    const bool succeeded = printInputs(recording, &before, &inputs);
     cpxFree(before.bytes.items);
     cpxFree(inputs.bytes.items);
     if (!succeeded) return cpxFailMemory(TOOL);
     printf("],\n\"hashes\": [");
-    printHashes(run);
+    printHashes(recording);
     printf("],\n\"saves\": [");
-    for (size_t i = 0; i < run->saves.count; i++) {
-        const cpxRecordingSave *save = &run->saves.items[i];
+    for (size_t i = 0; i < recording->saves.count; i++) {
+        const cpxRecordingSave *save = &recording->saves.items[i];
         printf("%s\n{\"frame\": %" PRId64 ", \"isStart\": %s, ", i ? "," : "", save->frame,
                save->isStart ? "true" : "false");
         printTables(save->bytes);
@@ -180,7 +180,7 @@ static cpxStatus printReplay(const cpxRecording *run) {
 }
 
 cpxStatus printJson(const Document *document) {
-    if (document->isReplay) return printReplay(&document->run);
+    if (document->isReplay) return printReplay(&document->recording);
     printf("{\"kind\": \"save\", ");
     printTables(document->bytes);
     printf("}\n");

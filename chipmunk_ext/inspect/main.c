@@ -1,3 +1,4 @@
+// cpx-inspect's command line.
 #include "../src/base/text.h"
 #include "../src/format/compare.h"
 #include "../src/format/file.h"
@@ -40,17 +41,17 @@ static bool openDocument(Document *document, const char *path) {
     document->bytes = (cpxSlice){document->contents.items, document->contents.count};
     document->isReplay = cpxFileKindOf(document->bytes) == CPX_FILE_REPLAY;
     if (status == CPX_OK)
-        status = document->isReplay ? cpxRecordingRead(&document->run, document->bytes, TOOL)
+        status = document->isReplay ? cpxRecordingRead(&document->recording, document->bytes, TOOL)
                                     : checkSave(document->bytes);
-    for (size_t i = 0; status == CPX_OK && i < document->run.saves.count; i++)
-        status = checkSave(document->run.saves.items[i].bytes);
+    for (size_t i = 0; status == CPX_OK && i < document->recording.saves.count; i++)
+        status = checkSave(document->recording.saves.items[i].bytes);
     if (status != CPX_OK)
         (void)fprintf(stderr, "%s (%s)\n", cpxGetError(), printablePath(path).text);
     return status == CPX_OK;
 }
 
 static void closeDocument(Document *document) {
-    cpxRecordingFree(&document->run);
+    cpxRecordingFree(&document->recording);
     cpxFree(document->contents.items);
 }
 

@@ -2,15 +2,31 @@
 #include "../format/file.h"
 #include "../replay/check.h"
 #include "../replay/replay.h"
-#include "../replay/waypoints.h"
 #include "loop.h"
 
 #include <chipmunk_ext/fingerprint.h>
+#include <inttypes.h>
+
+/// How a playback compares with its recording.
+typedef struct Agreement {
+    cpxFrame matchedAt; ///< The last frame that is known to be as it was recorded.
+    cpxFrame partedBy;  ///< The first since then that is known not to be, or 0.
+} Agreement;
+
+/// A save that a seek took on its way, so that the next seek need not start from the file's, which
+/// may be half a minute back. Waypoints are close together near the seek's goal and twice as far
+/// apart at twice the distance, so going back a frame at a time takes few steps, in few saves.
+typedef struct Waypoint {
+    cpxFrame frame; ///< 0 if it is not in use.
+    cpxBytes save;
+    Agreement agreement;
+} Waypoint;
+
+enum { MOST_WAYPOINTS = 16 };
 
 /// The input of one frame, and where the next one's changes are.
 typedef struct Playhead {
-
-    const cpxStretch *stretch; ///< NULL if it is nowhere.
+    const cpxStepBlock *block; ///< NULL if it is nowhere.
     cpxFrame frame;
     cpxCursor in;
     cpxInputs inputs;
@@ -19,35 +35,77 @@ typedef struct Playhead {
 typedef struct Player {
     cpxReplay replay;
     cpxBytes file;
-    cpxRecording run;
+    cpxRecording recording;
     Playhead head;
     const cpxRecordingSave *loaded; ///< The save that was loaded, until the next step.
     cpxChecker checker;
-    cpxAgreement agreement;
+    Agreement agreement;
     bool hasReported; ///< The game has been told of a difference, in its last seek or since.
-    cpxWaypoints waypoints;
+    Waypoint waypoints[MOST_WAYPOINTS];
     cpxFrame landedAt; ///< Where the last seek ended, and with what hash.
     uint64_t landedHash;
 
     bool isFromOtherBuild; ///< It was recorded by a build with another fingerprint.
 } Player;
 
+/// Whether `frame` is one of the last few multiples before `goal` of some power of two.
+static bool isWorthKeeping(cpxFrame frame, cpxFrame goal) {
+    enum { LEAST_GAP = 8, MULTIPLES = 4 };
+    const cpxFrame largestPower = frame & -frame;
+    return frame < goal && largestPower >= LEAST_GAP && goal - frame <= MULTIPLES * largestPower;
+}
+
+/// Higher for one that is of less use: those past the goal, and then those far before it.
+static cpxFrame uselessness(const Waypoint *waypoint, cpxFrame goal) {
+    if (!waypoint->frame) return INT64_MAX;
+    return waypoint->frame > goal ? waypoint->frame : goal - waypoint->frame;
+}
+
+/// Saves the world if its frame is one to keep on the way to `goal`. A save that fails is left out.
+static void leaveWaypoint(Player *player, cpxFrame goal) {
+    cpxWorld *world = player->replay.world;
+    const cpxFrame frame = cpxWorldGetFrame(world);
+    if (!isWorthKeeping(frame, goal)) return;
+    Waypoint *spare = player->waypoints;
+    for (int i = 1; i < MOST_WAYPOINTS; i++) {
+        if (uselessness(&player->waypoints[i], goal) > uselessness(spare, goal))
+            spare = &player->waypoints[i];
+    }
+    cpxMessage before;
+    cpxSaveMessage(&before);
+    spare->save.count = 0;
+    spare->frame = cpxWriteSave(world, &spare->save, __func__) == CPX_OK ? frame : 0;
+    spare->agreement = player->agreement;
+    cpxRestoreMessage(&before);
+}
+
+/// The latest that is later than `after` and no later than `frame`, or NULL.
+static const Waypoint *findWaypoint(const Player *player, cpxFrame after, cpxFrame frame) {
+    const Waypoint *latest = NULL;
+    for (int i = 0; i < MOST_WAYPOINTS; i++) {
+        const Waypoint *waypoint = &player->waypoints[i];
+        if (waypoint->frame > (latest ? latest->frame : after) && waypoint->frame <= frame)
+            latest = waypoint;
+    }
+    return latest;
+}
+
 /// False if memory ran out: the changes were checked when the file was read.
-static bool moveHead(Playhead *head, const cpxStretch *stretch, cpxFrame frame) {
-    if (head->stretch != stretch || head->frame > frame) {
-        head->frame = stretch->from;
-        head->in = (cpxCursor){stretch->inputs, false};
+static bool moveHead(Playhead *head, const cpxStepBlock *block, cpxFrame frame) {
+    if (head->block != block || head->frame > frame) {
+        head->frame = block->from;
+        head->in = (cpxCursor){block->inputs, false};
         head->inputs.bytes.count = 0;
     }
-    head->stretch = NULL;
+    head->block = NULL;
     for (; head->frame < frame; head->frame++) {
         if (cpxReadInputChanges(&head->in, &head->inputs) != CPX_OK) return false;
     }
-    head->stretch = stretch;
+    head->block = block;
     return true;
 }
 
-static cpxStatus load(Player *player, cpxSlice save, cpxAgreement agreement, const char *caller) {
+static cpxStatus load(Player *player, cpxSlice save, Agreement agreement, const char *caller) {
     const cpxStatus status = cpxReadSave(player->replay.world, save, CPX_LOAD_STRICT, caller);
     if (status != CPX_OK) return status;
     cpxReplayCatchUp(&player->replay);
@@ -57,7 +115,7 @@ static cpxStatus load(Player *player, cpxSlice save, cpxAgreement agreement, con
 }
 
 static cpxStatus loadFromFile(Player *player, const cpxRecordingSave *save, const char *caller) {
-    const cpxStatus status = load(player, save->bytes, (cpxAgreement){save->frame, 0}, caller);
+    const cpxStatus status = load(player, save->bytes, (Agreement){save->frame, 0}, caller);
     if (status == CPX_OK) player->loaded = save;
     return status;
 }
@@ -65,8 +123,8 @@ static cpxStatus loadFromFile(Player *player, const cpxRecordingSave *save, cons
 static cpxStatus failParted(const Player *player, const char *caller) {
     return cpxFail(
         CPX_ERROR_STATE, caller,
-        "the replay parts from the recording after frame %.0f and by frame %.0f; %s",
-        (double)player->agreement.matchedAt, (double)player->agreement.partedBy,
+        "the replay parts from the recording after frame %" PRId64 " and by frame %" PRId64 "; %s",
+        player->agreement.matchedAt, player->agreement.partedBy,
         player->isFromOtherBuild
             ? "it is from a build that computes differently, so play it on that one; here "
               "each of its saves puts it right again"
@@ -85,15 +143,16 @@ static bool isOnTheWay(const Player *player, cpxFrame start, cpxFrame frame) {
 
 /// Puts the world in the nearest frame from which steps lead to `frame`.
 static cpxStatus goNear(Player *player, cpxFrame frame, const char *caller) {
-    const cpxRecordingSave *save = cpxRecordingSaveBefore(&player->run, frame);
-    const cpxWaypoint *waypoint = cpxWaypointBefore(&player->waypoints, save->frame, frame);
+    const cpxRecordingSave *save = cpxRecordingSaveBefore(&player->recording, frame);
+    const Waypoint *waypoint = findWaypoint(player, save->frame, frame);
     if (isOnTheWay(player, waypoint ? waypoint->frame : save->frame, frame)) return CPX_OK;
     if (!waypoint) return loadFromFile(player, save, caller);
     return load(player, (cpxSlice){waypoint->save.items, waypoint->save.count}, waypoint->agreement,
                 caller);
 }
 
-/// `frame` is within the run. A difference on the way is no failure, but shows in `agreement`.
+/// `frame` is within the recording. A difference on the way is no failure, but shows in
+/// `agreement`.
 static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
     cpxWorld *world = player->replay.world;
     cpxStatus status = goNear(player, frame, caller);
@@ -101,11 +160,12 @@ static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
     cpxClock *clock = &world->clock;
     clock->replayEnd = frame;
 
-    // Where the run jumps, the next stretch is past `frame`, or its start would have been loaded.
+    // Where the recording jumps, the next block is past `frame`, or its start would have been
+    // loaded.
     while (status == CPX_OK && cpxWorldGetFrame(world) < frame &&
-           cpxRecordingStretchAfter(&player->run, cpxWorldGetFrame(world))->from < frame) {
+           cpxRecordingBlockAfter(&player->recording, cpxWorldGetFrame(world))->from < frame) {
         status = cpxSimulate(world, CPX_STEP_SEEKING, NULL, caller);
-        if (status == CPX_OK) cpxWaypointsPass(&player->waypoints, world, frame, player->agreement);
+        if (status == CPX_OK) leaveWaypoint(player, frame);
     }
 
     cpxClockJump(clock);
@@ -114,19 +174,19 @@ static cpxStatus goTo(Player *player, cpxFrame frame, const char *caller) {
 
 cpxStatus cpxPlaybackBeforeStep(cpxReplay *replay, const cpxInputs **inputs, const char *caller) {
     Player *player = (Player *)replay;
-    const cpxRecording *run = &player->run;
+    const cpxRecording *recording = &player->recording;
     cpxFrame frame = cpxWorldGetFrame(player->replay.world);
-    const cpxStretch *stretch = cpxRecordingStretchAfter(run, frame);
-    if (!stretch || frame < run->first) {
-        return cpxFail(
-            CPX_ERROR_RANGE, caller,
-            "the replay runs from frame %.0f to %.0f, and has no step after %.0f; seek, or "
-            "close it to play on",
-            (double)run->first, (double)run->last, (double)frame);
+    const cpxStepBlock *block = cpxRecordingBlockAfter(recording, frame);
+    if (!block || frame < recording->first) {
+        return cpxFail(CPX_ERROR_RANGE, caller,
+                       "the replay runs from frame %" PRId64 " to %" PRId64
+                       ", and has no step after %" PRId64 "; seek, or "
+                       "close it to play on",
+                       recording->first, recording->last, frame);
     }
-    if (frame < stretch->from) frame = stretch->from;
-    const cpxRecordingSave *save = cpxRecordingSaveBefore(run, frame);
-    cpxAgreement *agreement = &player->agreement;
+    if (frame < block->from) frame = block->from;
+    const cpxRecordingSave *save = cpxRecordingSaveBefore(recording, frame);
+    Agreement *agreement = &player->agreement;
     if (agreement->matchedAt > frame) agreement->matchedAt = frame;
     if (agreement->partedBy > frame) agreement->partedBy = 0;
     const bool isAsLoaded = player->loaded == save && !cpxReplayWasRestored(replay);
@@ -139,30 +199,30 @@ cpxStatus cpxPlaybackBeforeStep(cpxReplay *replay, const cpxInputs **inputs, con
         status = cpxCheckerLearn(&player->checker, player->replay.world, save->bytes, caller);
     if (status != CPX_OK) return status;
     *inputs = &player->head.inputs;
-    return moveHead(&player->head, stretch, frame + 1) ? CPX_OK : cpxFailMemory(caller);
+    return moveHead(&player->head, block, frame + 1) ? CPX_OK : cpxFailMemory(caller);
 }
 
 cpxStatus cpxPlaybackAfterStep(cpxReplay *replay, cpxStepKind kind, const char *caller) {
     Player *player = (Player *)replay;
-    const cpxStretch *stretch = player->head.stretch;
+    const cpxStepBlock *block = player->head.block;
     player->loaded = NULL;
-    if (player->head.frame != stretch->to || !stretch->hash) return CPX_OK;
+    if (player->head.frame != block->to || !block->hash) return CPX_OK;
     cpxVerdict verdict = CPX_VERDICT_UNKNOWN;
-    const cpxStatus status = cpxCheckFrame(&player->checker, player->replay.world, &player->run,
-                                           stretch, &verdict, caller);
+    const cpxStatus status = cpxCheckFrame(&player->checker, player->replay.world,
+                                           &player->recording, block, &verdict, caller);
     if (status != CPX_OK) return status;
-    if (verdict == CPX_VERDICT_SAME) player->agreement = (cpxAgreement){stretch->to, 0};
+    if (verdict == CPX_VERDICT_SAME) player->agreement = (Agreement){block->to, 0};
     if (verdict != CPX_VERDICT_DIFFERENT) return CPX_OK;
-    if (!player->agreement.partedBy) player->agreement.partedBy = stretch->to;
+    if (!player->agreement.partedBy) player->agreement.partedBy = block->to;
     if (kind == CPX_STEP_SEEKING || player->hasReported) return CPX_OK;
     player->hasReported = true;
     return failParted(player, caller);
 }
 
 static void freePlayer(Player *player) {
-    cpxRecordingFree(&player->run);
+    cpxRecordingFree(&player->recording);
     cpxCheckerFree(&player->checker);
-    cpxWaypointsFree(&player->waypoints);
+    for (int i = 0; i < MOST_WAYPOINTS; i++) cpxFree(player->waypoints[i].save.items);
     cpxFree(player->file.items);
     cpxFree(player->head.inputs.bytes.items);
     cpxFree(player);
@@ -175,30 +235,31 @@ void cpxPlaybackClose(cpxReplay *replay) {
 }
 
 cpxFrame cpxPlaybackLastFrame(const cpxReplay *replay) {
-    return ((const Player *)replay)->run.last;
+    return ((const Player *)replay)->recording.last;
 }
 
 static cpxStatus openFile(Player *player, const char *path, const char *caller) {
     cpxStatus status = cpxReadFile(path, &player->file, caller);
     if (status == CPX_OK)
-        status = cpxRecordingRead(&player->run, (cpxSlice){player->file.items, player->file.count},
-                                  caller);
+        status = cpxRecordingRead(&player->recording,
+                                  (cpxSlice){player->file.items, player->file.count}, caller);
     if (status != CPX_OK) return status;
     const uint64_t fingerprint = cpxGetFingerprint();
-    player->isFromOtherBuild = fingerprint != player->run.fingerprint;
-    return fingerprint ? loadFromFile(player, player->run.saves.items, caller)
+    player->isFromOtherBuild = fingerprint != player->recording.fingerprint;
+    return fingerprint ? loadFromFile(player, player->recording.saves.items, caller)
                        : cpxFailMemory(caller);
 }
 
 static void warnOfDoubts(const Player *player) {
     cpxWorld *world = player->replay.world;
-    const cpxRecording *run = &player->run;
+    const cpxRecording *recording = &player->recording;
     if (player->isFromOtherBuild)
         cpxWorldWarn(world, "the replay is from a build with another fingerprint, so it may part "
                             "from the recording between its saves; portable builds agree");
-    if (!run->isClosed)
-        cpxWorldWarn(world, "the replay was never closed, or is cut short; it plays to frame %.0f",
-                     (double)run->last);
+    if (!recording->isClosed)
+        cpxWorldWarn(world,
+                     "the replay was never closed, or is cut short; it plays to frame %" PRId64,
+                     recording->last);
 }
 
 cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path) {
@@ -214,7 +275,7 @@ cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path) {
         return NULL;
     }
     world->replay = &player->replay;
-    world->playsRelease1 = player->run.libraryVersion < 20000;
+    world->playsRelease1 = player->recording.libraryVersion < 20000;
     warnOfDoubts(player);
     return &player->replay;
 }
@@ -226,10 +287,11 @@ cpxStatus cpxReplaySeek(cpxReplay *replay, cpxFrame frame) {
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "the replay is being recorded; use cpxHistorySeek, or close it and play it");
     Player *player = (Player *)replay;
-    if (frame < player->run.first || frame > player->run.last)
+    if (frame < player->recording.first || frame > player->recording.last)
         return cpxFail(CPX_ERROR_RANGE, __func__,
-                       "frame %.0f is not in the replay; pass one from %.0f to %.0f", (double)frame,
-                       (double)player->run.first, (double)player->run.last);
+                       "frame %" PRId64 " is not in the replay; pass one from %" PRId64
+                       " to %" PRId64,
+                       frame, player->recording.first, player->recording.last);
     const cpxStatus status = goTo(player, frame, __func__);
     if (status != CPX_OK) return status;
     replay->world->clock.rewindSpeed = 0;

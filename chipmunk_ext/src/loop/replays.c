@@ -49,15 +49,15 @@ static cpxWorld *newWorldFrom(cpSpace *space, cpxSlice save, const char *caller)
 cpxWorld *cpxWorldNewPreview(cpSpace *space, const char *path) {
     if (CPX_REFUSE_NULL(space) || CPX_REFUSE_NULL(path)) return NULL;
     cpxBytes file = {0};
-    cpxRecording run = {0};
+    cpxRecording recording = {0};
     cpxStatus status = cpxReadFile(path, &file, __func__);
     cpxSlice save = {file.items, file.count};
     if (status == CPX_OK && cpxFileKindOf(save) == CPX_FILE_REPLAY) {
-        status = cpxRecordingRead(&run, save, __func__);
-        if (status == CPX_OK) save = run.saves.items[0].bytes;
+        status = cpxRecordingRead(&recording, save, __func__);
+        if (status == CPX_OK) save = recording.saves.items[0].bytes;
     }
     cpxWorld *world = status == CPX_OK ? newWorldFrom(space, save, __func__) : NULL;
-    cpxRecordingFree(&run);
+    cpxRecordingFree(&recording);
     cpxFree(file.items);
     return world;
 }

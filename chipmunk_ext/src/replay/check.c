@@ -1,3 +1,4 @@
+// Comparing a playback with the hashes in its file.
 #include "check.h"
 
 #include <chipmunk_ext/world.h>
@@ -120,18 +121,18 @@ static cpxStatus judgeByNames(cpxChecker *checker, const cpxRecordingSave *next,
 
 /// The save of the same frame supplies the values that the game has lost, and their order.
 static cpxStatus judgeBySave(cpxChecker *checker, const cpxRecordingSave *save,
-                             const cpxStretch *stretch, uint64_t worldHash, cpxVerdict *verdict,
+                             const cpxStepBlock *block, uint64_t worldHash, cpxVerdict *verdict,
                              const char *caller) {
     const cpxStatus status = cpxListSavedValues(save->bytes, &checker->saved, caller);
     if (status != CPX_OK) return status;
     if (!updateSavedValues(checker)) return cpxFailMemory(caller);
-    const bool isSame = hashAll(&checker->saved, worldHash).whole == stretch->hash;
+    const bool isSame = hashAll(&checker->saved, worldHash).whole == block->hash;
     *verdict = isSame ? CPX_VERDICT_SAME : CPX_VERDICT_DIFFERENT;
     return !isSame || learnNames(checker) ? CPX_OK : cpxFailMemory(caller);
 }
 
-cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *run,
-                        const cpxStretch *stretch, cpxVerdict *verdict, const char *caller) {
+cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *recording,
+                        const cpxStepBlock *block, cpxVerdict *verdict, const char *caller) {
     *verdict = CPX_VERDICT_UNKNOWN;
     const uint64_t worldHash = cpxWorldGetHash(world);
     if (!worldHash) return cpxFailMemory(caller);
@@ -139,20 +140,20 @@ cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording
     if (status != CPX_OK) return status;
     const cpxHashes all = hashAll(&checker->present, worldHash),
                     shared = hashWithoutGained(checker, worldHash);
-    if (all.whole == stretch->hash || shared.whole == stretch->hash) {
+    if (all.whole == block->hash || shared.whole == block->hash) {
         *verdict = CPX_VERDICT_SAME;
         return noteMatch(checker) ? CPX_OK : cpxFailMemory(caller);
     }
 
-    const cpxRecordingSave *save = cpxRecordingSaveBefore(run, stretch->to);
-    if (save->frame == stretch->to && !save->isStart)
-        return judgeBySave(checker, save, stretch, worldHash, verdict, caller);
-    if (!stretch->hasParts) {
-        const bool isLast = save == &run->saves.items[run->saves.count - 1];
+    const cpxRecordingSave *save = cpxRecordingSaveBefore(recording, block->to);
+    if (save->frame == block->to && !save->isStart)
+        return judgeBySave(checker, save, block, worldHash, verdict, caller);
+    if (!block->hasParts) {
+        const bool isLast = save == &recording->saves.items[recording->saves.count - 1];
         return judgeByNames(checker, isLast ? NULL : save + 1, verdict, caller);
     }
-    if ((uint32_t)worldHash != stretch->worldHash || (uint32_t)all.layout == stretch->layoutHash ||
-        (uint32_t)shared.layout == stretch->layoutHash)
+    if ((uint32_t)worldHash != block->worldHash || (uint32_t)all.layout == block->layoutHash ||
+        (uint32_t)shared.layout == block->layoutHash)
         *verdict = CPX_VERDICT_DIFFERENT;
     return CPX_OK;
 }

@@ -8,7 +8,7 @@
 
 #include "../base/map.h"
 #include "../save/save.h"
-#include "run.h"
+#include "recording.h"
 
 typedef enum cpxVerdict { CPX_VERDICT_SAME, CPX_VERDICT_DIFFERENT, CPX_VERDICT_UNKNOWN } cpxVerdict;
 
@@ -30,9 +30,9 @@ typedef struct cpxChecker {
 /// Finds how the archive function has changed. The world must be as `save` has it.
 cpxStatus cpxCheckerLearn(cpxChecker *checker, cpxWorld *world, cpxSlice save, const char *caller);
 
-/// Compares the world with the end of `stretch`, which has a hash.
-cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *run,
-                        const cpxStretch *stretch, cpxVerdict *verdict, const char *caller);
+/// Compares the world with the end of `block`, which has a hash.
+cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording *recording,
+                        const cpxStepBlock *block, cpxVerdict *verdict, const char *caller);
 
 void cpxCheckerFree(cpxChecker *checker);
 

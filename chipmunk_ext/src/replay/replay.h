@@ -4,7 +4,7 @@
 
 #include "../save/save.h"
 #include "../world/world.h"
-#include "run.h"
+#include "recording.h"
 
 #include <chipmunk_ext/replay.h>
 
@@ -31,7 +31,7 @@ static inline bool cpxReplayIsBroken(const cpxReplay *replay) {
     return replay->breakCount != replay->world->breakCount;
 }
 
-// record.c. Playing takes steps, so it is in loop/playback.c.
+// recorder.c. Playing takes steps, so it is in loop/playback.c.
 
 /// Starts the file, and sets the world's `replay`. `fingerprint` is the build's.
 cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprint,

@@ -1,5 +1,5 @@
 // Recording. Nothing is done when the world seeks, since it may seek again: the next step, which
-// shows where play really goes on from, cuts the run there.
+// shows where play really goes on from, cuts the recording there.
 #include "../base/assert.h"
 #include "../format/file.h"
 #include "replay.h"
@@ -7,29 +7,29 @@
 #include <errno.h>
 
 enum {
-    STRETCHES_A_SECOND = 3, ///< Each ends with a hash, which costs about a step.
-    STRETCHES_A_WRITE = 2,  ///< A write costs most of a small world's step.
-    LONGEST_STRETCH = 1024, ///< In frames.
-    /// In stretches: saves to seek by are 15 to 30 seconds apart, and within that take a KiB a
+    BLOCKS_A_SECOND = 3,  ///< Each ends with a hash, which costs about a step.
+    BLOCKS_A_WRITE = 2,   ///< A write costs most of a small world's step.
+    LONGEST_BLOCK = 1024, ///< In frames.
+    /// In blocks: saves to seek by are 15 to 30 seconds apart, and within that take a KiB a
     /// second.
     LEAST_SAVE_GAP = 45,
     MOST_SAVE_GAP = 90,
-    SAVE_BYTES_A_STRETCH = 1024 / STRETCHES_A_SECOND,
-    /// A save waits this many stretches to be written, so that a rollback past it costs no room.
+    SAVE_BYTES_A_BLOCK = 1024 / BLOCKS_A_SECOND,
+    /// A save waits this many blocks to be written, so that a rollback past it costs no room.
     SAVE_DELAY = 3
 };
 
 typedef struct Recorder {
     cpxReplay replay;
     cpxOutput file;
-    cpxBytes out;       ///< Sections that are not yet written.
-    int stretchesOut;   ///< How many of those are stretches.
-    cpxFrame stretch;   ///< Stretches end at the multiples of this.
-    cpxFrame first;     ///< Of the run.
-    cpxFrame lastStart; ///< The frame of its newest start.
-    cpxFrame from, to;  ///< The steps between these are in no section yet; `to` ends the run.
-    cpxInputs *inputs;  ///< Theirs, with room for a whole stretch.
-    cpxBytes save;      ///< Of `savedAt`, until it is written.
+    cpxBytes out;         ///< Sections that are not yet written.
+    int blocksOut;        ///< How many of those are blocks.
+    cpxFrame blockFrames; ///< Blocks end at the multiples of this.
+    cpxFrame first;       ///< Of the recording.
+    cpxFrame lastStart;   ///< The frame of its newest start.
+    cpxFrame from, to; ///< The steps between these are in no section yet; `to` ends the recording.
+    cpxInputs *inputs; ///< Theirs, with room for a whole block.
+    cpxBytes save;     ///< Of `savedAt`, until it is written.
     cpxFrame savedAt, saveGap; ///< The newest save's frame, and how much later the next is due.
     cpxFrame writtenTo;        ///< The frame that the file ends with.
     size_t writtenBytes;
@@ -107,7 +107,7 @@ static cpxStatus failWrite(const char *caller) {
 static cpxStatus writeOut(Recorder *recorder, const char *caller) {
     const size_t size = recorder->out.count;
     recorder->out.count = 0;
-    recorder->stretchesOut = 0;
+    recorder->blocksOut = 0;
     if (size > CPX_MOST_FILE_BYTES - recorder->writtenBytes)
         return cpxFail(CPX_ERROR_RANGE, caller,
                        "the replay has reached its limit of 1 GiB; recording has stopped, so close "
@@ -121,7 +121,7 @@ static cpxStatus writeOut(Recorder *recorder, const char *caller) {
 
 // Following the world.
 
-/// Makes the run end no later than `frame`.
+/// Makes the recording end no later than `frame`.
 static void cutAt(Recorder *recorder, cpxFrame frame) {
     if (recorder->to > frame) recorder->to = frame;
     if (recorder->from > frame) recorder->from = frame;
@@ -134,12 +134,12 @@ static void cutAt(Recorder *recorder, cpxFrame frame) {
 static cpxStatus takeSave(Recorder *recorder, const char *caller) {
     const cpxStatus status = cpxWriteSave(recorder->replay.world, &recorder->save, caller);
     if (status != CPX_OK) recorder->save.count = 0;
-    const size_t wanted = recorder->save.count / SAVE_BYTES_A_STRETCH;
+    const size_t wanted = recorder->save.count / SAVE_BYTES_A_BLOCK;
     const size_t gap = wanted < LEAST_SAVE_GAP  ? LEAST_SAVE_GAP
                        : wanted > MOST_SAVE_GAP ? MOST_SAVE_GAP
                                                 : wanted;
     recorder->savedAt = recorder->to;
-    recorder->saveGap = (cpxFrame)gap * recorder->stretch;
+    recorder->saveGap = (cpxFrame)gap * recorder->blockFrames;
     return status;
 }
 
@@ -151,7 +151,7 @@ static cpxStatus putStart(Recorder *recorder, const char *caller) {
     return putSave(&recorder->out, CPX_TAG_START, &recorder->save) ? CPX_OK : cpxFailMemory(caller);
 }
 
-/// Makes the run end with the world as it now is.
+/// Makes the recording end with the world as it now is.
 static cpxStatus resume(Recorder *recorder, const char *caller) {
     cpxReplay *replay = &recorder->replay;
     const cpxFrame frame = cpxWorldGetFrame(replay->world);
@@ -181,16 +181,16 @@ static cpxStatus addStep(Recorder *recorder, const char *caller) {
     CPX_ASSERT(cpxWorldGetFrame(world) == recorder->to + 1);
     if (!cpxInputsCopy(&recorder->inputs[recorder->to - recorder->from], &world->input.latched))
         return cpxFailMemory(caller);
-    if (++recorder->to % recorder->stretch != 0) return CPX_OK;
+    if (++recorder->to % recorder->blockFrames != 0) return CPX_OK;
 
     cpxMessage before;
     cpxSaveMessage(&before);
-    const bool isSaveOld = recorder->to - recorder->savedAt >= SAVE_DELAY * recorder->stretch;
+    const bool isSaveOld = recorder->to - recorder->savedAt >= SAVE_DELAY * recorder->blockFrames;
     if (!putSteps(recorder, cpxWorldGetHashes(world)) || (isSaveOld && !putWaitingSave(recorder)))
         return cpxFailMemory(caller);
     if (recorder->to - recorder->savedAt >= recorder->saveGap) saveToSeekBy(recorder, caller);
     cpxRestoreMessage(&before);
-    return ++recorder->stretchesOut < STRETCHES_A_WRITE ? CPX_OK : writeOut(recorder, caller);
+    return ++recorder->blocksOut < BLOCKS_A_WRITE ? CPX_OK : writeOut(recorder, caller);
 }
 
 static void noteOutcome(Recorder *recorder, cpxStatus status) {
@@ -215,7 +215,7 @@ cpxStatus cpxRecorderAfterStep(cpxReplay *replay, const char *caller) {
 // Its life.
 
 static void freeRecorder(Recorder *recorder) {
-    for (cpxFrame i = 0; recorder->inputs && i < recorder->stretch; i++)
+    for (cpxFrame i = 0; recorder->inputs && i < recorder->blockFrames; i++)
         cpxFree(recorder->inputs[i].bytes.items);
     cpxFree(recorder->inputs);
     cpxFree(recorder->out.items);
@@ -249,7 +249,7 @@ cpxFrame cpxRecorderLastFrame(const cpxReplay *replay) {
 /// Replacing the file is the last thing that can fail, so a failure keeps the old one.
 static cpxStatus openFile(Recorder *recorder, const char *path, uint64_t fingerprint,
                           const char *caller) {
-    recorder->inputs = cpxAllocate((size_t)recorder->stretch, sizeof *recorder->inputs);
+    recorder->inputs = cpxAllocate((size_t)recorder->blockFrames, sizeof *recorder->inputs);
     if (!recorder->inputs || !putHead(&recorder->out, fingerprint)) return cpxFailMemory(caller);
     cpxStatus status = putStart(recorder, caller);
     if (status == CPX_OK)
@@ -268,8 +268,8 @@ cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprin
     if (!recorder) return cpxFailMemory(caller);
     recorder->replay.world = world;
     recorder->first = world->frame;
-    const double frames = round(1 / (STRETCHES_A_SECOND * world->dt));
-    recorder->stretch = (cpxFrame)fmax(fmin(frames, LONGEST_STRETCH), 1);
+    const double frames = round(1 / (BLOCKS_A_SECOND * world->dt));
+    recorder->blockFrames = (cpxFrame)fmax(fmin(frames, LONGEST_BLOCK), 1);
     const cpxStatus status = openFile(recorder, path, fingerprint, caller);
     if (status != CPX_OK) {
         freeRecorder(recorder);

@@ -1,10 +1,11 @@
-// A replay file, and the run that it holds. docs/format.md specifies the bytes.
+// A replay file as it is read: its saves, and its steps in blocks. docs/format.md specifies the
+// bytes.
 //
 // The file only ever grows. A section that starts at an earlier frame overrules all that the
-// sections before it say of later ones, so the run that stood is known only once all have been
+// sections before it say of later ones, so what stands is known only once all have been
 // read.
-#ifndef CPX_RUN_H
-#define CPX_RUN_H
+#ifndef CPX_REPLAY_RECORDING_H
+#define CPX_REPLAY_RECORDING_H
 
 #include "../format/container.h"
 #include "../world/world.h"
@@ -25,17 +26,17 @@ typedef struct cpxRecordingSave {
 } cpxRecordingSave;
 
 /// The steps that lead from frame `from` to frame `to`.
-typedef struct cpxStretch {
+typedef struct cpxStepBlock {
     cpxFrame from, to;
     uint64_t hash; ///< Of `to`, or 0 if there is none.
     cpxSlice inputs;
     /// The low halves of the `world` and `layout` of cpxHashes, which files of 1.1.0 lack.
     bool hasParts;
     uint32_t worldHash, layoutHash;
-} cpxStretch;
+} cpxStepBlock;
 
 /// It points into the file's bytes. Both arrays are in order of frame, and the first save is a
-/// start. A stretch begins where the one before it ends, or else at a start.
+/// start. A block begins where the one before it ends, or else at a start.
 typedef struct cpxRecording {
     uint64_t libraryVersion;
     uint64_t fingerprint;
@@ -43,22 +44,20 @@ typedef struct cpxRecording {
     cpxFrame first, last;
     bool isClosed;
     CPX_ARRAY(cpxRecordingSave) saves;
-    CPX_ARRAY(cpxStretch) stretches;
+    CPX_ARRAY(cpxStepBlock) blocks;
 } cpxRecording;
 
-// run.c
-
 /// Checks all but the insides of the saves. After a failure there is nothing to free.
-cpxStatus cpxRecordingRead(cpxRecording *run, cpxSlice file, const char *caller);
-void cpxRecordingFree(cpxRecording *run);
+cpxStatus cpxRecordingRead(cpxRecording *recording, cpxSlice file, const char *caller);
+void cpxRecordingFree(cpxRecording *recording);
 
 /// The newest save that is no later than `frame`, which is the first frame or later.
-const cpxRecordingSave *cpxRecordingSaveBefore(const cpxRecording *run, cpxFrame frame);
+const cpxRecordingSave *cpxRecordingSaveBefore(const cpxRecording *recording, cpxFrame frame);
 
-/// The stretch that holds the next step after `frame`, or NULL at the end.
-const cpxStretch *cpxRecordingStretchAfter(const cpxRecording *run, cpxFrame frame);
+/// The block that holds the next step after `frame`, or NULL at the end.
+const cpxStepBlock *cpxRecordingBlockAfter(const cpxRecording *recording, cpxFrame frame);
 
-// changes.c: one frame's input, as its differences from the frame's before.
+// One frame's input, as its differences from the frame's before.
 
 /// False if memory ran out.
 bool cpxWriteInputChanges(cpxBytes *out, const cpxInputs *before, const cpxInputs *after);
