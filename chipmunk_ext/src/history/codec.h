@@ -6,9 +6,127 @@
 #ifndef CPX_CODEC_H
 #define CPX_CODEC_H
 
+#include "../base/bytes.h"
 #include "../base/sort.h"
 #include "../track/frame.h"
-#include "bits.h"
+
+// A stream of bits, and the one code written to it: exponential Golomb, whose order follows the
+// size of the numbers lately seen.
+
+/// Eight times a running mean. Writer and reader each keep their own, and they stay equal.
+typedef uint32_t cpxModel;
+
+enum {
+    CPX_LONGEST_PREFIX = 16, ///< This many zeros announce a plain 64-bit number.
+    CPX_HIGHEST_ORDER = 22,
+    CPX_NUMBER_MAX_BYTES = 11,
+    CPX_BITS_SLACK = 8 ///< Both ends touch this many bytes past the last bit.
+};
+
+typedef struct cpxBitWriter {
+    uint8_t *out;
+    uint64_t pending;
+    unsigned count;
+} cpxBitWriter;
+
+typedef struct cpxBitReader {
+    const uint8_t *bytes;
+    size_t position;
+} cpxBitReader;
+
+/// The index of the highest set bit of a number that is not 0.
+static inline unsigned cpxHighestBit(uint32_t value) {
+#ifdef __GNUC__
+    return 31 - (unsigned)__builtin_clz(value);
+#else
+    unsigned bit = 0;
+    while (value >>= 1) bit++;
+    return bit;
+#endif
+}
+
+static inline uint64_t cpxLittleEndian(uint64_t word) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    return __builtin_bswap64(word);
+#else
+    return word;
+#endif
+}
+
+/// At most 56 bits.
+static inline void cpxPutBits(cpxBitWriter *writer, uint64_t bits, unsigned count) {
+    writer->pending |= bits << writer->count;
+    writer->count += count;
+    const uint64_t word = cpxLittleEndian(writer->pending);
+    memcpy(writer->out, &word, sizeof word);
+    writer->out += writer->count / 8;
+    writer->pending >>= writer->count & ~7U;
+    writer->count &= 7;
+}
+
+/// The next 56 bits or more, which stay unread.
+static inline uint64_t cpxPeekBits(const cpxBitReader *reader) {
+    uint64_t word;
+    memcpy(&word, reader->bytes + reader->position / 8, sizeof word);
+    return cpxLittleEndian(word) >> (reader->position & 7);
+}
+
+static inline uint64_t cpxGetBits(cpxBitReader *reader, unsigned count) {
+    const uint64_t bits = cpxPeekBits(reader) & (((uint64_t)1 << count) - 1);
+    reader->position += count;
+    return bits;
+}
+
+static inline unsigned cpxModelOrder(cpxModel model) {
+    return cpxHighestBit(model / 16 + 1);
+}
+
+static inline void cpxModelLearn(cpxModel *model, uint64_t value) {
+    // One outlier, such as an impact, must not make the next numbers dear.
+    const uint32_t most = *model < (1U << CPX_HIGHEST_ORDER) ? *model + 8 : 1U << CPX_HIGHEST_ORDER;
+    *model += (value < most ? (uint32_t)value : most) - *model / 8;
+}
+
+CPX_INLINE void cpxPutNumber(cpxBitWriter *writer, cpxModel *model, uint64_t value) {
+    const unsigned order = cpxModelOrder(*model);
+    cpxModelLearn(model, value);
+    if (value >> order >= (1U << CPX_LONGEST_PREFIX) - 1) {
+        cpxPutBits(writer, (value & 0xFFFFFFFF) << CPX_LONGEST_PREFIX, CPX_LONGEST_PREFIX + 32);
+        cpxPutBits(writer, value >> 32, 32);
+        return;
+    }
+    const unsigned prefix = cpxHighestBit((uint32_t)(value >> order) + 1);
+    const uint64_t rest = value + ((uint64_t)1 << order) - ((uint64_t)1 << (prefix + order));
+    cpxPutBits(writer, (rest << 1 | 1) << prefix, 2 * prefix + 1 + order);
+}
+
+static inline uint64_t cpxGetNumber(cpxBitReader *reader, cpxModel *model) {
+    const unsigned order = cpxModelOrder(*model);
+    const uint64_t bits = cpxPeekBits(reader);
+    const uint32_t marks = (uint32_t)bits | 1U << CPX_LONGEST_PREFIX;
+    const unsigned prefix = cpxHighestBit(marks & (0U - marks));
+    uint64_t value = 0;
+    if (prefix == CPX_LONGEST_PREFIX) {
+        value = cpxGetBits(reader, CPX_LONGEST_PREFIX + 32) >> CPX_LONGEST_PREFIX;
+        value |= cpxGetBits(reader, 32) << 32;
+    } else {
+        const uint64_t top = (uint64_t)1 << (prefix + order);
+        value = (bits >> (prefix + 1) & (top - 1)) + top - ((uint64_t)1 << order);
+        reader->position += 2 * prefix + 1 + order;
+    }
+    cpxModelLearn(model, value);
+    return value;
+}
+
+/// Differences wrap, and fold so that small ones of either sign are small numbers.
+CPX_INLINE void cpxPutDifference(cpxBitWriter *writer, cpxModel *model, uint64_t difference) {
+    cpxPutNumber(writer, model, difference << 1 ^ (0 - (difference >> 63)));
+}
+
+static inline uint64_t cpxGetDifference(cpxBitReader *reader, cpxModel *model) {
+    const uint64_t folded = cpxGetNumber(reader, model);
+    return folded >> 1 ^ (0 - (folded & 1));
+}
 
 enum { CPX_AXES = 3 };
 

@@ -1,5 +1,7 @@
+// Compact frames, stored in blocks so that reading one decodes at most a block.
+//
 // Each frame in a block is: frames since the last one (varint), size (varint), the codec's bytes.
-#include "compact.h"
+#include "history.h"
 
 enum { BLOCK_FRAMES = 60, HEAD_BYTES = 2 * CPX_VARINT_BYTES };
 
@@ -66,6 +68,7 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame
                            block.tolerance.distance <= tolerance.distance &&
                            block.tolerance.angle <= tolerance.angle &&
                            compact->data.end - block.offset < compact->blockBytes;
+    CPX_ASSERT(!compact->openFrames || frame > block.last);
     const int frames = continues ? compact->openFrames + 1 : 1;
     if (!continues) {
         block = (cpxBlock){frame, frame - 1, compact->data.end, tolerance};
@@ -93,6 +96,7 @@ bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame
 
 bool cpxCompactRead(cpxCompact *compact, cpxFrame frame) {
     if (compact->readerAt.frame == frame) return true;
+    CPX_ASSERT(frame >= cpxCompactFirst(compact));
     const cpxBlock block =
         blockAt(compact, cpxTapeSearch(&compact->index, sizeof block, frame) - 1);
     cpxBookmark mark = compact->readerAt;
@@ -107,6 +111,7 @@ bool cpxCompactRead(cpxCompact *compact, cpxFrame frame) {
         memset(compact->bytes.items + size, 0, CPX_BITS_SLACK);
         if (!cpxCodecRead(&compact->reader, compact->bytes.items)) return false;
     }
+    CPX_ASSERT(mark.frame == frame);
     compact->readerAt = mark;
     return true;
 }

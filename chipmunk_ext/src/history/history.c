@@ -1,5 +1,7 @@
-// A history's life, its settings and recording.
+// A history: making and freeing it, its settings, recording a frame, and its warnings.
 #include "history.h"
+
+#include <inttypes.h>
 
 /// False if memory ran out.
 static bool noteChanges(cpxHistory *history) {
@@ -61,18 +63,17 @@ cpxStatus cpxHistoryDropFuture(cpxHistory *history) {
 }
 
 void cpxHistoryBeginFrame(cpxHistory *history) {
-
     cpxStoreDropFuture(history);
     history->session.first = history->session.confirmed;
 }
 
 cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller) {
     if (history->exactLimit < frames)
-        return cpxFail(
-            CPX_ERROR_STATE, caller,
-            "the history keeps %.0f exact frames; give cpxHistorySetExactFrames at least "
-            "%.0f, one more than maxRollback",
-            (double)history->exactLimit, (double)frames);
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "the history keeps %" PRId64
+                       " exact frames; give cpxHistorySetExactFrames at least "
+                       "%" PRId64 ", one more than maxRollback",
+                       history->exactLimit, frames);
     if (!history->isRecording)
         return cpxFail(CPX_ERROR_STATE, caller,
                        "the history is not recording; turn it on with cpxHistorySetRecording");
@@ -172,14 +173,15 @@ size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use) {
 cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
     if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (count < 1)
-        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
-                       "count is %.0f; pass 1 or more, since the newest frame is always exact",
-                       (double)count);
+        return cpxFail(
+            CPX_ERROR_ARGUMENT, __func__,
+            "count is %" PRId64 "; pass 1 or more, since the newest frame is always exact", count);
     const cpxFrame needed = history->session.frames;
     if (count < needed)
         return cpxFail(CPX_ERROR_STATE, __func__,
-                       "count is %.0f, too few for the session to roll back; pass at least %.0f",
-                       (double)count, (double)needed);
+                       "count is %" PRId64
+                       ", too few for the session to roll back; pass at least %" PRId64 "",
+                       count, needed);
     history->exactLimit = count;
     cpxStoreTidy(history);
     return CPX_OK;
@@ -204,4 +206,82 @@ cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recording) {
 
 cpBool cpxHistoryIsRecording(const cpxHistory *history) {
     return !CPX_REFUSE_NULL(history) && history->isRecording;
+}
+
+// Warnings: what the programmer must hear although no call fails.
+
+void cpxHistoryRestart(cpxHistory *history, cpxRestart reason) {
+    // A budget that is overrun in every frame is reported only once, and a load never.
+    const bool isKnown = reason == CPX_RESTART_LOAD ||
+                         (reason == CPX_RESTART_BUDGET && history->warnings.isKnownShort);
+    history->warnings.isKnownShort |= reason == CPX_RESTART_BUDGET;
+    if (history->shown >= 0 && !isKnown) {
+        history->warnings.restart = reason;
+        history->warnings.restartFrame = cpxWorldGetFrame(history->world);
+        if (reason == CPX_RESTART_REMOVAL) history->lostUntil = cpxStoreLast(history) + 1;
+    }
+    if (reason == CPX_RESTART_SNAPSHOT || reason == CPX_RESTART_LOAD) history->lostUntil = 0;
+    history->warnings.wasCut = false;
+    cpxStoreClear(history);
+}
+
+static void warnOfRestart(cpxHistory *history) {
+    static const char *const reasons[] = {
+        [CPX_RESTART_REMOVAL] = "an object left by cpSpaceRemove* alone; use cpxWorldDestroy* or "
+                                "cpxWorldRemove* instead",
+        [CPX_RESTART_SNAPSHOT] = "a snapshot was restored; to go back and keep the past, use "
+                                 "cpxHistorySeek",
+        [CPX_RESTART_MEMORY] = "memory ran out; give it a smaller budget",
+        [CPX_RESTART_BUDGET] = "one frame changed more game memory or objects than the whole "
+                               "budget holds; give cpxHistoryNew a larger one"};
+    const cpxRestart reason = history->warnings.restart;
+    history->warnings.restart = CPX_RESTART_NONE;
+    cpxWorldWarn(history->world, "the history restarted at frame %" PRId64 ", because %s",
+                 history->warnings.restartFrame, reasons[reason]);
+}
+
+static const char *largestUse(const cpxHistory *history) {
+    static const char *const names[] = {"exact frames", "compact frames",
+                                        "changes to game memory and properties",
+                                        "destroyed objects", "buffers to hold one frame"};
+    cpxHistoryUse largest = CPX_USE_EXACT;
+    for (cpxHistoryUse use = CPX_USE_COMPACT; use <= CPX_USE_WORKING; use++) {
+        if (cpxHistoryGetBytesFor(history, use) > cpxHistoryGetBytesFor(history, largest))
+            largest = use;
+    }
+    return names[largest];
+}
+
+/// Once, and again only after it has held twice as much.
+static void warnOfBudget(cpxHistory *history) {
+    cpxHistoryWarnings *warnings = &history->warnings;
+    const cpxFrame frames = cpxStoreLast(history) - cpxStoreFirst(history) + 1;
+    const double seconds = (double)frames * cpxWorldGetTimeStep(history->world);
+    const bool isNew = warnings->wasCut && seconds < 1 && !warnings->isKnownShort;
+    warnings->wasCut = false;
+    if (seconds >= 2) warnings->isKnownShort = false;
+    if (!isNew) return;
+    warnings->isKnownShort = true;
+    cpxWorldWarn(history->world,
+                 "the history's budget of %zu bytes holds under a second (frames kept: %" PRId64
+                 "), and "
+                 "the largest part goes to %s; give cpxHistoryNew a larger one",
+                 history->maxBytes, frames, largestUse(history));
+}
+
+/// Once in a session. It stands for the warning of a short budget too.
+static void warnOfOverrun(cpxHistory *history) {
+    history->session.hasWarned = history->warnings.isKnownShort = true;
+    cpxWorldWarn(history->world,
+                 "the history has gone over its budget of %zu bytes, to keep the frames that the "
+                 "session may roll back to; give cpxHistoryNew a larger one, or the session a "
+                 "smaller maxRollback",
+                 history->maxBytes);
+}
+
+void cpxHistoryWarn(cpxHistory *history) {
+    if (!history) return;
+    if (history->warnings.restart != CPX_RESTART_NONE) warnOfRestart(history);
+    if (history->session.isOverBudget && !history->session.hasWarned) warnOfOverrun(history);
+    if (history->warnings.wasCut || history->warnings.isKnownShort) warnOfBudget(history);
 }

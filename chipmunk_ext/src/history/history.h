@@ -1,15 +1,61 @@
-// The history's insides.
+// The history: the frames that a world can go back to.
 //
 // A kept frame is the journal up to that frame, and either an exact frame or a compact one. Exact
 // frames are the newest; as each ages out, it joins the compact ones.
 #ifndef CPX_HISTORY_H
 #define CPX_HISTORY_H
 
-#include "compact.h"
+#include "codec.h"
 #include "journal.h"
 #include "restore.h"
 
 #include <chipmunk_ext/history.h>
+
+// compact.c: the compact frames, in blocks that each decode without the ones before.
+
+typedef struct cpxBlock {
+    cpxFrame first, last;
+    uint64_t offset;
+    cpxTolerance tolerance;
+} cpxBlock;
+
+/// A place in a block: the frame just passed and where the next one starts.
+typedef struct cpxBookmark {
+    cpxFrame frame;
+    uint64_t offset;
+} cpxBookmark;
+
+typedef struct cpxCompact {
+    cpxTape data, index;
+    size_t blockBytes; ///< A block closes at this size, so that dropping one loses little.
+    int openFrames;    ///< In the last block, or 0 if the writer must begin a new one.
+    cpxCodec writer, reader;
+    cpxBookmark readerAt; ///< Its frame is -1 if the reader holds none.
+    cpxBytes bytes;       ///< Scratch.
+} cpxCompact;
+
+/// Each is -1 if there is none. Floor is the newest kept frame that is no later than `frame`.
+cpxFrame cpxCompactFirst(const cpxCompact *compact);
+cpxFrame cpxCompactFloor(const cpxCompact *compact, cpxFrame frame);
+
+/// False if memory ran out; what was kept is then as it was.
+bool cpxCompactAppend(cpxCompact *compact, cpxFrame frame, const cpxCompactFrame *compactFrame,
+                      cpxTolerance tolerance);
+
+/// Brings `reader` to a kept frame. False if memory ran out.
+bool cpxCompactRead(cpxCompact *compact, cpxFrame frame);
+
+void cpxCompactDropAfter(cpxCompact *compact, cpxFrame frame);
+
+/// The last frame of the oldest block, or -1.
+cpxFrame cpxCompactOldestEnd(const cpxCompact *compact);
+
+/// Drops the oldest block. False if there was none.
+bool cpxCompactDropOldest(cpxCompact *compact);
+
+/// The heap of its working memory, which cpxCompactTrim frees.
+size_t cpxCompactBytes(const cpxCompact *compact);
+void cpxCompactTrim(cpxCompact *compact);
 
 /// Where an exact frame is.
 typedef struct cpxExact {
@@ -46,12 +92,12 @@ typedef enum cpxRestart {
 } cpxRestart;
 
 /// Warnings wait for the end of the call that caused them, where the game's code can safely run.
-typedef struct cpxNews {
+typedef struct cpxHistoryWarnings {
     cpxRestart restart;
     cpxFrame restartFrame;
     bool wasCut;       ///< The budget has dropped frames since the last look.
     bool isKnownShort; ///< The game has heard that the budget holds under a second.
-} cpxNews;
+} cpxHistoryWarnings;
 
 /// What a session needs kept. All zeros while there is none.
 typedef struct cpxSessionNeeds {
@@ -65,7 +111,6 @@ typedef struct cpxSessionNeeds {
 } cpxSessionNeeds;
 
 struct cpxHistory {
-
     cpxWorld *world;
     size_t maxBytes;
     cpxFrame exactLimit;
@@ -82,7 +127,7 @@ struct cpxHistory {
     cpxFrame lostUntil;   ///< Frames before this one were lost to a cpSpaceRemove*.
 
     cpxSessionNeeds session;
-    cpxNews news;
+    cpxHistoryWarnings warnings;
 
     cpxPoseIndex poses;
 
@@ -109,8 +154,6 @@ cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller);
 
 /// Fails unless it is set to keep the newest `frames` frames whole and exact, as a session needs.
 cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller);
-
-// news.c
 
 /// Forgets every frame, and notes why for cpxHistoryWarn.
 void cpxHistoryRestart(cpxHistory *history, cpxRestart reason);
@@ -151,11 +194,6 @@ bool cpxStoreFindExact(const cpxHistory *history, cpxFrame frame, cpxExact *exac
 
 /// Where the frame's outline starts on `exactData`, and what it holds.
 cpxOutlineHead cpxStoreOutlineOf(const cpxHistory *history, cpxExact exact, uint64_t *start);
-
-// tolerance.c
-
-/// The default for the present frame, once the journal has its changes.
-cpxTolerance cpxDefaultTolerance(cpxHistory *history);
 
 // seek.c
 

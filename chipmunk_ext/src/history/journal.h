@@ -28,8 +28,9 @@ cpxStatus cpxJournalDiff(cpxJournal *journal, cpxFrame frame, size_t limit);
 /// Appends `pending`, for which the tape must have room, and applies it.
 void cpxJournalCommit(cpxJournal *journal);
 
-/// Makes the images those of `frame`. With `aim`, each entry changed becomes a restore's target.
-void cpxJournalMoveTo(cpxJournal *journal, cpxFrame frame, bool aim);
+/// Makes the images those of `frame`. With `addsTargets`, each entry that changes is added to the
+/// restore that has begun.
+void cpxJournalMoveTo(cpxJournal *journal, cpxFrame frame, bool addsTargets);
 
 /// Drops the records after the cursor.
 void cpxJournalDropFuture(cpxJournal *journal);

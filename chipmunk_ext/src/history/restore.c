@@ -1,3 +1,4 @@
+// A restore, from top to bottom. Seeks, rollbacks and snapshots all go through it.
 #include "restore.h"
 
 #include "../conveyor/belts.h"
@@ -24,6 +25,7 @@ bool cpxCatchUpSilently(cpxWorld *world) {
 }
 
 bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
+    CPX_ASSERT(!world->isStepping && !cpSpaceIsLocked(world->space));
     // Allocate all that it will need, so that nothing after this can fail.
     if (!cpxFramePrepareRestore(world->tracker, data)) {
         cpxLedgerEndRestore(&world->ledger, NULL);

@@ -1,10 +1,13 @@
-// Going to kept frames, one by a seek or many by rewinding.
+// Using kept frames: going to one by a seek, to many by rewinding, or reading a pose from one.
 #include "history.h"
+
+#include <inttypes.h>
 
 /// False if memory ran out, and nothing has changed.
 static bool restore(cpxHistory *history, cpxFrame frame) {
     cpxWorld *world = history->world;
     cpxLedger *ledger = &world->ledger;
+    CPX_ASSERT(cpxStoreFloor(history, frame) == frame && !world->isStepping);
     cpxFrameData moment;
     if (!cpxStoreLoad(history, frame, &moment) || !cpxLedgerBeginRestore(ledger)) return false;
     // What differs between here and there: the edits not yet recorded, and the journal's changes.
@@ -42,6 +45,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
 }
 
 void cpxHistoryBeginVerify(cpxHistory *history) {
+    CPX_ASSERT(!history->isVerifying);
     history->isVerifying = true;
 }
 
@@ -62,15 +66,17 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
         return cpxStoreFloor(history, frame);
     if (frame >= 0 && frame < history->lostUntil && (first < 0 || frame < first)) {
         cpxFail(CPX_ERROR_RANGE, caller,
-                "frame %.0f is gone: the history restarted when an object left by cpSpaceRemove* "
+                "frame %" PRId64
+                " is gone: the history restarted when an object left by cpSpaceRemove* "
                 "alone; use cpxWorldDestroy* or cpxWorldRemove* instead",
-                (double)frame);
+                frame);
     } else if (first < 0) {
         cpxFail(CPX_ERROR_RANGE, caller,
                 "the history is empty; step, or call cpxHistoryRecord, first");
     } else {
-        cpxFail(CPX_ERROR_RANGE, caller, "frame %.0f is not kept; pass one from %.0f to %.0f",
-                (double)frame, (double)first, (double)last);
+        cpxFail(CPX_ERROR_RANGE, caller,
+                "frame %" PRId64 " is not kept; pass one from %" PRId64 " to %" PRId64 "", frame,
+                first, last);
     }
     return -1;
 }
@@ -83,8 +89,9 @@ static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, unsigned flag
     if (frame < history->lostUntil && frame < cpxStoreFirst(history))
         return cpxHistoryResolve(history, frame, caller);
     cpxFail(CPX_ERROR_RANGE, caller,
-            "the session needs frame %.0f, which the history could not record; start a new one",
-            (double)frame);
+            "the session needs frame %" PRId64
+            ", which the history could not record; start a new one",
+            frame);
     return -1;
 }
 
@@ -148,5 +155,85 @@ cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *cal
     }
     if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
     cpxHistoryWarn(history);
+    return CPX_OK;
+}
+
+// Reading a body's past without touching the world. The first read of a frame indexes it, so that
+// reading all its bodies is linear.
+
+static size_t readMover(const cpxHistory *history, uint64_t offset, uint32_t *id, cpxPose *pose) {
+    uint8_t buffer[CPX_MOVER_MAX_BYTES];
+    const uint8_t *in = cpxTapeView(&history->exactData, offset, buffer, sizeof buffer);
+    return (size_t)(cpxFrameGetPose(in, id, pose) - in);
+}
+
+/// The index is kept in the bodies' own entries, so it takes none of the budget.
+static void indexFrame(cpxHistory *history, cpxFrame frame) {
+    cpxPoseIndex *index = &history->poses;
+    cpxExact exact;
+    index->frame = frame;
+    index->isExact = cpxStoreFindExact(history, frame, &exact);
+    if (!index->isExact) return;
+    const cpxOutlineHead outline = cpxStoreOutlineOf(history, exact, &index->start);
+    cpxEntry *const *entries = history->journal.ledger->entries.items;
+    index->base = index->nextBase;
+    index->nextBase += outline.size;
+    for (size_t i = 0, offset = 0; i < outline.bodies; i++) {
+        uint32_t id = 0;
+        cpxPose pose;
+        const size_t size = readMover(history, index->start + offset, &id, &pose);
+        entries[id]->poseMark = index->base + offset;
+        offset += size;
+    }
+}
+
+/// CPX_ERROR_RANGE if the body was not moving in the indexed frame. It sets no message.
+static cpxStatus findMover(cpxHistory *history, const cpxEntry *entry, cpxPose *pose) {
+    const cpxPoseIndex *index = &history->poses;
+    if (index->isExact) {
+        if (entry->poseMark < index->base) return CPX_ERROR_RANGE;
+        uint32_t id = 0;
+        readMover(history, index->start + (entry->poseMark - index->base), &id, pose);
+        CPX_ASSERT(id == entry->id);
+        return CPX_OK;
+    }
+    cpxCompact *compact = &history->compact;
+    const bool decodes = compact->readerAt.frame != index->frame;
+    cpxStatus status = CPX_ERROR_MEMORY;
+    if (cpxCompactRead(compact, index->frame))
+        status = cpxCodecFindPose(&compact->reader, entry->id, pose) ? CPX_OK : CPX_ERROR_RANGE;
+    if (decodes) cpxStoreShed(history);
+    return status;
+}
+
+cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
+                            cpxPose *pose) {
+    if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body) || CPX_REFUSE_NULL(pose))
+        return CPX_ERROR_ARGUMENT;
+    const cpxTracked *tracked = cpxTrackerFind(history->world->tracker, body);
+    if (!tracked || tracked->kind != CPX_OBJECT_BODY) {
+        return cpxFail(
+            CPX_ERROR_ARGUMENT, __func__,
+            "this history has never seen the body; pass one of its own world, after a step");
+    }
+    if (tracked->isPart)
+        return cpxFail(
+            CPX_ERROR_UNSUPPORTED, __func__,
+            "the body is part of a belt, which derives its pose; seek to the frame to see it");
+    const bool isIndexed = frame >= 0 && frame == history->poses.frame;
+    const cpxFrame kept = isIndexed ? frame : cpxHistoryResolve(history, frame, __func__);
+    if (kept < 0) return CPX_ERROR_RANGE;
+    if (kept != history->poses.frame) indexFrame(history, kept);
+    const cpxStatus status = findMover(history, &tracked->entry, pose);
+    if (status != CPX_ERROR_RANGE) return status == CPX_OK ? status : cpxFailMemory(__func__);
+    uint64_t image[CPX_POSE_IMAGE_BYTES / sizeof(uint64_t)];
+    if (cpxJournalPeek(&history->journal, &tracked->entry, kept, image, sizeof image) !=
+        CPX_PLACE_IN_PLAY) {
+        return cpxFail(CPX_ERROR_RANGE, __func__,
+                       "the body was not in the space at frame %" PRId64
+                       "; ask for a frame in which it was",
+                       frame);
+    }
+    *pose = cpxImagePose(image);
     return CPX_OK;
 }

@@ -15,10 +15,11 @@ struct cpxSnapshot {
     cpxFrame frame;
     cpxBytes motion, images;
     CPX_ARRAY(Saved) saved;
-    size_t slot; ///< Among its world's.
+    uint32_t slot; ///< In its world's set.
     bool hasLapsed;
 };
 
+/// Lets go of all that it holds. It can then only be freed.
 static void lapse(cpxSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
         cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry, CPX_PLACE_IN_PLAY);
@@ -56,8 +57,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
     }
     const cpxStatus status = cpxFrameCapture(world->tracker, &snapshot->motion);
-    snapshot->slot = world->snapshots.count;
-    if (status == CPX_OK) CPX_APPEND(world->snapshots, snapshot);
+    if (status == CPX_OK) CPX_ENLIST(world->snapshots, snapshot, slot);
     return status;
 }
 
@@ -79,7 +79,8 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     return NULL;
 }
 
-static void aim(const cpxSnapshot *snapshot, cpxLedger *ledger) {
+/// Every entry goes back to its saved image, and one that the snapshot lacks ceases to exist.
+static void addTargets(const cpxSnapshot *snapshot, cpxLedger *ledger) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
         const Saved *saved = &snapshot->saved.items[i];
         cpxLedgerAddTarget(ledger, saved->entry, snapshot->images.items + saved->offset,
@@ -105,7 +106,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
             "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
     }
     if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
-    aim(snapshot, &world->ledger);
+    addTargets(snapshot, &world->ledger);
     if (!cpxRestore(world, (cpxFrameData){&snapshot->motion, NULL}, snapshot->frame))
         return cpxFailMemory(__func__);
     cpxClockJump(&world->clock);
@@ -122,10 +123,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
 
 void cpxSnapshotFree(cpxSnapshot *snapshot) {
     if (!snapshot || cpxRefuseInCallback(snapshot->world, __func__)) return;
-    cpxWorld *world = snapshot->world;
-    cpxSnapshot *last = world->snapshots.items[--world->snapshots.count];
-    last->slot = snapshot->slot;
-    world->snapshots.items[last->slot] = last;
+    CPX_DELIST(snapshot->world->snapshots, snapshot, slot);
     lapse(snapshot);
     cpxFree(snapshot);
 }

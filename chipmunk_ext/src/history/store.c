@@ -24,6 +24,7 @@ static size_t exactCount(const cpxHistory *history) {
 }
 
 static inline cpxExact exactAt(const cpxHistory *history, size_t index) {
+    CPX_ASSERT(index < exactCount(history));
     cpxExact exact;
     cpxTapeRead(&history->exactIndex, history->exactIndex.begin + index * sizeof exact, &exact,
                 sizeof exact);
@@ -225,7 +226,7 @@ static bool dropOldest(cpxHistory *history, cpxFrame kept) {
         return false;
     if (!cpxCompactDropOldest(&history->compact)) dropOldestExact(history);
     history->poses.frame = -1;
-    history->news.wasCut = true;
+    history->warnings.wasCut = true;
     dropOldChanges(history);
     return true;
 }
@@ -312,6 +313,38 @@ void cpxStoreClear(cpxHistory *history) {
     history->shown = -1;
 }
 
+// The default tolerance, which follows the size of what moves so that any unit of length will do.
+
+#define WIDEST_ANGLE 0.005
+#define LEAST_SLOP 2e-6
+
+/// A compact frame's velocities may be off by twice the distance in a step: at 60 Hz, by under half
+/// the thinnest shape's thickness in a second.
+#define SHARE_OF_THICKNESS (1.0 / 256)
+
+/// Only halves, so that sizes which vary a little do not each begin a block of compact frames.
+static double halveTo(double tolerance, double most) {
+    enum { MOST_HALVINGS = 40 };
+    for (int i = 0; i < MOST_HALVINGS && tolerance > most; i++) tolerance /= 2;
+    return tolerance;
+}
+
+/// The default for the present frame, once the journal has its changes.
+static cpxTolerance defaultTolerance(cpxHistory *history) {
+    cpxFit *fit = &history->fit;
+    const cpFloat slop = cpSpaceGetCollisionSlop(cpxWorldGetSpace(history->world));
+    if (history->hasTolerance) return history->tolerance;
+    if (!history->journal.changedObjects && slop == fit->slop) return fit->tolerance;
+    history->journal.changedObjects = false;
+    const cpxScale scale = cpxMeasureMovers(history->world->tracker);
+    const double distance =
+        halveTo(fmin(fmax(slop, LEAST_SLOP), 1e6) / 2, scale.thickness * SHARE_OF_THICKNESS);
+    // Rounding a body's angle swings its centre of gravity about its origin.
+    const double angle = scale.offset > 0 ? distance / scale.offset : WIDEST_ANGLE;
+    *fit = (cpxFit){{distance, halveTo(WIDEST_ANGLE, angle)}, slop};
+    return fit->tolerance;
+}
+
 static bool reserve(cpxHistory *history) {
     return cpxTapeReserve(&history->exactData, history->frame.count) &&
            cpxTapeReserve(&history->exactIndex, sizeof(cpxExact)) &&
@@ -329,7 +362,8 @@ bool cpxStoreAppend(cpxHistory *history) {
     if (hasRoom) makeRoom(history, frame, true);
     hasRoom = hasRoom && reserve(history);
     if (hasRoom) {
-        const cpxTolerance tolerance = cpxDefaultTolerance(history);
+        CPX_ASSERT(cpxStoreLast(history) < frame);
+        const cpxTolerance tolerance = defaultTolerance(history);
         const cpxExact exact = {frame, history->exactData.end, (uint32_t)history->frame.count,
                                 (float)tolerance.angle, tolerance.distance};
         cpxTapeAppend(&history->exactData, history->frame.items, history->frame.count);

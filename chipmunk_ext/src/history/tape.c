@@ -1,7 +1,9 @@
+// Tapes: taking and giving back pages, and the reads and writes that cross them.
 #include "tape.h"
 
 static cpxTapePage *takeSpare(cpxPages *pages) {
     cpxTapePage *page = pages->spares;
+    CPX_ASSERT(page && pages->spareCount > 0);
     pages->spares = page->next;
     pages->spareCount--;
     return page;
@@ -77,11 +79,13 @@ void cpxTapeWriteAcross(cpxTape *tape, uint64_t offset, const void *source, size
 }
 
 void cpxTapeDropBefore(cpxTape *tape, uint64_t offset) {
+    CPX_ASSERT(offset >= tape->begin && offset <= tape->end);
     tape->begin = offset;
     while (tape->firstPage < offset >> tape->pages->shift) giveBack(tape, tape->firstPage++);
 }
 
 void cpxTapeDropFrom(cpxTape *tape, uint64_t offset) {
+    CPX_ASSERT(offset >= tape->begin && offset <= tape->end);
     tape->end = offset;
     while (tape->endPage > cpxTapePageAfter(tape, offset)) giveBack(tape, --tape->endPage);
 }
@@ -91,17 +95,15 @@ void cpxTapeFree(cpxTape *tape) {
     cpxFree(tape->table);
 }
 
+static int64_t keyAt(const cpxTape *tape, uint64_t offset) {
+    int64_t key = 0;
+    cpxTapeRead(tape, offset, &key, sizeof key);
+    return key;
+}
+
 size_t cpxTapeSearch(const cpxTape *tape, size_t size, int64_t key) {
-    size_t low = 0;
-    for (size_t high = (size_t)((tape->end - tape->begin) / size); low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        int64_t found = 0;
-        cpxTapeRead(tape, tape->begin + middle * size, &found, sizeof found);
-        if (found <= key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    CPX_ASSERT(cpxTapeSize(tape) % size == 0);
+    size_t index = 0;
+    CPX_BISECT(index, cpxTapeSize(tape) / size, keyAt(tape, tape->begin + index * size) <= key);
+    return index;
 }

@@ -1,9 +1,190 @@
-// Checking that a replay matches the recording. The replay is not recorded, so the recording is
-// still there to go back to, with its objects at the addresses that the game knows.
+// Verify: checking that playing frames again matches their recording. The replay is not recorded,
+// so the recording is still there to go back to, with its objects at the addresses that the game
+// knows.
+#include "../base/bytes.h"
+#include "../base/map.h"
 #include "../history/history.h"
 #include "../save/save.h"
 #include "loop.h"
-#include "verify_memory.h"
+
+#include <inttypes.h>
+
+// Comparing the game's memory and heaps in a replayed frame with the recorded one.
+
+typedef struct CopiedBlock {
+    const uint8_t *start;
+    size_t size;
+    size_t offset; ///< Of its copy in `bytes`.
+} CopiedBlock;
+
+/// All zeros is an empty one.
+typedef struct MemoryCopy {
+    CPX_ARRAY(CopiedBlock) blocks;
+    cpxBytes bytes;
+    CPX_ARRAY(void *) objects; ///< Those in play, in an order that is the same in any run.
+} MemoryCopy;
+
+typedef struct MemoryDifference {
+    const uint8_t *block; ///< NULL if there is none.
+    size_t size, offset;
+    uint8_t recorded, replayed;
+    bool isInHeap;
+    bool isUnmatched; ///< The other run has no such block, and so there is no offset.
+} MemoryDifference;
+
+static void hashBlock(void *context, const uint8_t *start, size_t size) {
+    uint64_t hash = cpxMix(cpxMix(*(uint64_t *)context, (uintptr_t)start), size), word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= size; at += sizeof word) {
+        memcpy(&word, start + at, sizeof word);
+        hash = cpxMix(hash, word);
+    }
+    memcpy(&word, start + at, size - at);
+    *(uint64_t *)context = cpxMix(hash, word);
+}
+
+/// Of the bytes as they are, addresses and all.
+static uint64_t hashMemory(const cpxWorld *world) {
+    uint64_t hash = 0;
+    cpxWorldEachRewoundBlock(world, hashBlock, &hash);
+    return hash;
+}
+
+static void *addressOf(cpxObject object) {
+    if (object.body) return object.body;
+    if (object.shape) return object.shape;
+    return object.constraint ? (void *)object.constraint : object.conveyor;
+}
+
+typedef struct Copier {
+    cpxDigest digest;
+    MemoryCopy *copy;
+    bool failed;
+} Copier;
+
+static void noteAddress(cpxDigest *digest, cpxObject object, uint64_t hash) {
+    (void)hash;
+    Copier *copier = (Copier *)digest;
+    if (addressOf(object)) copier->failed |= !CPX_PUSH(copier->copy->objects, addressOf(object));
+}
+
+static void copyBlock(void *context, const uint8_t *start, size_t size) {
+    Copier *copier = context;
+    MemoryCopy *copy = copier->copy;
+    copier->failed |= !CPX_PUSH(copy->blocks, (CopiedBlock){start, size, copy->bytes.count}) ||
+                      !cpxBytesAppendPadded(&copy->bytes, start, size);
+}
+
+/// False if memory ran out. Either way, free the copy.
+static bool copyMemory(cpxWorld *world, MemoryCopy *copy) {
+    Copier copier = {{noteAddress}, copy, false};
+    cpxWorldEachRewoundBlock(world, copyBlock, &copier);
+    return cpxWorldDigest(world, &copier.digest) && !copier.failed;
+}
+
+static void freeMemoryCopy(MemoryCopy *copy) {
+    cpxFree(copy->blocks.items);
+    cpxFree(copy->bytes.items);
+    cpxFree(copy->objects.items);
+}
+
+typedef struct Comparison {
+    const MemoryCopy *replayed;
+    MemoryCopy recorded;
+    /// From each object of the recording to its twin in the replay, or to the comparison itself if
+    /// it is out of play, where objects have no order to be paired by.
+    cpxMap twins;
+} Comparison;
+
+static bool pair(cpxMap *twins, const void *object, void *twin) {
+    if (!object || cpxMapGet(twins, (uintptr_t)object)) return true;
+    if (!cpxMapReserve(twins, twins->count + 1)) return false;
+    cpxMapPut(twins, (uintptr_t)object, twin);
+    return true;
+}
+
+static bool pairObjects(Comparison *comparison, const cpxEntries *entries) {
+    const MemoryCopy *recorded = &comparison->recorded, *replayed = comparison->replayed;
+    for (size_t i = 0; i < recorded->objects.count && i < replayed->objects.count; i++) {
+        if (!pair(&comparison->twins, recorded->objects.items[i], replayed->objects.items[i]))
+            return false;
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        const cpxEntry *entry = entries->items[i];
+        if (!entry || !entry->klass->describe) continue;
+        if (!pair(&comparison->twins, addressOf(entry->klass->describe(entry)), comparison))
+            return false;
+    }
+    return true;
+}
+
+static bool areTwins(const Comparison *comparison, const uint8_t *recorded,
+                     const uint8_t *replayed) {
+    const void *object = NULL, *other = NULL;
+    memcpy(&object, recorded, sizeof object);
+    memcpy(&other, replayed, sizeof other);
+    const void *twin = cpxMapGet(&comparison->twins, (uintptr_t)object);
+    return twin && other && (twin == other || twin == comparison);
+}
+
+static MemoryDifference compareBlock(const Comparison *comparison, CopiedBlock block) {
+    const uint8_t *recorded = comparison->recorded.bytes.items + block.offset;
+    const uint8_t *replayed = comparison->replayed->bytes.items + block.offset;
+    if (memcmp(recorded, replayed, block.size) == 0) return (MemoryDifference){0};
+    for (size_t at = 0; at < block.size; at++) {
+        if (recorded[at] == replayed[at]) continue;
+        const size_t inWord = (uintptr_t)(block.start + at) % sizeof(void *);
+        if (inWord <= at && at - inWord + sizeof(void *) <= block.size &&
+            areTwins(comparison, recorded + at - inWord, replayed + at - inWord))
+            continue;
+        return (MemoryDifference){block.start, block.size, at, recorded[at],
+                                  .replayed = replayed[at]};
+    }
+    return (MemoryDifference){0};
+}
+
+/// Of two blocks at one index in the lists, the one that the other list lacks.
+static CopiedBlock unmatched(const MemoryCopy *a, const MemoryCopy *b, size_t index) {
+    if (index == a->blocks.count) return b->blocks.items[index];
+    for (size_t i = index + 1; i < b->blocks.count; i++) {
+        if (b->blocks.items[i].start == a->blocks.items[index].start) return b->blocks.items[index];
+    }
+    return a->blocks.items[index];
+}
+
+static MemoryDifference compareBlocks(const Comparison *comparison) {
+    const MemoryCopy *a = &comparison->recorded, *b = comparison->replayed;
+    MemoryDifference difference = {0};
+    for (size_t i = 0; !difference.block && (i < a->blocks.count || i < b->blocks.count); i++) {
+        if (i < a->blocks.count && i < b->blocks.count &&
+            a->blocks.items[i].start == b->blocks.items[i].start &&
+            a->blocks.items[i].size == b->blocks.items[i].size) {
+            difference = compareBlock(comparison, a->blocks.items[i]);
+        } else {
+            const CopiedBlock block = unmatched(a, b, i);
+            difference = (MemoryDifference){block.start, block.size, .isUnmatched = true};
+        }
+    }
+    return difference;
+}
+
+/// Finds the first difference between a copy from the replay and the world, which is at the
+/// recorded frame and has the same hash. False if memory ran out.
+static bool compareMemory(cpxWorld *world, const MemoryCopy *replayed,
+                          MemoryDifference *difference) {
+    Comparison comparison = {.replayed = replayed};
+    const bool succeeded =
+        copyMemory(world, &comparison.recorded) && pairObjects(&comparison, &world->ledger.entries);
+    if (succeeded) {
+        *difference = compareBlocks(&comparison);
+        difference->isInHeap = !cpxIsInStateBlock(world, difference->block);
+    }
+    freeMemoryCopy(&comparison.recorded);
+    cpxMapFree(&comparison.twins);
+    return succeeded;
+}
+
+// Playing the frames again.
 
 typedef CPX_ARRAY(uint64_t) Hashes;
 
@@ -12,8 +193,7 @@ typedef struct Recorded {
     cpxInputs inputs;
 } Recorded;
 
-typedef struct Replay {
-
+typedef struct Verifier {
     cpxHistory *history;
     const char *caller;
     bool checksMemory;
@@ -22,8 +202,8 @@ typedef struct Replay {
     cpxMismatch mismatch;
     uint64_t id; ///< Of the mismatch's object, in that frame.
     bool isSealBroken;
-    cpxMemoryDifference difference;
-} Replay;
+    MemoryDifference difference;
+} Verifier;
 
 /// Notes each object's hash in the replayed frame, and then looks for the first to differ in the
 /// recorded one.
@@ -57,22 +237,22 @@ static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
                    "cpxWorldDestroy* or cpxWorldRemove* instead");
 }
 
-static void blame(Replay *replay, cpxObject object) {
-    cpxWorld *world = replay->history->world;
-    replay->mismatch = (cpxMismatch){cpxWorldGetFrame(world), object};
-    if (object.kind != CPX_OBJECT_NONE) replay->id = cpxWorldGetObjectId(world, object);
+static void blame(Verifier *verifier, cpxObject object) {
+    cpxWorld *world = verifier->history->world;
+    verifier->mismatch = (cpxMismatch){cpxWorldGetFrame(world), object};
+    if (object.kind != CPX_OBJECT_NONE) verifier->id = cpxWorldGetObjectId(world, object);
 }
 
-static bool findBrokenSeal(Replay *replay) {
-    const cpxTracked *tracked = cpxTrackerFindBrokenSeal(replay->history->world->tracker);
-    if (tracked) blame(replay, tracked->entry.klass->describe(&tracked->entry));
-    return replay->isSealBroken = tracked != NULL;
+static bool findBrokenSeal(Verifier *verifier) {
+    const cpxTracked *tracked = cpxTrackerFindBrokenSeal(verifier->history->world->tracker);
+    if (tracked) blame(verifier, tracked->entry.klass->describe(&tracked->entry));
+    return verifier->isSealBroken = tracked != NULL;
 }
 
-static cpxStatus findObject(Replay *replay) {
-    cpxHistory *history = replay->history;
+static cpxStatus findObject(Verifier *verifier) {
+    cpxHistory *history = verifier->history;
     cpxWorld *world = history->world;
-    const char *caller = replay->caller;
+    const char *caller = verifier->caller;
     Comparer comparer = {.digest = {noteObject}};
     cpxStatus status = cpxWorldDigest(world, &comparer.digest) && !comparer.failed
                            ? goTo(history, cpxWorldGetFrame(world), caller)
@@ -83,69 +263,72 @@ static cpxStatus findObject(Replay *replay) {
     // An extra object shifts the rest, so the first to differ is only its neighbour.
     if (comparer.hashes.count > comparer.next) comparer.object = (cpxObject){0};
     cpxFree(comparer.hashes.items);
-    if (status == CPX_OK) blame(replay, comparer.object);
+    if (status == CPX_OK) blame(verifier, comparer.object);
     return status;
 }
 
 /// The hash of the memory differs, but perhaps only because the replay made its objects at other
 /// addresses. If so, it goes on from the recorded frame.
-static cpxStatus findByte(Replay *replay) {
-    cpxWorld *world = replay->history->world;
-    cpxMemoryCopy copy = {0};
-    cpxStatus status = cpxCopyMemory(world, &copy)
-                           ? goTo(replay->history, cpxWorldGetFrame(world), replay->caller)
-                           : cpxFailMemory(replay->caller);
-    if (status == CPX_OK && !cpxCompareMemory(world, &copy, &replay->difference))
-        status = cpxFailMemory(replay->caller);
-    if (status == CPX_OK && replay->difference.block)
-        replay->mismatch.frame = cpxWorldGetFrame(world);
-    cpxFreeMemoryCopy(&copy);
+static cpxStatus findByte(Verifier *verifier) {
+    cpxWorld *world = verifier->history->world;
+    MemoryCopy copy = {0};
+    cpxStatus status = copyMemory(world, &copy)
+                           ? goTo(verifier->history, cpxWorldGetFrame(world), verifier->caller)
+                           : cpxFailMemory(verifier->caller);
+    if (status == CPX_OK && !compareMemory(world, &copy, &verifier->difference))
+        status = cpxFailMemory(verifier->caller);
+    if (status == CPX_OK && verifier->difference.block)
+        verifier->mismatch.frame = cpxWorldGetFrame(world);
+    freeMemoryCopy(&copy);
     return status;
 }
 
-static cpxStatus readRecording(const Replay *replay) {
-    cpxWorld *world = replay->history->world;
-    for (cpxFrame i = replay->count; i >= 0; i--) {
-        const cpxStatus status = goTo(replay->history, replay->start + i, replay->caller);
+static cpxStatus readRecording(const Verifier *verifier) {
+    cpxWorld *world = verifier->history->world;
+    for (cpxFrame i = verifier->count; i >= 0; i--) {
+        const cpxStatus status = goTo(verifier->history, verifier->start + i, verifier->caller);
         if (status != CPX_OK) return status;
-        Recorded *frame = &replay->frames[i];
+        Recorded *frame = &verifier->frames[i];
         frame->hash = cpxWorldGetHash(world);
-        if (replay->checksMemory) frame->memoryHash = cpxHashMemory(world);
+        if (verifier->checksMemory) frame->memoryHash = hashMemory(world);
         if (!frame->hash || !cpxInputsCopy(&frame->inputs, &world->input.latched))
-            return cpxFailMemory(replay->caller);
+            return cpxFailMemory(verifier->caller);
     }
     return CPX_OK;
 }
 
-static cpxStatus replayFrame(Replay *replay, const Recorded *frame) {
-    cpxWorld *world = replay->history->world;
-    const cpxStatus status = cpxSimulate(world, CPX_STEP_VERIFYING, &frame->inputs, replay->caller);
-    if (status != CPX_OK || (replay->checksMemory && findBrokenSeal(replay))) return status;
+static cpxStatus replayFrame(Verifier *verifier, const Recorded *frame) {
+    cpxWorld *world = verifier->history->world;
+    const cpxStatus status =
+        cpxSimulate(world, CPX_STEP_VERIFYING, &frame->inputs, verifier->caller);
+    if (status != CPX_OK || (verifier->checksMemory && findBrokenSeal(verifier))) return status;
     const uint64_t hash = cpxWorldGetHash(world);
-    if (!hash) return cpxFailMemory(replay->caller);
-    if (hash != frame->hash) return findObject(replay);
-    if (replay->checksMemory && cpxHashMemory(world) != frame->memoryHash) return findByte(replay);
+    if (!hash) return cpxFailMemory(verifier->caller);
+    if (hash != frame->hash) return findObject(verifier);
+    if (verifier->checksMemory && hashMemory(world) != frame->memoryHash) return findByte(verifier);
     return CPX_OK;
 }
 
-static cpxStatus run(Replay *replay) {
-    cpxWorld *world = replay->history->world;
-    if (replay->checksMemory) {
-        if (!cpxCatchUpSilently(world)) return cpxFailMemory(replay->caller);
-        if (findBrokenSeal(replay)) return CPX_OK;
+static cpxStatus run(Verifier *verifier) {
+    cpxWorld *world = verifier->history->world;
+    if (verifier->checksMemory) {
+        if (!cpxCatchUpSilently(world)) return cpxFailMemory(verifier->caller);
+        if (findBrokenSeal(verifier)) return CPX_OK;
     }
-    cpxHistoryBeginVerify(replay->history);
+    cpxHistoryBeginVerify(verifier->history);
 
-    cpxStatus status = readRecording(replay);
-    for (cpxFrame i = 1; i <= replay->count && status == CPX_OK && replay->mismatch.frame < 0; i++)
-        status = replayFrame(replay, &replay->frames[i]);
+    cpxStatus status = readRecording(verifier);
+    for (cpxFrame i = 1; i <= verifier->count && status == CPX_OK && verifier->mismatch.frame < 0;
+         i++)
+        status = replayFrame(verifier, &verifier->frames[i]);
 
-    const cpxStatus returned = goTo(replay->history, replay->start + replay->count, replay->caller);
-    cpxHistoryEndVerify(replay->history, returned == CPX_OK);
+    const cpxStatus returned =
+        goTo(verifier->history, verifier->start + verifier->count, verifier->caller);
+    cpxHistoryEndVerify(verifier->history, returned == CPX_OK);
     return returned != CPX_OK ? returned : status;
 }
 
-static cpxStatus failMismatch(const Replay *replay) {
+static cpxStatus failMismatch(const Verifier *verifier) {
     static const char *const nouns[] = {"the space, the generator or the number of objects",
                                         "a body",
                                         "a shape",
@@ -155,83 +338,85 @@ static cpxStatus failMismatch(const Replay *replay) {
     static const char remedy[] =
         "make all that the step functions and callbacks change rewind (cpxWorldAddState, a heap or "
         "CPX_STATE), and apply input in them";
-    const cpxMismatch *mismatch = &replay->mismatch;
-    const cpxMemoryDifference *difference = &replay->difference;
-    const double frame = (double)mismatch->frame;
+    const cpxMismatch *mismatch = &verifier->mismatch;
+    const MemoryDifference *difference = &verifier->difference;
+    const cpxFrame frame = mismatch->frame;
     const char *object = nouns[mismatch->object.kind];
-    if (replay->isSealBroken) {
-        return cpxFail(CPX_ERROR_STATE, replay->caller,
-                       "by frame %.0f, %s (id %.0f, user data %p) was edited though it is sealed; "
+    if (verifier->isSealBroken) {
+        return cpxFail(CPX_ERROR_STATE, verifier->caller,
+                       "by frame %" PRId64 ", %s (id %" PRIu64
+                       ", user data %p) was edited though it is sealed; "
                        "follow the edit with cpSpaceReindexShape or cpSpaceReindexShapesForBody",
-                       frame, object, (double)replay->id, mismatch->object.userData);
+                       frame, object, verifier->id, mismatch->object.userData);
     }
     if (mismatch->object.kind != CPX_OBJECT_NONE) {
-        return cpxFail(CPX_ERROR_STATE, replay->caller,
-                       "the replay first differs at frame %.0f, in %s (id %.0f, user data %p); %s",
-                       frame, object, (double)replay->id, mismatch->object.userData, remedy);
+        return cpxFail(CPX_ERROR_STATE, verifier->caller,
+                       "the replay first differs at frame %" PRId64 ", in %s (id %" PRIu64
+                       ", user data %p); %s",
+                       frame, object, verifier->id, mismatch->object.userData, remedy);
     }
     if (!difference->block) {
-        return cpxFail(CPX_ERROR_STATE, replay->caller,
-                       "the replay first differs at frame %.0f, in %s; %s", frame, object, remedy);
+        return cpxFail(CPX_ERROR_STATE, verifier->caller,
+                       "the replay first differs at frame %" PRId64 ", in %s; %s", frame, object,
+                       remedy);
     }
     const char *noun = difference->isInHeap ? "heap block" : "block of game memory";
     if (difference->isUnmatched) {
-        return cpxFail(CPX_ERROR_STATE, replay->caller,
-                       "the replay first differs at frame %.0f: only one run has the %s of %.0f "
+        return cpxFail(CPX_ERROR_STATE, verifier->caller,
+                       "the replay first differs at frame %" PRId64
+                       ": only one run has the %s of %zu "
                        "bytes at %p; %s",
-                       frame, noun, (double)difference->size, (const void *)difference->block,
-                       remedy);
+                       frame, noun, difference->size, (const void *)difference->block, remedy);
     }
-    return cpxFail(CPX_ERROR_STATE, replay->caller,
-                   "the replay first differs at frame %.0f, at offset %.0f in the %s of %.0f bytes "
-                   "at %p: that byte was %d and is now %d; %s",
-                   frame, (double)difference->offset, noun, (double)difference->size,
-                   (const void *)difference->block, difference->recorded, difference->replayed,
-                   remedy);
+    return cpxFail(
+        CPX_ERROR_STATE, verifier->caller,
+        "the replay first differs at frame %" PRId64 ", at offset %zu in the %s of %zu bytes "
+        "at %p: that byte was %d and is now %d; %s",
+        frame, difference->offset, noun, difference->size, (const void *)difference->block,
+        difference->recorded, difference->replayed, remedy);
 }
 
 static cpxStatus checkRange(const cpxHistory *history, cpxFrame count, const char *caller) {
     if (count < 1)
-        return cpxFail(CPX_ERROR_ARGUMENT, caller, "count is %.0f; pass 1 or more", (double)count);
+        return cpxFail(CPX_ERROR_ARGUMENT, caller, "count is %" PRId64 "; pass 1 or more", count);
     const cpxFrame now = cpxWorldGetFrame(history->world), firstExact = cpxStoreFirstExact(history);
     cpxFrame first = now + 1;
     while (first > now - count && firstExact >= 0 && first > firstExact &&
            cpxStoreFloor(history, first - 1) == first - 1)
         first--;
     if (first == now - count) return CPX_OK;
-    return cpxFail(
-        CPX_ERROR_RANGE, caller,
-        "only %.0f frames back from here are exact and without a gap; pass fewer, or record more",
-        fmax((double)(now - first), 0));
+    return cpxFail(CPX_ERROR_RANGE, caller,
+                   "only %" PRId64
+                   " frames back from here are exact and without a gap; pass fewer, or record more",
+                   now > first ? now - first : 0);
 }
 
-static cpxStatus verify(Replay replay, cpxMismatch *mismatch) {
-
-    replay.mismatch.frame = -1;
-    if (mismatch) *mismatch = replay.mismatch;
-    if (cpxRefuseNull(replay.history, "history", replay.caller)) return CPX_ERROR_ARGUMENT;
-    if (cpxRefuseInCallback(replay.history->world, replay.caller)) return CPX_ERROR_STATE;
-    cpxStatus status = checkRange(replay.history, replay.count, replay.caller);
+static cpxStatus verify(Verifier verifier, cpxMismatch *mismatch) {
+    verifier.mismatch.frame = -1;
+    if (mismatch) *mismatch = verifier.mismatch;
+    if (cpxRefuseNull(verifier.history, "history", verifier.caller)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseInCallback(verifier.history->world, verifier.caller)) return CPX_ERROR_STATE;
+    cpxStatus status = checkRange(verifier.history, verifier.count, verifier.caller);
     if (status != CPX_OK) return status;
-    replay.start = cpxWorldGetFrame(replay.history->world) - replay.count;
-    replay.frames = cpxAllocate((size_t)replay.count + 1, sizeof *replay.frames);
-    if (!replay.frames) return cpxFailMemory(replay.caller);
+    verifier.start = cpxWorldGetFrame(verifier.history->world) - verifier.count;
+    verifier.frames = cpxAllocate((size_t)verifier.count + 1, sizeof *verifier.frames);
+    if (!verifier.frames) return cpxFailMemory(verifier.caller);
 
-    status = run(&replay);
-    for (cpxFrame i = 0; i <= replay.count; i++) cpxFree(replay.frames[i].inputs.bytes.items);
-    cpxFree(replay.frames);
+    status = run(&verifier);
+    for (cpxFrame i = 0; i <= verifier.count; i++) cpxFree(verifier.frames[i].inputs.bytes.items);
+    cpxFree(verifier.frames);
 
     if (status != CPX_OK) return status;
-    if (mismatch) *mismatch = replay.mismatch;
-    return replay.mismatch.frame < 0 ? CPX_OK : failMismatch(&replay);
+    if (mismatch) *mismatch = verifier.mismatch;
+    return verifier.mismatch.frame < 0 ? CPX_OK : failMismatch(&verifier);
 }
 
 cpxStatus cpxHistoryVerify(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch) {
-    return verify((Replay){.history = history, .caller = __func__, .count = count}, mismatch);
+    return verify((Verifier){.history = history, .caller = __func__, .count = count}, mismatch);
 }
 
 cpxStatus cpxHistoryVerifyMemory(cpxHistory *history, cpxFrame count, cpxMismatch *mismatch) {
     return verify(
-        (Replay){.history = history, .caller = __func__, .checksMemory = true, .count = count},
+        (Verifier){.history = history, .caller = __func__, .checksMemory = true, .count = count},
         mismatch);
 }

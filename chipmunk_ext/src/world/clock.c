@@ -1,3 +1,4 @@
+// The world's time: its scale, the moment to draw, and how far the physics has run.
 #include "../track/strides.h"
 #include "world.h"
 

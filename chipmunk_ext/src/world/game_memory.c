@@ -54,17 +54,10 @@ static uintptr_t startOf(const cpxStateBlock *block) {
 
 /// The index of the first block that ends after `address`.
 static size_t search(const cpxWorld *world, uintptr_t address) {
-    size_t low = 0;
-    for (size_t high = world->blocks.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const cpxStateBlock *block = world->blocks.items[middle];
-        if (startOf(block) + block->size <= address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    cpxStateBlock *const *blocks = world->blocks.items;
+    size_t at = 0;
+    CPX_BISECT(at, world->blocks.count, startOf(blocks[at]) + blocks[at]->size <= address);
+    return at;
 }
 
 bool cpxIsInStateBlock(const cpxWorld *world, const void *address) {
@@ -140,9 +133,9 @@ static cpxStatus checkEmbedded(cpxWorld *world, const uint8_t *memory, size_t si
                                                    : "a constraint";
     }
     return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
-                   "the block contains %s, at offset %.0f, which rewinds by itself; add only the "
+                   "the block contains %s, at offset %zu, which rewinds by itself; add only the "
                    "members around it, or make it with cp*New and keep a pointer in the block",
-                   noun, (double)((uintptr_t)object - (uintptr_t)memory));
+                   noun, (size_t)((uintptr_t)object - (uintptr_t)memory));
 }
 
 static cpxStateBlock *newBlock(cpxLedger *ledger, void *memory, size_t size) {

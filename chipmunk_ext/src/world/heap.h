@@ -1,4 +1,4 @@
-// The heap's insides.
+// The heap that rewinds.
 //
 // Memory comes in chunks, each twice the size of the one before, which are cut into pages. A page
 // is empty, or has slots of one size for small blocks, or has runs. A run is a larger block: any
@@ -69,7 +69,7 @@ struct cpxChunk {
     uint8_t *bytes;
     cpxHeapPage *pages;
     void *images; ///< Room for an image of `bytes`, while there is a world.
-    /// Each page's `lines`, close together for speed; or 0 where the ledger is watching the page.
+    /// Each page's `lines`, close together for speed; or 0 while the page is marked dirty.
     uint64_t *lines;
     uint64_t *taken; ///< For each page, a bit for each line that a new run cannot have.
     /// A binary tree. Node 1 is the whole chunk, node n has the halves 2n and 2n + 1, and page i is
@@ -79,14 +79,13 @@ struct cpxChunk {
 };
 
 struct cpxHeap {
-
     cpxChunk *chunks[CPX_MOST_CHUNKS]; ///< Each is NULL until it is first needed.
     bool isGuarded;                    ///< A memory checker is watching.
 
     cpxWorld *world;
     cpxHeap *next;        ///< Among that world's.
-    cpxEntry sentry;      ///< Finds edited pages. In play since cpxWorldAddHeap.
-    bool isBeforeArrival; ///< The restore that is running goes back past that call.
+    cpxEntry scanner;     ///< Finds edited pages. In play since cpxWorldAddHeap.
+    bool isBeforeAdding;  ///< The restore that is running goes back past that call.
     bool mayBeAddedAgain; ///< Some restore has.
 };
 
@@ -110,7 +109,7 @@ static inline size_t cpxLowestBit(uint64_t word) {
 #endif
 }
 
-// blocks.c
+// heap.c
 
 /// The size of the block that starts in a slot, or SIZE_MAX if none does.
 size_t cpxBlockSize(const cpxHeapPage *page, size_t slot);
@@ -118,7 +117,7 @@ size_t cpxBlockSize(const cpxHeapPage *page, size_t slot);
 /// cpxHeapDealloc with no warning. False, with the message set, if it is refused.
 bool cpxHeapTryDealloc(cpxHeap *heap, const void *block, const char *caller);
 
-// pages.c
+// heap_pages.c
 
 /// The page that has `address`, or NULL if that has never been in a used page of this heap.
 cpxHeapPage *cpxFindPage(const cpxHeap *heap, const void *address);
@@ -141,7 +140,7 @@ void cpxMapChanged(cpxHeapPage *page);
 
 void cpxFreeChunks(cpxHeap *heap);
 
-// room.c: each search returns the lowest place in the chunk, or SIZE_MAX if it has none.
+// Each search returns the lowest place in the chunk, or SIZE_MAX if it has none.
 
 size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize);
 size_t cpxFindEmptyPage(const cpxChunk *chunk);
@@ -155,7 +154,7 @@ bool cpxAreLinesFree(const cpxHeapPage *page, size_t line, size_t count);
 /// Makes the searches true to the page's map.
 void cpxUpdateRoom(const cpxHeapPage *page);
 
-// rewind.c
+// heap_rewind.c
 
 /// Puts a page that is about to be used in the ledger of the heap's world. False if memory ran out.
 bool cpxEnterPage(cpxHeapPage *page);
@@ -166,7 +165,8 @@ void cpxHeapEachBlock(const cpxHeap *heap, cpxBlockFunc func, void *context);
 void cpxHeapsEndRestore(cpxWorld *world);
 void cpxHeapsLeaveWorld(cpxWorld *world);
 
-// guard.c: what AddressSanitizer and valgrind are told. Only live blocks' own bytes are allowed.
+// heap_pages.c: what AddressSanitizer and valgrind are told. Only live blocks' own bytes are
+// allowed.
 
 bool cpxIsCheckerPresent(void);
 void cpxAllowBytes(const cpxHeap *heap, const uint8_t *bytes, size_t size);

@@ -1,8 +1,8 @@
 // Rewinding a heap: its pages as ledger entries.
 //
 // Nothing announces the game's writes, so each frame compares all that is in use with its image.
-// For the ledger to visit every page would double that cost. One entry, the sentry, does it in a
-// tight loop instead, and has the ledger tracker only the pages that differ.
+// For the ledger to visit every page would double that cost. One entry, the scanner, does it in a
+// tight loop instead, and marks only the pages that differ as dirty.
 #include "../base/bytes.h"
 #include "heap.h"
 
@@ -22,7 +22,7 @@ static uint64_t linesToCompare(const cpxHeapPage *page) {
 /// So that a block which came and went within a frame leaves no trace in the history. It is not
 /// done on freeing, since real games read a list's link just after that, and get away with it.
 ///
-/// Only for a page that the ledger is watching. The sentry passes over free slots, so on any other
+/// Only for a page that is marked dirty. The scanner passes over free slots, so on any other
 /// page a seek would not know to bring their bytes back.
 static void zeroFreeSlots(const cpxHeapPage *page) {
     CPX_ASSERT(page->bytesEntry.dirtySlot);
@@ -36,8 +36,8 @@ static void zeroFreeSlots(const cpxHeapPage *page) {
 
 static cpxComparison compareBytes(const cpxEntry *entry) {
     cpxHeapPage *page = entry->object;
-    uint64_t *sentryLines = &page->chunk->lines[cpxPageIndex(page)];
-    *sentryLines = 0;
+    uint64_t *scannerLines = &page->chunk->lines[cpxPageIndex(page)];
+    *scannerLines = 0;
     cpxOpenPage(page);
     const bool differs = entry->size != (page->liveCount ? CPX_PAGE : 0) ||
                          memcmp(page->bytes, entry->image, entry->size) != 0;
@@ -46,7 +46,7 @@ static cpxComparison compareBytes(const cpxEntry *entry) {
     if (differs) return CPX_CHANGED;
     if (!page->areLinesKnown) page->lines = linesToCompare(page);
     page->areLinesKnown = true;
-    *sentryLines = page->lines;
+    *scannerLines = page->lines;
     return CPX_SAME_UNTIL_MARKED;
 }
 
@@ -86,8 +86,8 @@ static void findEditedPages(const cpxChunk *chunk, cpxLedger *ledger) {
     }
 }
 
-/// The pages that it touches join the end of the list that the ledger is going through.
-static cpxComparison compareSentry(const cpxEntry *entry) {
+/// The pages that it marks join the end of the list that the ledger is going through.
+static cpxComparison compareScanner(const cpxEntry *entry) {
     const cpxHeap *heap = entry->object;
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
         const cpxChunk *chunk = heap->chunks[i];
@@ -135,7 +135,7 @@ static void loadMap(const cpxTarget *target) {
     cpxHeapPage *page = target->entry->object;
     const cpxHeap *heap = page->chunk->heap;
     keepInPlay(heap, target->entry);
-    if (heap->isBeforeArrival || (target->place == CPX_PLACE_NONE && !page->liveCount)) return;
+    if (heap->isBeforeAdding || (target->place == CPX_PLACE_NONE && !page->liveCount)) return;
     page->map = (cpxPageMap){0};
     if (target->place != CPX_PLACE_NONE) memcpy(&page->map, target->image, sizeof page->map);
     page->slotCount = page->map.slotSize ? (uint16_t)(CPX_PAGE / page->map.slotSize) : 0;
@@ -178,21 +178,21 @@ bool cpxEnterPage(cpxHeapPage *page) {
 }
 
 /// Every entry is unloaded before any is loaded, so the pages know by then.
-static void unloadSentry(const cpxTarget *target) {
+static void unloadScanner(const cpxTarget *target) {
     cpxHeap *heap = target->entry->object;
-    heap->isBeforeArrival = target->place == CPX_PLACE_NONE;
-    heap->mayBeAddedAgain |= heap->isBeforeArrival;
+    heap->isBeforeAdding = target->place == CPX_PLACE_NONE;
+    heap->mayBeAddedAgain |= heap->isBeforeAdding;
 }
 
-static void loadSentry(const cpxTarget *target) {
+static void loadScanner(const cpxTarget *target) {
     keepInPlay(target->entry->object, target->entry);
 }
 
-static const cpxEntryClass sentryClass = {CPX_RANK_LAST, compareSentry, .unload = unloadSentry,
-                                          .load = loadSentry};
+static const cpxEntryClass scannerClass = {CPX_RANK_LAST, compareScanner, .unload = unloadScanner,
+                                           .load = loadScanner};
 
 void cpxHeapsEndRestore(cpxWorld *world) {
-    for (cpxHeap *heap = world->heaps; heap; heap = heap->next) heap->isBeforeArrival = false;
+    for (cpxHeap *heap = world->heaps; heap; heap = heap->next) heap->isBeforeAdding = false;
 }
 
 void cpxHeapEachBlock(const cpxHeap *heap, cpxBlockFunc func, void *context) {
@@ -215,7 +215,7 @@ static void leaveWorld(cpxHeap *heap) {
         memset(chunk->lines, 0, chunk->reach * sizeof *chunk->lines);
     }
     heap->world = NULL;
-    heap->isBeforeArrival = heap->mayBeAddedAgain = false;
+    heap->isBeforeAdding = heap->mayBeAddedAgain = false;
 }
 
 void cpxHeapsLeaveWorld(cpxWorld *world) {
@@ -239,7 +239,7 @@ static cpxStatus checkEmbedded(cpxWorld *world, const cpxHeap *heap, const char 
 }
 
 static bool addEntries(cpxLedger *ledger, cpxHeap *heap) {
-    if (!cpxLedgerAdd(ledger, &heap->sentry, &sentryClass, heap, heap, 0, 0)) return false;
+    if (!cpxLedgerAdd(ledger, &heap->scanner, &scannerClass, heap, heap, 0, 0)) return false;
     bool succeeded = true;
     for (cpxHeapPage *page = cpxNextPage(heap, NULL); page; page = cpxNextPage(heap, page))
         succeeded = succeeded && (!page->liveCount || addPage(ledger, page));
@@ -252,8 +252,8 @@ static bool addEntries(cpxLedger *ledger, cpxHeap *heap) {
             cpxLedgerForget(ledger, &page->bytesEntry);
         }
     }
-    if (succeeded) cpxLedgerPlace(ledger, &heap->sentry, CPX_PLACE_IN_PLAY);
-    if (!succeeded) cpxLedgerForget(ledger, &heap->sentry);
+    if (succeeded) cpxLedgerPlace(ledger, &heap->scanner, CPX_PLACE_IN_PLAY);
+    if (!succeeded) cpxLedgerForget(ledger, &heap->scanner);
     return succeeded;
 }
 

@@ -1,5 +1,5 @@
-// A frame's inputs are packed in order of player: each a Header, then its bytes, padded with zeros
-// to a multiple of 8.
+// Players' input. A frame's is packed in order of player: each a Header, then its bytes, padded
+// with zeros to a multiple of 8.
 #include "../base/assert.h"
 #include "../base/bytes.h"
 #include "../base/error.h"
@@ -35,6 +35,7 @@ const uint8_t *cpxInputsGet(const cpxInputs *inputs, int player, size_t *size) {
 }
 
 bool cpxInputsSet(cpxInputs *inputs, int player, const void *input, size_t size) {
+    CPX_ASSERT(player >= 0 && player < CPX_MOST_PLAYERS && size <= CPX_MOST_INPUT_BYTES);
     cpxBytes *bytes = &inputs->bytes;
     size_t oldSize = 0;
     const size_t at = locate(inputs, player, &oldSize);
@@ -134,8 +135,8 @@ cpxStatus cpxWorldSetInput(cpxWorld *world, int player, const void *input, size_
     if (status != CPX_OK) return status;
     if (size > CPX_MOST_INPUT_BYTES)
         return cpxFail(CPX_ERROR_RANGE, __func__,
-                       "size is %.0f; pass at most %d bytes, or spread the input over two players",
-                       (double)size, CPX_MOST_INPUT_BYTES);
+                       "size is %zu; pass at most %d bytes, or spread the input over two players",
+                       size, CPX_MOST_INPUT_BYTES);
     return cpxInputsSet(&world->input.pending, player, input, size) ? CPX_OK
                                                                     : cpxFailMemory(__func__);
 }
@@ -148,8 +149,8 @@ cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_
         world->isStepping ? &world->input.latched : &world->input.pending, player, &length);
     if (length > size)
         return cpxFail(CPX_ERROR_ARGUMENT, __func__,
-                       "size is %.0f, but player %d's input has %.0f bytes; pass room for them all",
-                       (double)size, player, (double)length);
+                       "size is %zu, but player %d's input has %zu bytes; pass room for them all",
+                       size, player, length);
     if (size) memset(input, 0, size);
     if (length) memcpy(input, bytes, length);
     return CPX_OK;

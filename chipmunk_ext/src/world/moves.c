@@ -24,7 +24,7 @@ static void reindex(cpxMoves *moves) {
         cpxMapPut(&moves->byBody, moves->all.items[i].body, &moves->all.items[i]);
 }
 
-static void touch(cpxMoves *moves) {
+static void markDirty(cpxMoves *moves) {
     cpxLedgerMarkDirty(&moves->world->ledger, &moves->entry);
 }
 
@@ -98,7 +98,7 @@ static void arrive(cpBody *body, cpxMove *move) {
 void cpxMovesDrive(cpxMoves *moves) {
     const double step = cpxWorldPhysicsStep(moves->world);
     if (!moves->all.count || !(step > 0)) return;
-    touch(moves);
+    markDirty(moves);
     cpxTrackerExpectEdits(moves->world->tracker);
     for (size_t i = 0; i < moves->all.count; i++) {
         cpxMove *move = &moves->all.items[i];
@@ -128,7 +128,7 @@ void cpxMovesEndFrame(cpxMoves *moves) {
     for (size_t i = 0; i < moves->all.count; i++)
         longest = fmax(longest, moves->all.items[i].elapsed);
     if (longest == 0) return;
-    touch(moves);
+    markDirty(moves);
     cpxTrackerExpectEdits(moves->world->tracker);
     moves->duration =
         fabs(longest / cpxWorldGetTimeStep(moves->world) - 1) > ROUNDING ? longest : 0;
@@ -173,7 +173,7 @@ void cpxMovesTakeArriving(cpxMoves *moves) {
     for (size_t i = 0; i < moves->arriving.count; i++)
         CPX_APPEND(moves->all, moves->arriving.items[i]);
     reindex(moves);
-    touch(moves);
+    markDirty(moves);
 }
 
 void cpxMovesFree(cpxMoves *moves) {
@@ -229,6 +229,6 @@ cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose) {
     cpxMove *move = id ? moveFor(moves, id) : NULL;
     if (!move) return cpxFailMemory(__func__);
     *move = (cpxMove){id, pose.position.x, pose.position.y, pose.angle, .isDriven = move->isDriven};
-    touch(moves);
+    markDirty(moves);
     return CPX_OK;
 }

@@ -1,5 +1,7 @@
+// Timers. Those that run wait in a binary heap, the soonest first.
 #include "timers.h"
-#include "../base/error.h"
+
+#include "../base/assert.h"
 
 cpxTicks cpxTimerSpan(const cpxTimerRecord *record, int64_t laps) {
     return llround(record->state.period * (double)laps);
@@ -43,6 +45,7 @@ static void schedule(cpxTimerRecord *record) {
 static void unschedule(cpxTimerRecord *record) {
     cpxTimers *timers = record->timers;
     if (!record->state.isRunning) return;
+    CPX_ASSERT(timers->heap.items[record->slot].record == record);
     const cpxAppointment last = timers->heap.items[--timers->heap.count];
     if (last.record != record) sift(timers, record->slot, last);
 }
@@ -63,17 +66,16 @@ cpxTimerState cpxTimerStopped(cpxTimerState state) {
 static void enlist(cpxTimerRecord *record) {
     cpxTimers *timers = record->timers;
     cpxMapPut(&timers->byId, record->state.id, record);
-    record->liveSlot = timers->live.count;
-    CPX_APPEND(timers->live, record);
+    CPX_ASSERT(!record->liveSlot);
+    CPX_ENLIST(timers->live, record, liveSlot);
     schedule(record);
 }
 
 static void delist(cpxTimerRecord *record) {
     cpxTimers *timers = record->timers;
     cpxMapRemove(&timers->byId, record->state.id);
-    cpxTimerRecord *last = timers->live.items[--timers->live.count];
-    last->liveSlot = record->liveSlot;
-    timers->live.items[last->liveSlot] = last;
+    CPX_ASSERT(record->liveSlot);
+    CPX_DELIST(timers->live, record, liveSlot);
     unschedule(record);
 }
 
@@ -175,6 +177,7 @@ void cpxTimersFire(cpxTimers *timers) {
     while (isDue(timers)) {
         cpxTimerRecord *record = timers->heap.items[0].record;
         cpxTimerState state = record->state;
+        CPX_ASSERT(state.isRunning);
         state.laps++;
         if (state.kind == CPX_TIMER_ONCE) {
             cpxTimersRemove(record);

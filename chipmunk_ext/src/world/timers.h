@@ -32,7 +32,7 @@ typedef struct cpxTimerRecord {
     cpxEntry entry;
     cpxTimers *timers;
     size_t slot; ///< In the heap, while it is running.
-    size_t liveSlot;
+    uint32_t liveSlot;
     cpxTimerState state, image;
 } cpxTimerRecord;
 
@@ -42,7 +42,6 @@ typedef struct cpxAppointment {
 } cpxAppointment;
 
 struct cpxTimers {
-
     cpxWorld *world;
     cpxMap byId;
     CPX_ARRAY(cpxTimerRecord *) live; ///< The same timers, in no order.

@@ -1,4 +1,4 @@
-// A world's insides. It owns one of each thing below, and loop/step.c says in which order they act.
+// A world. It owns one of each thing below, and loop/step.c says in which order they act.
 #ifndef CPX_WORLD_WORLD_H
 #define CPX_WORLD_WORLD_H
 
@@ -137,7 +137,7 @@ static inline uint32_t cpxNextRandom(uint64_t *state) {
     return (uint32_t)((word ^ (word >> 31)) >> 32);
 }
 
-// queue.c: every add, removal and destroy goes through the queue, whether or not it has to wait.
+// objects.c: every add, removal and destroy goes through the queue, whether or not it has to wait.
 
 /// Where an object will be once the queue has run.
 static inline cpxPlace cpxFuturePlace(const cpxTracked *tracked) {
