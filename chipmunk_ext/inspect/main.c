@@ -1,7 +1,7 @@
 // cpx-inspect's command line.
 #include "../src/base/text.h"
-#include "../src/format/compare.h"
 #include "../src/format/file.h"
+#include "../src/format/table.h"
 #include "inspect.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };

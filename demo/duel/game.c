@@ -124,7 +124,8 @@ bool gameStart(Game *game, const Stage *stage) {
     handler->userData = game;
     game->nextParcel = cpxTimerEvery(world, 0.9, sendParcel, game);
     return game->nextParcel.id != 0 && cpxWorldAddState(world, game, sizeof *game) == CPX_OK &&
-           cpxWorldNameFunc(world, "sendParcel", (cpxAnyFunc)sendParcel) == CPX_OK &&
+           cpxWorldNameFuncAs(world, "sendParcel", (cpxAnyFunc)sendParcel, CPX_ROLE_TIMER) ==
+               CPX_OK &&
            cpxWorldSetArchiveFunc(world, describe, game) == CPX_OK;
 }
 

@@ -63,7 +63,7 @@ static Town newTown(int size) {
     town.floor =
         cpxConveyorNewFloor(town.world, 2, (cpVect[]){{-500, -500}, {-400, -500}}, 30, 900);
     require(town.floor);
-    DO(cpxWorldNameFunc(town.world, "ignore", (cpxAnyFunc)ignoreTimer));
+    DO(cpxWorldNameFuncAs(town.world, "ignore", (cpxAnyFunc)ignoreTimer, CPX_ROLE_TIMER));
     require(cpxWorldSealBody(town.world, cpSpaceGetStaticBody(town.space)) == CPX_OK);
     town.history = cpxHistoryNew(town.world, BUDGET);
     require(town.history && cpxHistorySetExactFrames(town.history, 60) == CPX_OK);

@@ -45,7 +45,9 @@ static void nameFuncs(Run *run) {
         char name[32];
         (void)snprintf(name, sizeof name, "%ld", (long)*at);
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        EXPECT_OK(cpxWorldNameFunc(run->world, name, (cpxAnyFunc)((intptr_t)portOpen + *at)));
+        const cpxAnyFunc func = (cpxAnyFunc)((intptr_t)portOpen + *at);
+        for (cpxFuncRole role = CPX_ROLE_TIMER; role <= CPX_ROLE_SPRING; role++)
+            EXPECT_OK(cpxWorldNameFuncAs(run->world, name, func, role));
     }
 }
 

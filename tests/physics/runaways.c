@@ -15,7 +15,8 @@ static void accelerate(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt
 
 static Rig newGame(int *warnings) {
     const Rig rig = rigNew(MEBIBYTE);
-    EXPECT_OK(cpxWorldNameFunc(rig.world, "accelerate", (cpxAnyFunc)accelerate));
+    EXPECT_OK(
+        cpxWorldNameFuncAs(rig.world, "accelerate", (cpxAnyFunc)accelerate, CPX_ROLE_VELOCITY));
     EXPECT_OK(cpxWorldSetWarningFunc(rig.world, countWarning, warnings));
     return rig;
 }

@@ -126,9 +126,10 @@ void gameInit(Game *game, Level level) {
     OK(level == WORKS ? cpxWorldSetPreStepFunc(game->world, runWorks, game)
                       : cpxWorldSetUpdateFunc(game->world, runPile, game));
     OK(cpxWorldSetArchiveFunc(game->world, describe, game));
-    OK(cpxWorldNameFunc(game->world, "spawn", (cpxAnyFunc)spawn));
-    OK(cpxWorldNameFunc(game->world, "rebuildTrack", (cpxAnyFunc)rebuildTrack));
-    OK(cpxWorldNameFunc(game->world, "weighNothing", (cpxAnyFunc)weighNothing));
+    OK(cpxWorldNameFuncAs(game->world, "spawn", (cpxAnyFunc)spawn, CPX_ROLE_TIMER));
+    OK(cpxWorldNameFuncAs(game->world, "rebuildTrack", (cpxAnyFunc)rebuildTrack, CPX_ROLE_TIMER));
+    OK(cpxWorldNameFuncAs(game->world, "weighNothing", (cpxAnyFunc)weighNothing,
+                          CPX_ROLE_VELOCITY));
     cpCollisionHandler *handler = cpSpaceAddWildcardHandler(game->space, CARGO_TYPE);
     handler->beginFunc = countTouch;
     handler->postSolveFunc = feelBlow;

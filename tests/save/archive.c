@@ -30,7 +30,7 @@ TEST(nothingIsDroppedInSilence) {
     cpShapeSetUserData(shape, (void *)65535);
 
     const cpxTimer timer = cpxTimerAfter(world, 1, unnamed, NULL);
-    expectNoSave(world, CPX_ERROR_UNSUPPORTED, "timer 46: its function", "cpxWorldNameFunc");
+    expectNoSave(world, CPX_ERROR_UNSUPPORTED, "timer 46: its function", "cpxWorldNameFuncAs");
     EXPECT_OK(cpxTimerCancel(world, timer));
 
     cpBodySetVelocity(shop->state.crate, cpv(1e31F, 0));

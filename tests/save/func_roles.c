@@ -42,13 +42,11 @@ static const struct {
               {"positionFunc", CPX_ROLE_POSITION}, {"preSolveFunc", CPX_ROLE_SOLVE},
               {"postSolveFunc", CPX_ROLE_SOLVE},   {"springFunc", CPX_ROLE_SPRING}};
 
-static Rig newNamed(bool isDeclared) {
+static Rig newNamed(void) {
     const Rig rig = rigNew(0);
     for (cpxFuncRole role = 0; (int)role < ROLES; role++) {
-        EXPECT_OK(cpxWorldNameFunc(rig.world, funcs[role].name, funcs[role].func));
-        EXPECT_OK(isDeclared
-                      ? cpxWorldNameFuncAs(rig.world, funcs[role].alias, funcs[role].func, role)
-                      : cpxWorldNameFunc(rig.world, funcs[role].alias, funcs[role].func));
+        EXPECT_OK(cpxWorldNameFuncAs(rig.world, funcs[role].name, funcs[role].func, role));
+        EXPECT_OK(cpxWorldNameFuncAs(rig.world, funcs[role].alias, funcs[role].func, role));
     }
     return rig;
 }
@@ -67,7 +65,7 @@ static cpBody *useAll(Rig rig) {
 }
 
 static cpxBuffer honestSave(void) {
-    const Rig rig = newNamed(false);
+    const Rig rig = newNamed();
     useAll(rig);
     const cpxBuffer save = saveOf(rig.world);
     rigFree(rig);
@@ -77,46 +75,25 @@ static cpxBuffer honestSave(void) {
 typedef struct Swap {
     const char *column;
     size_t func;
-    bool isOnlyUse; ///< What rightly had the function no longer does.
 } Swap;
 
 static bool swapFunc(Forged *cell, void *context) {
     const Swap *swap = context;
-    const bool isTarget = cell->count && strcmp(cell->column, swap->column) == 0;
-    const bool isFormer = swap->isOnlyUse && strcmp(cell->text, funcs[swap->func].name) == 0;
-    if (!isTarget && !isFormer) return false;
-    // A timer must have some function.
-    const char *name = isTarget                       ? funcs[swap->func].alias
-                       : swap->func == CPX_ROLE_TIMER ? "spare"
-                                                      : "";
+    if (!cell->count || strcmp(cell->column, swap->column) != 0) return false;
+    const char *name = funcs[swap->func].alias;
     cell->count = strlen(name);
     memcpy(cell->text, name, cell->count);
     return true;
 }
 
-typedef enum Source { THE_FILE, A_DECLARATION, THE_PRESENT_WORLD, AN_EARLIER_SAVE, SOURCES } Source;
-
-static Rig newKnowingFrom(Source source) {
-    const Rig rig = newNamed(source == A_DECLARATION);
-    EXPECT_OK(cpxWorldNameFunc(rig.world, "spare", (cpxAnyFunc)runSteps));
-    cpBody *ball = source >= THE_PRESENT_WORLD ? useAll(rig) : NULL;
-    if (source == AN_EARLIER_SAVE) {
-        cpxBuffer save = saveOf(rig.world);
-        cpxBufferFree(&save);
-        EXPECT_OK(cpxWorldDestroyBody(rig.world, ball));
-        EXPECT_OK(cpxTimerCancel(rig.world, (cpxTimer){1}));
-    }
-    return rig;
-}
-
-LOOP_TEST(everyFunctionInEveryWrongPlaceIsRefused, SOURCES) {
+TEST(everyFunctionInEveryWrongPlaceIsRefused) {
     cpxBuffer save = honestSave();
     for (size_t place = 0; place < sizeof places / sizeof *places; place++) {
         for (size_t func = 0; func < ROLES; func++) {
             const bool isRight = func == places[place].role;
-            Swap swap = {places[place].column, func, run != THE_FILE && !isRight};
+            Swap swap = {places[place].column, func};
             cpxBuffer forged = forge(save, (Forgery){.edit = swapFunc, .context = &swap});
-            const Rig rig = newKnowingFrom((Source)run);
+            const Rig rig = newNamed();
             const uint64_t before = cpxWorldGetHash(rig.world);
             if (isRight) {
                 EXPECT_OK(cpxWorldLoad(rig.world, forged.data, forged.size));
@@ -126,7 +103,6 @@ LOOP_TEST(everyFunctionInEveryWrongPlaceIsRefused, SOURCES) {
                 ck_assert(strstr(cpxGetError(), funcs[places[place].role].words));
                 ck_assert(cpxWorldGetHash(rig.world) == before);
             }
-            // A refused file has taught it nothing.
             EXPECT_OK(cpxWorldLoad(rig.world, save.data, save.size));
             runSteps(rig, 2);
             rigFree(rig);
@@ -138,14 +114,12 @@ LOOP_TEST(everyFunctionInEveryWrongPlaceIsRefused, SOURCES) {
 
 /// As when a linker folds two empty functions into one.
 TEST(aFunctionWithTwoRolesSavesOnceBothAreDeclared) {
-    const Rig rig = newNamed(false);
+    const Rig rig = newNamed();
     cpBodySetPositionUpdateFunc(useAll(rig), (cpBodyPositionFunc)funcs[CPX_ROLE_SOLVE].func);
     cpxBuffer save = {NULL, 0};
     EXPECT_REFUSAL(cpxWorldSave(rig.world, &save), CPX_ERROR_STATE,
-                   "constraint 13: it has \"solve\" as a constraint's callback, but that is a "
-                   "position function");
-    EXPECT_OK(cpxWorldNameFuncAs(rig.world, "solve", (cpxAnyFunc)solve, CPX_ROLE_SOLVE));
-    EXPECT_REFUSAL(cpxWorldSave(rig.world, &save), CPX_ERROR_STATE, "body 11");
+                   "body 11: it has \"solve\" as a position function, but that is a constraint's "
+                   "callback");
     EXPECT_OK(cpxWorldNameFuncAs(rig.world, "solve", (cpxAnyFunc)solve, CPX_ROLE_POSITION));
     save = saveOf(rig.world);
     EXPECT_OK(cpxWorldLoad(rig.world, save.data, save.size));

@@ -1,5 +1,5 @@
 // Saves of worlds that Chipmunk's own calls have left in unusual states, and their differences.
-#include "../../chipmunk_ext/src/format/compare.h"
+#include "../../chipmunk_ext/src/format/table.h"
 #include "../support/forge.h"
 #include "../support/workshop.h"
 

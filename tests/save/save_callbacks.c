@@ -18,7 +18,6 @@ static void visit(Visit *self) {
     EXPECT_REFUSAL(cpxWorldStep(world), CPX_ERROR_STATE, "between steps");
     cpxBufferFree(&save);
     EXPECT_OK(cpxSaveCompare(self->save.data, self->save.size, self->save.data, self->save.size));
-    EXPECT_OK(cpxWorldNameFunc(world, "visit", (cpxAnyFunc)visit));
     EXPECT_OK(cpxWorldNameFuncAs(world, "visit", (cpxAnyFunc)visit, CPX_ROLE_TIMER));
     EXPECT_OK(cpxWorldSetArchiveFunc(world, workshopDescribe, self->shop));
     self->count++;

@@ -141,7 +141,7 @@ Peer *peerNew(int players, size_t budget, bool isBuilt) {
     EXPECT_OK(cpxWorldSetEventFunc(world, hear, peer));
     EXPECT_OK(cpxWorldSetObjectFunc(world, noteObject, peer));
     EXPECT_OK(cpxWorldSetArchiveFunc(world, describe, peer));
-    EXPECT_OK(cpxWorldNameFunc(world, "turnBelt", (cpxAnyFunc)turnBelt));
+    EXPECT_OK(cpxWorldNameFuncAs(world, "turnBelt", (cpxAnyFunc)turnBelt, CPX_ROLE_TIMER));
     if (isBuilt) build(peer);
     return peer;
 }

@@ -85,7 +85,7 @@ Arcade *arcadeNew(size_t budget, bool isBuilt) {
     cpxWorldSetPreStepFunc(world, preStep, arcade);
     cpxWorldSetArchiveFunc(world, describe, arcade);
     cpxWorldSetWarningFunc(world, hear, arcade);
-    cpxWorldNameFunc(world, "dropCrate", (cpxAnyFunc)dropCrate);
+    cpxWorldNameFuncAs(world, "dropCrate", (cpxAnyFunc)dropCrate, CPX_ROLE_TIMER);
     if (isBuilt) build(arcade);
     return arcade;
 }

@@ -121,13 +121,13 @@ Game *gameAllowSaves(Game *game) {
     cpxWorld *world = game->rig.world;
     game->ownHand = game->state.actors[HAND].body;
     game->ownScenery = game->state.actors[SCENERY].body;
-#define NAME(func) GAME_OK(game, cpxWorldNameFunc(world, #func, (cpxAnyFunc)(func)))
-    NAME(limitedVelocity);
-    NAME(wrappedPosition);
-    NAME(jointSolved);
-    NAME(stiffeningForce);
-    NAME(periodicTorque);
-    NAME(ringClock);
+#define NAME(func, role) GAME_OK(game, cpxWorldNameFuncAs(world, #func, (cpxAnyFunc)(func), role))
+    NAME(limitedVelocity, CPX_ROLE_VELOCITY);
+    NAME(wrappedPosition, CPX_ROLE_POSITION);
+    NAME(jointSolved, CPX_ROLE_SOLVE);
+    NAME(stiffeningForce, CPX_ROLE_SPRING);
+    NAME(periodicTorque, CPX_ROLE_SPRING);
+    NAME(ringClock, CPX_ROLE_TIMER);
     GAME_OK(game, cpxWorldSetArchiveFunc(world, describe, game));
     GAME_OK(game, cpxWorldSetObjectFunc(world, onEvent, game));
     GAME_OK(game, cpxWorldSetWarningFunc(world, failOnWarning, NULL));

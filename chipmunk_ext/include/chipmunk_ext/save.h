@@ -55,15 +55,6 @@ CPX_EXPORT cpxStatus cpxSaveCompare(const void *a, size_t aSize, const void *b, 
 
 typedef void (*cpxAnyFunc)(void);
 
-/// Names one of the game's functions that a timer, body or joint holds, so that a save can refer to
-/// it. The name, of 1 to 255 bytes, is copied. A function may have several, to open older saves,
-/// and is saved under its first. Giving a name to a second function is CPX_ERROR_ARGUMENT. Names
-/// do not rewind. Legal in any callback.
-///
-/// The world learns the function's role from what holds it at each save and before each load, and
-/// refuses a save that gives it another, or two. Until then it takes the file's word.
-CPX_EXPORT cpxStatus cpxWorldNameFunc(cpxWorld *world, const char *name, cpxAnyFunc func);
-
 /// One for each type of function that a save can refer to.
 typedef enum cpxFuncRole {
     CPX_ROLE_TIMER,    ///< A cpxTimerFunc.
@@ -73,8 +64,11 @@ typedef enum cpxFuncRole {
     CPX_ROLE_SPRING    ///< A spring's force function, or a rotary spring's torque function.
 } cpxFuncRole;
 
-/// The same with its role declared, so that no file can have it called as another type. Use this
-/// if saves may come from strangers. Calling it again with another role allows both.
+/// Names one of the game's functions that a timer, body or joint holds, so that a save can refer to
+/// it, and only in that role: no file can have it called as another type. Calling it again with
+/// another role allows both. The name, of 1 to 255 bytes, is copied. A function may have several,
+/// to open older saves, and is saved under its first. Giving a name to a second function is
+/// CPX_ERROR_ARGUMENT. Names do not rewind. Legal in any callback.
 CPX_EXPORT cpxStatus cpxWorldNameFuncAs(cpxWorld *world, const char *name, cpxAnyFunc func,
                                         cpxFuncRole role);
 

@@ -54,27 +54,6 @@ typedef struct cpxDifference {
     uint64_t words;
 } cpxDifference;
 
-CPX_INLINE void cpxAddDifference(cpxDifference *difference, const uint8_t *a, const uint8_t *b,
-                                 size_t size) {
-    size_t at = 0;
-    CPX_UNROLLED
-    for (; at + sizeof(cpxLanes) <= size; at += sizeof(cpxLanes)) {
-        cpxLanes x, y;
-        memcpy(&x, a + at, sizeof x);
-        memcpy(&y, b + at, sizeof y);
-        difference->lanes |= x ^ y;
-    }
-    CPX_UNROLLED
-    for (size_t part = sizeof(uint64_t); part > 0; part /= 2) {
-        if (size - at < part) continue;
-        uint64_t x = 0, y = 0;
-        memcpy(&x, a + at, part);
-        memcpy(&y, b + at, part);
-        difference->words |= x ^ y;
-        at += part;
-    }
-}
-
 CPX_INLINE uint64_t cpxSumDifference(const cpxDifference *difference) {
     uint64_t halves[2] = {0, 0};
     memcpy(halves, &difference->lanes, sizeof difference->lanes);

@@ -1,4 +1,4 @@
-#include "compare.h"
+#include "table.h"
 
 #include "../base/digest.h"
 #include "../base/sort.h"

@@ -3,7 +3,10 @@
 #ifndef CPX_ROWS_H
 #define CPX_ROWS_H
 
+#include "../base/assert.h"
 #include "table.h"
+
+#include <inttypes.h>
 
 typedef struct cpxFloats {
     const cpFloat *items;
@@ -100,7 +103,7 @@ static inline uint64_t cpxUnsignedAt(const uint8_t *at, size_t size) {
     return size < sizeof narrow ? *at : wide | narrow;
 }
 
-// writer.c
+// Writing.
 
 /// Stand in a row for a pointer or a function that has no name. Writing the row then fails.
 #define CPX_UNKNOWN_REFERENCE ((cpxReference){CPX_REFERENCE_KINDS, 0, 0})
@@ -123,7 +126,7 @@ void cpxEndTable(cpxWriter *writer);
 /// A whole table of one row.
 void cpxPutOnlyRow(cpxWriter *writer, const cpxSchema *schema, const void *row);
 
-// reader.c
+// Reading.
 
 typedef struct cpxReader {
     cpxRows rows;

@@ -1,4 +1,9 @@
+// Reading a save's tables cell by cell, and putting cells into words for messages.
 #include "table.h"
+#include "../base/text.h"
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 static cpxStatus addTable(cpxSaveIndex *index, cpxSlice contents, const char *caller) {
     cpxCursor in = {contents, false};
@@ -22,24 +27,23 @@ cpxStatus cpxIndexSave(cpxSaveIndex *index, cpxSlice save, const char *caller) {
         return cpxFail(CPX_ERROR_FORMAT, caller,
                        "the save is over the limit of 1 GiB; use another");
     for (cpxSection section = {.tag = ""}; status == CPX_OK && strcmp(section.tag, "DONE") != 0;) {
-        const double at = (double)(save.size - in.rest.size);
+        const size_t at = save.size - in.rest.size;
         const cpxSectionState state = cpxTakeSection(&in, &section);
         if (state == CPX_SECTION_CUT)
             return cpxFail(CPX_ERROR_FORMAT, caller,
-                           "the save is cut short, or damaged, in the section at byte %.0f; use "
+                           "the save is cut short, or damaged, in the section at byte %zu; use "
                            "another copy",
                            at);
         if (state == CPX_SECTION_DAMAGED)
             return cpxFail(CPX_ERROR_FORMAT, caller,
-                           "the save is damaged: the section at byte %.0f has a wrong checksum; "
+                           "the save is damaged: the section at byte %zu has a wrong checksum; "
                            "use another copy",
                            at);
         if (strcmp(section.tag, "TABL") == 0) status = addTable(index, section.contents, caller);
     }
     if (status != CPX_OK || !in.rest.size) return status;
     return cpxFail(CPX_ERROR_FORMAT, caller,
-                   "%.0f bytes follow the end of the save; pass its own size",
-                   (double)in.rest.size);
+                   "%zu bytes follow the end of the save; pass its own size", in.rest.size);
 }
 
 size_t cpxFindTable(const cpxSaveIndex *index, cpxSlice name) {
@@ -182,7 +186,96 @@ bool cpxNextCells(cpxTable *table) {
 cpxStatus cpxCheckTable(const cpxTable *table, const char *caller) {
     if (!table->in.hasFailed) return CPX_OK;
     return cpxFail(CPX_ERROR_FORMAT, caller,
-                   "the save's \"%s\" table is malformed after %.0f rows, as by a count beyond its "
+                   "the save's \"%s\" table is malformed after %zu rows, as by a count beyond its "
                    "size; use another copy",
-                   cpxPhraseName(table->name).text, (double)table->rowsRead);
+                   cpxPhraseName(table->name).text, table->rowsRead);
+}
+
+// Cells and rows in words.
+
+static void say(cpxPhrase *phrase, const char *format, ...) CPX_PRINTF(2);
+
+static void say(cpxPhrase *phrase, const char *format, ...) {
+    const size_t used = strlen(phrase->text), room = sizeof phrase->text - used;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(phrase->text + used, room, format, arguments);
+    va_end(arguments);
+    if ((size_t)length < room) return;
+    // Dots replace the last three bytes, and the rest of a character that those would split.
+    size_t kept = sizeof phrase->text - 4;
+    while (kept && (uint8_t)phrase->text[kept] >> 6 == 2) kept--;
+    memset(phrase->text + kept, '.', sizeof phrase->text - 1 - kept);
+}
+
+static void sayNumber(cpxPhrase *phrase, const char *before, uint64_t number) {
+    say(phrase, "%s%" PRIu64, before, number);
+}
+
+cpxPhrase cpxPhraseName(cpxSlice name) {
+    cpxPhrase phrase = {""};
+    for (size_t at = 0; at < name.size && at < 4 * sizeof phrase.text;) {
+        const cpxCharacter character = cpxFirstCharacter(name.bytes + at, name.size - at);
+        say(&phrase, "%.*s", (int)character.size,
+            character.isPrintable ? (const char *)name.bytes + at : "?");
+        at += character.size;
+    }
+    return phrase;
+}
+
+static void sayReference(cpxPhrase *phrase, cpxReference reference) {
+    static const char *const words[CPX_REFERENCE_KINDS] = {"",        "the world", "the space",
+                                                           "object ", "address ",  "the wildcard"};
+    if (reference.kind >= CPX_REFERENCE_KINDS) {
+        sayNumber(phrase, "kind ", reference.kind);
+        sayNumber(phrase, " number ", reference.number);
+        return;
+    }
+    say(phrase, "%s", words[reference.kind]);
+    if (reference.kind == CPX_REFERENCE_NUMBER || reference.kind == CPX_REFERENCE_OBJECT ||
+        reference.kind == CPX_REFERENCE_MEMORY)
+        sayNumber(phrase, "", reference.number);
+    if (reference.kind == CPX_REFERENCE_MEMORY) sayNumber(phrase, " + ", reference.offset);
+}
+
+static void sayList(cpxPhrase *phrase, cpxCellType type, const cpxCell *cell) {
+    cpxCursor in = {cell->data, false};
+    const bool isBare = type == CPX_CELL_FLOATS && cell->number == 1;
+    if (!isBare) say(phrase, "(");
+    for (size_t i = 0; i < cell->number && i < sizeof phrase->text; i++) {
+        const char *comma = i ? ", " : "";
+        if (type == CPX_CELL_UNSIGNED_LIST) {
+            sayNumber(phrase, comma, cpxTakeVarint(&in));
+        } else if (type == CPX_CELL_BYTES) {
+            say(phrase, "%02x", cell->data.bytes[i]);
+        } else {
+            say(phrase, "%s%.17g", comma, cpxCellFloat(cell, i));
+        }
+    }
+    if (!isBare) say(phrase, ")");
+}
+
+cpxPhrase cpxPhraseCell(const cpxHeading *heading, const cpxCell *cell) {
+    cpxPhrase phrase = {""};
+    if (heading->type == CPX_CELL_CHOICE) return cpxPhraseName(cell->data);
+    if (heading->type == CPX_CELL_UNSIGNED || heading->type == CPX_CELL_SIGNED) {
+        const bool isNegative = heading->type == CPX_CELL_SIGNED && cell->number >> 63;
+        sayNumber(&phrase, isNegative ? "-" : "", isNegative ? 0 - cell->number : cell->number);
+    } else if (heading->type == CPX_CELL_REFERENCE) {
+        sayReference(&phrase, cell->reference);
+    } else if (heading->type == CPX_CELL_TEXT) {
+        say(&phrase, "\"%s\"", cpxPhraseName(cell->data).text);
+    } else {
+        sayList(&phrase, heading->type, cell);
+    }
+    return phrase;
+}
+
+cpxPhrase cpxPhraseRow(const cpxTable *table) {
+    cpxPhrase phrase = {""};
+    say(&phrase, "%s%s", table->keyCount ? "" : "the ", cpxPhraseName(table->name).text);
+    for (size_t i = 0; i < table->keyCount; i++)
+        say(&phrase, "%s%s", i ? "/" : " ",
+            cpxPhraseCell(&table->headings[i], &table->cells[i]).text);
+    return phrase;
 }

@@ -2,8 +2,8 @@
 //
 // A table has named, typed columns, and a row for each object. A row stores only the cells that
 // differ from the row above, so it can be read only from the top.
-#ifndef CPX_TABLE_H
-#define CPX_TABLE_H
+#ifndef CPX_FORMAT_TABLE_H
+#define CPX_FORMAT_TABLE_H
 
 #include "container.h"
 
@@ -103,5 +103,15 @@ cpxPhrase cpxPhraseCell(const cpxHeading *heading, const cpxCell *cell);
 
 /// The row last read, as "body 31".
 cpxPhrase cpxPhraseRow(const cpxTable *table);
+
+// compare.c: the differences between two saves, found by the names of their tables and columns.
+
+/// Hears one difference, as a sentence with no full stop. False ends the comparison.
+typedef bool (*cpxDifferenceFunc)(const char *difference, void *context);
+
+/// CPX_OK unless a save is malformed or memory ran out. Rows are paired by their objects, wherever
+/// those are. A column that only one save has, as a later release's may, is passed over.
+cpxStatus cpxEachDifference(cpxSlice first, cpxSlice second, cpxDifferenceFunc func, void *context,
+                            const char *caller);
 
 #endif

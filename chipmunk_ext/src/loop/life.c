@@ -2,7 +2,7 @@
 #include "../conveyor/belts.h"
 #include "../history/history.h"
 #include "../replay/replay.h"
-#include "../save/funcs.h"
+#include "../save/save.h"
 #include "../session/session.h"
 #include "../world/events.h"
 #include "../world/heap.h"

@@ -1,5 +1,5 @@
 // The archive. Each of its calls makes a value, which is written, hashed, listed or looked up.
-#include "archive.h"
+#include "loading.h"
 
 /// Those that are objects have the values of cpxObjectKind.
 typedef enum Type { INTEGER, BODY, SHAPE, CONSTRAINT, CONVEYOR, TIMER, FLOAT, BYTES, ADDRESS } Type;
@@ -163,15 +163,8 @@ void cpxValuesFree(cpxValues *values) {
 static const cpxValue *nextNamed(cpxValues *values, cpxSlice name) {
     const uint64_t key = cpxChecksum(name);
     cpxKeyed *sorted = values->byName.items;
-    size_t first = 0;
-    for (size_t high = values->byName.count; first < high;) {
-        const size_t middle = first + (high - first) / 2;
-        if (sorted[middle].key < key) {
-            first = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
+    size_t first;
+    CPX_BISECT(first, values->byName.count, sorted[first].key < key);
     if (first == values->byName.count) return NULL;
     const size_t next = first + sorted[first].as.index[1];
     if (next == values->byName.count || sorted[first].key != key || sorted[next].key != key)
@@ -254,9 +247,9 @@ void cpxArchiveBytes(cpxArchive *archive, const char *name, void *bytes, size_t 
         exchange(archive, name, (cpxValue){.type = BYTES, .bytes = {bytes, size}});
     if (stored && stored->bytes.size != size) {
         cpxWorldWarn(archive->world,
-                     "the value \"%s\" was saved with %.0f bytes and now has %.0f, so it was left "
+                     "the value \"%s\" was saved with %zu bytes and now has %zu, so it was left "
                      "alone; describe its members one by one",
-                     cpxPhraseName(stored->name).text, (double)stored->bytes.size, (double)size);
+                     cpxPhraseName(stored->name).text, stored->bytes.size, size);
     } else if (stored && size) {
         memcpy(bytes, stored->bytes.bytes, size);
     }

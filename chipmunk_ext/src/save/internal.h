@@ -39,8 +39,6 @@ static inline uint64_t cpxShapeId(const cpShape *shape) {
 /// The same as cpxReferToData, but an object that has no id yet is not given one.
 cpxReference cpxPeekAtData(cpxSaving *saving, void *data);
 
-// loose.c
-
 /// Numbers the world's removed objects that nothing has mentioned, and all that loose ones use.
 void cpxMentionTheRest(cpxSaving *saving);
 

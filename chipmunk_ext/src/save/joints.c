@@ -276,9 +276,9 @@ static bool linkJointsOf(cpxLoading *loading, const cpxLoadedObject *body) {
                              : joint->b == body->object ? 2
                                                         : 0;
         if (!side || listed->listings & side)
-            return cpxRefuseRow(&loading->reader.rows, NULL,
-                                "body %.0f lists a constraint twice, or one that is not its own",
-                                (double)body->id);
+            return cpxRefuseRow(
+                &loading->reader.rows, NULL,
+                "body %" PRIu64 " lists a constraint twice, or one that is not its own", body->id);
         listed->listings |= side;
         *link = joint;
         link = side == 1 ? &joint->next_a : &joint->next_b;
@@ -294,7 +294,7 @@ void cpxLinkJoints(cpxLoading *loading) {
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         const cpxLoadedObject *joint = &loading->arrivals.items[i];
         if (joint->kind == CPX_OBJECT_CONSTRAINT && !joint->isLoose && joint->listings != 3)
-            cpxRefuseRow(&loading->reader.rows, NULL, "constraint %.0f is not in its bodies' lists",
-                         (double)joint->id);
+            cpxRefuseRow(&loading->reader.rows, NULL,
+                         "constraint %" PRIu64 " is not in its bodies' lists", joint->id);
     }
 }

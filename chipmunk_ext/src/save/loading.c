@@ -23,8 +23,8 @@ static cpxLoadedObject *append(cpxLoading *loading, cpxLoadedObject arrival) {
 cpxLoadedObject *cpxAddLoadedObject(cpxLoading *loading, const void *row, uint64_t id,
                                     cpxObjectKind kind, void *object) {
     if (kindOfId(id) != kind || cpxMapGet(&loading->byId, id)) {
-        cpxRefuseRow(&loading->reader.rows, row, "the id %.0f is used twice, or is of another kind",
-                     (double)id);
+        cpxRefuseRow(&loading->reader.rows, row,
+                     "the id %" PRIu64 " is used twice, or is of another kind", id);
         return NULL;
     }
     return append(loading,
@@ -61,11 +61,11 @@ cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cp
         const cpxNamedFunc *named = &loading->funcs->items[i];
         if (!cpxSlicesAreEqual(name, cpxSliceOfText(named->name))) continue;
         cpxNamedFunc *first = cpxFindFunc(loading->funcs, named->func);
-        return cpxGiveRole(&loading->reader.rows, row, first, role) ? named->func : otherwise;
+        return cpxCheckRole(&loading->reader.rows, row, first, role) ? named->func : otherwise;
     }
     if (!loading->isLenient)
         cpxRowsFail(&loading->reader.rows, CPX_ERROR_STATE, row,
-                    "no function is named \"%s\"; name it with cpxWorldNameFunc first",
+                    "no function is named \"%s\"; name it with cpxWorldNameFuncAs first",
                     cpxPhraseName(name).text);
     return otherwise;
 }
@@ -89,16 +89,19 @@ void cpxFixNewPartLater(cpxLoading *loading, cpShape *part, cpxReference userDat
 
 bool cpxCheckReference(cpxLoading *loading, cpxReference reference) {
     cpxRows *rows = &loading->reader.rows;
-    const double number = (double)reference.number;
+    const uint64_t number = reference.number;
     if (reference.kind == CPX_REFERENCE_NUMBER && reference.number > UINT32_MAX)
-        return cpxRefuseRow(rows, NULL, "a reference is the number %g, which is too large", number);
+        return cpxRefuseRow(rows, NULL, "a reference is the number %" PRIu64 ", which is too large",
+                            number);
     if (reference.kind == CPX_REFERENCE_OBJECT &&
         !cpxFindLoadedObject(loading, reference.number, CPX_OBJECT_NONE))
-        return cpxRefuseRow(rows, NULL, "a reference is to object %.0f, which is missing", number);
+        return cpxRefuseRow(rows, NULL, "a reference is to object %" PRIu64 ", which is missing",
+                            number);
     if (reference.kind == CPX_REFERENCE_MEMORY &&
         (reference.number >= loading->memory.count ||
          !loading->memory.items[reference.number].isMemory))
-        return cpxRefuseRow(rows, NULL, "a reference is to address %.0f, which is missing", number);
+        return cpxRefuseRow(rows, NULL, "a reference is to address %" PRIu64 ", which is missing",
+                            number);
     return true;
 }
 

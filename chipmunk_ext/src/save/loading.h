@@ -3,6 +3,7 @@
 #ifndef CPX_SAVE_LOADING_H
 #define CPX_SAVE_LOADING_H
 
+#include "save.h"
 #include "saving.h"
 
 /// An object of the save's.
@@ -115,5 +116,31 @@ void cpxFillSpace(cpxLoading *loading);
 void cpxFinishSpace(cpxLoading *loading);
 
 void cpxLoadingFree(cpxLoading *loading);
+
+// archive.c: the game's part in a save: the values that its archive function describes.
+
+typedef struct cpxValue cpxValue;
+
+/// A save's values, as they wait for the archive function.
+typedef struct cpxValues {
+    CPX_ARRAY(cpxValue) all;
+    /// The first of each name counts, in `index[1]`, how many were asked for.
+    cpxKeyedArray byName;
+} cpxValues;
+
+/// Runs the archive function, if there is one, and writes what it describes.
+void cpxSaveValues(cpxWorld *world, cpxSaving *saving);
+
+/// Before the space is prepared, and after.
+void cpxReadValues(cpxValues *values, cpxLoading *loading);
+void cpxCheckValues(const cpxValues *values, cpxLoading *loading);
+
+/// Runs the archive function on a world that has been loaded, and warns of what it left.
+void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading, const char *caller);
+
+/// Mixes what the archive function describes into `hashes`.
+void cpxHashValues(cpxWorld *world, cpxHashes *hashes);
+
+void cpxValuesFree(cpxValues *values);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "../base/digest.h"
 #include "../format/table.h"
+#include "../world/world.h"
 
 /// Appends a save to an empty array, which the caller frees whatever happens. Between steps only,
 /// which the caller checks.
@@ -20,6 +21,8 @@ typedef enum cpxLoadMode {
 /// Between steps only, which the caller checks. It leaves the clock's settings and leftover, and
 /// the input, as they are.
 cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller);
+
+void cpxNamedFuncsFree(cpxNamedFuncs *funcs);
 
 typedef struct cpxSaveSummary {
     cpxFrame frame;

@@ -4,7 +4,27 @@
 
 #include "../base/map.h"
 #include "../base/sort.h"
-#include "funcs.h"
+#include "../format/rows.h"
+#include "save.h"
+
+#include <chipmunk_ext/save.h>
+
+/// A bit for each cpxFuncRole. C cannot tell a function's type from its address, so its roles say
+/// where a file may put it.
+typedef unsigned cpxRoles;
+
+/// A function with several names has its roles under the first.
+typedef struct cpxNamedFunc {
+    char *name;
+    cpxAnyFunc func;
+    cpxRoles roles;
+} cpxNamedFunc;
+
+/// The function's first name, or NULL.
+cpxNamedFunc *cpxFindFunc(const cpxNamedFuncs *funcs, cpxAnyFunc func);
+
+/// Fails unless the game named the function in that role. `row` is for the message.
+bool cpxCheckRole(cpxRows *rows, const void *row, const cpxNamedFunc *named, cpxFuncRole role);
 
 /// Objects that are in no space have no id, so a save numbers them in series of its own.
 enum { CPX_SERIES_CONVEYOR = 5, CPX_SERIES_TIMER, CPX_SERIES_LOOSE_BODY };

@@ -1,4 +1,5 @@
-// The space's own row, and the order of the tables that follow it.
+// The space in a save: its own row, the order of the tables that follow it, and how a load puts
+// their objects in place of the old ones.
 #include "internal.h"
 
 CPX_COVERS(cpxSpaceSettings, 11);
@@ -60,4 +61,282 @@ void cpxReadSpaceRow(cpxLoading *loading) {
     staged->serials = row.serials;
     staged->staticBodyId = row.staticBody;
     cpxFixLater(loading, row.userData, &loading->tracker->space->userData);
+}
+
+// The part of a load that may fail: reading the space's tables, and making room in the tracker.
+
+static bool isChipmunks(const cpxLoadedObject *arrival) {
+    return arrival->kind <= CPX_OBJECT_CONSTRAINT && arrival->object;
+}
+
+/// Each part has its rows, and no later object can be given the id of one of these.
+static bool checkArrivals(cpxLoading *loading) {
+    cpxRows *rows = &loading->reader.rows;
+    if (rows->status != CPX_OK) return false;
+    const cpxLoadedObject *ground =
+        cpxFindLoadedObject(loading, loading->staged->staticBodyId, CPX_OBJECT_BODY);
+    if (!ground || !ground->hasRow) return cpxRefuseRow(rows, NULL, "the static body is missing");
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        const uint64_t list = arrival->id % CPX_ID_SERIES - CPX_SERIES_MOVING_BODY;
+        if (arrival->isPart && !arrival->hasRow)
+            return cpxRefuseRow(rows, NULL, "part %" PRIu64 " of a belt is missing", arrival->id);
+        if (list < CPX_LIST_GROUPS &&
+            arrival->id / CPX_ID_SERIES > loading->staged->serials.last[list])
+            return cpxRefuseRow(rows, NULL, "the id %" PRIu64 " has not been given yet",
+                                arrival->id);
+    }
+    return true;
+}
+
+static bool track(cpxTracker *tracker, cpxLoadedObject *arrival) {
+    if (arrival->object == tracker->space->staticBody) return true;
+    // A body that was never added may have been freed unannounced, and this has its address.
+    cpxTracked *former = cpxTrackerFind(tracker, arrival->object);
+    if (former) cpxLose(former);
+    arrival->tracked = cpxTrackAlone(tracker, arrival->kind, arrival->object);
+    return arrival->tracked != NULL;
+}
+
+static bool makeRoom(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    const size_t pairs = loading->staged->pairs.count;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        if (isChipmunks(arrival) && !track(tracker, arrival)) return false;
+    }
+    return cpxPairsCatchUp(&tracker->physics.pairs) &&
+           cpxPairsReserve(&tracker->physics.pairs, pairs) &&
+           CPX_RESERVE(tracker->late, 2 * pairs) && CPX_RESERVE(tracker->sorted, 4 * pairs) &&
+           CPX_RESERVE(tracker->sorted, 2 * loading->arrivals.count) &&
+           cpxListReserve(&tracker->physics.chipmunk, tracker->space->sleepingComponents,
+                          loading->staged->groupCount);
+}
+
+bool cpxPrepareSpace(cpxLoading *loading) {
+    cpxRows *rows = &loading->reader.rows;
+    if (rows->status != CPX_OK) return false;
+    loading->staged = cpxAllocate(1, sizeof *loading->staged);
+    if (!loading->staged) return cpxRowsOutOfMemory(rows);
+    cpxReadSpaceRow(loading);
+    cpxReadBodyRows(loading, false);
+    cpxReadBodyRows(loading, true);
+    if (rows->status == CPX_OK) {
+        cpxReadShapeRows(loading, false);
+        cpxReadShapeRows(loading, true);
+        cpxReadJointRows(loading, false);
+        cpxReadJointRows(loading, true);
+    }
+    if (!checkArrivals(loading)) return false;
+    cpxLinkJoints(loading);
+    cpxReadContactRows(loading);
+    for (size_t i = 0; i < loading->fixups.count && rows->status == CPX_OK; i++)
+        cpxCheckReference(loading, loading->fixups.items[i].reference);
+    return rows->status == CPX_OK && (makeRoom(loading) || cpxRowsOutOfMemory(rows));
+}
+
+void cpxAbandonSpace(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    cpxClearBlocks(&tracker->contactBlocks);
+    for (size_t i = loading->arrivals.count; i-- > 0;) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        if (arrival->tracked) {
+            cpxLose(arrival->tracked);
+            cpxLedgerForget(tracker->ledger, &arrival->tracked->entry);
+            cpxFree(arrival->tracked);
+        }
+        if (arrival->isPart || arrival->object == tracker->space->staticBody) continue;
+        if (arrival->kind == CPX_OBJECT_BODY) cpBodyFree(arrival->object);
+        if (arrival->kind == CPX_OBJECT_SHAPE) cpShapeFree(arrival->object);
+        if (arrival->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(arrival->object);
+    }
+}
+
+// The part of a load that cannot fail: the old objects go and the new ones come. Like a restore it
+// writes the structs directly, since Chipmunk's calls would wake, reorder, renumber and call back.
+
+/// The record at that index of the ledger, if it is of a live object of that kind.
+static cpxTracked *liveAt(const cpxTracker *tracker, size_t index, cpxObjectKind kind) {
+    cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[index]);
+    return tracked && tracked->kind == kind && tracked->entry.place != CPX_PLACE_NONE ? tracked
+                                                                                      : NULL;
+}
+
+static void detachShape(cpxTracked *tracked) {
+    cpxPhysics *physics = &tracked->tracker->physics;
+    cpShape *shape = tracked->entry.object;
+    if (!tracked->isIndexed) return;
+    const cpxProxy *proxy = &physics->phase->proxies.items[tracked->as.shape.proxy];
+    while (proxy->pairs) cpxPairRelease(&physics->pairs, proxy->pairs);
+    cpxUnlinkShape(shape);
+    cpxUnindexShape(tracked);
+    shape->space = NULL;
+    shape->hashid = 0;
+}
+
+/// The joints that it has in another space stay.
+static void detachBody(const cpSpace *space, cpBody *body) {
+    for (cpConstraint **link = &body->constraintList; *link;) {
+        cpConstraint *joint = *link, **next = joint->a == body ? &joint->next_a : &joint->next_b;
+        if (joint->space != space) {
+            link = next;
+            continue;
+        }
+        *link = *next;
+        *next = NULL;
+    }
+    if (body->space != space || body == space->staticBody) return;
+    body->sleeping.root = body->sleeping.next = NULL;
+    body->space = NULL;
+}
+
+static void destroyAll(cpxTracker *tracker, cpxObjectKind kind) {
+    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
+        cpxTracked *tracked = liveAt(tracker, i, kind);
+        if (!tracked || tracked->entry.object == tracker->space->staticBody) continue;
+        if (kind == CPX_OBJECT_CONSTRAINT && tracked->entry.place == CPX_PLACE_IN_PLAY)
+            ((cpConstraint *)tracked->entry.object)->space = NULL;
+        // The game hears of no body that was never added, so it may free one at once.
+        if (tracked->isOwned || tracked->wasAdded) {
+            cpxTrackerRemove(tracked, CPX_PLACE_NONE);
+        } else {
+            cpxLose(tracked);
+        }
+    }
+}
+
+void cpxClearSpace(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    const size_t count = tracker->ledger->entries.count;
+    cpxUnlistActive(&tracker->physics.pairs);
+    for (size_t i = 0; i < count; i++) {
+        cpxTracked *shape = liveAt(tracker, i, CPX_OBJECT_SHAPE);
+        if (shape) detachShape(shape);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const cpxTracked *body = liveAt(tracker, i, CPX_OBJECT_BODY);
+        if (body) detachBody(tracker->space, body->entry.object);
+    }
+    for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
+        cpxSpaceList(tracker->space, list)->num = 0;
+        cpxLedgerMarkDirty(tracker->ledger, &tracker->lists[list]);
+    }
+    destroyAll(tracker, CPX_OBJECT_SHAPE);
+    destroyAll(tracker, CPX_OBJECT_CONSTRAINT);
+    destroyAll(tracker, CPX_OBJECT_BODY);
+    cpxForgetStrides(tracker);
+    tracker->lostHistory = false;
+    CPX_ASSERT(!tracker->physics.pairs.first && !tracker->physics.phase->byId.count);
+}
+
+/// Returns its space.
+static cpSpace *enter(cpxTracker *tracker, const cpxLoadedObject *arrival, cpxTracked *tracked) {
+    const cpxPlace place = arrival->isLoose ? CPX_PLACE_REMOVED : CPX_PLACE_IN_PLAY;
+    const cpxTarget target = {&tracked->entry, NULL, 0, place, (cpxPlace)tracked->entry.place};
+    // A body that only joints or shapes use need not be saved again once they are gone.
+    tracked->wasAdded = !arrival->isUsed;
+    cpSpace *space = cpxRestorePlace(&target, arrival->kind == CPX_OBJECT_SHAPE ? 0 : arrival->id);
+    // The tag of a kept body takes the place of its bias, so one that has any had no tag.
+    const cpBody *body = arrival->kind == CPX_OBJECT_BODY ? arrival->object : NULL;
+    if (space || !body || (cpveql(body->v_bias, cpvzero) && body->w_bias == 0))
+        cpxSetTag(tracker, arrival->kind, arrival->object, space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+    return space;
+}
+
+/// What is still on the static body's lists belongs to another space, and stays.
+static void fillStaticBody(cpBody *body, const cpBody *staged) {
+    const cpBody former = *body;
+    *body = *staged;
+    body->shapeList = former.shapeList;
+    body->arbiterList = former.arbiterList;
+    cpxPrependJoints(body, former.constraintList);
+}
+
+static void fillBodies(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    cpSpace *space = tracker->space;
+    fillStaticBody(space->staticBody, &loading->staged->staticBody);
+    for (size_t i = 0; i < loading->staged->bodies.count; i++) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
+        cpBody *body = arrival->object;
+        body->space = enter(tracker, arrival, cpxTrackerFind(tracker, body));
+        if (!body->space || body == space->staticBody) continue;
+        if (body->sleeping.root == body) cpxListPush(space->sleepingComponents, body);
+        if (!body->sleeping.root)
+            cpxListPush(cpxSpaceList(space, cpxListFor(CPX_OBJECT_BODY, body)), body);
+    }
+}
+
+static void fillAttachments(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    cpxKeyedArray *shapes = &tracker->sorted;
+    shapes->count = 0;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        if (!arrival->tracked || !arrival->id) continue;
+        if (arrival->kind == CPX_OBJECT_SHAPE) {
+            const cpHashValue id = ((const cpShape *)arrival->object)->hashid;
+            CPX_APPEND(*shapes,
+                       (cpxKeyed){(uint32_t)(id - tracker->space->shapeIDCounter), {arrival}});
+        } else if (arrival->kind == CPX_OBJECT_CONSTRAINT) {
+            cpConstraint *joint = arrival->object;
+            joint->space = enter(tracker, arrival, arrival->tracked);
+            if (joint->space && !cpxSleepOwner(joint->a, joint->b)->sleeping.root)
+                cpxListPush(tracker->space->constraints, joint);
+        }
+    }
+    // Oldest first, so that each goes at the head of its body's list.
+    cpxSort(shapes->items, shapes->count);
+    for (size_t i = 0; i < shapes->count; i++) {
+        const cpxLoadedObject *arrival = shapes->items[i].as.item;
+        cpShape *shape = arrival->object;
+        shape->space = enter(tracker, arrival, arrival->tracked);
+        if (shape->body) cpShapeCacheBB(shape);
+        if (!shape->space) continue;
+        cpxLinkShape(tracker, shape);
+        cpxIndexShape(arrival->tracked, cpxSideOf(shape->body));
+    }
+}
+
+static void applyFixups(cpxLoading *loading) {
+    for (size_t i = 0; i < loading->fixups.count; i++) {
+        cpxFixup *fixup = &loading->fixups.items[i];
+        const uintptr_t address = cpxFollowReference(loading, fixup->reference);
+        memcpy(fixup->slot, &address, sizeof address);
+        if (fixup->reference.kind != CPX_REFERENCE_MEMORY) continue;
+        cpxMemoryName *memory = &loading->memory.items[fixup->reference.number];
+        fixup->next = memory->firstFixup;
+        memory->firstFixup = i + 1;
+    }
+}
+
+void cpxFillSpace(cpxLoading *loading) {
+    cpxTracker *tracker = loading->tracker;
+    uint8_t settings[sizeof(cpSpace)];
+    cpxSaveFields(CPX_FIELDS(cpxSpaceSettings), &loading->staged->space, settings);
+    cpxLoadFields(CPX_FIELDS(cpxSpaceSettings), tracker->space, settings);
+    tracker->serials = loading->staged->serials;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        if (!arrival->tracked) continue;
+        arrival->tracked->isOwned = true;
+        arrival->tracked->isPart = arrival->isPart;
+    }
+    fillBodies(loading);
+    fillAttachments(loading);
+    cpxFillContacts(loading);
+    applyFixups(loading);
+    tracker->needsFullScan = true;
+    tracker->physics.isOutOfMemory = false;
+    tracker->trust = CPX_TRUST_NONE;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[i];
+        if (!arrival->id) cpxTrackerAdd(arrival->tracked);
+    }
+    // If there is no memory for it, the next one does the same.
+    cpxTrackerScan(tracker);
+}
+
+void cpxFinishSpace(cpxLoading *loading) {
+    cpxFindContactHandlers(loading);
 }

@@ -97,8 +97,6 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
 }
 
 void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading) {
-    for (size_t i = 0; i < timers->live.count; i++)
-        cpxLearnRole(loading->funcs, (cpxAnyFunc)timers->live.items[i]->state.func, CPX_ROLE_TIMER);
     Counter counter;
     if (!cpxTakeOnlyRow(&loading->reader, &counterSchema, &counter)) return;
     timers->arrivingLastId = counter.made;
