@@ -7,7 +7,7 @@ enum { BALLS = 2000, MOST_GROUNDS = 8, SPACING = 20 };
 
 static int depthOf(const cpxTree *tree, uint32_t leaf) {
     int depth = 0;
-    for (int32_t node = tree->seats.items[leaf] / 2; node; node = tree->nodes.items[node].seat / 2)
+    for (int32_t node = tree->slots.items[leaf] / 2; node; node = tree->nodes.items[node].slot / 2)
         depth++;
     return depth;
 }

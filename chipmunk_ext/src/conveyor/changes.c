@@ -1,6 +1,6 @@
 #include "changes.h"
 
-#include "../physics/part_push.h"
+#include "../physics/part.h"
 #include "kit.h"
 
 void cpxBeltTouch(cpxConveyor *belt) {

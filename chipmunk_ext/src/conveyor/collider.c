@@ -1,6 +1,6 @@
 #include "collider.h"
 
-#include "../physics/part_query.h"
+#include "../physics/part.h"
 #include "contacts.h"
 #include "motion.h"
 #include "pinch.h"
@@ -54,8 +54,7 @@ static void warmStart(cpxPartOwner *owner, cpFloat dtRatio) {
 
 static void iterate(cpxPartOwner *owner) {
     const cpxFloors *floors = floorsOf(owner);
-    if (floors->edges.count) cpxDragsSumThrusts(floors->drags.items, floors->drags.count);
-    cpxDragsIterate(floors->drags.items, floors->drags.count);
+    cpxDragsIterate(floors->drags.items, floors->drags.count, floors->edges.count > 0);
 }
 
 static void finish(cpxPartOwner *owner, cpFloat dt) {

@@ -1,7 +1,6 @@
 #include "contacts.h"
 
-#include "../physics/part_contact.h"
-#include "../physics/part_query.h"
+#include "../physics/part.h"
 #include "motion.h"
 
 #include <float.h>

@@ -5,8 +5,6 @@
 #include "../base/array.h"
 #include "../base/map.h"
 #include "../physics/part.h"
-#include "../physics/part_contact.h"
-#include "../physics/part_drag.h"
 
 /// A floor's segment and a solid shape of a dynamic body, whose boxes overlap.
 typedef struct cpxBid cpxBid;

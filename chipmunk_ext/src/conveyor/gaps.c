@@ -1,6 +1,6 @@
 #include "gaps.h"
 
-#include "../physics/part_push.h"
+#include "../physics/part.h"
 #include "../physics/sanity.h"
 #include "motion.h"
 

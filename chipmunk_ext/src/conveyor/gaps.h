@@ -6,7 +6,6 @@
 
 #include "../base/array.h"
 #include "../physics/part.h"
-#include "../physics/part_contact.h"
 
 /// Small cargo whose box overlaps that of a running segment.
 typedef struct cpxSmallCargo {

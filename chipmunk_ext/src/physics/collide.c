@@ -1,5 +1,6 @@
-// From overlapping boxes to active pairs. The broadphase reports in order of key, which is the
-// chain's order too, so one walk along both finds each pair without a lookup.
+// From overlapping boxes to active pairs, by way of the game's handlers. The broadphase reports in
+// order of key, which is the chain's order too, so one walk along both finds each pair without a
+// lookup.
 #include "physics.h"
 
 /// Whether a joint keeps the two from colliding. It would be on both lists, and either may hold the
@@ -77,6 +78,7 @@ void cpxRejectPair(cpxPair *pair) {
 
 static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold, bool isSolid) {
     cpxPhysics *physics = search->physics;
+    CPX_ASSERT(manifold->count > 0 && manifold->count <= CP_MAX_CONTACTS_PER_ARBITER);
     advance(search, search->overlap.key);
     const bool isKnown = search->ahead && search->ahead->key == search->overlap.key;
     cpxPair *pair = isKnown ? search->ahead : beginPair(search);
@@ -116,6 +118,7 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
         search->overlap = overlaps[i];
         if (a->layer == CPX_LAYER_PARTS || b->layer == CPX_LAYER_PARTS) {
             if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);
+            CPX_ASSERT(owner && b->layer == CPX_LAYER_PLAIN);
             owner->collide(owner, &(cpxTouch){search, a->shape, b->shape, NULL});
             continue;
         }
@@ -168,4 +171,57 @@ void cpxEndStalePairs(cpxPhysics *physics) {
     }
     // A step refuses a persistence of 0, but a callback may have set it since.
     if (space->collisionPersistence == 0) space->collisionPersistence = 1;
+}
+
+// Finding the game's collision handlers for a pair.
+
+static cpBool allow(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space, (void)data;
+    return cpTrue;
+}
+
+static void pass(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)arbiter, (void)space, (void)data;
+}
+
+/// Never written, like Chipmunk's own, which is private.
+cpCollisionHandler cpxNoHandler = {
+    CP_WILDCARD_COLLISION_TYPE, CP_WILDCARD_COLLISION_TYPE, allow, allow, pass, pass, NULL};
+
+cpCollisionHandler *cpxFindHandler(const cpSpace *space, cpCollisionType a, cpCollisionType b,
+                                   cpCollisionHandler *otherwise) {
+    const cpHashSet *set = space->collisionHandlers;
+    for (const cpxBin *bin = set->table[CP_HASH_PAIR(a, b) % set->size]; bin; bin = bin->next) {
+        cpCollisionHandler *handler = bin->element;
+        if ((handler->typeA == a && handler->typeB == b) ||
+            (handler->typeA == b && handler->typeB == a))
+            return handler;
+    }
+    return otherwise;
+}
+
+// The wildcards are set even if the space has none, as the game may install one and then seek back.
+static cpxHandlerMemo lookUp(cpSpace *space, cpCollisionType a, cpCollisionType b) {
+    cpCollisionHandler *pair = cpxFindHandler(space, a, b, &space->defaultHandler);
+    const bool swapped = pair->typeA != a && pair->typeA != CP_WILDCARD_COLLISION_TYPE;
+    return (cpxHandlerMemo){
+        {a, b},
+        pair,
+        cpxFindHandler(space, swapped ? b : a, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
+        cpxFindHandler(space, swapped ? a : b, CP_WILDCARD_COLLISION_TYPE, &cpxNoHandler),
+        space->collisionHandlers->entries,
+        swapped};
+}
+
+void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter) {
+    const cpCollisionType a = arbiter->a->type, b = arbiter->b->type;
+    const uint32_t mixed = ((uint32_t)(uintptr_t)a * 5 + (uint32_t)(uintptr_t)b) * 0x9E3779B1U;
+    cpxHandlerMemo *memo = &physics->memos[(mixed >> 24) % CPX_HANDLER_MEMOS];
+    if (!memo->pair || memo->types[0] != a || memo->types[1] != b ||
+        memo->handlerCount != physics->space->collisionHandlers->entries)
+        *memo = lookUp(physics->space, a, b);
+    arbiter->handler = memo->pair;
+    arbiter->handlerA = memo->a;
+    arbiter->handlerB = memo->b;
+    arbiter->swapped = memo->swapped;
 }

@@ -1,4 +1,4 @@
-// The solver's loops on vectors: solver_plain.c's sums, in its order, for LANES arbiters at once.
+// The solver's loops on vectors: solver.c's plain sums, in their order, for LANES arbiters at once.
 //
 // A file for each width includes this, having defined:
 //
@@ -92,25 +92,25 @@ INLINE void scatter(cpFloat *const rows[LANES], size_t count, Lanes *columns) {
     }
 }
 
-INLINE void findRows(cpxMotion *motions, const uint32_t seats[LANES], cpFloat *rows[LANES]) {
+INLINE void findRows(cpxMotion *motions, const uint32_t slots[LANES], cpFloat *rows[LANES]) {
     CPX_UNROLLED
-    for (int lane = 0; lane < LANES; lane++) rows[lane] = (cpFloat *)motions + seats[lane];
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = (cpFloat *)motions + slots[lane];
 }
 
-INLINE Bodies load(cpxMotion *motions, const uint32_t seats[LANES]) {
+INLINE Bodies load(cpxMotion *motions, const uint32_t slots[LANES]) {
     cpFloat *rows[LANES];
     Lanes read[MOTION];
-    findRows(motions, seats, rows);
+    findRows(motions, slots, rows);
     gather(rows, 0, VELOCITIES, read);
     return (Bodies){{{read[0], read[1]}, read[2]}, {{read[4], read[5]}, read[3]}};
 }
 
 /// A row of floats runs on over the inverses, which the packets have by now.
-INLINE void store(cpxMotion *motions, const uint32_t seats[LANES], Bodies moved) {
+INLINE void store(cpxMotion *motions, const uint32_t slots[LANES], Bodies moved) {
     cpFloat *rows[LANES];
     Lanes written[MOTION] = {moved.real.velocity.x, moved.real.velocity.y, moved.real.spin,
                              moved.bias.spin,       moved.bias.velocity.x, moved.bias.velocity.y};
-    findRows(motions, seats, rows);
+    findRows(motions, slots, rows);
     scatter(rows, VELOCITIES, written);
 }
 
@@ -198,10 +198,10 @@ VECTOR static void warmStart(const void *packets, size_t count, cpxMotion *motio
 static struct cpContact noContact;
 static cpArbiter noArbiter;
 
-INLINE Inverses inversesOf(cpxMotion *motions, const uint32_t seats[LANES]) {
+INLINE Inverses inversesOf(cpxMotion *motions, const uint32_t slots[LANES]) {
     cpFloat *rows[LANES];
     Lanes last[ROW];
-    findRows(motions, seats, rows);
+    findRows(motions, slots, rows);
     gather(rows, MOTION - ROW, ROW, last);
     return (Inverses){last[ROW - 2], last[ROW - 1]};
 }

@@ -14,7 +14,7 @@
 #define CPX_PAIRS_H
 
 #include "broadphase.h"
-#include "foreign.h"
+#include "private.h"
 
 typedef struct cpxPair cpxPair;
 
@@ -87,7 +87,7 @@ static inline cpxPair *cpxNextSibling(const cpxPair *pair, uint32_t proxy) {
     return pair->siblings[pair->proxies[1] == proxy].next;
 }
 
-// pool.c
+// Memory
 
 /// Finds the pairs that an earlier world left in the space.
 void cpxPairsInit(cpxPairs *pairs, cpSpace *space, const cpxChipmunk *chipmunk,
@@ -100,14 +100,14 @@ bool cpxPairsReserve(cpxPairs *pairs, size_t count);
 /// Whether an arbiter is the start of a pair, and not one that Chipmunk made.
 bool cpxIsPair(const cpxPairs *pairs, const cpArbiter *arbiter);
 
-// pairs.c
+// States
 
 /// A pair from the pool, which must have one, for two proxies with the lower id first. It is in no
 /// state yet, and has no contacts.
 cpxPair *cpxPairNew(cpxPairs *pairs, uint32_t first, uint32_t second);
 
 /// Gives a pair its key, and hangs it from its shapes' proxies.
-void cpxPairHang(cpxPairs *pairs, cpxPair *pair, uint32_t first, uint32_t second);
+void cpxPairLinkToProxies(cpxPairs *pairs, cpxPair *pair, uint32_t first, uint32_t second);
 
 /// Takes a pair out of whatever state it is in, and pools it.
 void cpxPairRelease(cpxPairs *pairs, cpxPair *pair);
@@ -146,16 +146,16 @@ void cpxSorterAdd(cpxPairSorter *sorter, cpxPair *pair);
 /// The first, from which `nextInLine` leads on.
 cpxPair *cpxSorterFinish(const cpxPairSorter *sorter);
 
-// adopt.c
+// Following what Chipmunk did to the arbiters
 
 /// Follows what Chipmunk did to the arbiters, and chains those that woke. Every shape must be in
-/// the broadphase. False if memory ran out, which can happen only if they are foreign.
+/// the broadphase. False if memory ran out, which can happen only if they are out of sync.
 bool cpxPairsCatchUp(cpxPairs *pairs);
 
 /// Sets the space's stamp, once no contact is in Chipmunk's ring.
 void cpxPairsSetStamp(cpxPairs *pairs, cpTimestamp stamp);
 
-// contact_lists.c
+// The bodies' contact lists
 
 static inline void cpxListAtHead(cpBody *body, cpArbiter *arbiter, struct cpArbiterThread *links) {
     cpArbiter *next = body->arbiterList;

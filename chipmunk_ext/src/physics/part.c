@@ -1,6 +1,6 @@
+// Belts' parts: making and placing them, editing their contacts, and moving cargo out of their way.
 #include "part.h"
-
-#include "foreign.h"
+#include "physics.h"
 
 typedef struct PartBlock {
     cpBody body;
@@ -57,4 +57,298 @@ void cpxPartPlace(cpShape *shape, const cpxPlacement *placement) {
     segment->a = cpv(placement->from, 0);
     segment->b = cpv(placement->to, 0);
     shape->filter = placement->filter;
+}
+
+// Contacts
+
+// An arbiter's normal points from its shape `a` to its shape `b`, whichever of them the part is.
+static cpFloat outwardSign(const cpArbiter *arbiter, const cpShape *part) {
+    return arbiter->a == part ? 1 : -1;
+}
+
+/// From the centre of gravity of `shape`'s body.
+static cpVect contactOffset(const cpArbiter *arbiter, int index, const cpShape *shape) {
+    return arbiter->a == shape ? arbiter->contacts[index].r1 : arbiter->contacts[index].r2;
+}
+
+bool cpxShapeIsScenery(const cpShape *shape) {
+    return shape->body->m_inv == 0 && !shape->sensor &&
+           cpBodyGetType(shape->body) == CP_BODY_TYPE_STATIC;
+}
+
+/// An arbiter's shapes are in order of type, and then of id.
+static bool isPartFirst(const cpxTouch *touch) {
+    const cpShapeType part = touch->part->klass->type, cargo = touch->cargo->klass->type;
+    return part != cargo ? part < cargo
+                         : (uint32_t)touch->part->hashid < (uint32_t)touch->cargo->hashid;
+}
+
+static void report(cpxTouch *touch, const cpxManifold *manifold, bool isSolid) {
+    cpxPair *pair = cpxTouchPair(touch->search, manifold, isSolid);
+    touch->arbiter = pair ? &pair->arbiter : NULL;
+}
+
+void cpxTouchCollide(cpxTouch *touch) {
+    const bool isFirst = isPartFirst(touch);
+    cpxManifold manifold;
+    if (cpxCollideShapes(isFirst ? touch->part : touch->cargo, isFirst ? touch->cargo : touch->part,
+                         &manifold))
+        report(touch, &manifold, false);
+}
+
+void cpxTouchAt(cpxTouch *touch, cpVect point, cpVect normal) {
+    const cpxManifold manifold = {
+        isPartFirst(touch) ? normal : cpvneg(normal), 1, {{point, point, 0}}};
+    report(touch, &manifold, !touch->cargo->sensor);
+}
+
+void cpxTouchOutOfMemory(const cpxTouch *touch) {
+    touch->search->physics->isOutOfMemory = true;
+}
+
+void cpxTouchCollideAs(cpxTouch *touch, cpVect a, cpVect b) {
+    CPX_ASSERT(touch->part->klass->type == CP_SEGMENT_SHAPE);
+    cpSegmentShape *segment = (cpSegmentShape *)touch->part;
+    const cpVect ownA = segment->ta, ownB = segment->tb;
+    segment->ta = a;
+    segment->tb = b;
+    cpxTouchCollide(touch);
+    segment->ta = ownA;
+    segment->tb = ownB;
+}
+
+cpVect cpxTouchGetNormal(const cpxTouch *touch) {
+    return cpvmult(touch->arbiter->n, outwardSign(touch->arbiter, touch->part));
+}
+
+cpVect cpxTouchGetPoint(const cpxTouch *touch, int index) {
+    return cpvadd(touch->part->body->p, contactOffset(touch->arbiter, index, touch->part));
+}
+
+cpFloat cpxTouchGetDepth(const cpxTouch *touch) {
+    const cpArbiter *arbiter = touch->arbiter;
+    const cpVect span = cpvsub(arbiter->body_a->p, arbiter->body_b->p);
+    cpFloat depth = 0;
+    for (const struct cpContact *at = arbiter->contacts; at < arbiter->contacts + arbiter->count;
+         at++)
+        depth = cpfmax(depth, cpvdot(cpvadd(span, cpvsub(at->r1, at->r2)), arbiter->n));
+    return depth;
+}
+
+void cpxTouchDrop(cpxTouch *touch, int index) {
+    cpArbiter *arbiter = touch->arbiter;
+    CPX_ASSERT(index >= 0 && index < arbiter->count);
+    arbiter->contacts[index] = arbiter->contacts[--arbiter->count];
+    if (arbiter->count > 0) return;
+
+    cpxPairDeactivate(&touch->search->physics->pairs, cpxPairOf(arbiter));
+    cpxRejectPair(cpxPairOf(arbiter));
+    touch->arbiter = NULL;
+}
+
+void cpxTouchAddSurfaceVelocity(cpxTouch *touch, cpVect velocity) {
+    cpArbiter *arbiter = touch->arbiter;
+    // Chipmunk takes the bounce from the bodies' velocities alone, so the surface adds its share.
+    const cpVect bounce = cpvmult(arbiter->n, arbiter->e * cpvdot(velocity, arbiter->n));
+    arbiter->surface_vr = cpvsub(
+        arbiter->surface_vr, cpvmult(cpvadd(velocity, bounce), outwardSign(arbiter, touch->part)));
+}
+
+static struct cpContact *nearestContact(const cpxTouch *touch, cpVect offset) {
+    const cpArbiter *arbiter = touch->arbiter;
+    CPX_ASSERT(arbiter->count > 0);
+    const int last = arbiter->count - 1;
+    const cpFloat toFirst = cpvdistsq(contactOffset(arbiter, 0, touch->cargo), offset);
+    const cpFloat toLast = cpvdistsq(contactOffset(arbiter, last, touch->cargo), offset);
+    return &arbiter->contacts[toLast < toFirst ? last : 0];
+}
+
+void cpxTouchForgetImpulses(const cpxTouch *touch) {
+    cpArbiter *arbiter = touch->arbiter;
+    for (int i = 0; i < arbiter->count; i++)
+        arbiter->contacts[i].jnAcc = arbiter->contacts[i].jtAcc = 0;
+}
+
+void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
+    cpArbiter *arbiter = touch->arbiter;
+    if (former->state == CP_ARBITER_STATE_IGNORE) {
+        while (touch->arbiter) cpxTouchDrop(touch, 0);
+        cpArbiterIgnore(arbiter);
+        return;
+    }
+    if (former->stamp + 1 != arbiter->stamp || former->count == 0) return;
+
+    cpxTouchForgetImpulses(touch);
+    for (int i = 0; i < former->count; i++) {
+        struct cpContact *heir = nearestContact(touch, contactOffset(former, i, touch->cargo));
+        heir->jnAcc += former->contacts[i].jnAcc;
+        heir->jtAcc += former->contacts[i].jtAcc;
+    }
+    // Chipmunk applies no cached impulse on a first contact, and to the cargo this is none.
+    arbiter->state = CP_ARBITER_STATE_NORMAL;
+}
+
+const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b) {
+    const cpArbiter *arbiter = cpxFindArbiter(space, a, b);
+    return arbiter && arbiter->state != CP_ARBITER_STATE_CACHED ? arbiter : NULL;
+}
+
+// Shape queries
+
+/// An index that only notes the function that it is queried with.
+typedef struct Spy {
+    cpSpatialIndex base;
+    cpSpatialIndexQueryFunc func;
+} Spy;
+
+static void noteFunc(cpSpatialIndex *index, void *subject, cpBB bounds,
+                     cpSpatialIndexQueryFunc func, void *data) {
+    (void)subject, (void)bounds, (void)data;
+    ((Spy *)index)->func = func;
+}
+
+// A space that stays locked, and a shape with no body, leave the query nothing else to look at.
+cpSpatialIndexQueryFunc cpxFindShapeQueryFunc(void) {
+    cpSpatialIndexClass klass = {.query = noteFunc};
+    Spy spy = {.base.klass = &klass};
+    cpSpace space = {.staticShapes = &spy.base, .dynamicShapes = &spy.base, .locked = 1};
+    cpShape probe = {.body = NULL};
+    cpSpaceShapeQuery(&space, &probe, NULL, NULL);
+    return spy.func;
+}
+
+cpCollisionID cpxVisitInShapeQuery(void *probe, void *shape, cpCollisionID id, void *query) {
+    const cpxShapeQuery *asked = query;
+    cpShape *found = shape;
+    if (found->klass->type != CP_SEGMENT_SHAPE || shape == probe)
+        return asked->owner->shapeQueryFunc(probe, shape, id, asked->data);
+    const cpSegmentShape *segment = shape;
+    const cpVect a = segment->ta, b = segment->tb;
+    if (asked->owner->isFound(found, probe))
+        id = asked->owner->shapeQueryFunc(probe, shape, id, asked->data);
+    cpxPartStretch(found, a, b);
+    return id;
+}
+
+void cpxPartStretch(cpShape *part, cpVect a, cpVect b) {
+    ((cpSegmentShape *)part)->ta = a;
+    ((cpSegmentShape *)part)->tb = b;
+}
+
+// Moving cargo out of the way of a part that is about to jump
+
+/// A part's contact with a dynamic body.
+typedef struct Push {
+    const cpxJump *jump;
+    const cpArbiter *arbiter;
+    const cpShape *part;
+    cpShape *cargo;
+    cpVect normal; ///< From the part to the cargo.
+} Push;
+
+/// From the centre of gravity of `shape`'s body.
+static cpVect offsetOf(const Push *push, int index, const cpShape *shape) {
+    const struct cpContact *contact = &push->arbiter->contacts[index];
+    return push->arbiter->a == shape ? contact->r1 : contact->r2;
+}
+
+static cpVect pointOf(const Push *push, int index) {
+    return cpvadd(push->part->body->p, offsetOf(push, index, push->part));
+}
+
+static cpVect afterJump(const cpxJump *jump, cpVect point) {
+    const cpVect arm = cpvrotate(cpvsub(point, jump->pivot), cpvforangle(jump->turn));
+    return cpvadd(cpvadd(jump->pivot, jump->shift), arm);
+}
+
+/// One of them may have been teleported since they touched.
+static bool areStillClose(const Push *push) {
+    const cpBB box = push->part->bb;
+    const cpFloat margin = cpvlength(push->part->body->v) * push->jump->dt;
+    return cpBBIntersects(cpBBNew(box.l - margin, box.b - margin, box.r + margin, box.t + margin),
+                          cpShapeCacheBB(push->cargo));
+}
+
+/// Whether the contact is on a round end that the jump takes sideways, or away. After the turn its
+/// normal would point at a place where the cargo has never been.
+static bool isGlancing(const Push *push) {
+    const cpVect axis = cpBodyGetRotation(push->part->body);
+    if (cpfabs(cpvdot(axis, push->normal)) < 0.1F) return false;
+    const cpVect arm = cpvsub(pointOf(push, 0), push->jump->pivot);
+    const cpVect heading = cpvadd(push->jump->shift, cpvmult(cpvperp(arm), push->jump->turn));
+    return cpvdot(heading, push->normal) < 0.1F * cpvlength(heading);
+}
+
+/// How far the cargo must go along its normal, if both of them turn by `rotation` and it also spins
+/// at `spin`. It is the least of the contacts' needs, so that none opens; the solver does the rest.
+static cpFloat shortfall(const Push *push, cpVect rotation, cpFloat spin) {
+    const cpxJump *jump = push->jump;
+    const cpBody *body = push->cargo->body;
+    const cpVect normal = cpvrotate(push->normal, rotation);
+    cpFloat least = INFINITY;
+    for (int i = 0; i < push->arbiter->count; i++) {
+        const cpVect point = pointOf(push, i), offset = offsetOf(push, i, push->cargo);
+        const cpFloat depth =
+            cpfmax(cpvdot(cpvsub(point, cpvadd(body->p, offset)), push->normal), 0);
+        const cpVect arm = cpvrotate(offset, rotation);
+        const cpVect velocity = cpvadd(cpvadd(body->v, body->v_bias), cpvmult(cpvperp(arm), spin));
+        const cpVect foot = cpvadd(cpvadd(body->p, arm), cpvmult(velocity, jump->dt));
+        least = cpfmin(least, cpvdot(cpvsub(afterJump(jump, point), foot), normal) - depth);
+    }
+    return least;
+}
+
+/// Whether the surface, where it is going, would cut the box of cargo that kept its angle.
+static bool wouldCut(const Push *push, cpVect rotation) {
+    const cpBB box = push->cargo->bb;
+    const cpVect normal = cpvrotate(push->normal, rotation);
+    const cpVect corner = {normal.x > 0 ? box.l : box.r, normal.y > 0 ? box.b : box.t};
+    const cpVect moved = cpvadd(corner, cpvmult(push->cargo->body->v, push->jump->dt));
+    return cpvdot(cpvsub(afterJump(push->jump, pointOf(push, 0)), moved), normal) > 0;
+}
+
+static void makeWay(const Push *push) {
+    const cpxJump *jump = push->jump;
+    cpBody *body = push->cargo->body;
+    const bool isTurned = !isGlancing(push);
+    const cpVect rotation = isTurned ? cpvforangle(jump->turn) : cpv(1, 0);
+    // Set and not added, since the body may touch several parts.
+    const cpFloat gain = jump->turn / jump->dt - jump->formerSpin;
+    const bool isSpun = isTurned && body->i_inv > 0 && cpfabs(gain) > cpfabs(body->w_bias);
+    const cpFloat bias = isSpun ? gain : body->w_bias;
+    const cpFloat spin = body->w + bias - (isTurned ? jump->turn / jump->dt : 0);
+
+    // Tumbling cargo will be on another corner by then, so its centre is kept at its height
+    // instead.
+    const cpFloat needed = shortfall(push, rotation, cpfabs(spin * jump->dt) < 0.2F ? spin : 0);
+    if (needed > 0 || (isSpun && wouldCut(push, rotation))) body->w_bias = bias;
+    if (needed > 0)
+        body->v_bias =
+            cpvadd(body->v_bias, cpvmult(cpvrotate(push->normal, rotation), needed / jump->dt));
+}
+
+static void visit(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    Push *push = data;
+    CP_ARBITER_GET_SHAPES(arbiter, own, other)
+    if (own != push->part || arbiter->count == 0 ||
+        cpBodyGetType(other->body) != CP_BODY_TYPE_DYNAMIC)
+        return;
+    push->arbiter = arbiter;
+    push->cargo = other;
+    push->normal = cpArbiterGetNormal(arbiter);
+    if (areStillClose(push)) makeWay(push);
+}
+
+void cpxPartMakeWay(const cpShape *part, cpxJump jump) {
+    Push push = {.jump = &jump, .part = part};
+    cpBodyEachArbiter(part->body, visit, &push);
+}
+
+cpVect cpxGetNextMove(const cpBody *body, cpFloat dt) {
+    return cpvmult(cpvadd(body->v, body->v_bias), dt);
+}
+
+void cpxSetNextMove(cpBody *body, cpVect move, cpFloat dt) {
+    body->v_bias = cpvsub(cpvmult(move, 1 / dt), body->v);
 }

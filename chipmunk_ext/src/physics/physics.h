@@ -4,7 +4,7 @@
 
 #include "narrow.h"
 #include "pairs.h"
-#include "part_contact.h"
+#include "part.h"
 #include "solver.h"
 
 /// The handlers that were last looked up, for two collision types.
@@ -48,6 +48,8 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt);
 /// Brings the awake shapes' cached geometry and boxes up to their bodies' poses.
 void cpxCacheAwakeShapes(cpxPhysics *physics);
 
+// bodies.c
+
 /// These only call Chipmunk's own, but a body can be recognised by having them.
 void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt);
 void cpxTwinUpdatePosition(cpBody *body, cpFloat dt);
@@ -66,6 +68,10 @@ void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt);
 
 /// Returns whether any body has an update function of the game's.
 bool cpxAccelerateBodies(const cpxPhysics *physics, cpFloat dt);
+
+/// Brings to rest each body whose speed is NaN or about to overflow, and clears the impulses that
+/// would start it again.
+void cpxStopRunaways(cpxPhysics *physics);
 
 // collide.c
 
@@ -107,14 +113,6 @@ static inline void cpxApplyManifold(cpArbiter *arbiter, const cpxManifold *manif
     arbiter->u = a->u * b->u;
     arbiter->surface_vr = cpvsub(surface, cpvmult(normal, cpvdot(surface, normal)));
 }
-
-// runaways.c
-
-/// Brings to rest each body whose speed is NaN or about to overflow, and clears the impulses that
-/// would start it again.
-void cpxStopRunaways(cpxPhysics *physics);
-
-// handlers.c
 
 static inline bool cpxHasHandlers(const cpSpace *space) {
     return space->usesWildcards || space->collisionHandlers->entries;

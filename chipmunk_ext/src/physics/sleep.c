@@ -14,7 +14,7 @@ static void moveShapes(const cpSpace *space, const cpBody *body, cpSpatialIndex 
 
 /// The tracker keeps room in the space's lists for every object that it knows, so this can fail
 /// only for one that there was no memory to note either.
-static void pushSomehow(cpxPhysics *physics, cpArray *list, void *item) {
+static void pushOrNoteFailure(cpxPhysics *physics, cpArray *list, void *item) {
     if (cpxListReserve(&physics->chipmunk, list, (size_t)list->num + 1)) {
         cpxListPush(list, item);
     } else {
@@ -24,14 +24,15 @@ static void pushSomehow(cpxPhysics *physics, cpArray *list, void *item) {
 
 static void wakeBody(cpxPhysics *physics, cpBody *body) {
     cpSpace *space = physics->space;
-    pushSomehow(physics, space->dynamicBodies, body);
+    CPX_ASSERT(!body->sleeping.root && !cpxIsStatic(body));
+    pushOrNoteFailure(physics, space->dynamicBodies, body);
     moveShapes(space, body, space->staticShapes, space->dynamicShapes);
     CP_BODY_FOREACH_ARBITER(body, arbiter) {
         if (cpxSleepsWith(arbiter, body)) cpxPairWake(&physics->pairs, cpxPairOf(arbiter));
     }
     CP_BODY_FOREACH_CONSTRAINT(body, joint) {
         if (cpxSleepOwner(joint->a, joint->b) == body)
-            pushSomehow(physics, space->constraints, joint);
+            pushOrNoteFailure(physics, space->constraints, joint);
     }
 }
 
@@ -46,7 +47,7 @@ void cpxUnlock(cpxPhysics *physics) {
 
 void cpxWakeGroup(cpxPhysics *physics, int index) {
     cpArray *groups = physics->space->sleepingComponents;
-    CPX_ASSERT(!physics->space->locked);
+    CPX_ASSERT(!physics->space->locked && index >= 0 && index < groups->num);
     for (cpBody *body = groups->arr[index], *next = NULL; body; body = next) {
         next = body->sleeping.next;
         body->sleeping.root = body->sleeping.next = NULL;
@@ -100,15 +101,15 @@ typedef struct Group {
     cpBody *root, *last;
 } Group;
 
-/// The root of bodies found to be in a group that stays awake. No real group has it.
-static cpBody *restless(const cpSpace *space) {
+/// Stands as the root of bodies whose group stays awake. No real group has this root.
+static cpBody *awakeMarker(const cpSpace *space) {
     return space->staticBody;
 }
 
 /// False if the body keeps the group awake.
 static bool join(Group *group, cpBody *body) {
     if (cpxIsStatic(body)) return true;
-    if (body->sleeping.root) return body->sleeping.root != restless(group->space);
+    if (body->sleeping.root) return body->sleeping.root != awakeMarker(group->space);
     if (!cpxIsDynamic(body) || body->space != group->space ||
         body->sleeping.idleTime < group->space->sleepTimeThreshold)
         return false;
@@ -199,14 +200,14 @@ void cpxSleepIdleGroups(cpxPhysics *physics) {
         if (root->sleeping.root || (gatherIdle(space, root) && putToSleep(physics, root))) continue;
         for (cpBody *body = root, *next = NULL; body; body = next) {
             next = body->sleeping.next;
-            body->sleeping.root = restless(space);
+            body->sleeping.root = awakeMarker(space);
             body->sleeping.next = NULL;
         }
     }
     int kept = 0;
     for (int i = 0; i < awake->num; i++) {
         cpBody *body = awake->arr[i];
-        if (body->sleeping.root != restless(space)) continue;
+        if (body->sleeping.root != awakeMarker(space)) continue;
         body->sleeping.root = NULL;
         awake->arr[kept++] = body;
     }

@@ -1,12 +1,12 @@
-// Scheduling the arbiters into packets, and carrying velocities to the kernel and back.
+// The contact solver: the plain loop, and scheduling the arbiters into packets for the kernel.
 #include "solver.h"
 
 #include "pairs.h"
 
 enum {
-    EMPTY_SEAT, ///< Zeros, for lanes that are not used.
-    SPARE_SEAT, ///< Written and never read.
-    FIRST_SEAT,
+    EMPTY_SLOT, ///< Zeros, for lanes that are not used.
+    SPARE_SLOT, ///< Written and never read.
+    FIRST_SLOT,
     FEWEST_ARBITERS = 4, ///< Fewer are not worth packing.
     CACHE_LINE = 64
 };
@@ -17,11 +17,79 @@ void cpxSolverInit(cpxSolver *solver) {
 }
 
 void cpxSolverFree(cpxSolver *solver) {
-    void *const arrays[] = {solver->seats.items,  solver->turns.items,  solver->schedule.items,
+    void *const arrays[] = {solver->slots.items,  solver->turns.items,  solver->schedule.items,
                             solver->levels.items, solver->starts.items, solver->shared.items,
                             solver->room.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
 }
+
+// The plain loop, one contact at a time. kernel.h does these very sums in the same order.
+
+static cpVect velocityAt(cpVect velocity, cpFloat spin, cpVect arm) {
+    return cpv(velocity.x - arm.y * spin, velocity.y + arm.x * spin);
+}
+
+/// `impulse` acts on `b`, and its opposite on `a`.
+static void push(cpxMotion *a, cpxMotion *b, const struct cpContact *contact, cpVect impulse) {
+    a->velocity = cpvsub(a->velocity, cpvmult(impulse, a->massInverse));
+    b->velocity = cpvadd(b->velocity, cpvmult(impulse, b->massInverse));
+    a->spin -= a->momentInverse * cpvcross(contact->r1, impulse);
+    b->spin += b->momentInverse * cpvcross(contact->r2, impulse);
+}
+
+/// Overlap is worked off by a second set of velocities, which lasts one step and adds no energy.
+static void separate(cpxMotion *a, cpxMotion *b, struct cpContact *contact, cpVect normal) {
+    const cpVect parting = cpvsub(velocityAt(b->biasVelocity, b->biasSpin, contact->r2),
+                                  velocityAt(a->biasVelocity, a->biasSpin, contact->r1));
+    const cpFloat before = contact->jBias;
+    contact->jBias = cpfmax(before + (contact->bias - cpvdot(parting, normal)) * contact->nMass, 0);
+    const cpVect impulse = cpvmult(normal, contact->jBias - before);
+    a->biasVelocity = cpvsub(a->biasVelocity, cpvmult(impulse, a->massInverse));
+    b->biasVelocity = cpvadd(b->biasVelocity, cpvmult(impulse, b->massInverse));
+    a->biasSpin -= a->momentInverse * cpvcross(contact->r1, impulse);
+    b->biasSpin += b->momentInverse * cpvcross(contact->r2, impulse);
+}
+
+static void resist(cpxMotion *a, cpxMotion *b, struct cpContact *contact,
+                   const cpArbiter *arbiter) {
+    const cpVect normal = arbiter->n;
+    const cpVect slip = cpvadd(cpvsub(velocityAt(b->velocity, b->spin, contact->r2),
+                                      velocityAt(a->velocity, a->spin, contact->r1)),
+                               arbiter->surface_vr);
+    const cpVect before = {contact->jnAcc, contact->jtAcc};
+    contact->jnAcc =
+        cpfmax(before.x - (contact->bounce + cpvdot(slip, normal)) * contact->nMass, 0);
+    const cpFloat grip = arbiter->u * contact->jnAcc;
+    contact->jtAcc = cpfclamp(before.y - cpvcross(normal, slip) * contact->tMass, -grip, grip);
+    push(a, b, contact, cpvrotate(normal, cpvsub(cpv(contact->jnAcc, contact->jtAcc), before)));
+}
+
+static void putBack(const cpArbiter *arbiter, const cpxMotion *a, const cpxMotion *b) {
+    if (cpxIsMovable(arbiter->body_a)) cpxSetMotion(arbiter->body_a, a);
+    if (cpxIsMovable(arbiter->body_b)) cpxSetMotion(arbiter->body_b, b);
+}
+
+static void warmStartPlainly(cpArbiter *arbiter, cpFloat dtRatio) {
+    if (arbiter->state == CP_ARBITER_STATE_FIRST_COLLISION) return;
+    cpxMotion a = cpxMotionOf(arbiter->body_a), b = cpxMotionOf(arbiter->body_b);
+    for (int i = 0; i < arbiter->count; i++) {
+        const struct cpContact *contact = &arbiter->contacts[i];
+        const cpVect last = cpvrotate(arbiter->n, cpv(contact->jnAcc, contact->jtAcc));
+        push(&a, &b, contact, cpvmult(last, dtRatio));
+    }
+    putBack(arbiter, &a, &b);
+}
+
+static void iteratePlainly(cpArbiter *arbiter) {
+    cpxMotion a = cpxMotionOf(arbiter->body_a), b = cpxMotionOf(arbiter->body_b);
+    for (int i = 0; i < arbiter->count; i++) {
+        separate(&a, &b, &arbiter->contacts[i], arbiter->n);
+        resist(&a, &b, &arbiter->contacts[i], arbiter);
+    }
+    putBack(arbiter, &a, &b);
+}
+
+// Scheduling
 
 CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
     const cpBody *a = arbiter->body_a, *b = arbiter->body_b;
@@ -39,17 +107,17 @@ CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
     }
 }
 
-// A body has no field for its seat, so the one that chains sleepers is borrowed. Whatever it holds
-// at first, only a seat that names the body back is believed.
-static inline uint32_t seatOf(cpxSolver *solver, cpBody *body) {
-    uintptr_t seat;
-    memcpy(&seat, &body->sleeping.next, sizeof seat);
-    if (seat < solver->seats.count && solver->seats.items[seat].body == body) return (uint32_t)seat;
-    seat = solver->seats.count;
-    CPX_APPEND(solver->seats,
+// A body has no field for its slot, so the one that chains sleepers is borrowed. Whatever it holds
+// at first, only a slot that names the body back is believed.
+static inline uint32_t slotOf(cpxSolver *solver, cpBody *body) {
+    uintptr_t slot;
+    memcpy(&slot, &body->sleeping.next, sizeof slot);
+    if (slot < solver->slots.count && solver->slots.items[slot].body == body) return (uint32_t)slot;
+    slot = solver->slots.count;
+    CPX_APPEND(solver->slots,
                (cpxSolverSlot){body, body->sleeping.next, 0, body->constraintList != NULL});
-    memcpy(&body->sleeping.next, &seat, sizeof seat);
-    return (uint32_t)seat;
+    memcpy(&body->sleeping.next, &slot, sizeof slot);
+    return (uint32_t)slot;
 }
 
 /// Within a level, arbiters of two contacts come first, so that most packets have only one kind.
@@ -64,14 +132,14 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
         cpArbiter *arbiter = solver->arbiters->arr[i];
         if (i + 4 < solver->count) cpxPrefetchPair(solver->arbiters->arr[i + 4]);
         prepareContacts(arbiter, step);
-        const uint32_t a = seatOf(solver, arbiter->body_a), b = seatOf(solver, arbiter->body_b);
+        const uint32_t a = slotOf(solver, arbiter->body_a), b = slotOf(solver, arbiter->body_b);
         const cpxTurn turn = {arbiter,
                               {a, b},
-                              {cpxIsMovable(arbiter->body_a) ? a : SPARE_SEAT,
-                               cpxIsMovable(arbiter->body_b) ? b : SPARE_SEAT}};
-        cpxSolverSlot *seats = solver->seats.items;
-        const uint32_t level = seats[a].level > seats[b].level ? seats[a].level : seats[b].level;
-        seats[turn.to[0]].level = seats[turn.to[1]].level = level + 1;
+                              {cpxIsMovable(arbiter->body_a) ? a : SPARE_SLOT,
+                               cpxIsMovable(arbiter->body_b) ? b : SPARE_SLOT}};
+        cpxSolverSlot *slots = solver->slots.items;
+        const uint32_t level = slots[a].level > slots[b].level ? slots[a].level : slots[b].level;
+        slots[turn.to[0]].level = slots[turn.to[1]].level = level + 1;
         levels = level + 1 > levels ? level + 1 : levels;
         solver->turns.items[i] = turn;
         solver->levels.items[i] = rankOf(level, arbiter);
@@ -83,18 +151,18 @@ static void findShared(cpxSolver *solver) {
     for (int i = solver->count; i < solver->arbiters->num; i++) {
         const cpArbiter *arbiter = solver->arbiters->arr[i];
         cpBody *body = cpxIsDynamic(arbiter->body_a) ? arbiter->body_a : arbiter->body_b;
-        const size_t before = solver->seats.count;
-        const uint32_t seat = seatOf(solver, body);
-        solver->seats.items[seat].isShared = true;
-        // One with no contact of the solver's needs no seat after all.
-        if (solver->seats.count > before)
-            body->sleeping.next = solver->seats.items[--solver->seats.count].sleepingNext;
+        const size_t before = solver->slots.count;
+        const uint32_t slot = slotOf(solver, body);
+        solver->slots.items[slot].isShared = true;
+        // One with no contact of the solver's needs no slot after all.
+        if (solver->slots.count > before)
+            body->sleeping.next = solver->slots.items[--solver->slots.count].sleepingNext;
     }
     solver->shared.count = 0;
-    for (uint32_t i = FIRST_SEAT; i < solver->seats.count; i++) {
-        const cpxSolverSlot *seat = &solver->seats.items[i];
-        seat->body->sleeping.next = seat->sleepingNext;
-        if (seat->isShared && cpxIsMovable(seat->body)) CPX_APPEND(solver->shared, i);
+    for (uint32_t i = FIRST_SLOT; i < solver->slots.count; i++) {
+        const cpxSolverSlot *slot = &solver->slots.items[i];
+        slot->body->sleeping.next = slot->sleepingNext;
+        if (slot->isShared && cpxIsMovable(slot->body)) CPX_APPEND(solver->shared, i);
     }
 }
 
@@ -118,7 +186,7 @@ static bool sortTurns(cpxSolver *solver, size_t levels) {
         schedule[starts[solver->levels.items[i]]++] = solver->turns.items[i];
     for (size_t level = 0; level < levels; level++) {
         for (size_t at = starts[2 * level + 1]; at & (lanes - 1); at++)
-            schedule[at] = (cpxTurn){NULL, {EMPTY_SEAT, EMPTY_SEAT}, {SPARE_SEAT, SPARE_SEAT}};
+            schedule[at] = (cpxTurn){NULL, {EMPTY_SLOT, EMPTY_SLOT}, {SPARE_SLOT, SPARE_SLOT}};
     }
     return true;
 }
@@ -128,7 +196,7 @@ static size_t packetCount(const cpxSolver *solver) {
 }
 
 static bool makeRoom(cpxSolver *solver) {
-    const size_t motionBytes = (solver->seats.count * sizeof(cpxMotion) | (CACHE_LINE - 1)) + 1;
+    const size_t motionBytes = (solver->slots.count * sizeof(cpxMotion) | (CACHE_LINE - 1)) + 1;
     if (!CPX_RESERVE(solver->room,
                      CACHE_LINE + motionBytes + packetCount(solver) * solver->kernel->packetBytes))
         return false;
@@ -142,16 +210,16 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, cpx
     solver->arbiters = arbiters;
     solver->count = count;
     solver->dtRatio = step.dtRatio;
-    const size_t turns = (size_t)count, seats = FIRST_SEAT + 2 * turns + 1;
+    const size_t turns = (size_t)count, slots = FIRST_SLOT + 2 * turns + 1;
     solver->isScheduled = solver->kernel && count >= FEWEST_ARBITERS &&
-                          CPX_RESERVE(solver->seats, seats) && CPX_RESERVE(solver->shared, seats) &&
+                          CPX_RESERVE(solver->slots, slots) && CPX_RESERVE(solver->shared, slots) &&
                           CPX_RESERVE(solver->turns, turns) && CPX_RESERVE(solver->levels, turns);
     if (!solver->isScheduled) {
         for (int i = 0; i < count; i++) prepareContacts(arbiters->arr[i], step);
         return;
     }
-    solver->seats.count = 0;
-    while (solver->seats.count < FIRST_SEAT) CPX_APPEND(solver->seats, (cpxSolverSlot){0});
+    solver->slots.count = 0;
+    while (solver->slots.count < FIRST_SLOT) CPX_APPEND(solver->slots, (cpxSolverSlot){0});
     const uint32_t levels = assignLevels(solver, step);
     findShared(solver);
     solver->isScheduled = sortTurns(solver, levels) && makeRoom(solver);
@@ -159,27 +227,27 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, cpx
 
 static void takeShared(const cpxSolver *solver) {
     for (size_t i = 0; i < solver->shared.count; i++) {
-        const uint32_t seat = solver->shared.items[i];
-        solver->motions[seat] = cpxMotionOf(solver->seats.items[seat].body);
+        const uint32_t slot = solver->shared.items[i];
+        solver->motions[slot] = cpxMotionOf(solver->slots.items[slot].body);
     }
 }
 
 static void giveShared(const cpxSolver *solver) {
     for (size_t i = 0; i < solver->shared.count; i++) {
-        const uint32_t seat = solver->shared.items[i];
-        cpxSetMotion(solver->seats.items[seat].body, &solver->motions[seat]);
+        const uint32_t slot = solver->shared.items[i];
+        cpxSetMotion(solver->slots.items[slot].body, &solver->motions[slot]);
     }
 }
 
 void cpxSolverWarmStart(cpxSolver *solver) {
     if (!solver->isScheduled) {
         for (int i = 0; i < solver->count; i++)
-            cpxWarmStartPlainly(solver->arbiters->arr[i], solver->dtRatio);
+            warmStartPlainly(solver->arbiters->arr[i], solver->dtRatio);
         return;
     }
-    solver->motions[EMPTY_SEAT] = (cpxMotion){.spin = 0};
-    for (size_t i = FIRST_SEAT; i < solver->seats.count; i++)
-        solver->motions[i] = cpxMotionOf(solver->seats.items[i].body);
+    solver->motions[EMPTY_SLOT] = (cpxMotion){.spin = 0};
+    for (size_t i = FIRST_SLOT; i < solver->slots.count; i++)
+        solver->motions[i] = cpxMotionOf(solver->slots.items[i].body);
     solver->kernel->pack(solver->packets, solver->schedule.items, packetCount(solver),
                          solver->motions, solver->dtRatio);
     solver->kernel->warmStart(solver->packets, packetCount(solver), solver->motions);
@@ -188,7 +256,7 @@ void cpxSolverWarmStart(cpxSolver *solver) {
 
 void cpxSolverIterate(cpxSolver *solver) {
     if (!solver->isScheduled) {
-        for (int i = 0; i < solver->count; i++) cpxIteratePlainly(solver->arbiters->arr[i]);
+        for (int i = 0; i < solver->count; i++) iteratePlainly(solver->arbiters->arr[i]);
         return;
     }
     takeShared(solver);
@@ -199,9 +267,9 @@ void cpxSolverIterate(cpxSolver *solver) {
 void cpxSolverFinish(cpxSolver *solver) {
     if (!solver->isScheduled) return;
     solver->kernel->unpack(solver->packets, solver->schedule.items, packetCount(solver));
-    for (size_t i = FIRST_SEAT; i < solver->seats.count; i++) {
-        const cpxSolverSlot *seat = &solver->seats.items[i];
-        if (!seat->isShared && cpxIsMovable(seat->body))
-            cpxSetMotion(seat->body, &solver->motions[i]);
+    for (size_t i = FIRST_SLOT; i < solver->slots.count; i++) {
+        const cpxSolverSlot *slot = &solver->slots.items[i];
+        if (!slot->isShared && cpxIsMovable(slot->body))
+            cpxSetMotion(slot->body, &solver->motions[i]);
     }
 }

@@ -21,7 +21,7 @@ typedef struct cpxMotion {
     cpFloat massInverse, momentInverse;
 } cpxMotion;
 
-/// An arbiter's turn. An immovable body is read from its seat but written to a spare one.
+/// An arbiter's turn. An immovable body is read from its slot but written to a spare one.
 typedef struct cpxTurn {
     cpArbiter *arbiter; ///< NULL in a lane that is not used.
     uint32_t from[2], to[2];
@@ -46,7 +46,7 @@ bool cpxIs512Fastest(void);
 
 typedef struct cpxSolverSlot {
     cpBody *body;
-    cpBody *sleepingNext; ///< The body's own, while the field holds its seat.
+    cpBody *sleepingNext; ///< The body's own, while the field holds its slot.
     uint32_t level;       ///< The first at which it is free.
     bool isShared;        ///< Something else moves it between iterations: a joint, say.
 } cpxSolverSlot;
@@ -57,7 +57,7 @@ typedef struct cpxSolver {
     int count;
     cpFloat dtRatio;
     bool isScheduled; ///< If not, this step takes the plain loop, which needs no memory.
-    CPX_ARRAY(cpxSolverSlot) seats;
+    CPX_ARRAY(cpxSolverSlot) slots;
     CPX_ARRAY(cpxTurn) turns, schedule;
     CPX_ARRAY(uint32_t) levels, starts, shared;
     cpxBytes room; ///< For these two, aligned.
@@ -86,8 +86,6 @@ void cpxSolverWarmStart(cpxSolver *solver);
 void cpxSolverIterate(cpxSolver *solver);
 void cpxSolverFinish(cpxSolver *solver);
 
-// solver_plain.c: the reference, straight on the bodies.
-
 /// The effective masses along the normal and the tangent.
 static inline void cpxSetContactMasses(const cpArbiter *arbiter, struct cpContact *contact) {
     const cpBody *a = arbiter->body_a, *b = arbiter->body_b;
@@ -114,8 +112,5 @@ static inline void cpxSetMotion(cpBody *body, const cpxMotion *motion) {
     body->v_bias = motion->biasVelocity;
     body->w_bias = motion->biasSpin;
 }
-
-void cpxWarmStartPlainly(cpArbiter *arbiter, cpFloat dtRatio);
-void cpxIteratePlainly(cpArbiter *arbiter);
 
 #endif

@@ -44,6 +44,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     cpxSolver *solver = &physics->solver;
     cpxPartOwner *parts = physics->partOwner;
     const cpFloat dtRatio = space->curr_dt == 0 ? 0 : dt / space->curr_dt;
+    CPX_ASSERT(dt > 0 && !space->locked);
     space->curr_dt = dt;
     cpxPairsSetStamp(&physics->pairs, space->stamp + 1);
     cpxUnlistActive(&physics->pairs);

@@ -1,31 +1,34 @@
+// Inserting, removing and finding the leaves of a bounding-volume tree.
 #include "tree.h"
+
+#include "../base/assert.h"
 
 static cpBB merged(cpBB a, cpBB b) {
     return (cpBB){cpfmin(a.l, b.l), cpfmin(a.b, b.b), cpfmax(a.r, b.r), cpfmax(a.t, b.t)};
 }
 
 /// The cost of a box. Unlike area, it does not vanish for shapes in a line.
-static cpFloat girth(cpBB box) {
+static cpFloat halfPerimeter(cpBB box) {
     return (box.r - box.l) + (box.t - box.b);
 }
 
-static cpBB *boxAt(cpxTree *tree, int32_t seat) {
-    return &tree->nodes.items[seat >> 1].boxes[seat & 1];
+static cpBB *boxAt(cpxTree *tree, int32_t slot) {
+    return &tree->nodes.items[slot >> 1].boxes[slot & 1];
 }
 
-static int32_t childAt(const cpxTree *tree, int32_t seat) {
-    return tree->nodes.items[seat >> 1].children[seat & 1];
+static int32_t childAt(const cpxTree *tree, int32_t slot) {
+    return tree->nodes.items[slot >> 1].children[slot & 1];
 }
 
-static void seatChild(cpxTree *tree, int32_t seat, int32_t child, cpBB box) {
-    *boxAt(tree, seat) = box;
-    tree->nodes.items[seat >> 1].children[seat & 1] = child;
-    *(child < 0 ? &tree->seats.items[~child] : &tree->nodes.items[child].seat) = seat;
+static void putChild(cpxTree *tree, int32_t slot, int32_t child, cpBB box) {
+    *boxAt(tree, slot) = box;
+    tree->nodes.items[slot >> 1].children[slot & 1] = child;
+    *(child < 0 ? &tree->slots.items[~child] : &tree->nodes.items[child].slot) = slot;
 }
 
-static float smallestAt(cpxTree *tree, int32_t seat) {
-    const int32_t child = childAt(tree, seat);
-    return child < 0 ? (float)girth(*boxAt(tree, seat)) : tree->nodes.items[child].smallest;
+static float smallestAt(cpxTree *tree, int32_t slot) {
+    const int32_t child = childAt(tree, slot);
+    return child < 0 ? (float)halfPerimeter(*boxAt(tree, slot)) : tree->nodes.items[child].smallest;
 }
 
 /// Brings the node's `smallest` up to date with its children. True if it changed.
@@ -37,7 +40,7 @@ static bool noteSmallest(cpxTree *tree, int32_t node) {
 }
 
 bool cpxTreeReserve(cpxTree *tree, size_t leaves) {
-    if (!CPX_RESERVE(tree->nodes, leaves + 1) || !CPX_RESERVE(tree->seats, leaves) ||
+    if (!CPX_RESERVE(tree->nodes, leaves + 1) || !CPX_RESERVE(tree->slots, leaves) ||
         !CPX_RESERVE(tree->queue, leaves + 2)) {
         return false;
     }
@@ -47,7 +50,7 @@ bool cpxTreeReserve(cpxTree *tree, size_t leaves) {
 
 void cpxTreeFree(cpxTree *tree) {
     cpxFree(tree->nodes.items);
-    cpxFree(tree->seats.items);
+    cpxFree(tree->slots.items);
     cpxFree(tree->queue.items);
 }
 
@@ -56,35 +59,36 @@ void cpxTreeFree(cpxTree *tree) {
 static void rotate(cpxTree *tree, int32_t node) {
     cpFloat bestGain = 0;
     int32_t uncle = 0, nephew = 0;
-    for (int32_t seat = 2 * node; seat <= 2 * node + 1; seat++) {
-        const int32_t child = childAt(tree, seat);
+    for (int32_t slot = 2 * node; slot <= 2 * node + 1; slot++) {
+        const int32_t child = childAt(tree, slot);
         if (child < 0) continue;
         for (int32_t inner = 2 * child; inner <= 2 * child + 1; inner++) {
-            const cpFloat gain = girth(*boxAt(tree, seat)) -
-                                 girth(merged(*boxAt(tree, seat ^ 1), *boxAt(tree, inner ^ 1)));
+            const cpFloat gain =
+                halfPerimeter(*boxAt(tree, slot)) -
+                halfPerimeter(merged(*boxAt(tree, slot ^ 1), *boxAt(tree, inner ^ 1)));
             if (gain <= bestGain) continue;
             bestGain = gain;
-            uncle = seat ^ 1;
+            uncle = slot ^ 1;
             nephew = inner;
         }
     }
     if (!uncle) return;
     const int32_t sinking = childAt(tree, uncle);
     const cpBB sinkingBox = *boxAt(tree, uncle);
-    seatChild(tree, uncle, childAt(tree, nephew), *boxAt(tree, nephew));
-    seatChild(tree, nephew, sinking, sinkingBox);
+    putChild(tree, uncle, childAt(tree, nephew), *boxAt(tree, nephew));
+    putChild(tree, nephew, sinking, sinkingBox);
     *boxAt(tree, uncle ^ 1) = merged(sinkingBox, *boxAt(tree, nephew ^ 1));
     noteSmallest(tree, nephew >> 1);
 }
 
 /// Mends the boxes above `node`, as far up as they change.
 static void refit(cpxTree *tree, int32_t node, bool rotating) {
-    for (; node; node = tree->nodes.items[node].seat >> 1) {
+    for (; node; node = tree->nodes.items[node].slot >> 1) {
         if (rotating) rotate(tree, node);
         const bool hasNewSmallest = noteSmallest(tree, node);
         const cpxNode *inner = &tree->nodes.items[node];
         const cpBB box = merged(inner->boxes[0], inner->boxes[1]);
-        cpBB *outer = boxAt(tree, inner->seat);
+        cpBB *outer = boxAt(tree, inner->slot);
         if (!hasNewSmallest && box.l == outer->l && box.b == outer->b && box.r == outer->r &&
             box.t == outer->t)
             return;
@@ -97,55 +101,58 @@ static cpFloat distance(cpBB a, cpBB b) {
     return cpfmax(x, -x) + cpfmax(y, -y);
 }
 
-/// What it costs to put `box` below `seat`: how much the box there grows, and then the node that
+/// What it costs to put `box` below `slot`: how much the box there grows, and then the node that
 /// joins it to a leaf, which is large if all the leaves are. Without that a long floor, which grows
 /// by nothing, would draw each thing that lies on it, and the tree would become a list.
-static cpFloat costOfJoining(cpxTree *tree, int32_t seat, cpBB box) {
+static cpFloat costOfJoining(cpxTree *tree, int32_t slot, cpBB box) {
     enum { ALIKE = 4 }; // Leaves up to this many times as large are as good as any.
-    const cpBB there = *boxAt(tree, seat);
-    return girth(merged(there, box)) - girth(there) +
-           cpfmax(smallestAt(tree, seat) - ALIKE * girth(box), 0);
+    const cpBB there = *boxAt(tree, slot);
+    return halfPerimeter(merged(there, box)) - halfPerimeter(there) +
+           cpfmax(smallestAt(tree, slot) - ALIKE * halfPerimeter(box), 0);
 }
 
-/// The seat of the leaf to pair `box` with. `coins` settles ties, so that equal boxes spread
+/// The slot of the leaf to pair `box` with. `coins` settles ties, so that equal boxes spread
 /// evenly.
-static int32_t findSibling(cpxTree *tree, int32_t seat, cpBB box, uint32_t coins) {
-    for (int32_t child = childAt(tree, seat); child >= 0;
-         child = childAt(tree, seat), coins >>= 1) {
+static int32_t findSibling(cpxTree *tree, int32_t slot, cpBB box, uint32_t coins) {
+    for (int32_t child = childAt(tree, slot); child >= 0;
+         child = childAt(tree, slot), coins >>= 1) {
         const cpBB *boxes = tree->nodes.items[child].boxes;
         cpFloat first = costOfJoining(tree, 2 * child, box);
         cpFloat second = costOfJoining(tree, 2 * child + 1, box);
         if (first == second) {
-            first = distance(boxes[0], box) + girth(boxes[0]);
-            second = distance(boxes[1], box) + girth(boxes[1]);
+            first = distance(boxes[0], box) + halfPerimeter(boxes[0]);
+            second = distance(boxes[1], box) + halfPerimeter(boxes[1]);
         }
-        seat = 2 * child + (first == second ? (int32_t)(coins & 1) : second < first);
+        slot = 2 * child + (first == second ? (int32_t)(coins & 1) : second < first);
     }
-    return seat;
+    return slot;
 }
 
 void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
+    CPX_ASSERT(leaf < tree->slots.capacity && box.l <= box.r && box.b <= box.t);
     if (tree->leafCounts[layer]++ == 0) {
-        seatChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
+        putChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
         return;
     }
-    const int32_t seat = findSibling(tree, (int32_t)layer, box, leaf);
+    const int32_t slot = findSibling(tree, (int32_t)layer, box, leaf);
     const int32_t node = tree->freeNode ? tree->freeNode : (int32_t)tree->nodes.count++;
-    if (tree->freeNode) tree->freeNode = tree->nodes.items[node].seat;
-    const cpBB siblingBox = *boxAt(tree, seat);
-    seatChild(tree, 2 * node, childAt(tree, seat), siblingBox);
-    seatChild(tree, 2 * node + 1, ~(int32_t)leaf, box);
-    seatChild(tree, seat, node, merged(siblingBox, box));
+    if (tree->freeNode) tree->freeNode = tree->nodes.items[node].slot;
+    const cpBB siblingBox = *boxAt(tree, slot);
+    putChild(tree, 2 * node, childAt(tree, slot), siblingBox);
+    putChild(tree, 2 * node + 1, ~(int32_t)leaf, box);
+    putChild(tree, slot, node, merged(siblingBox, box));
     noteSmallest(tree, node);
-    refit(tree, seat >> 1, true);
+    refit(tree, slot >> 1, true);
 }
 
 void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf) {
+    CPX_ASSERT(tree->leafCounts[layer] > 0 &&
+               childAt(tree, tree->slots.items[leaf]) == ~(int32_t)leaf);
     if (--tree->leafCounts[layer] == 0) return;
-    const int32_t seat = tree->seats.items[leaf];
-    const int32_t node = seat >> 1, above = tree->nodes.items[node].seat;
-    seatChild(tree, above, childAt(tree, seat ^ 1), *boxAt(tree, seat ^ 1));
-    tree->nodes.items[node].seat = tree->freeNode;
+    const int32_t slot = tree->slots.items[leaf];
+    const int32_t node = slot >> 1, above = tree->nodes.items[node].slot;
+    putChild(tree, above, childAt(tree, slot ^ 1), *boxAt(tree, slot ^ 1));
+    tree->nodes.items[node].slot = tree->freeNode;
     tree->freeNode = node;
     refit(tree, above >> 1, false);
 }

@@ -10,18 +10,18 @@
 /// A tree has two roots, so that a search can pass by all of the belts' parts.
 typedef enum cpxLayer { CPX_LAYER_PLAIN, CPX_LAYER_PARTS, CPX_LAYER_COUNT } cpxLayer;
 
-/// A node holds both children's boxes, so that one fetch tests two. Each child's place is a seat,
-/// numbered 2 * node + side. Node 0 is there only to seat the roots.
+/// A node holds both children's boxes, so that one fetch tests two. Each child's place is a slot,
+/// numbered 2 * node + side. Node 0 is there only to hold the roots.
 typedef struct cpxNode {
     cpBB boxes[2];
     int32_t children[2]; ///< A node, or ~leaf.
-    int32_t seat;        ///< Its own; for a free node, the next free one.
-    float smallest;      ///< The girth of the smallest leaf below it.
+    int32_t slot;        ///< Its own; for a free node, the next free one.
+    float smallest;      ///< The half perimeter of the smallest leaf below it.
 } cpxNode;
 
 typedef struct cpxTree {
     CPX_ARRAY(cpxNode) nodes;
-    CPX_ARRAY(int32_t) seats; ///< By leaf.
+    CPX_ARRAY(int32_t) slots; ///< By leaf.
     CPX_ARRAY(int32_t) queue;
     int32_t freeNode;
     size_t leafCounts[CPX_LAYER_COUNT];

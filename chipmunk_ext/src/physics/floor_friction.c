@@ -1,4 +1,5 @@
-#include "part_drag.h"
+// A floor's friction on the bodies that ride on it, solved beside the contacts and joints.
+#include "part.h"
 
 #include "solver.h"
 
@@ -9,6 +10,7 @@ static const cpFloat leverage = 4;
 void cpxDragPrepare(cpxDrag *drag, cpxRates change) {
     cpBody *body = drag->body;
     cpArbiter *arbiter = drag->arbiter;
+    CPX_ASSERT(arbiter->count == 1 && (arbiter->body_a == body || arbiter->body_b == body));
     const cpFloat sign = arbiter->body_b == body ? 1 : -1;
 
     // The arbiter's surface velocity lacks the shapes' own along its normal, where a floor needs
@@ -49,7 +51,7 @@ static void holdInLine(cpxDrag *drag) {
     drag->givenBias = given;
 }
 
-void cpxDragsSumThrusts(cpxDrag *drags, size_t count) {
+static void sumThrusts(cpxDrag *drags, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const cpxDrag *drag = &drags[i];
         if (!drag->crowd) continue;
@@ -85,7 +87,8 @@ static void guard(cpxDrag *drag, const cpxEdge *edge, cpFloat thrust) {
 
 // A body that grips gets the surface's motion to the bit. With no gravity in the space, Chipmunk
 // lets nothing sleep that has any speed at all.
-void cpxDragsIterate(cpxDrag *drags, size_t count) {
+void cpxDragsIterate(cpxDrag *drags, size_t count, bool hasCrowds) {
+    if (hasCrowds) sumThrusts(drags, count);
     for (size_t i = 0; i < count; i++) {
         cpxDrag *drag = &drags[i];
         cpBody *body = drag->body;

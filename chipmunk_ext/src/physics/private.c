@@ -1,4 +1,5 @@
-#include "foreign.h"
+// Chipmunk's own allocator and arrays, reached through its public calls.
+#include "private.h"
 
 // Resizing a spatial hash is the one public call that allocates a block of any size and survives a
 // failure. An empty one is resized, and its table taken.
