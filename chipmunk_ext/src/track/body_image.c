@@ -49,7 +49,7 @@ size_t cpxBodyImageSize(const cpBody *body) {
                                                      : MODE_KINEMATIC));
 }
 
-cpxPose cpxStillPose(const void *image) {
+cpxPose cpxImagePose(const void *image) {
     cpBody body;
     cpxLoadFields(CPX_FIELDS(cpxBodyMotion), &body,
                   (const uint8_t *)image + fieldsSize(MODE_KINEMATIC));

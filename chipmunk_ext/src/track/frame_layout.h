@@ -128,18 +128,14 @@ static inline bool cpxFindContactsAgain(cpArbiter *arbiter) {
     return true;
 }
 
-// motion.c
+// poses.c
 void cpxSetPose(cpBody *body, cpxPose pose);
 
-// read.c
+// frame.c
 void cpxReadBodies(cpxTracker *tracker, const cpxBytes *frame);
 void cpxDropPairsNotIn(cpxTracker *tracker, const cpxBytes *frame);
 void cpxReadContacts(cpxTracker *tracker, const cpxBytes *frame);
-
-// compact.c
 void cpxResumeBodies(cpxTracker *tracker, const cpxCompactFrame *compactFrame);
-
-// resume_contacts.c
 void cpxDropPairsNotAmong(cpxTracker *tracker, const cpxPairings *pairings);
 void cpxResumeContacts(cpxTracker *tracker, const cpxCompactFrame *compactFrame);
 

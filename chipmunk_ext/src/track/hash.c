@@ -1,10 +1,11 @@
-#include "hash.h"
+// The physics' part of the world's hash: every field of fields.h, with no address in it.
+#include "internal.h"
 
 #include "fields.h"
 
 typedef struct Hasher {
     const cpxPhysics *physics;
-    cpxNames *names;
+    cpxHashNames *names;
     cpxDigest *digest;
     bool failed;
 } Hasher;
@@ -164,7 +165,7 @@ static uint64_t hashSpace(Hasher *hasher) {
     return hash;
 }
 
-bool cpxDigestPhysics(cpxPhysics *physics, cpxNames *names, cpxDigest *digest) {
+bool cpxDigestPhysics(cpxPhysics *physics, cpxHashNames *names, cpxDigest *digest) {
     const cpSpace *space = physics->space;
     Hasher hasher = {physics, names, digest, false};
     cpxMapClear(&names->bodies);

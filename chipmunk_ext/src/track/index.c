@@ -1,5 +1,5 @@
-// The broadphase dressed as Chipmunk's two spatial indexes. Chipmunk's calls to them are also how
-// the tracker learns that a shape came, went, fell asleep or woke.
+// The broadphase, presented as Chipmunk's two spatial indexes. Chipmunk's calls to them are also
+// how the tracker learns that a shape came, went, fell asleep or woke.
 //
 // They stay with the space when the world is freed, and then serve cpSpaceStep as any index would.
 // Building Chipmunk's own tree instead would take memory that it cannot do without, and time that
@@ -8,7 +8,7 @@
 #include "internal.h"
 
 /// What the two indexes and the tracker share. The last of them to go frees it.
-struct cpxShelf {
+struct cpxSharedPhase {
     cpxBroadphase phase;
     cpSpace *space;
     cpxTracker *tracker; ///< NULL once the world is gone.
@@ -18,7 +18,7 @@ struct cpxShelf {
 
 typedef struct Index {
     cpSpatialIndex base;
-    cpxShelf *shelf;
+    cpxSharedPhase *shared;
     cpxSide side;
 } Index;
 
@@ -26,8 +26,8 @@ static cpxSide sideOf(const cpSpatialIndex *index) {
     return ((const Index *)index)->side;
 }
 
-static cpxProxy *proxyOf(const cpxShelf *shelf, const cpShape *shape) {
-    cpxProxy *proxy = cpxBroadphaseFind(&shelf->phase, (uint32_t)shape->hashid);
+static cpxProxy *proxyOf(const cpxSharedPhase *shared, const cpShape *shape) {
+    cpxProxy *proxy = cpxBroadphaseFind(&shared->phase, (uint32_t)shape->hashid);
     return proxy && proxy->shape == shape ? proxy : NULL;
 }
 
@@ -38,67 +38,68 @@ void cpxEnsureUniqueId(cpSpace *space, const cpxBroadphase *phase, cpShape *shap
         shape->hashid = space->shapeIDCounter++;
 }
 
-static void enter(cpxShelf *shelf, cpShape *shape, cpxSide side) {
-    if (shelf->tracker) {
-        shelf->hasMissed |= !cpxShapeEntered(shelf->tracker, shape, side);
-    } else if (cpxBroadphaseReserve(&shelf->phase, shelf->phase.byId.count + 1)) {
-        cpxEnsureUniqueId(shelf->space, &shelf->phase, shape);
-        cpxBroadphaseInsert(&shelf->phase, shape, (uint32_t)shape->hashid, side, CPX_LAYER_PLAIN);
+static void enter(cpxSharedPhase *shared, cpShape *shape, cpxSide side) {
+    if (shared->tracker) {
+        shared->hasMissed |= !cpxShapeEntered(shared->tracker, shape, side);
+    } else if (cpxBroadphaseReserve(&shared->phase, shared->phase.byId.count + 1)) {
+        cpxEnsureUniqueId(shared->space, &shared->phase, shape);
+        cpxBroadphaseInsert(&shared->phase, shape, (uint32_t)shape->hashid, side, CPX_LAYER_PLAIN);
     } else {
-        shelf->hasMissed = true;
+        shared->hasMissed = true;
     }
 }
 
-static void enterMissed(cpxShelf *shelf, const cpBody *first) {
+static void enterMissed(cpxSharedPhase *shared, const cpBody *first) {
     for (const cpBody *body = first; body; body = body->sleeping.next) {
         CP_BODY_FOREACH_SHAPE(body, shape) {
-            if (shape->space == shelf->space && !proxyOf(shelf, shape))
-                enter(shelf, shape, cpxSideOf(body));
+            if (shape->space == shared->space && !proxyOf(shared, shape))
+                enter(shared, shape, cpxSideOf(body));
         }
     }
 }
 
-static cpxShelf *shelfOf(const cpSpatialIndex *index) {
-    return ((const Index *)index)->shelf;
+static cpxSharedPhase *sharedOf(const cpSpatialIndex *index) {
+    return ((const Index *)index)->shared;
 }
 
 /// For whatever reports shapes. While there is a world, its scan finds those that were missed.
 static cpxBroadphase *wholePhaseOf(const cpSpatialIndex *index) {
-    cpxShelf *shelf = shelfOf(index);
-    if (shelf->tracker || !shelf->hasMissed || shelf->space->locked > 1) return &shelf->phase;
-    shelf->hasMissed = false;
-    enterMissed(shelf, shelf->space->staticBody);
+    cpxSharedPhase *shared = sharedOf(index);
+    if (shared->tracker || !shared->hasMissed || shared->space->locked > 1) return &shared->phase;
+    shared->hasMissed = false;
+    enterMissed(shared, shared->space->staticBody);
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
-        const cpArray *bodies = cpxSpaceList(shelf->space, list);
+        const cpArray *bodies = cpxSpaceList(shared->space, list);
         for (int i = 0; list != CPX_LIST_JOINTS && i < bodies->num; i++)
-            enterMissed(shelf, bodies->arr[i]);
+            enterMissed(shared, bodies->arr[i]);
     }
-    return &shelf->phase;
+    return &shared->phase;
 }
 
-static void releaseShelf(cpxShelf *shelf) {
-    if (--shelf->users) return;
-    cpxBroadphaseFree(&shelf->phase);
-    cpxFree(shelf);
+static void releaseShared(cpxSharedPhase *shared) {
+    CPX_ASSERT(shared->users > 0);
+    if (--shared->users) return;
+    cpxBroadphaseFree(&shared->phase);
+    cpxFree(shared);
 }
 
 /// With a world, cpSpaceUseSpatialHash has copied the shapes out. They are missing until
 /// cpxTrackerAttach.
 static void indexDestroy(cpSpatialIndex *index) {
-    cpxShelf *shelf = shelfOf(index);
-    const cpxKeyedArray *members = &shelf->phase.members[sideOf(index)];
-    if (shelf->tracker) {
-        shelf->tracker->isAttached = false;
-        shelf->tracker->physics.pairs.isOutOfSync = true;
+    cpxSharedPhase *shared = sharedOf(index);
+    const cpxKeyedArray *members = &shared->phase.members[sideOf(index)];
+    if (shared->tracker) {
+        shared->tracker->isAttached = false;
+        shared->tracker->physics.pairs.isOutOfSync = true;
         while (members->count)
-            cpxShapeLeft(shelf->tracker,
-                         shelf->phase.proxies.items[members->items[0].as.index[0]].shape);
+            cpxShapeLeft(shared->tracker,
+                         shared->phase.proxies.items[members->items[0].as.index[0]].shape);
     }
-    releaseShelf(shelf);
+    releaseShared(shared);
 }
 
 static int indexCount(cpSpatialIndex *index) {
-    return (int)shelfOf(index)->phase.members[sideOf(index)].count;
+    return (int)sharedOf(index)->phase.members[sideOf(index)].count;
 }
 
 static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, void *data) {
@@ -111,55 +112,55 @@ static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, vo
 
 static cpBool indexContains(cpSpatialIndex *index, void *shape, cpHashValue id) {
     (void)id;
-    const cpxProxy *proxy = proxyOf(shelfOf(index), shape);
+    const cpxProxy *proxy = proxyOf(sharedOf(index), shape);
     return proxy && proxy->side == sideOf(index);
 }
 
 static void indexInsert(cpSpatialIndex *index, void *object, cpHashValue id) {
     (void)id;
-    cpxShelf *shelf = shelfOf(index);
+    cpxSharedPhase *shared = sharedOf(index);
     cpShape *shape = object;
-    const cpxProxy *proxy = proxyOf(shelf, shape);
+    const cpxProxy *proxy = proxyOf(shared, shape);
     if (!proxy) {
-        enter(shelf, shape, sideOf(index));
+        enter(shared, shape, sideOf(index));
         return;
     }
     // At rest its geometry is not cached again, and a restore would find it as the pose gives it.
     if (sideOf(index) == CPX_SIDE_RESTING) cpShapeCacheBB(shape);
-    cpxBroadphaseSetSide(&shelf->phase, cpxProxyIndex(&shelf->phase, proxy), sideOf(index));
-    if (shelf->tracker) cpxShapeChangedSides(shelf->tracker, shape);
+    cpxBroadphaseSetSide(&shared->phase, cpxProxyIndex(&shared->phase, proxy), sideOf(index));
+    if (shared->tracker) cpxShapeChangedSides(shared->tracker, shape);
 }
 
 static void indexRemove(cpSpatialIndex *index, void *shape, cpHashValue id) {
     (void)id;
-    cpxShelf *shelf = shelfOf(index);
-    const cpxProxy *proxy = proxyOf(shelf, shape);
+    cpxSharedPhase *shared = sharedOf(index);
+    const cpxProxy *proxy = proxyOf(shared, shape);
     // One that is still on its body is only changing sides, and the other index gets it next.
     if (!proxy || cpShapeActive(shape)) return;
-    if (shelf->tracker) {
-        cpxShapeLeft(shelf->tracker, shape);
+    if (shared->tracker) {
+        cpxShapeLeft(shared->tracker, shape);
     } else {
-        cpxBroadphaseRemove(&shelf->phase, cpxProxyIndex(&shelf->phase, proxy));
+        cpxBroadphaseRemove(&shared->phase, cpxProxyIndex(&shared->phase, proxy));
     }
 }
 
-static void reindex(cpxShelf *shelf, uint32_t proxy) {
-    const cpxProxy *moved = &shelf->phase.proxies.items[proxy];
-    cpxBroadphaseUpdate(&shelf->phase, proxy);
-    if (shelf->tracker && moved->side == CPX_SIDE_RESTING)
-        cpxShapeWasReindexed(shelf->tracker, moved->shape);
+static void reindex(cpxSharedPhase *shared, uint32_t proxy) {
+    const cpxProxy *moved = &shared->phase.proxies.items[proxy];
+    cpxBroadphaseUpdate(&shared->phase, proxy);
+    if (shared->tracker && moved->side == CPX_SIDE_RESTING)
+        cpxShapeWasReindexed(shared->tracker, moved->shape);
 }
 
 static void indexReindex(cpSpatialIndex *index) {
-    const cpxKeyedArray *members = &shelfOf(index)->phase.members[sideOf(index)];
+    const cpxKeyedArray *members = &sharedOf(index)->phase.members[sideOf(index)];
     for (size_t i = 0; i < members->count; i++)
-        reindex(shelfOf(index), members->items[i].as.index[0]);
+        reindex(sharedOf(index), members->items[i].as.index[0]);
 }
 
 static void indexReindexObject(cpSpatialIndex *index, void *shape, cpHashValue id) {
-    cpxShelf *shelf = shelfOf(index);
+    cpxSharedPhase *shared = sharedOf(index);
     if (indexContains(index, shape, id))
-        reindex(shelf, cpxProxyIndex(&shelf->phase, proxyOf(shelf, shape)));
+        reindex(shared, cpxProxyIndex(&shared->phase, proxyOf(shared, shape)));
 }
 
 typedef struct Collider {
@@ -180,7 +181,7 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
 /// Only a plain cpSpaceStep calls this.
 static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc func, void *data) {
     cpxBroadphase *phase = wholePhaseOf(index);
-    cpxTracker *tracker = shelfOf(index)->tracker;
+    cpxTracker *tracker = sharedOf(index)->tracker;
     if (tracker) tracker->physics.pairs.isOutOfSync = true;
     indexReindex(index);
     cpxBroadphaseFindPairs(phase);
@@ -189,7 +190,7 @@ static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc fun
 
 static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
                        cpSpatialIndexQueryFunc func, void *data) {
-    const cpxTracker *tracker = shelfOf(index)->tracker;
+    const cpxTracker *tracker = sharedOf(index)->tracker;
     cpxShapeQuery query = {tracker ? tracker->physics.partOwner : NULL, data};
     if (query.owner && func == query.owner->shapeQueryFunc) {
         func = cpxVisitInShapeQuery;
@@ -231,8 +232,8 @@ static cpSpatialIndex *newIndex(const cpxTracker *tracker, cpxSide side, cpSpati
     size_t size = sizeof(Index);
     Index *index = cpxChipmunkAllocate(&tracker->physics.chipmunk, &size);
     if (!index) return NULL;
-    *index = (Index){{&indexClass, boundsOf, NULL, NULL}, tracker->shelf, side};
-    tracker->shelf->users++;
+    *index = (Index){{&indexClass, boundsOf, NULL, NULL}, tracker->shared, side};
+    tracker->shared->users++;
     cpSpatialIndexEach(former, copyShape, index);
     if (indexCount(&index->base) == cpSpatialIndexCount(former)) return &index->base;
     cpSpatialIndexFree(&index->base);
@@ -263,20 +264,167 @@ bool cpxTrackerAttach(cpxTracker *tracker) {
            cpxPairsCatchUp(&tracker->physics.pairs);
 }
 
-bool cpxNewShelf(cpxTracker *tracker) {
+bool cpxNewBroadphase(cpxTracker *tracker) {
     enum { STEPS_OF_LOOK_AHEAD = 20 };
-    cpxShelf *shelf = tracker->shelf = cpxAllocate(1, sizeof *shelf);
-    if (!shelf) return false;
-    *shelf = (cpxShelf){.phase.lookAhead = STEPS_OF_LOOK_AHEAD * tracker->dt,
-                        .space = tracker->space,
-                        .tracker = tracker,
-                        .users = 1};
-    tracker->physics.phase = &shelf->phase;
+    cpxSharedPhase *shared = tracker->shared = cpxAllocate(1, sizeof *shared);
+    if (!shared) return false;
+    *shared = (cpxSharedPhase){.phase.lookAhead = STEPS_OF_LOOK_AHEAD * tracker->dt,
+                               .space = tracker->space,
+                               .tracker = tracker,
+                               .users = 1};
+    tracker->physics.phase = &shared->phase;
     return true;
 }
 
-void cpxLeaveShelf(cpxTracker *tracker) {
-    tracker->shelf->tracker = NULL;
+void cpxLeaveBroadphase(cpxTracker *tracker) {
+    tracker->shared->tracker = NULL;
     tracker->isAttached = false;
-    releaseShelf(tracker->shelf);
+    releaseShared(tracker->shared);
+}
+
+// Shapes as they come, go and change sides.
+
+void cpxIndexShape(cpxTracked *shape, cpxSide side) {
+    CPX_ASSERT(shape->kind == CPX_OBJECT_SHAPE && !shape->isIndexed);
+    cpxTracker *tracker = shape->tracker;
+    cpShape *object = shape->entry.object;
+    shape->as.shape.id = (uint32_t)object->hashid;
+    shape->as.shape.proxy =
+        cpxBroadphaseInsert(tracker->physics.phase, object, shape->as.shape.id, side,
+                            shape->isPart ? CPX_LAYER_PARTS : CPX_LAYER_PLAIN);
+    shape->isIndexed = true;
+    cpxLedgerMarkDirty(tracker->ledger, &shape->entry);
+    tracker->isScanCurrent = false;
+    cpxTracked *body = cpxTrackerFind(tracker, object->body);
+    if (body && !body->as.body.shapeCount++ && body->entry.place == CPX_PLACE_IN_PLAY)
+        cpxSetTag(tracker, CPX_OBJECT_BODY, object->body, CPX_TAG_IN_PLAY);
+}
+
+void cpxUnindexShape(cpxTracked *shape) {
+    CPX_ASSERT(shape->isIndexed);
+    cpxTracker *tracker = shape->tracker;
+    CPX_ASSERT(tracker->physics.pairs.isOutOfSync ||
+               !tracker->physics.phase->proxies.items[shape->as.shape.proxy].pairs);
+    cpxBroadphaseRemove(tracker->physics.phase, shape->as.shape.proxy);
+    cpxWithdrawStatic(shape);
+    cpxLedgerMarkDirty(tracker->ledger, &shape->entry);
+    shape->isIndexed = tracker->isScanCurrent = false;
+    cpxTracked *body = cpxTrackerFind(tracker, ((cpShape *)shape->entry.object)->body);
+    if (!body || !body->as.body.shapeCount || --body->as.body.shapeCount) return;
+    // With no shape left on the body, the game could free it unannounced.
+    if (body->entry.place == CPX_PLACE_IN_PLAY)
+        cpxSetTag(tracker, CPX_OBJECT_BODY, body->entry.object, CPX_TAG_IN_PLAY);
+    if (body->isRogue && body->anchorsSleepers) tracker->needsFullScan = true;
+    cpxMarkForScan(body);
+}
+
+bool cpxShapeEntered(cpxTracker *tracker, cpShape *shape, cpxSide side) {
+    // cpSpaceAddShape sets the shape's space afterwards, so one that has it is not new.
+    const bool isNew = shape->space != tracker->space;
+    cpxTracked *known = cpxTrackerIdentify(tracker, CPX_OBJECT_SHAPE, shape);
+    if (known && known->isMissing && (isNew || known->as.shape.id != (uint32_t)shape->hashid))
+        cpxLose(known);
+    cpxTracked *body = shape->body == tracker->bodyBeingAttached
+                           ? cpxTrackerFind(tracker, shape->body)
+                           : cpxTrackRogue(tracker, shape->body);
+    cpxTracked *tracked = body ? cpxTrackerTrack(tracker, CPX_OBJECT_SHAPE, shape) : NULL;
+    if (!tracked) {
+        tracker->physics.isOutOfMemory = tracker->needsFullScan = true;
+        return false;
+    }
+    cpxEnsureUniqueId(tracker->space, tracker->physics.phase, shape);
+    cpxSetPlace(tracked, CPX_PLACE_IN_PLAY);
+    cpxSetTag(tracker, CPX_OBJECT_SHAPE, shape, CPX_TAG_IN_PLAY);
+    cpxIndexShape(tracked, side);
+    if (!isNew) cpxMarkForScan(body);
+    return true;
+}
+
+void cpxShapeLeft(cpxTracker *tracker, const cpShape *shape) {
+    cpxTracked *tracked = cpxTrackerFind(tracker, shape);
+    cpxPairsForget(&tracker->physics.pairs, tracked->as.shape.proxy);
+    cpxUnindexShape(tracked);
+    cpxSetMissing(tracked);
+}
+
+void cpxShapeWasReindexed(cpxTracker *tracker, const cpShape *shape) {
+    cpxTracked *body = cpxTrackerFind(tracker, shape->body);
+    cpxLedgerMarkDirty(tracker->ledger, &cpxTrackerFind(tracker, shape)->entry);
+    if (body) cpxLedgerMarkDirty(tracker->ledger, &body->entry);
+}
+
+void cpxShapeChangedSides(cpxTracker *tracker, const cpShape *shape) {
+    cpxTracked *tracked = cpxTrackerFind(tracker, shape),
+               *body = cpxTrackerFind(tracker, shape->body);
+    cpxWithdrawStatic(tracked);
+    cpxLedgerMarkDirty(tracker->ledger, &tracked->entry);
+    if (body) cpxMarkForScan(body);
+    tracker->physics.pairs.hasSleepChanges = true;
+}
+
+void cpxReindexShape(cpxTracked *shape) {
+    CPX_ASSERT(shape->isIndexed);
+    cpxBroadphase *phase = shape->tracker->physics.phase;
+    cpShape *object = shape->entry.object;
+    const cpxSide side = cpxSideOf(object->body);
+    cpShapeCacheBB(object);
+    cpxLedgerMarkDirty(shape->tracker->ledger, &shape->entry);
+    if (phase->proxies.items[shape->as.shape.proxy].side == side) {
+        cpxBroadphaseUpdate(phase, shape->as.shape.proxy);
+    } else {
+        cpxWithdrawStatic(shape);
+        cpxBroadphaseSetSide(phase, shape->as.shape.proxy, side);
+    }
+}
+
+void cpxReindexBody(cpxTracker *tracker, const cpBody *body) {
+    CP_BODY_FOREACH_SHAPE(body, shape) {
+        cpxTracked *tracked = cpxTrackerFind(tracker, shape);
+        if (tracked && tracked->isIndexed) cpxReindexShape(tracked);
+    }
+}
+
+void cpxTrackerReindexIfResting(cpxTracker *tracker, const cpShape *shape) {
+    if (cpxIsResting(shape->body)) cpxReindexBody(tracker, shape->body);
+}
+
+// A body's list has the newest shape first, so its order follows from the ids and no image holds
+// it. That also leaves alone the shapes that a static body has in another space.
+
+static bool isOlder(const cpSpace *space, const cpShape *a, const cpShape *b) {
+    const uint32_t next = (uint32_t)space->shapeIDCounter;
+    return a->space == space && next - (uint32_t)a->hashid > next - (uint32_t)b->hashid;
+}
+
+/// The shape that `shape` goes after, or NULL for the head.
+static cpShape *findPlace(const cpxTracker *tracker, const cpShape *shape) {
+    enum { NEAR = 16 };
+    cpShape *next = shape->body->shapeList, *previous = NULL;
+    if (!next || isOlder(tracker->space, next, shape)) return NULL;
+    // Among a level's tiles, one with nearly the same id saves the walk.
+    for (uint32_t distance = 1; distance <= NEAR; distance++) {
+        const cpxProxy *newer =
+            cpxBroadphaseFind(tracker->physics.phase, (uint32_t)shape->hashid + distance);
+        const cpxProxy *older =
+            cpxBroadphaseFind(tracker->physics.phase, (uint32_t)shape->hashid - distance);
+        if (newer && newer->shape->body == shape->body) return newer->shape;
+        if (older && older->shape->body == shape->body) return older->shape->prev;
+    }
+    for (; next && !isOlder(tracker->space, next, shape); next = next->next) previous = next;
+    return previous;
+}
+
+void cpxLinkShape(const cpxTracker *tracker, cpShape *shape) {
+    cpShape **link = (shape->prev = findPlace(tracker, shape)) != NULL ? &shape->prev->next
+                                                                       : &shape->body->shapeList;
+    shape->next = *link;
+    if (shape->next) shape->next->prev = shape;
+    *link = shape;
+}
+
+void cpxUnlinkShape(cpShape *shape) {
+    CPX_ASSERT(shape->prev ? shape->prev->next == shape : shape->body->shapeList == shape);
+    *(shape->prev ? &shape->prev->next : &shape->body->shapeList) = shape->next;
+    if (shape->next) shape->next->prev = shape->prev;
+    shape->next = shape->prev = NULL;
 }

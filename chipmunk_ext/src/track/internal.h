@@ -1,9 +1,11 @@
-// What the tracker's own files share, and the frames that stand on it.
+// The tracker's struct, and what its files share.
 #ifndef CPX_TRACK_INTERNAL_H
 #define CPX_TRACK_INTERNAL_H
 
+#include "../base/digest.h"
+#include "../physics/physics.h"
 #include "fields.h"
-#include "hash.h"
+#include "frame.h"
 #include "strides.h"
 #include "tracked.h"
 
@@ -19,10 +21,10 @@ typedef enum cpxList {
 typedef CPX_ARRAY(cpxTracked *) cpxRecords;
 
 /// One of those arrays as the last scan saw it.
-typedef struct cpxRoster {
+typedef struct cpxListCopy {
     CPX_ARRAY(void *) objects;
     cpxRecords records; ///< Only for the awake bodies and joints.
-} cpxRoster;
+} cpxListCopy;
 
 /// Memory that Chipmunk will own, allocated ahead of a restore in the order that it is taken.
 typedef struct cpxBlocks {
@@ -42,19 +44,25 @@ typedef struct cpxSerials {
     uint64_t last[CPX_LIST_GROUPS];
 } cpxSerials;
 
-typedef struct cpxShelf cpxShelf;
+/// A hash has no address in it. Bodies, and labels that may be addresses, go by the order in which
+/// it first meets them; this is the room to note that.
+typedef struct cpxHashNames {
+    cpxMap bodies, labels;
+} cpxHashNames;
+
+typedef struct cpxSharedPhase cpxSharedPhase;
 
 struct cpxTracker {
     cpSpace *space;
     cpxLedger *ledger;
     cpFloat dt;
     cpxPhysics physics;
-    cpxShelf *shelf;
+    cpxSharedPhase *shared;
     bool isAttached; ///< The space's indexes are the tracker's.
     bool isStepping, isMuted;
     cpxTrust trust;
 
-    // The registry.
+    // The records.
     cpxMap records; ///< By address.
     cpxMap byId;    ///< The bodies and joints in play.
     cpxMap removed; ///< By a body's address: the first of its removed shapes and joints.
@@ -65,31 +73,32 @@ struct cpxTracker {
     cpxSerials serials;
     cpxRegistration registration;
     bool lostHistory; ///< An object that a frame needed has been lost.
-    const cpBody
-        *bodyBeingAttached; ///< A rogue that claims to be in the space while a shape is added.
-    cpxBytes statics;       ///< See statics.c.
+    /// A rogue that claims to be in the space while a shape is added.
+    const cpBody *bodyBeingAttached;
+    cpxBytes statics; ///< See statics.c.
     size_t withdrawnBytes;
     cpxEntry settings, lists[CPX_LIST_COUNT];
 
     // The scan.
-    cpxRoster rosters[CPX_LIST_COUNT];
+    cpxListCopy listCopies[CPX_LIST_COUNT];
     CPX_ARRAY(cpBody *) bare; ///< Bodies with no shape, which only a tag identifies.
-    cpxRecords skipsNextScan; ///< Those that this scan saw, and that later ones can pass by.
+    cpxRecords skipsNextScan; ///< Found at rest by this scan, so no longer expected.
     uint32_t epoch;
     size_t seenCount;
-    bool isQuiet; ///< Nothing has been announced since the last scan.
-    bool needsFullScan, rostersAreStale;
-    bool hasBareStatics, hasRestlessGroup; ///< Which can change without being announced.
+    bool isScanCurrent; ///< Nothing has been announced since the last scan.
+    bool needsFullScan, listCopiesAreStale;
+    bool hasBareStatics, hasUnskippableGroup; ///< Which can change without being announced.
 
     // Restores.
     cpxBlocks contactBlocks, faceBlocks;
-    bool hasSeenStrangers; ///< A joint of another space has followed one of ours on a body's list.
-    cpTimestamp latestStamp; ///< The latest that the space has had.
+    bool hasSeenOutsideJoints; ///< A joint of another space has followed one of ours on a body's
+                               ///< list.
+    cpTimestamp latestStamp;   ///< The latest that the space has had.
 
     // Scratch.
     cpxKeyedArray sorted, late;
     cpxBytes heads;
-    cpxNames names;
+    cpxHashNames names;
 
     cpxStrides strides;
 };
@@ -120,12 +129,12 @@ static inline bool cpxIsIn(const cpxTracked *tracked, cpxSet set) {
     return tracked->setSlots[set] != 0;
 }
 
-// tags.c
+// hidden.c
 typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY, CPX_TAG_KEPT } cpxTag;
 void cpxSetTag(const cpxTracker *tracker, cpxObjectKind kind, void *object, cpxTag tag);
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
 
-// registry.c
+// records.c
 void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember);
 void cpxSetMissing(cpxTracked *tracked);
 
@@ -147,7 +156,6 @@ void cpxNoteEntry(cpxTracked *tracked);
 /// cpxTrackerTrack, whatever else has arrived before it.
 cpxTracked *cpxTrackAlone(cpxTracker *tracker, cpxObjectKind kind, void *object);
 
-// release.c
 cpxObject cpxTrackedDescribe(const cpxEntry *entry);
 bool cpxTrackedIsBorrowed(const cpxEntry *entry);
 void cpxTrackedGiveUp(cpxEntry *entry);
@@ -176,8 +184,8 @@ void cpxPrependJoints(cpBody *body, cpConstraint *chain);
 
 /// A body may have joints in another space too, which a restore must leave on its list. These take
 /// them off for the time being, and put them back, for a body or a joint's two.
-void cpxParkStrangers(const cpxTarget *target);
-void cpxReturnStrangers(const cpxTarget *target);
+void cpxDetachOutsideJoints(const cpxTarget *target);
+void cpxReattachOutsideJoints(const cpxTarget *target);
 
 /// Takes a joint out of one of its bodies' lists.
 void cpxUnlinkJoint(cpxTracker *tracker, cpConstraint *joint, cpBody *body);
@@ -205,13 +213,11 @@ void cpxWake(cpxTracker *tracker, cpBody *body);
 void cpxWakeGroupOf(cpxPhysics *physics, const cpBody *sleeper);
 
 // index.c
-bool cpxNewShelf(cpxTracker *tracker);
-void cpxLeaveShelf(cpxTracker *tracker);
+bool cpxNewBroadphase(cpxTracker *tracker);
+void cpxLeaveBroadphase(cpxTracker *tracker);
 
 /// Gives a shape an id that no other has, if its own will not do.
 void cpxEnsureUniqueId(cpSpace *space, const cpxBroadphase *phase, cpShape *shape);
-
-// shapes.c
 
 /// What Chipmunk tells the indexes. Entering fails only if memory runs out.
 bool cpxShapeEntered(cpxTracker *tracker, cpShape *shape, cpxSide side);
@@ -233,7 +239,7 @@ void cpxReindexBody(cpxTracker *tracker, const cpBody *body);
 
 // statics.c
 
-/// Takes over watching a static shape that matches its image. False if memory ran out.
+/// Takes over comparing a static shape that matches its image. False if memory ran out.
 bool cpxFileStatic(cpxTracked *shape);
 void cpxWithdrawStatic(cpxTracked *shape);
 
@@ -247,9 +253,6 @@ bool cpxAddSpaceEntries(cpxTracker *tracker);
 
 /// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
 void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
-
-/// The pose in the image of a body that is not moving.
-cpxPose cpxStillPose(const void *image);
 
 /// For a shape of one of Chipmunk's own classes that is not a part.
 CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) {
@@ -271,11 +274,21 @@ CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) 
     return cpxSumDifference(&difference);
 }
 
-// blocks.c
+// restore.c
 
 /// Takes `block`, which may be NULL. False if memory ran out.
 bool cpxPrepareBlock(cpxBlocks *blocks, void *block);
 void *cpxTakeBlock(cpxBlocks *blocks);
 void cpxClearBlocks(cpxBlocks *blocks);
+
+// hash.c
+
+/// Comes after cpxPairsCatchUp. False if memory ran out.
+bool cpxDigestPhysics(cpxPhysics *physics, cpxHashNames *names, cpxDigest *digest);
+
+cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
+
+/// False for a custom class, whose geometry is unknown.
+bool cpxIsStockShape(const cpxChipmunk *chipmunk, const cpShape *shape);
 
 #endif

@@ -1,25 +1,21 @@
-// Entries, their images and restores. Their release is in release.c.
+// The ledger: its entries, their images, restores, and releasing what nothing needs.
 #include "ledger.h"
 
 #include "../base/assert.h"
 #include "../base/bytes.h"
 
-static void nominate(cpxLedger *ledger, cpxEntry *entry) {
+static void addCandidate(cpxLedger *ledger, cpxEntry *entry) {
     if (entry->candidateSlot || entry->place == CPX_PLACE_IN_PLAY) return;
-    CPX_APPEND(ledger->candidates, entry);
-    entry->candidateSlot = (uint32_t)ledger->candidates.count;
+    CPX_ENLIST(ledger->candidates, entry, candidateSlot);
 }
 
 static void markClean(cpxLedger *ledger, cpxEntry *entry) {
-    if (!entry->dirtySlot) return;
-    cpxEntry *last = ledger->dirty.items[--ledger->dirty.count];
-    ledger->dirty.items[entry->dirtySlot - 1] = last;
-    last->dirtySlot = entry->dirtySlot;
-    entry->dirtySlot = 0;
+    if (entry->dirtySlot) CPX_DELIST(ledger->dirty, entry, dirtySlot);
 }
 
 bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass, void *object,
                   void *image, size_t size, size_t weight) {
+    CPX_ASSERT(size % 8 == 0);
     // Every list gets room for every entry now, so that nothing later can fail.
     const size_t room = ledger->entries.count + 1;
     if (!CPX_RESERVE(ledger->entries, room) || !CPX_RESERVE(ledger->freeIds, room) ||
@@ -34,7 +30,7 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
     entry->id = ledger->freeIds.count ? ledger->freeIds.items[--ledger->freeIds.count]
                                       : (uint32_t)ledger->entries.count++;
     ledger->entries.items[entry->id] = entry;
-    nominate(ledger, entry);
+    addCandidate(ledger, entry);
     return true;
 }
 
@@ -53,12 +49,8 @@ bool cpxLedgerAddPlain(cpxLedger *ledger, cpxEntry *entry, void *state, void *im
 }
 
 void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry) {
-    if (entry->candidateSlot) {
-        cpxEntry *last = ledger->candidates.items[--ledger->candidates.count];
-        ledger->candidates.items[entry->candidateSlot - 1] = last;
-        last->candidateSlot = entry->candidateSlot;
-        entry->candidateSlot = 0;
-    }
+    CPX_ASSERT(ledger->entries.items[entry->id] == entry);
+    if (entry->candidateSlot) CPX_DELIST(ledger->candidates, entry, candidateSlot);
     markClean(ledger, entry);
     ledger->entries.items[entry->id] = NULL;
     CPX_APPEND(ledger->freeIds, entry->id);
@@ -68,7 +60,7 @@ void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry) {
 void cpxLedgerPlace(cpxLedger *ledger, cpxEntry *entry, cpxPlace place) {
     entry->place = (uint8_t)place;
     cpxLedgerMarkDirty(ledger, entry);
-    nominate(ledger, entry);
+    addCandidate(ledger, entry);
 }
 
 void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry) {
@@ -84,10 +76,10 @@ void cpxLedgerHold(cpxEntry *entry, cpxPlace place) {
 }
 
 void cpxLedgerDrop(cpxLedger *ledger, cpxEntry *entry, cpxPlace place) {
-    CPX_ASSERT(entry->holds > 0);
+    CPX_ASSERT(entry->holds > 0 && (place != CPX_PLACE_IN_PLAY || entry->playHolds > 0));
     entry->holds--;
     entry->playHolds -= place == CPX_PLACE_IN_PLAY;
-    if (!entry->playHolds) nominate(ledger, entry);
+    if (!entry->playHolds) addCandidate(ledger, entry);
 }
 
 bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry) {
@@ -97,7 +89,7 @@ bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry) {
 void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored) {
     ledger->anchored = anchored;
     for (size_t i = 0; !anchored && i < ledger->dirty.count; i++) {
-        nominate(ledger, ledger->dirty.items[i]);
+        addCandidate(ledger, ledger->dirty.items[i]);
     }
 }
 
@@ -143,6 +135,7 @@ bool cpxLedgerReserveImage(cpxEntry *entry, size_t size) {
 }
 
 bool cpxLedgerBeginRestore(cpxLedger *ledger) {
+    CPX_ASSERT(!ledger->targets.count);
     return CPX_RESERVE(ledger->targets, ledger->entries.count);
 }
 
@@ -242,6 +235,7 @@ static void release(cpxLedger *ledger, cpxEntry *entry, const cpxReporter *repor
 }
 
 void cpxLedgerSweep(cpxLedger *ledger, const cpxReporter *reporter) {
+    CPX_ASSERT(!ledger->sweeping.count);
     // Whatever the game destroys in its callback waits for the next sweep, to keep the ranks'
     // order.
     for (size_t i = 0; i < ledger->candidates.count; i++) {

@@ -49,7 +49,7 @@ typedef struct cpxEntryClass {
     cpxRank rank;
     cpxComparison (*compare)(const cpxEntry *entry);
     /// Appends an image, a multiple of 8 bytes long. False if memory ran out. It must change
-    /// nothing: a snapshot saves entries that are not watched, and no seek would undo the change.
+    /// nothing: a snapshot saves entries that are not dirty, and no seek would undo the change.
     bool (*save)(const cpxEntry *entry, cpxBytes *images);
     /// A restore runs in three passes over its targets. Only the first may fail, and it changes
     /// nothing. `unload` sees the old place and state, `load` the new place (and a plain entry's
@@ -81,7 +81,7 @@ struct cpxEntry {
     uint8_t place, imagePlace; ///< Each a cpxPlace: now, and as last recorded.
     bool ownsImage, isTarget;
     uint32_t id;
-    uint32_t dirtySlot; ///< 1 + its index in `watched`, or 0.
+    uint32_t dirtySlot; ///< 1 + its index in `dirty`, or 0.
     uint32_t holds;     ///< Recorded changes of place, snapshots and queued calls that refer to it.
     uint32_t playHolds; ///< Those of them that can bring it into play.
     uint32_t weight;    ///< Its heap, less an image that has outgrown its first home.
@@ -125,9 +125,7 @@ void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry);
 
 /// Says that the entry's state has changed, or is about to, in this frame. Cannot fail.
 static inline void cpxLedgerMarkDirty(cpxLedger *ledger, cpxEntry *entry) {
-    if (entry->dirtySlot) return;
-    CPX_APPEND(ledger->dirty, entry);
-    entry->dirtySlot = (uint32_t)ledger->dirty.count;
+    if (!entry->dirtySlot) CPX_ENLIST(ledger->dirty, entry, dirtySlot);
 }
 
 /// Creates, removes or destroys. Cannot fail.
@@ -142,8 +140,8 @@ bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry);
 
 void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored);
 
-/// The next watched entry that may differ from its image, or NULL. `cursor` starts at 0. Entries
-/// that will announce their next change are no longer watched.
+/// The next dirty entry that may differ from its image, or NULL. `cursor` starts at 0. Entries
+/// that will announce their next change are no longer dirty.
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor);
 
 /// Appends the entry's present image.
@@ -158,8 +156,8 @@ static inline size_t cpxLedgerWeight(const cpxEntry *entry) {
 /// Makes room for an image of `size` bytes.
 bool cpxLedgerReserveImage(cpxEntry *entry, size_t size);
 
-/// Starts a restore with no targets. False if memory ran out. Then come Aim, Prepare, Restore
-/// unless Prepare failed, and EndRestore.
+/// Starts a restore with no targets. False if memory ran out. Then come AddTarget, Prepare,
+/// Restore unless Prepare failed, and EndRestore.
 bool cpxLedgerBeginRestore(cpxLedger *ledger);
 
 /// Adds a target, unless the entry has one.

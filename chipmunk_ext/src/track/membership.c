@@ -23,6 +23,7 @@ static void addShape(cpxTracker *tracker, cpShape *shape) {
 void cpxTrackerAdd(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     void *object = tracked->entry.object;
+    CPX_ASSERT(!tracker->space->locked && !cpxObjectSpace((cpxObjectKind)tracked->kind, object));
     if (tracked->kind == CPX_OBJECT_SHAPE) {
         addShape(tracker, object);
         return;
@@ -114,6 +115,7 @@ static void removeJoint(cpxTracker *tracker, cpConstraint *joint) {
 
 static void removeObject(cpxTracker *tracker, cpxObjectKind kind, void *object) {
     if (cpxObjectSpace(kind, object) != tracker->space) return;
+    CPX_ASSERT(!tracker->space->locked);
     if (kind == CPX_OBJECT_BODY) removeBody(tracker, object);
     if (kind == CPX_OBJECT_SHAPE) removeShape(tracker, object);
     if (kind == CPX_OBJECT_CONSTRAINT) removeJoint(tracker, object);
@@ -130,6 +132,7 @@ static void pinBodies(const cpxTracked *attachment) {
 }
 
 void cpxTrackerRemove(cpxTracked *tracked, cpxPlace place) {
+    CPX_ASSERT(place != CPX_PLACE_IN_PLAY);
     if (place == CPX_PLACE_REMOVED && tracked->isOwned && tracked->kind != CPX_OBJECT_BODY)
         pinBodies(tracked);
     removeObject(tracked->tracker, (cpxObjectKind)tracked->kind, tracked->entry.object);

@@ -25,7 +25,7 @@ static void connect(cpxTracked *before, cpxTracked *after, const cpBody *body) {
 }
 
 /// Its list of joints is in its image, and it may be sealed.
-static void touchBody(const cpxTracker *tracker, const cpBody *body) {
+static void markBodyDirty(const cpxTracker *tracker, const cpBody *body) {
     cpxTracked *tracked = cpxTrackerFind(tracker, body);
     if (tracked) cpxLedgerMarkDirty(tracker->ledger, &tracked->entry);
 }
@@ -58,7 +58,7 @@ void cpxJoinNeighbours(cpxTracked *attachment) {
     for (int side = 0; side < sidesOf(attachment); side++) {
         const cpBody *body = attachment->bodies[side];
         if (attachment->entry.place == CPX_PLACE_IN_PLAY) {
-            touchBody(tracker, body);
+            markBodyDirty(tracker, body);
         } else {
             connect(attachment, cpxMapGet(&tracker->removed, (uintptr_t)body), body);
             setFirstRemoved(tracker, body, attachment);
@@ -74,7 +74,7 @@ void cpxLeaveNeighbours(cpxTracked *attachment) {
         const cpxNeighbours former = attachment->neighbours[side];
         connect(former.before, former.after, body);
         if (attachment->entry.place == CPX_PLACE_IN_PLAY) {
-            touchBody(attachment->tracker, body);
+            markBodyDirty(attachment->tracker, body);
             if (former.before) cpxMarkForScan(former.before);
         } else if (!former.before) {
             setFirstRemoved(attachment->tracker, body, former.after);
@@ -89,16 +89,16 @@ bool cpxNoteNeighbours(cpxTracked *joint) {
         cpBody *body = side ? object->b : object->a;
         if (body->constraintList == object && joint->neighbours[side].before) {
             connect(NULL, joint, body);
-            touchBody(tracker, body);
+            markBodyDirty(tracker, body);
         }
         cpConstraint *next = cpxOwnJointFrom(tracker->space, cpConstraintNext(object, body), body);
-        tracker->hasSeenStrangers |= next != cpConstraintNext(object, body);
+        tracker->hasSeenOutsideJoints |= next != cpConstraintNext(object, body);
         const cpxTracked *noted = joint->neighbours[side].after;
         if (next == (noted ? noted->entry.object : NULL)) continue;
         cpxTracked *after = next ? cpxTrackerTrack(tracker, CPX_OBJECT_CONSTRAINT, next) : NULL;
         if (next && !after) return false;
         connect(joint, after, body);
-        touchBody(tracker, body);
+        markBodyDirty(tracker, body);
     }
     return true;
 }
@@ -142,23 +142,23 @@ static cpxTracked *bodyOf(const cpxTarget *target, int side) {
     return cpxTrackerFind(tracked->tracker, side ? joint->b : joint->a);
 }
 
-/// Saves a walk along a level's many joints. A new joint goes at the head of a list, so a stranger
-/// is either still there or behind a joint of ours that a scan has looked at.
-static bool mayHaveStrangers(const cpxTracked *tracked) {
+/// Saves a walk along a level's many joints. A new joint goes at the head of a list, so one of
+/// another space is either still there or behind a joint of ours that a scan has looked at.
+static bool mayHaveOutsideJoints(const cpxTracked *tracked) {
     const cpxTracker *tracker = tracked->tracker;
     if (tracked->isRogue) return true;
     if (tracked->isMissing) return false;
     const cpConstraint *first = ((const cpBody *)tracked->entry.object)->constraintList;
-    return first && (first->space != tracker->space || tracker->hasSeenStrangers);
+    return first && (first->space != tracker->space || tracker->hasSeenOutsideJoints);
 }
 
-void cpxParkStrangers(const cpxTarget *target) {
+void cpxDetachOutsideJoints(const cpxTarget *target) {
     for (int side = 0; side < 2; side++) {
         cpxTracked *tracked = bodyOf(target, side);
-        if (!tracked || tracked->isParked || !mayHaveStrangers(tracked)) continue;
-        tracked->isParked = true;
+        if (!tracked || tracked->hasDetachedJoints || !mayHaveOutsideJoints(tracked)) continue;
+        tracked->hasDetachedJoints = true;
         cpBody *body = tracked->entry.object;
-        cpConstraint **parked = &tracked->as.body.strangers;
+        cpConstraint **detached = &tracked->as.body.outsideJoints;
         for (cpConstraint **link = &body->constraintList; *link;) {
             cpConstraint *joint = *link;
             if (joint->space == tracked->tracker->space) {
@@ -166,10 +166,10 @@ void cpxParkStrangers(const cpxTarget *target) {
                 continue;
             }
             *link = *linkAfter(joint, body);
-            *parked = joint;
-            parked = linkAfter(joint, body);
+            *detached = joint;
+            detached = linkAfter(joint, body);
         }
-        *parked = NULL;
+        *detached = NULL;
     }
 }
 
@@ -180,12 +180,12 @@ void cpxPrependJoints(cpBody *body, cpConstraint *chain) {
     body->constraintList = chain;
 }
 
-void cpxReturnStrangers(const cpxTarget *target) {
+void cpxReattachOutsideJoints(const cpxTarget *target) {
     for (int side = 0; side < 2; side++) {
         cpxTracked *tracked = bodyOf(target, side);
-        if (!tracked || !tracked->isParked) continue;
-        tracked->isParked = false;
-        cpxPrependJoints(tracked->entry.object, tracked->as.body.strangers);
+        if (!tracked || !tracked->hasDetachedJoints) continue;
+        tracked->hasDetachedJoints = false;
+        cpxPrependJoints(tracked->entry.object, tracked->as.body.outsideJoints);
     }
 }
 

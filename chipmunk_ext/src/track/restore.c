@@ -1,13 +1,10 @@
 // The order of a restore. It writes the space's structs directly, because Chipmunk's own calls to
 // add and remove would fire callbacks, reorder arrays and renumber shapes.
 #include "frame_layout.h"
+#include "internal.h"
 
 _Static_assert(sizeof(cpBody) + 2 * sizeof(uint64_t) <= CPX_POSE_IMAGE_BYTES,
                "the history reads only this much");
-
-cpxPose cpxImagePose(const void *image) {
-    return cpxStillPose(image);
-}
 
 cpxPair *cpxDropPairsBefore(cpxPairs *pairs, cpxPair *pair, uint64_t key) {
     while (pair && pair->key < key) {
@@ -72,12 +69,14 @@ static void restoreStamp(cpxTracker *tracker, cpxFrameData moment) {
 
 void cpxFrameRestoreBodies(cpxTracker *tracker, cpxFrameData moment) {
     const cpxLedger *ledger = tracker->ledger;
+    CPX_ASSERT(!tracker->space->locked && !tracker->sets[CPX_SET_MISSING].count);
     cpxUnlistActive(&tracker->physics.pairs);
     restoreStamp(tracker, moment);
-    for (size_t i = 0; i < ledger->targets.count; i++) cpxParkStrangers(&ledger->targets.items[i]);
+    for (size_t i = 0; i < ledger->targets.count; i++)
+        cpxDetachOutsideJoints(&ledger->targets.items[i]);
     cpxLedgerRestore(tracker->ledger);
     for (size_t i = 0; i < ledger->targets.count; i++)
-        cpxReturnStrangers(&ledger->targets.items[i]);
+        cpxReattachOutsideJoints(&ledger->targets.items[i]);
     if (moment.frame) {
         cpxDropPairsNotIn(tracker, moment.frame);
         cpxReadBodies(tracker, moment.frame);
@@ -124,7 +123,7 @@ static void restoreShapes(cpxTracker *tracker) {
     cpxCacheAwakeShapes(&tracker->physics);
 }
 
-/// Restoring their motion cleared the tags of bodies that have no shape to vouch for them.
+/// Restoring their motion cleared the tags of bodies that have no shape.
 static void retagBareBodies(const cpxTracker *tracker) {
     const cpArray *awake = tracker->space->dynamicBodies;
     for (int i = 0; i < awake->num; i++) {
@@ -147,6 +146,24 @@ void cpxFrameFinishRestore(cpxTracker *tracker, cpxFrameData moment) {
     }
     cpxListInOrder(&tracker->physics.pairs, &tracker->late, &tracker->sorted);
     clearBlocks(tracker);
-    tracker->isQuiet = tracker->physics.isOutOfMemory = false;
+    tracker->isScanCurrent = tracker->physics.isOutOfMemory = false;
     tracker->trust = CPX_TRUST_NONE;
+}
+
+// Memory for a restore to hand to Chipmunk, allocated while the restore may still fail.
+
+bool cpxPrepareBlock(cpxBlocks *blocks, void *block) {
+    if (block && CPX_PUSH(blocks->all, block)) return true;
+    cpxChipmunkFree(block);
+    return false;
+}
+
+void *cpxTakeBlock(cpxBlocks *blocks) {
+    CPX_ASSERT(blocks->taken < blocks->all.count);
+    return blocks->all.items[blocks->taken++];
+}
+
+void cpxClearBlocks(cpxBlocks *blocks) {
+    while (blocks->taken < blocks->all.count) cpxChipmunkFree(cpxTakeBlock(blocks));
+    blocks->taken = blocks->all.count = 0;
 }

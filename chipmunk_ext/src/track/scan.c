@@ -1,9 +1,10 @@
 // The scan: finding what the game added, removed, woke or put to sleep without telling the world.
 //
-// It reaches objects only through the space, or through a shape that vouches for its body, since
-// one that has left may have been freed. It must see each record that is expected: all that is
-// awake, and whatever has been stirred. What it cannot find is missing. Sleepers and static bodies
-// are not expected, as nothing can happen to them without word to the indexes.
+// An object that has left may have been freed. So the scan reaches objects only through the space,
+// or through a shape in the broadphase, whose body must be alive. It has to find each record that
+// is "expected": all that is awake, and whatever has been marked since the last scan. What it
+// cannot find is "missing". Sleeping and static bodies are not expected, since Chipmunk tells the
+// spatial indexes of whatever happens to them.
 #include "internal.h"
 
 /// True the first time in this scan.
@@ -58,68 +59,68 @@ static cpxTracked *seeBody(cpxTracker *tracker, cpBody *body, cpxTracked *known)
     return CPX_PUSH(tracker->bare, body) ? tracked : NULL;
 }
 
-/// Whether a sleeper's joint to `other` can rest with it: any change would stir one of them.
+/// Whether a sleeper's joint to `other` can rest with it: any change would mark one of them.
 static bool isSafeAnchor(cpxTracker *tracker, const cpBody *other) {
     cpxTracked *anchor = cpxIsStatic(other) ? cpxTrackerFind(tracker, other) : NULL;
     if (anchor) anchor->anchorsSleepers = true;
     return anchor && (other->space == tracker->space || anchor->as.body.shapeCount);
 }
 
-/// A group stays expected if some change to it would stir nothing.
+/// A sleeping group is scanned in every frame if it could change without an index callback.
 static bool seeGroup(cpxTracker *tracker, cpBody *root) {
     const cpxTracked *known = cpxTrackerFind(tracker, root);
     if (known && wasSeen(known)) return true;
-    const size_t firstRestful = tracker->skipsNextScan.count;
-    bool isRestful = true;
+    const size_t firstSkipped = tracker->skipsNextScan.count;
+    bool canSkip = true;
     CP_BODY_FOREACH_COMPONENT(root, body) {
         cpxTracked *member = seeBody(tracker, body, NULL);
         if (!member || !CPX_PUSH(tracker->skipsNextScan, member)) return false;
-        isRestful &= member->as.body.shapeCount > 0;
+        canSkip &= member->as.body.shapeCount > 0;
         CP_BODY_FOREACH_CONSTRAINT(body, joint) {
             cpxTracked *link = seeJoint(tracker, joint, NULL);
             if (!link || !CPX_PUSH(tracker->skipsNextScan, link)) return false;
             const cpBody *other = cpxJointPartner(joint, body);
-            isRestful &= other->sleeping.root == root || isSafeAnchor(tracker, other);
+            canSkip &= other->sleeping.root == root || isSafeAnchor(tracker, other);
         }
     }
-    if (!isRestful) tracker->skipsNextScan.count = firstRestful;
-    tracker->hasRestlessGroup |= !isRestful;
+    if (!canSkip) tracker->skipsNextScan.count = firstSkipped;
+    tracker->hasUnskippableGroup |= !canSkip;
     return true;
 }
 
 static bool seeAwakeList(cpxTracker *tracker, cpxList list) {
     const cpArray *array = cpxSpaceList(tracker->space, list);
-    cpxRoster *roster = &tracker->rosters[list];
+    cpxListCopy *copy = &tracker->listCopies[list];
     const size_t count = (size_t)array->num,
-                 remembered = tracker->rostersAreStale ? 0 : roster->objects.count;
-    if (!CPX_RESERVE(roster->objects, count) || !CPX_RESERVE(roster->records, count)) return false;
+                 remembered = tracker->listCopiesAreStale ? 0 : copy->objects.count;
+    if (!CPX_RESERVE(copy->objects, count) || !CPX_RESERVE(copy->records, count)) return false;
     for (size_t i = 0; i < count; i++) {
         void *object = array->arr[i];
         cpxTracked *known =
-            i < remembered && roster->objects.items[i] == object ? roster->records.items[i] : NULL;
+            i < remembered && copy->objects.items[i] == object ? copy->records.items[i] : NULL;
         cpxTracked *tracked = list == CPX_LIST_AWAKE ? seeBody(tracker, object, known)
                                                      : seeJoint(tracker, object, known);
         if (!tracked) return false;
-        roster->objects.items[i] = object;
-        roster->records.items[i] = tracked;
+        copy->objects.items[i] = object;
+        copy->records.items[i] = tracked;
         cpxNoteWhereSeen(tracked, list, i);
         if (list == CPX_LIST_JOINTS) tracked->as.joint.listedEpoch = tracker->epoch;
     }
-    roster->objects.count = roster->records.count = count;
+    copy->objects.count = copy->records.count = count;
     return true;
 }
 
 /// Something else is at `slot` of the static bodies or the sleeping groups, or nothing.
 static bool seeChange(cpxTracker *tracker, cpxList list, size_t slot) {
     const cpArray *array = cpxSpaceList(tracker->space, list);
-    cpxRoster *roster = &tracker->rosters[list];
+    cpxListCopy *copy = &tracker->listCopies[list];
     cpxLedgerMarkDirty(tracker->ledger, &tracker->lists[list]);
-    cpxTracked *former = list == CPX_LIST_STATIC && slot < roster->objects.count
-                             ? cpxTrackerFind(tracker, roster->objects.items[slot])
+    cpxTracked *former = list == CPX_LIST_STATIC && slot < copy->objects.count
+                             ? cpxTrackerFind(tracker, copy->objects.items[slot])
                              : NULL;
     if (former && !wasSeen(former)) cpxMarkForScan(former);
     if (slot >= (size_t)array->num) return true;
-    cpBody *body = roster->objects.items[slot] = array->arr[slot];
+    cpBody *body = copy->objects.items[slot] = array->arr[slot];
     cpxTracked *tracked = cpxTrackerFind(tracker, body);
     if (list == CPX_LIST_STATIC) {
         tracked = seeBody(tracker, body, NULL);
@@ -134,29 +135,29 @@ static bool seeChange(cpxTracker *tracker, cpxList list, size_t slot) {
 static bool seeRestingList(cpxTracker *tracker, cpxList list) {
     enum { STRETCH = 128 };
     const cpArray *array = cpxSpaceList(tracker->space, list);
-    cpxRoster *roster = &tracker->rosters[list];
-    const size_t count = (size_t)array->num, remembered = roster->objects.count;
+    cpxListCopy *copy = &tracker->listCopies[list];
+    const size_t count = (size_t)array->num, remembered = copy->objects.count;
     const size_t common = count < remembered ? count : remembered;
-    if (!CPX_RESERVE(roster->objects, count)) return false;
+    if (!CPX_RESERVE(copy->objects, count)) return false;
     for (size_t start = 0; start < common; start += STRETCH) {
         const size_t end = start + STRETCH < common ? start + STRETCH : common;
-        if (memcmp(array->arr + start, roster->objects.items + start,
+        if (memcmp(array->arr + start, copy->objects.items + start,
                    (end - start) * sizeof(void *)) == 0)
             continue;
         for (size_t i = start; i < end; i++) {
-            if (array->arr[i] != roster->objects.items[i] && !seeChange(tracker, list, i))
+            if (array->arr[i] != copy->objects.items[i] && !seeChange(tracker, list, i))
                 return false;
         }
     }
     for (size_t i = common; i < count || i < remembered; i++) {
         if (!seeChange(tracker, list, i)) return false;
     }
-    roster->objects.count = count;
+    copy->objects.count = count;
     return true;
 }
 
-/// The record's body, if a shape vouches that it has not been freed; or NULL.
-static cpBody *vouchedFor(const cpxTracked *tracked) {
+/// The record's body, if a shape in the broadphase shows that it has not been freed; or NULL.
+static cpBody *bodyIfAlive(const cpxTracked *tracked) {
     return tracked && tracked->kind == CPX_OBJECT_BODY && tracked->as.body.shapeCount
                ? tracked->entry.object
                : NULL;
@@ -170,10 +171,10 @@ static bool seeGroupOf(cpxTracker *tracker, const cpBody *body) {
 /// Looks where an expected object may be, if it is not awake. False if memory ran out.
 static bool lookFor(cpxTracker *tracker, const cpxTracked *tracked) {
     if (tracked->kind == CPX_OBJECT_CONSTRAINT) {
-        return seeGroupOf(tracker, vouchedFor(cpxTrackerFind(tracker, tracked->bodies[0]))) &&
-               seeGroupOf(tracker, vouchedFor(cpxTrackerFind(tracker, tracked->bodies[1])));
+        return seeGroupOf(tracker, bodyIfAlive(cpxTrackerFind(tracker, tracked->bodies[0]))) &&
+               seeGroupOf(tracker, bodyIfAlive(cpxTrackerFind(tracker, tracked->bodies[1])));
     }
-    cpBody *body = vouchedFor(tracked);
+    cpBody *body = bodyIfAlive(tracked);
     if (cpxIsWhereSeen(tracked, CPX_LIST_GROUPS)) return seeGroup(tracker, tracked->entry.object);
     if (cpxIsWhereSeen(tracked, CPX_LIST_STATIC) ||
         (body && body->space == tracker->space && cpxIsStatic(body)))
@@ -181,7 +182,7 @@ static bool lookFor(cpxTracker *tracker, const cpxTracked *tracked) {
     return body && tracked->isRogue ? seeRogue(tracker, body) : seeGroupOf(tracker, body);
 }
 
-/// cpBodySleepWithGroup puts a body next to the group's root, and one with no shape stirs nothing.
+/// cpBodySleepWithGroup puts a body next to the group's root, and one with no shape marks nothing.
 static bool lookAmongGroups(cpxTracker *tracker) {
     const cpArray *groups = tracker->space->sleepingComponents;
     for (int i = 0; i < groups->num; i++) {
@@ -195,7 +196,7 @@ static bool lookAmongGroups(cpxTracker *tracker) {
 static bool lookForUnseen(cpxTracker *tracker) {
     const cpxRecords *expected = &tracker->sets[CPX_SET_EXPECTED];
     bool hasTriedGroups = false;
-    // Seeing one may stir others, or lose a record and so reorder the set.
+    // Seeing one may mark others, or lose a record and so reorder the set.
     for (size_t progress = SIZE_MAX;
          tracker->seenCount != expected->count && progress != tracker->seenCount;) {
         progress = tracker->seenCount;
@@ -224,7 +225,7 @@ static void giveUpOnUnseen(cpxTracker *tracker) {
     }
 }
 
-static void letRest(cpxTracker *tracker) {
+static void stopExpectingResting(cpxTracker *tracker) {
     for (size_t i = 0; i < tracker->skipsNextScan.count; i++) {
         cpxTracked *tracked = tracker->skipsNextScan.items[i];
         cpxSetMember(tracked, CPX_SET_EXPECTED, false);
@@ -243,11 +244,11 @@ static void expectEverything(cpxTracker *tracker) {
         if (!tracked || tracked->kind == CPX_OBJECT_SHAPE) continue;
         cpxMarkForScan(tracked);
     }
-    tracker->rosters[CPX_LIST_STATIC].objects.count =
-        tracker->rosters[CPX_LIST_GROUPS].objects.count = 0;
+    tracker->listCopies[CPX_LIST_STATIC].objects.count =
+        tracker->listCopies[CPX_LIST_GROUPS].objects.count = 0;
     cpxLedgerMarkDirty(tracker->ledger, &tracker->lists[CPX_LIST_STATIC]);
     cpxLedgerMarkDirty(tracker->ledger, &tracker->lists[CPX_LIST_GROUPS]);
-    tracker->rostersAreStale = true;
+    tracker->listCopiesAreStale = true;
 }
 
 static bool seeRoguesOfShapes(cpxTracker *tracker) {
@@ -284,41 +285,42 @@ static bool walk(cpxTracker *tracker) {
     }
     tracker->epoch++;
     tracker->seenCount = tracker->bare.count = tracker->skipsNextScan.count = 0;
-    tracker->hasBareStatics = tracker->hasRestlessGroup = false;
+    tracker->hasBareStatics = tracker->hasUnskippableGroup = false;
     if (!seeAwakeList(tracker, CPX_LIST_AWAKE) || !seeAwakeList(tracker, CPX_LIST_JOINTS))
         return false;
-    tracker->rostersAreStale = false;
+    tracker->listCopiesAreStale = false;
     if (!seeBody(tracker, tracker->space->staticBody, NULL) ||
         !seeRestingList(tracker, CPX_LIST_STATIC) || !seeRestingList(tracker, CPX_LIST_GROUPS) ||
         (isFull && !seeRoguesOfShapes(tracker)) || !lookForUnseen(tracker))
         return false;
     giveUpOnUnseen(tracker);
-    letRest(tracker);
-    tracker->isQuiet = !tracker->hasRestlessGroup;
+    stopExpectingResting(tracker);
+    tracker->isScanCurrent = !tracker->hasUnskippableGroup;
     return !isFull || seeMissedShapes(tracker);
 }
 
 /// Whether all is as the last scan left it. Equal lists show that the objects are alive, and tags
 /// that they are the same ones.
-static bool isStillQuiet(const cpxTracker *tracker) {
-    if (!tracker->isQuiet || tracker->rostersAreStale || tracker->needsFullScan) return false;
+static bool isScanStillCurrent(const cpxTracker *tracker) {
+    if (!tracker->isScanCurrent || tracker->listCopiesAreStale || tracker->needsFullScan)
+        return false;
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
         const cpArray *array = cpxSpaceList(tracker->space, list);
-        const cpxRoster *roster = &tracker->rosters[list];
-        const size_t count = roster->objects.count;
+        const cpxListCopy *copy = &tracker->listCopies[list];
+        const size_t count = copy->objects.count;
         if ((size_t)array->num != count) return false;
         // What rests can only have come or gone unannounced, which shows at the end of its list.
         const bool isResting =
             list == CPX_LIST_GROUPS || (list == CPX_LIST_STATIC && !tracker->hasBareStatics);
         const size_t start = isResting && count ? count - 1 : 0;
-        if (count && memcmp(array->arr + start, roster->objects.items + start,
+        if (count && memcmp(array->arr + start, copy->objects.items + start,
                             (count - start) * sizeof(void *)) != 0)
             return false;
     }
     for (size_t i = 0; i < tracker->bare.count; i++) {
         if (cpxGetTag(CPX_OBJECT_BODY, tracker->bare.items[i]) == CPX_TAG_NONE) return false;
     }
-    const cpxRoster *joints = &tracker->rosters[CPX_LIST_JOINTS];
+    const cpxListCopy *joints = &tracker->listCopies[CPX_LIST_JOINTS];
     for (size_t i = 0; i < joints->objects.count; i++) {
         if (!cpxIsGenuine(joints->records.items[i])) return false;
     }
@@ -326,12 +328,12 @@ static bool isStillQuiet(const cpxTracker *tracker) {
 }
 
 bool cpxTrackerNeedsRescan(const cpxTracker *tracker) {
-    return tracker->needsFullScan || tracker->rostersAreStale;
+    return tracker->needsFullScan || tracker->listCopiesAreStale;
 }
 
 bool cpxTrackerScan(cpxTracker *tracker) {
     if (!cpxTrackerAttach(tracker)) return false;
-    if (isStillQuiet(tracker)) return true;
+    if (isScanStillCurrent(tracker)) return true;
     const bool wasFull = tracker->needsFullScan;
     if (walk(tracker) && (wasFull || !tracker->needsFullScan || walk(tracker))) return true;
     tracker->needsFullScan = true;

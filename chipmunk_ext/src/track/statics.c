@@ -1,9 +1,9 @@
-// Watching static shapes.
+// Finding edits to static shapes.
 //
-// Nothing announces an edit to one, so each must be compared in every recorded frame, and a level
-// may have thousands. That goes fastest against copies of their images packed end to end, so those
-// that match are filed here, and the ledger hears only of the ones that differ. The game can
-// spare it all that by sealing a body.
+// Nothing announces one, so each shape must be compared in every recorded frame, and a level may
+// have thousands. That goes fastest against copies of their images packed end to end, so those that
+// match are filed here, and the ledger hears only of the ones that differ. The game can spare it
+// all that by sealing a body.
 #include "internal.h"
 
 /// The image follows.

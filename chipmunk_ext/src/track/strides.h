@@ -20,7 +20,6 @@ void cpxNoteStrides(cpxTracker *tracker, cpFloat dt);
 
 /// A frame has begun. Strides outlast a restore, for a seek that comes back to their frame.
 void cpxForgetStrides(cpxTracker *tracker);
-void cpxFreeStrides(cpxStrides *strides);
 
 /// Where `body` was `share` of a frame before now, if that frame was for drawing.
 cpxPose cpxPoseBefore(const cpxTracker *tracker, const cpBody *body, cpFloat share);

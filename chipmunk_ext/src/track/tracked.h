@@ -18,31 +18,47 @@ typedef struct cpxNeighbours {
     cpxTracked *before, *after;
 } cpxNeighbours;
 
-/// The ledger entry of a Chipmunk object. In play means in the space. A rogue, a body that a joint
-/// or shape uses without its ever having been added, counts as removed.
+/// The ledger entry of a Chipmunk object. Its place and its flags together say how it stands:
+///
+///   place    flags        the object
+///   IN_PLAY               is in the space; a shape is then `isIndexed`, and the others have an
+///   `id` IN_PLAY  isMissing    left it unheard and may have been freed: never read it REMOVED is
+///   alive outside the space, and still rewinds REMOVED  isRogue      is a body that a shape or
+///   joint uses without its being in the space NONE     isDestroyed  was destroyed, and is kept
+///   only for the frames that have it NONE                  has not been added yet, or a rewind
+///   went back to before that
+///
+/// With `isOwned` the world frees the object in the end; otherwise it hands it back to the game, as
+/// soon as no frame has it in play unless it `isPinned` or `isRogue`. `isPart` implies `isOwned`.
+/// `isCustom` (never a body) and `isEmbedded` are fixed, and no frame is recorded with either in
+/// play. `wasAdded`, `isPinned`, `isSealed` and `anchorsSleepers` are never cleared. `hasMoved` and
+/// `hasDetachedJoints` mean something only in a restore. validate.c asserts these relations.
 struct cpxTracked {
     cpxEntry entry;
     cpxTracker *tracker;
     uint8_t kind, registration;
     uint8_t intent; ///< Its place after the last queued call.
     uint8_t list;   ///< With `slot`, where it was last seen in the space's lists.
-    bool isOwned : 1, isPart : 1, isDestroyed : 1, isCustom : 1, isEmbedded : 1;
-    bool wasAdded : 1; ///< It has been in the space, so the game hears when it is released.
+    bool isOwned : 1, isDestroyed : 1;
+    bool isPart : 1;     ///< Of a belt.
+    bool isCustom : 1;   ///< Of a class that is not Chipmunk's own.
+    bool isEmbedded : 1; ///< It lies in memory that rewinds.
+    bool wasAdded : 1;   ///< It has been in the space, so the game hears when it is released.
     bool isRogue : 1;
     bool isMissing : 1; ///< It is in CPX_SET_MISSING.
     bool isPinned : 1;  ///< Frames or removed objects need this body even out of the space.
     bool isSealed : 1;
-    bool anchorsSleepers : 1; ///< A static body that has had joints to sleeping ones.
-    bool hasMoved : 1;        ///< The last restore changed this body's pose or type.
-    bool isParked : 1;        ///< Its `strangers` are off its list.
-    bool isIndexed : 1;       ///< A shape in the broadphase.
-    uint64_t id;              ///< Of a body or joint in play.
+    bool anchorsSleepers : 1;   ///< A static body that has had joints to sleeping ones.
+    bool hasMoved : 1;          ///< The last restore changed this body's pose or type.
+    bool hasDetachedJoints : 1; ///< Its `outsideJoints` are off its list.
+    bool isIndexed : 1;         ///< A shape in the broadphase.
+    uint64_t id;                ///< Of a body or joint in play.
     union {
         struct {
-            uint32_t shapeCount;     ///< Of its shapes in the broadphase.
-            uint32_t stride;         ///< Its index in the tracker's strides.
-            cpxTracked *firstJoint;  ///< While it and its joints rest; or NULL.
-            cpConstraint *strangers; ///< During a restore, its joints in other spaces.
+            uint32_t shapeCount;         ///< Of its shapes in the broadphase.
+            uint32_t stride;             ///< Its index in the tracker's strides.
+            cpxTracked *firstJoint;      ///< While it and its joints rest; or NULL.
+            cpConstraint *outsideJoints; ///< During a restore, its joints in other spaces.
         } body;
         struct {
             uint32_t proxy, id;

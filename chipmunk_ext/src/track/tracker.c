@@ -1,16 +1,6 @@
-// A tracker's life.
+// A tracker's life: taking over a space, stepping it, and leaving it a plain one again.
 #include "../base/error.h"
 #include "internal.h"
-
-// The cache of arbiters has a field for a default value, which Chipmunk never reads.
-cpxWorld *cpxSpaceOwner(const cpSpace *space) {
-    return space->cachedArbiters->defaultValue;
-}
-
-void cpxTrackerSetOwner(cpxTracker *tracker, cpxWorld *world, cpxAddressTest rewinds) {
-    tracker->space->cachedArbiters->defaultValue = world;
-    tracker->rewinds = rewinds;
-}
 
 const char *cpxTrackerWhyUnsupported(const cpxTracker *tracker) {
     return tracker->embeddedCount
@@ -43,7 +33,7 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
     made->ledger = ledger;
     made->dt = (cpFloat)dt;
     made->latestStamp = space->stamp;
-    if (!cpxNewShelf(made)) return cpxFailMemory(caller);
+    if (!cpxNewBroadphase(made)) return cpxFailMemory(caller);
     cpxPhysics *physics = &made->physics;
     physics->chipmunk = chipmunk;
     physics->wakeGroupOf = cpxWakeGroupOf;
@@ -64,17 +54,17 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
 void cpxTrackerFree(cpxTracker *tracker) {
     if (!tracker) return;
     cpxSolverFree(&tracker->physics.solver);
-    cpxFreeStrides(&tracker->strides);
     cpxMap *const maps[] = {&tracker->records, &tracker->byId, &tracker->removed,
                             &tracker->names.bodies, &tracker->names.labels};
     for (size_t i = 0; i < sizeof maps / sizeof *maps; i++) cpxMapFree(maps[i]);
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
-        cpxFree(tracker->rosters[list].objects.items);
-        cpxFree(tracker->rosters[list].records.items);
+        cpxFree(tracker->listCopies[list].objects.items);
+        cpxFree(tracker->listCopies[list].records.items);
     }
     void *const arrays[] = {tracker->sets[CPX_SET_EXPECTED].items,
                             tracker->sets[CPX_SET_MISSING].items,
                             tracker->statics.items,
+                            tracker->strides.items,
                             tracker->bare.items,
                             tracker->skipsNextScan.items,
                             tracker->contactBlocks.all.items,
@@ -89,4 +79,153 @@ void cpxTrackerFree(cpxTracker *tracker) {
 bool cpxTrackerDigest(cpxTracker *tracker, cpxDigest *digest) {
     return cpxTrackerAttach(tracker) && cpxPairsCatchUp(&tracker->physics.pairs) &&
            cpxDigestPhysics(&tracker->physics, &tracker->names, digest);
+}
+
+// The tracker's part in a step.
+
+void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner) {
+    tracker->physics.partOwner = owner;
+}
+
+bool cpxTrackerIsBusy(const cpxTracker *tracker) {
+    return tracker->space->locked || tracker->space->skipPostStep;
+}
+
+bool cpxTrackerTakeOutOfMemory(cpxTracker *tracker) {
+    const bool wasOutOfMemory = tracker->physics.isOutOfMemory;
+    tracker->physics.isOutOfMemory = false;
+    return wasOutOfMemory;
+}
+
+cpBody *cpxTrackerGetRunaway(const cpxTracker *tracker) {
+    return tracker->physics.runaway;
+}
+
+void cpxTrackerExpectEdits(cpxTracker *tracker) {
+    tracker->trust = CPX_TRUST_NONE;
+}
+
+void cpxTrackerRefreshShapes(cpxTracker *tracker) {
+    if (tracker->trust == CPX_TRUST_ALL) return;
+    cpxCacheAwakeShapes(&tracker->physics);
+    tracker->trust = CPX_TRUST_SHAPES;
+}
+
+static void retag(cpBody *body, void *tracker) {
+    cpxSetTag(tracker, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
+}
+
+void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool forDrawing) {
+    cpSpace *space = tracker->space;
+    cpxPhysics *physics = &tracker->physics;
+    CPX_ASSERT(!tracker->isStepping && !space->locked);
+    const bool isScanned = cpxTrackerScan(tracker);
+    physics->isOutOfMemory |= !isScanned;
+    if (forDrawing && isScanned) cpxNoteStrides(tracker, dt);
+
+    tracker->isStepping = true;
+    space->skipPostStep = cpTrue;
+    bool ranGameCode = true;
+    if (physics->pairs.isOutOfSync) {
+        // There was no memory to take the space back from Chipmunk's own index or arbiters.
+        cpSpaceStep(space, dt);
+        cpxStopRunaways(physics);
+    } else {
+        cpxPairsCatchUp(&physics->pairs);
+        ranGameCode = cpxStep(physics, dt);
+    }
+    tracker->trust = ranGameCode ? CPX_TRUST_NONE : CPX_TRUST_ALL;
+    if (isScanned) {
+        for (size_t i = 0; i < tracker->bare.count; i++) retag(tracker->bare.items[i], tracker);
+    } else {
+        cpSpaceEachBody(space, retag, tracker);
+        retag(space->staticBody, tracker);
+    }
+    tracker->isStepping = false;
+    space->skipPostStep = cpFalse;
+}
+
+static void skipShape(cpShape *shape, void *data) {
+    (void)shape, (void)data;
+}
+
+// Chipmunk runs them whenever its last lock comes off, as at the end of any query.
+void cpxTrackerRunPostStepCallbacks(cpxTracker *tracker) {
+    if (!tracker->space->postStepCallbacks->num) return;
+    cpxTrackerExpectEdits(tracker);
+    cpSpaceBBQuery(tracker->space, cpBBNew(0, 0, 0, 0), CP_SHAPE_FILTER_NONE, skipShape, NULL);
+}
+
+// Leaving a space as a plain one. The world may be freed because memory ran out, so this cannot
+// rely on a scan: it finds what is really in the space by itself.
+
+static void notePresent(void *context, cpxObjectKind kind, void *object) {
+    cpxTracker *tracker = context;
+    cpxTracked *tracked = cpxTrackerIdentify(tracker, kind, object);
+    if (tracked && (!tracked->isMissing || !tracker->isAttached)) tracked->epoch = tracker->epoch;
+}
+
+static void noteBody(cpBody *body, void *tracker) {
+    notePresent(tracker, CPX_OBJECT_BODY, body);
+    cpxTrackerEachAttachment(tracker, body, notePresent, tracker);
+}
+
+static void noteShape(cpShape *shape, void *tracker) {
+    notePresent(tracker, CPX_OBJECT_SHAPE, shape);
+}
+
+static void noteConstraint(cpConstraint *constraint, void *tracker) {
+    notePresent(tracker, CPX_OBJECT_CONSTRAINT, constraint);
+}
+
+static void takeOut(void *tracker, cpxObjectKind kind, void *object) {
+    cpxTrackerTakeOut(tracker, kind, object, CPX_PLACE_REMOVED);
+}
+
+static void loseInPlay(cpxTracker *tracker, bool presentToo) {
+    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
+        cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
+        if (!tracked || tracked->entry.place != CPX_PLACE_IN_PLAY) continue;
+        const bool isPresent = tracked->epoch == tracker->epoch;
+        if (isPresent && presentToo)
+            cpxSetTag(tracker, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_NONE);
+        if (presentToo || !isPresent) cpxLose(tracked);
+    }
+}
+
+/// So that no removal has to search.
+static void noteSlots(cpxTracker *tracker) {
+    for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
+        const cpArray *array = cpxSpaceList(tracker->space, list);
+        for (int i = 0; i < array->num; i++) {
+            cpxTracked *tracked = cpxTrackerFind(tracker, array->arr[i]);
+            if (tracked) cpxNoteWhereSeen(tracked, list, (size_t)i);
+        }
+    }
+}
+
+void cpxTrackerLeaveSpace(cpxTracker *tracker) {
+    cpSpace *space = tracker->space;
+    // Post-step callbacks may free objects, so they wait until none is in use here.
+    space->skipPostStep = cpTrue;
+    cpxTrackerAttach(tracker);
+    tracker->epoch++;
+    noteBody(space->staticBody, tracker);
+    cpSpaceEachBody(space, noteBody, tracker);
+    cpSpaceEachShape(space, noteShape, tracker);
+    cpSpaceEachConstraint(space, noteConstraint, tracker);
+    loseInPlay(tracker, false);
+    noteSlots(tracker);
+    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
+        cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
+        if (!tracked || !tracked->isOwned || tracked->entry.place == CPX_PLACE_NONE) continue;
+        if (tracked->kind == CPX_OBJECT_BODY)
+            cpxTrackerEachAttachment(tracker, tracked->entry.object, takeOut, tracker);
+        cpxTrackerRemove(tracked, CPX_PLACE_NONE);
+    }
+    loseInPlay(tracker, true);
+    cpxLeaveBroadphase(tracker);
+    cpxTrackerSetOwner(tracker, NULL, NULL);
+    space->skipPostStep = cpFalse;
+    cpxTrackerRunPostStepCallbacks(tracker);
 }

@@ -5,7 +5,6 @@
 #ifdef CPX_ASSERTIONS
 
 static void validateEntry(const cpxLedger *ledger, const cpxEntry *entry) {
-
     CPX_ASSERT(entry->place <= CPX_PLACE_IN_PLAY && entry->imagePlace <= CPX_PLACE_IN_PLAY);
     CPX_ASSERT(entry->size <= entry->capacity && entry->size % 8 == 0);
     CPX_ASSERT(entry->playHolds <= entry->holds);
@@ -32,8 +31,10 @@ static void validateFlags(const cpxTracked *tracked) {
     CPX_ASSERT(!tracked->isPart || tracked->isOwned);
     CPX_ASSERT(!tracked->isRogue || (isBody && place != CPX_PLACE_IN_PLAY));
     CPX_ASSERT(!tracked->isSealed || isBody);
+    CPX_ASSERT(!(tracked->isPinned || tracked->anchorsSleepers || tracked->hasMoved) || isBody);
+    CPX_ASSERT(!tracked->isIndexed || tracked->kind == CPX_OBJECT_SHAPE);
     CPX_ASSERT(!tracked->isCustom || !isBody);
-    CPX_ASSERT(!tracked->isParked);
+    CPX_ASSERT(!tracked->hasDetachedJoints);
     CPX_ASSERT(tracked->wasAdded || place != CPX_PLACE_IN_PLAY);
     CPX_ASSERT(tracked->queued <= tracked->entry.holds);
 }

@@ -1,14 +1,41 @@
-// Tags: marks that the tracker leaves inside Chipmunk's objects.
+// Everything that the library hides in Chipmunk's structs. They have no spare members, and user
+// data is the game's, so each item uses bits that Chipmunk ignores. Nothing else may be hidden
+// without being listed here.
 //
-// When a game removes and frees an object directly, malloc may hand the same address to the next
-// one, and only a shape's removal is announced. A tag tells the two apart, since a new object has
-// none. It also shows that an object in no space is being kept by some world.
+// In a space
+// - Its world is the default value of its cache of arbiters, which Chipmunk never reads.
+// - Its two spatial indexes are our broadphase (index.c).
+// - Each arbiter is the first member of a larger cpxPair (physics/pairs.h). The blocks of pairs are
+//   in the space's list of buffers, so Chipmunk frees them, and a later world finds them there.
+// - `skipPostStep` is set during our step, so that Chipmunk leaves post-step callbacks to us.
 //
-// A shape's or a joint's tag is in three bytes of padding. A body has no padding, so its tag is the
-// sign of a zero in its bias velocity, which has no setter and where the sign cannot change a
-// result. Moving the body clears that. So one with no shape, the only kind that needs a tag, also
-// has Chipmunk's update functions replaced by twins.
+// In a body, shape or joint: a tag
+//   When a game frees an object without our hearing of it, malloc may hand the same address to the
+//   next one. A tag tells the two apart, since a new object has none. It also shows that an object
+//   in no space is being kept by some world.
+// - A shape's or a joint's tag is in three bytes of padding.
+// - A body has no padding, so its tag is the sign of a zero in its bias velocity, which has no
+//   setter and where the sign cannot change a result: -0 in `w_bias` for one in the space, and in
+//   `v_bias` too for one that is kept.
+// - Moving a body clears its bias. So one with no shape, the only kind that needs a tag, also has
+//   Chipmunk's update functions replaced by twins that do the same (physics/integrate.c).
+//
+// In a body
+// - A belt's part has the belt's record of it in the same block of memory, just after the cpBody,
+//   and is known by its position function (physics/part.c).
+// - In the drop-in, a torque of -FLT_MIN marks a removed body that the game has freed while its
+//   shapes or joints live on. Being in the body, the mark rewinds (dropin/bodies.c).
 #include "internal.h"
+
+cpxWorld *cpxSpaceOwner(const cpSpace *space) {
+    return space->cachedArbiters->defaultValue;
+}
+
+void cpxTrackerSetOwner(cpxTracker *tracker, cpxWorld *world, cpxAddressTest rewinds) {
+    CPX_ASSERT(!world || !cpxSpaceOwner(tracker->space));
+    tracker->space->cachedArbiters->defaultValue = world;
+    tracker->rewinds = rewinds;
+}
 
 #define SHAPE_TAG (offsetof(cpShape, sensor) + sizeof(cpBool))
 #define JOINT_TAG (offsetof(cpConstraint, collideBodies) + sizeof(cpBool))
@@ -73,5 +100,6 @@ bool cpxObjectIsKept(cpxObjectKind kind, const void *object) {
 }
 
 void cpxTrackerKeep(cpxTracked *tracked) {
+    CPX_ASSERT(!tracked->isIndexed);
     cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_KEPT);
 }

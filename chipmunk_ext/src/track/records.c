@@ -1,4 +1,5 @@
-// The life of a record: made when the tracker first meets an object, and moved from place to place.
+// The tracker's records: one is made when it first meets an object, moves from place to place with
+// it, and ends when the object is released or lost. They also give objects their ids.
 #include "internal.h"
 
 cpSpace *cpxObjectSpace(cpxObjectKind kind, const void *object) {
@@ -30,17 +31,15 @@ void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember) {
     if (cpxIsIn(tracked, set) == isMember) return;
     cpxRecords *members = &tracked->tracker->sets[set];
     if (isMember) {
-        CPX_APPEND(*members, tracked);
-        tracked->setSlots[set] = (uint32_t)members->count;
-        return;
+        CPX_ASSERT(members->count < members->capacity);
+        CPX_ENLIST(*members, tracked, setSlots[set]);
+    } else {
+        CPX_DELIST(*members, tracked, setSlots[set]);
     }
-    cpxTracked *last = members->items[--members->count];
-    members->items[tracked->setSlots[set] - 1] = last;
-    last->setSlots[set] = tracked->setSlots[set];
-    tracked->setSlots[set] = 0;
 }
 
 void cpxSetMissing(cpxTracked *tracked) {
+    CPX_ASSERT(tracked->entry.place == CPX_PLACE_IN_PLAY);
     tracked->isMissing = true;
     cpxSetMember(tracked, CPX_SET_MISSING, true);
     cpxSetMember(tracked, CPX_SET_EXPECTED, false);
@@ -54,7 +53,7 @@ static bool isUsed(const cpxTracked *tracked) {
 
 void cpxMarkForScan(cpxTracked *tracked) {
     if (!isUsed(tracked) || tracked->isMissing) return;
-    tracked->tracker->isQuiet = false;
+    tracked->tracker->isScanCurrent = false;
     cpxSetMember(tracked, CPX_SET_EXPECTED, true);
     cpxLedgerMarkDirty(tracked->tracker->ledger, &tracked->entry);
     cpxMarkRestingJointsForScan(tracked);
@@ -73,6 +72,7 @@ static void setId(cpxTracked *tracked, uint64_t id) {
 
 static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     cpxTracker *tracker = tracked->tracker;
+    CPX_ASSERT(tracked->entry.object);
     const bool isAttachment = tracked->kind != CPX_OBJECT_BODY;
     const int arrivals = (place == CPX_PLACE_IN_PLAY) - (tracked->entry.place == CPX_PLACE_IN_PLAY);
     if (tracked->isCustom) tracker->customCount += (size_t)arrivals;
@@ -89,7 +89,7 @@ static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     cpxSetMember(tracked, CPX_SET_EXPECTED, isUsed(tracked));
     cpxSetMember(tracked, CPX_SET_MISSING, false);
     tracked->isMissing = false;
-    tracker->isQuiet = false;
+    tracker->isScanCurrent = false;
 }
 
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place) {
@@ -103,7 +103,7 @@ void cpxSetPlace(cpxTracked *tracked, cpxPlace place) {
 
 cpSpace *cpxRestorePlace(const cpxTarget *target, uint64_t id) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
-    // The ledger has moved it already, but the tracker's books go by where it was.
+    // The ledger has moved it already, but the tracker's counts and sets go by where it was.
     tracked->entry.place = (uint8_t)target->formerPlace;
     move(tracked, target->place, id);
     return target->place == CPX_PLACE_IN_PLAY ? tracked->tracker->space : NULL;
@@ -128,7 +128,7 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
     if (!tracked->tracker->isAttached && body->shapeList &&
         cpxGetTag(CPX_OBJECT_SHAPE, body->shapeList) == CPX_TAG_IN_PLAY)
         return true;
-    // If the game has wiped every tag, a known joint still vouches.
+    // If the game has wiped every tag, a tagged joint on it shows that it is the same body.
     CP_BODY_FOREACH_CONSTRAINT(body, joint) {
         if (cpxGetTag(CPX_OBJECT_CONSTRAINT, joint) == CPX_TAG_IN_PLAY) return true;
     }
@@ -172,6 +172,7 @@ static uint32_t countIndexedShapes(const cpxTracker *tracker, const cpBody *body
 }
 
 static cpxTracked *newRecord(cpxTracker *tracker, cpxObjectKind kind, void *object) {
+    CPX_ASSERT(!cpxTrackerFind(tracker, object));
     const cpxEntryClass *klass = &cpxBodyEntry;
     const cpxJointKind *jointKind = NULL;
     size_t imageSize = 0, objectSize = sizeof(cpBody);
@@ -214,7 +215,8 @@ static cpxTracked *newRecord(cpxTracker *tracker, cpxObjectKind kind, void *obje
 void cpxNoteEntry(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     if (tracked->kind == CPX_OBJECT_CONSTRAINT) {
-        // Once tagged it would vouch for its bodies, which may be new ones at old addresses.
+        // Its tag would make its bodies count as genuine, and they may be new ones at old
+        // addresses.
         const cpConstraint *joint = tracked->entry.object;
         cpxTrackerIdentify(tracker, CPX_OBJECT_BODY, joint->a);
         cpxTrackerIdentify(tracker, CPX_OBJECT_BODY, joint->b);
@@ -253,4 +255,139 @@ cpxTracked *cpxTrackRogue(cpxTracker *tracker, cpBody *body) {
     tracked->isRogue = true;
     cpxSetPlace(tracked, CPX_PLACE_REMOVED);
     return tracked;
+}
+
+// The end of a record: released with its object, or lost when that left behind the world's back.
+
+static void unmap(cpxTracked *tracked) {
+    CPX_ASSERT(cpxTrackerFind(tracked->tracker, tracked->entry.object) == tracked);
+    cpxTracker *tracker = tracked->tracker;
+    if (tracked->entry.place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
+    cpxNoteWhereSeen(tracked, CPX_LIST_COUNT, 0);
+    cpxMapRemove(&tracker->records, (uintptr_t)tracked->entry.object);
+    tracker->counts[tracked->kind]--;
+    tracker->listCopiesAreStale |= tracked->kind != CPX_OBJECT_SHAPE;
+    tracked->entry.object = NULL;
+}
+
+void cpxLose(cpxTracked *tracked) {
+    cpxTracker *tracker = tracked->tracker;
+    if (cpxLedgerNeeds(tracker->ledger, &tracked->entry)) tracker->lostHistory = true;
+    // Shapes and sleeping joints may have stayed behind on a body that is now a rogue.
+    if (tracked->kind == CPX_OBJECT_BODY &&
+        (tracked->as.body.shapeCount || tracked->anchorsSleepers))
+        tracker->needsFullScan = true;
+    cpxSetPlace(tracked, CPX_PLACE_NONE);
+    unmap(tracked);
+}
+
+bool cpxTrackerForgetLost(cpxTracker *tracker) {
+    const cpxRecords *missing = &tracker->sets[CPX_SET_MISSING];
+    while (missing->count) cpxLose(missing->items[missing->count - 1]);
+    const bool lostHistory = tracker->lostHistory;
+    tracker->lostHistory = false;
+    return lostHistory;
+}
+
+cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    const bool wasNeverAdded = !tracked->isOwned && !tracked->wasAdded;
+    if (!entry->object || tracked->isPart || wasNeverAdded) return (cpxObject){0};
+    cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
+    object.isGameOwned = !tracked->isOwned;
+    return object;
+}
+
+bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    return entry->object && !tracked->isOwned && !tracked->queued && !tracked->isRogue &&
+           !tracked->isPinned;
+}
+
+void cpxTrackedGiveUp(cpxEntry *entry) {
+    cpxTracked *tracked = (cpxTracked *)entry;
+    tracked->isDestroyed = true;
+    if (tracked->isOwned || !entry->object) return;
+    // A rogue may be gone by now, and was never tagged.
+    if (tracked->wasAdded)
+        cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, entry->object, CPX_TAG_NONE);
+    unmap(tracked);
+}
+
+void cpxTrackedRelease(cpxEntry *entry) {
+    cpxTracked *tracked = (cpxTracked *)entry;
+    void *object = entry->object;
+    CPX_ASSERT(!object || tracked->isOwned);
+    if (object) {
+        // malloc may hand the block to the game's next object, and Chipmunk's Init keeps padding.
+        cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, object, CPX_TAG_NONE);
+        unmap(tracked);
+        if (tracked->kind == CPX_OBJECT_BODY) cpBodyFree(object);
+        if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
+        if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);
+    }
+    cpxFree(tracked);
+}
+
+// Objects' ids. A shape's follows from Chipmunk's own number for it. Bodies and joints are numbered
+// in the order of the space's lists, each list in a series of its own, since nothing tells in which
+// order the game added to different ones.
+
+uint64_t cpxTrackerGetId(cpxTracker *tracker, cpxObjectKind kind, void *object) {
+    if (kind == CPX_OBJECT_SHAPE)
+        return cpxIdOfShapeNumber((uint32_t)((const cpShape *)object)->hashid);
+    const cpxTracked *tracked = cpxTrackerTrack(tracker, kind, object);
+    return tracked ? tracked->id : 0;
+}
+
+typedef struct Search {
+    uint32_t id;
+    cpShape *found;
+} Search;
+
+static void compareShape(void *shape, void *data) {
+    Search *search = data;
+    if ((uint32_t)((const cpShape *)shape)->hashid == search->id) search->found = shape;
+}
+
+static cpShape *findShape(const cpxTracker *tracker, uint32_t id) {
+    const cpxProxy *proxy = cpxBroadphaseFind(tracker->physics.phase, id);
+    if (tracker->isAttached) return proxy ? proxy->shape : NULL;
+    Search search = {id, NULL};
+    cpSpatialIndexEach(tracker->space->dynamicShapes, compareShape, &search);
+    cpSpatialIndexEach(tracker->space->staticShapes, compareShape, &search);
+    return search.found;
+}
+
+/// Whether the object is in the space for certain, which it takes no scan to see.
+static bool isSurelyInPlay(const cpxTracked *tracked) {
+    if (tracked->kind == CPX_OBJECT_BODY && tracked->as.body.shapeCount)
+        return ((const cpBody *)tracked->entry.object)->space == tracked->tracker->space;
+    return tracked->list < CPX_LIST_COUNT && cpxIsWhereSeen(tracked, (cpxList)tracked->list) &&
+           cpxIsGenuine(tracked);
+}
+
+bool cpxTrackerFindId(cpxTracker *tracker, uint64_t id, cpxObject *object) {
+    *object = (cpxObject){0};
+    if (!cpxTrackerAttach(tracker)) return false;
+    if (id % CPX_ID_SERIES == CPX_SERIES_SHAPE) {
+        const uint64_t number = id / CPX_ID_SERIES - 1;
+        cpShape *shape = number < UINT32_MAX ? findShape(tracker, (uint32_t)number) : NULL;
+        if (shape) *object = cpxDescribeObject(CPX_OBJECT_SHAPE, shape);
+        return true;
+    }
+    const cpxTracked *tracked = cpxMapGet(&tracker->byId, id);
+    const size_t list = (size_t)(id % CPX_ID_SERIES) - CPX_SERIES_MOVING_BODY;
+    if (!tracked && list < CPX_LIST_GROUPS && !cpxNoteArrivals(tracker, (cpxList)list))
+        return false;
+    tracked = cpxMapGet(&tracker->byId, id);
+    // The step took a scan, and nothing can leave until it ends.
+    if (tracked && !isSurelyInPlay(tracked) && !tracker->isStepping &&
+        !tracker->space->rousedBodies->num) {
+        if (!cpxTrackerScan(tracker)) return false;
+        tracked = cpxMapGet(&tracker->byId, id);
+    }
+    if (tracked && !tracked->isMissing)
+        *object = cpxDescribeObject((cpxObjectKind)tracked->kind, tracked->entry.object);
+    return true;
 }
