@@ -1,12 +1,221 @@
-#include "belts.h"
+// All of a world's belts: the lists and the grid that find them, and their share of a step, a
+// restore and the world's hash.
+#include "belt.h"
 
-#include "changes.h"
-#include "collider.h"
-#include "motion.h"
+static bool belongs(const cpxConveyor *belt, cpxBeltList list) {
+    if (!cpxBeltIsInPlay(belt)) return false;
+    if (list == CPX_BELTS_CHANGED) return cpxBeltHasChanges(&belt->state);
+    return list == CPX_BELTS_IN_PLAY || belt->state.applied.speed != 0;
+}
+
+bool cpxBeltListsReserve(cpxBelts *belts, size_t count) {
+    // The sort needs as much room again.
+    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) {
+        if (!CPX_RESERVE(belts->lists[list], 2 * count)) return false;
+    }
+    return true;
+}
+
+void cpxBeltListAdd(cpxConveyor *belt, cpxBeltList list) {
+    if (belt->slots[list]) return;
+    cpxKeyedArray *array = &belt->belts->lists[list];
+    CPX_ASSERT(2 * (array->count + 1) <= array->capacity);
+    CPX_APPEND(*array, (cpxKeyed){belt->serial, {belt}});
+    belt->slots[list] = array->count;
+}
+
+void cpxBeltListsUpdate(cpxConveyor *belt) {
+    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) {
+        if (!belt->slots[list] && belongs(belt, list)) cpxBeltListAdd(belt, list);
+    }
+}
+
+void cpxBeltListsRemove(cpxConveyor *belt) {
+    CPX_ASSERT(belt->belts->visits == 0);
+    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) {
+        const size_t slot = belt->slots[list];
+        if (!slot) continue;
+        cpxKeyedArray *array = &belt->belts->lists[list];
+        array->items[slot - 1] = array->items[--array->count];
+        cpxBeltListAt(belt->belts, list, slot - 1)->slots[list] = slot;
+    }
+}
+
+/// Leaves just the belts that belong on the list, oldest first, and returns how many they are.
+static size_t readList(cpxBelts *belts, cpxBeltList list) {
+    cpxKeyedArray *array = &belts->lists[list];
+    size_t kept = 0;
+    for (size_t i = 0; i < array->count; i++) {
+        cpxConveyor *belt = cpxBeltListAt(belts, list, i);
+        belt->slots[list] = 0;
+        if (belongs(belt, list)) array->items[kept++] = array->items[i];
+    }
+    array->count = kept;
+    if (kept > 1) cpxSort(array->items, kept);
+    for (size_t i = 0; i < kept; i++) cpxBeltListAt(belts, list, i)->slots[list] = i + 1;
+    return kept;
+}
+
+cpxConveyor *cpxBeltListAt(const cpxBelts *belts, cpxBeltList list, size_t index) {
+    CPX_ASSERT(index < belts->lists[list].capacity);
+    return belts->lists[list].items[index].as.item;
+}
+
+// The grid of ends.
+
+static const double cellsPerUnit = 16;
+
+/// A quarter of a cell, so that a search covers two cells at most in each direction.
+static const double widestGap = 1.0 / 64;
+
+/// Round numbers fall in the middle of a cell, where one cell is enough to search.
+static uint64_t cellOf(double coordinate) {
+    return (uint64_t)(int64_t)floor(coordinate * cellsPerUnit + 0.5);
+}
+
+static uint64_t keyOf(uint64_t column, uint64_t row) {
+    return cpxMix(cpxMix(0, column), row);
+}
+
+static void enterEnd(cpxConveyor *belt, cpxEnd *end, cpVect local, cpVect inward, cpFloat length) {
+    const cpVect point = cpxBeltToWorld(belt, local);
+    const double rounding = cpxRoundingOf(fabs(point.x) + fabs(point.y));
+    *end = (cpxEnd){.belt = belt,
+                    .point = point,
+                    .inward = cpvrotate(inward, belt->state.rotation),
+                    .tolerance = (cpFloat)fmin(length * 1e-4 + rounding, widestGap),
+                    .cell = keyOf(cellOf(point.x), cellOf(point.y))};
+    cpxEnd *first = cpxMapGet(&belt->belts->ends, end->cell);
+    if (first) {
+        end->next = first->next;
+        first->next = end;
+    } else {
+        cpxMapPut(&belt->belts->ends, end->cell, end);
+    }
+}
+
+void cpxEndsEnter(cpxConveyor *belt) {
+    cpxEndsWithdraw(belt);
+    const cpxPath *path = belt->path;
+    if (path->isClosed) return;
+    const cpxPathRun *first = path->runs, *last = first + path->runCount - 1;
+    enterEnd(belt, &belt->ends[0], first->start, first->direction, first->length);
+    enterEnd(belt, &belt->ends[1], path->points[path->pointCount - 1], cpvneg(last->direction),
+             last->length);
+}
+
+static void withdrawEnd(cpxMap *grid, cpxEnd *end) {
+    if (!end->belt) return;
+    end->belt = NULL;
+    cpxEnd *before = cpxMapGet(grid, end->cell);
+    CPX_ASSERT(before);
+    if (before == end) {
+        cpxMapRemove(grid, end->cell);
+        if (end->next) cpxMapPut(grid, end->cell, end->next);
+        return;
+    }
+    while (before->next != end) before = before->next;
+    before->next = end->next;
+}
+
+void cpxEndsWithdraw(cpxConveyor *belt) {
+    withdrawEnd(&belt->belts->ends, &belt->ends[0]);
+    withdrawEnd(&belt->belts->ends, &belt->ends[1]);
+}
+
+cpxEndSearch cpxSearchEnds(const cpxEnd *own) {
+    cpxEndSearch search = {.own = own};
+    if (!own->belt) return search;
+    const double x = own->point.x, y = own->point.y, gap = own->tolerance;
+    const uint64_t left = cellOf(x - gap), right = cellOf(x + gap);
+    const uint64_t bottom = cellOf(y - gap), top = cellOf(y + gap);
+    search.cells[search.cellCount++] = keyOf(left, bottom);
+    if (left != right) search.cells[search.cellCount++] = keyOf(right, bottom);
+    if (bottom != top) search.cells[search.cellCount++] = keyOf(left, top);
+    if (left != right && bottom != top) search.cells[search.cellCount++] = keyOf(right, top);
+    return search;
+}
+
+const cpxEnd *cpxNextEnd(cpxEndSearch *search, cpShapeFilter filter) {
+    const cpxEnd *own = search->own;
+    while (search->next || search->cellCount > 0) {
+        const cpxEnd *end = search->next;
+        search->next = end ? end->next
+                           : cpxMapGet(&own->belt->belts->ends, search->cells[--search->cellCount]);
+        if (!end || end == own) continue;
+        const cpFloat gap = cpfmin(own->tolerance, end->tolerance);
+        if (cpvdistsq(end->point, own->point) <= gap * gap &&
+            cpxFiltersMeet(end->belt->state.applied.filter, filter)) {
+            return end;
+        }
+    }
+    return NULL;
+}
+
+// What the physics calls, in the order of a step.
+
+static cpxBelts *beltsOf(cpxPartOwner *owner) {
+    return (cpxBelts *)(void *)((char *)owner - offsetof(cpxBelts, partOwner));
+}
+
+static cpxFloors *floorsOf(cpxPartOwner *owner) {
+    return &beltsOf(owner)->floors;
+}
+
+static void survey(cpxPartOwner *owner, cpShape *shape, cpShape *other) {
+    const cpxPart *part = cpxFindPart(shape);
+    if (part && part->set->path->isFloor) cpxFloorsSurvey(floorsOf(owner), part, other);
+}
+
+static void collide(cpxPartOwner *owner, cpxTouch *touch) {
+    // Running or not, a belt is part of the level, whose pieces do not report touching each other.
+    if (cpxShapeIsScenery(touch->cargo)) return;
+    const cpxPart *part = cpxFindPart(touch->part);
+    if (!part) {
+        cpxTouchCollide(touch);
+    } else if (part->set->path->isFloor) {
+        cpxFloorsCollide(floorsOf(owner), touch, part);
+    } else {
+        cpxCollideWithBelt(touch, part);
+        // Whether it is pinched is known only once all of the cargo's contacts are.
+        if (touch->arbiter && cpxMayBePinched(touch, part)) owner->hasOwnContacts = true;
+        if (cpxNoteIfSmall(&beltsOf(owner)->smallCargo, touch, part)) owner->hasOwnContacts = true;
+    }
+}
+
+static bool claim(cpxPartOwner *owner, cpArbiter *arbiter, cpFloat dt) {
+    CP_ARBITER_GET_SHAPES(arbiter, a, b)
+    const cpxPart *first = cpxFindPart(a), *part = first ? first : cpxFindPart(b);
+    if (!part) return false;
+    const cpxTouch touch = {NULL, part->shape, first ? b : a, arbiter};
+    if (part->set->path->isFloor) {
+        cpxFloorsPrepare(floorsOf(owner), arbiter, part, touch.cargo, dt);
+        return true;
+    }
+    if (cpxMayBePinched(&touch, part)) cpxEasePinch(&touch, part);
+    return false;
+}
+
+static void warmStart(cpxPartOwner *owner, cpFloat dtRatio) {
+    cpxFloorsGuardCrowds(floorsOf(owner));
+    cpxDragsWarmStart(floorsOf(owner)->drags.items, floorsOf(owner)->drags.count, dtRatio);
+}
+
+static void iterate(cpxPartOwner *owner) {
+    const cpxFloors *floors = floorsOf(owner);
+    cpxDragsIterate(floors->drags.items, floors->drags.count, floors->edges.count > 0);
+}
+
+static void finish(cpxPartOwner *owner, cpFloat dt) {
+    const cpxSmallCargoList *list = &beltsOf(owner)->smallCargo;
+    for (size_t i = 0; i < list->count; i++) cpxStopAtClosedGaps(list->items[i], dt);
+}
+
+// What the loop calls.
 
 size_t cpxBeltsListInPlay(cpxBelts *belts) {
-    return belts->visits ? belts->rosters[CPX_BELTS_IN_PLAY].count
-                         : cpxRosterRead(belts, CPX_BELTS_IN_PLAY);
+    return belts->visits ? belts->lists[CPX_BELTS_IN_PLAY].count
+                         : readList(belts, CPX_BELTS_IN_PLAY);
 }
 
 void cpxBeltsBeginFrame(cpxBelts *belts) {
@@ -17,15 +226,18 @@ void cpxBeltsBeginFrame(cpxBelts *belts) {
 }
 
 void cpxBeltsApplyChanges(cpxBelts *belts) {
-    const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
-    for (size_t i = 0; i < count; i++) cpxBeltApplyInStep(cpxRosterAt(belts, CPX_BELTS_CHANGED, i));
-    cpxColliderReset(belts);
+    const size_t count = readList(belts, CPX_BELTS_CHANGED);
+    for (size_t i = 0; i < count; i++)
+        cpxBeltApplyInStep(cpxBeltListAt(belts, CPX_BELTS_CHANGED, i));
+    cpxFloorsClear(&belts->floors);
+    belts->smallCargo.count = 0;
+    belts->partOwner.hasOwnContacts = belts->floorCount > 0;
 }
 
 void cpxBeltsFinishTeleports(cpxBelts *belts) {
-    const size_t count = cpxRosterRead(belts, CPX_BELTS_CHANGED);
+    const size_t count = readList(belts, CPX_BELTS_CHANGED);
     for (size_t i = 0; i < count; i++) {
-        cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_CHANGED, i);
+        cpxConveyor *belt = cpxBeltListAt(belts, CPX_BELTS_CHANGED, i);
         if (belt->state.teleport == CPX_TELEPORT_WANTED) cpxBeltApplyAtOnce(belt);
     }
 }
@@ -48,8 +260,8 @@ void cpxBeltsPlaceRestored(cpxBelts *belts) {
         const cpxConveyor *belt = cpxBeltOfEntry(ledger->targets.items[i].entry);
         if (belt && cpxBeltIsInPlay(belt) && belt->state.applied.speed == 0) placeParts(belt);
     }
-    const size_t count = cpxRosterRead(belts, CPX_BELTS_RUNNING);
-    for (size_t i = 0; i < count; i++) placeParts(cpxRosterAt(belts, CPX_BELTS_RUNNING, i));
+    const size_t count = readList(belts, CPX_BELTS_RUNNING);
+    for (size_t i = 0; i < count; i++) placeParts(cpxBeltListAt(belts, CPX_BELTS_RUNNING, i));
 }
 
 static uint64_t mixPose(uint64_t hash, cpxPose pose) {
@@ -83,7 +295,7 @@ static uint64_t hashBelt(const cpxConveyor *belt) {
 void cpxBeltsDigest(cpxBelts *belts, cpxDigest *digest) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) {
-        const cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
+        const cpxConveyor *belt = cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i);
         if (cpxBeltIsInPlay(belt))
             digest->add(digest, cpxBeltDescribe(&belt->entry), hashBelt(belt));
     }
@@ -101,7 +313,7 @@ cpxObject cpxBeltsFind(const cpxBelts *belts, uint64_t serial) {
 
 void cpxBeltsFree(cpxBelts *belts) {
     if (!belts) return;
-    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) cpxFree(belts->rosters[list].items);
+    for (cpxBeltList list = 0; list < CPX_BELT_LISTS; list++) cpxFree(belts->lists[list].items);
     cpxMapFree(&belts->bySerial);
     cpxMapFree(&belts->ends);
     cpxFloorsFree(&belts->floors);
@@ -115,7 +327,15 @@ bool cpxAddBelts(cpxWorld *world) {
     cpxBelts *belts = world->belts = cpxAllocate(1, sizeof *belts);
     if (!belts) return false;
     belts->world = world;
-    cpxColliderInstall(belts);
+    belts->partOwner = (cpxPartOwner){.collide = collide,
+                                      .isFound = cpxIsFoundByQuery,
+                                      .shapeQueryFunc = cpxFindShapeQueryFunc(),
+                                      .survey = survey,
+                                      .claim = claim,
+                                      .warmStart = warmStart,
+                                      .iterate = iterate,
+                                      .finish = finish};
+    cpxTrackerSetPartOwner(belts->world->tracker, &belts->partOwner);
     return cpxLedgerAddPlain(&world->ledger, &belts->counterEntry, &belts->lastSerial,
                              &belts->lastSerialImage, sizeof belts->lastSerial);
 }

@@ -1,7 +1,6 @@
 // Creating and destroying belts, and their entries in the ledger.
 #include "../base/error.h"
-#include "kit.h"
-#include "motion.h"
+#include "belt.h"
 
 /// Roughly a belt's share of the lists and maps that the world keeps.
 static const size_t bytesOnLists = 3 * CPX_BELT_LISTS * sizeof(cpxKeyed) + 9 * sizeof(cpxMapSlot);
@@ -20,13 +19,15 @@ cpxObject cpxBeltDescribe(const cpxEntry *entry) {
 }
 
 static void enlist(cpxConveyor *belt) {
+    CPX_ASSERT(belt->serial > 0);
     cpxMapPut(&belt->belts->bySerial, belt->serial, belt);
     belt->belts->floorCount += belt->path->isFloor;
-    cpxRostersJoin(belt);
-    cpxBeltFollowKit(belt);
+    cpxBeltListsUpdate(belt);
+    cpxBeltAdoptPath(belt);
 }
 
 static void delist(cpxConveyor *belt) {
+    CPX_ASSERT(belt->belts->floorCount >= belt->path->isFloor);
     cpxMapRemove(&belt->belts->bySerial, belt->serial);
     belt->belts->floorCount -= belt->path->isFloor;
     cpxEndsWithdraw(belt);
@@ -42,7 +43,8 @@ static void loadBelt(const cpxTarget *target) {
 
 static void releaseBelt(cpxEntry *entry) {
     cpxConveyor *belt = (cpxConveyor *)entry;
-    cpxRostersLeave(belt);
+    cpxBeltListsRemove(belt);
+    CPX_ASSERT(belt->belts->count > 0);
     belt->belts->count--;
     cpxPathDrop(belt->path);
     cpxFree(belt);
@@ -62,7 +64,7 @@ static bool addToLedger(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
     cpxLedger *ledger = &belt->world->ledger;
     const size_t count = belts->count + 1;
-    return cpxRostersReserve(belts, count) && cpxMapReserve(&belts->bySerial, count) &&
+    return cpxBeltListsReserve(belts, count) && cpxMapReserve(&belts->bySerial, count) &&
            cpxMapReserve(&belts->ends, 2 * count) &&
            cpxLedgerAdd(ledger, &belt->entry, &beltClass, &belt->state, &belt->image,
                         sizeof belt->state, sizeof *belt + bytesOnLists);
@@ -86,8 +88,8 @@ cpxConveyor *cpxBeltNewUnplaced(cpxBelts *belts, cpxPath *path, const cpxBeltSta
 void cpxBeltPlace(cpxConveyor *belt, cpxPlace place) {
     cpxLedger *ledger = &belt->world->ledger;
     cpxLedgerPlace(ledger, &belt->entry, place);
-    for (cpxKitKind kind = 0; kind < CPX_KIT_KINDS; kind++) {
-        if (belt->state.kits[kind]) cpxLedgerPlace(ledger, &belt->state.kits[kind]->entry, place);
+    for (cpxPartKind kind = 0; kind < CPX_PART_KINDS; kind++) {
+        if (belt->state.sets[kind]) cpxLedgerPlace(ledger, &belt->state.sets[kind]->entry, place);
     }
     (place == CPX_PLACE_IN_PLAY ? enlist : delist)(belt);
 }
@@ -96,7 +98,7 @@ static bool enterBelt(cpxConveyor *belt) {
     cpxBelts *belts = belt->belts;
     cpxLedger *ledger = &belt->world->ledger;
     if (!addToLedger(belt)) return false;
-    if (!cpxBeltRefit(belt, cpxBeltLayout(belt))) {
+    if (!cpxBeltRebuild(belt, cpxBeltLayout(belt))) {
         cpxEndsWithdraw(belt);
         cpxLedgerForget(ledger, &belt->entry);
         return false;
@@ -150,8 +152,8 @@ cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpVect *points
 
 cpxConveyor *cpxConveyorNewFloor(cpxWorld *world, int count, const cpVect *points, cpFloat width,
                                  cpFloat gravity) {
-    if (cpxRefuseClosedWorld(world, __func__) || cpxIsBadBeltAmount(width, "width", __func__) ||
-        cpxIsBadBeltAmount(gravity, "gravity", __func__)) {
+    if (cpxRefuseClosedWorld(world, __func__) || cpxRefuseBadBeltAmount(width, "width", __func__) ||
+        cpxRefuseBadBeltAmount(gravity, "gravity", __func__)) {
         return NULL;
     }
     if (width < 1 / CPX_CONVEYOR_MAX_VALUE) {
@@ -172,7 +174,7 @@ cpxStatus cpxConveyorDestroy(cpxConveyor *belt) {
     delist(belt);
     cpxLayout layout = cpxBeltLayout(belt);
     layout.path = NULL;
-    if (cpxBeltRefit(belt, layout)) return CPX_OK;
+    if (cpxBeltRebuild(belt, layout)) return CPX_OK;
     cpxLedgerPlace(&belt->world->ledger, &belt->entry, CPX_PLACE_IN_PLAY);
     enlist(belt);
     return cpxFailMemory(__func__);

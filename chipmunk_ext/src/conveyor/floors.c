@@ -1,8 +1,5 @@
-#include "floors.h"
-
-#include "crowds.h"
+// Floors in a step: which one carries each body, and how. Nothing here outlasts the step.
 #include "lanes.h"
-#include "motion.h"
 
 struct cpxBid {
     const cpxPart *segment;
@@ -19,7 +16,7 @@ static cpVect centreOf(const cpBody *body) {
 }
 
 static cpxLeg legOf(const cpxPart *segment) {
-    return cpxLegOf(segment->belt, segment->kit->path, segment->run);
+    return cpxLegOf(segment->belt, segment->set->path, segment->run);
 }
 
 static bool isCargo(const cpShape *shape) {
@@ -32,19 +29,19 @@ void cpxFloorsClear(cpxFloors *floors) {
     floors->bids.count = floors->drags.count = floors->edges.count = 0;
 }
 
-static void noteBed(cpBody *body, cpArbiter *arbiter, void *data) {
+static void noteNewestFloor(cpBody *body, cpArbiter *arbiter, void *data) {
     (void)body;
     uint64_t *newest = data;
     CP_ARBITER_GET_SHAPES(arbiter, own, other)
     const cpxPart *part = cpxFindPart(other);
-    if (part && part->kit->path->isFloor && part->belt->serial > *newest)
+    if (part && part->set->path->isFloor && part->belt->serial > *newest)
         *newest = part->belt->serial;
 }
 
 /// A stopped floor and its sleeping cargo are both at rest, so that floor makes no bid.
 static bool sleepsAbove(cpBody *body, const cpxConveyor *floor) {
     uint64_t newest = 0;
-    if (cpBodyIsSleeping(body)) cpBodyEachArbiter(body, noteBed, &newest);
+    if (cpBodyIsSleeping(body)) cpBodyEachArbiter(body, noteNewestFloor, &newest);
     return newest > floor->serial;
 }
 
@@ -117,6 +114,94 @@ void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment
         other->wasCarrying = arbiter && cpArbiterGetCount(arbiter) > 0;
     }
 }
+
+// Crowds: cargo that touches other cargo on running floors. A queue presses with the grip of all
+// its members, and a parcel that merges strikes with its whole speed. One body's friction cannot
+// withstand that, so a floor's edges guard a crowd against its own shoving, though not against
+// anything else that pushes it.
+
+/// The drag of a body that a running floor carries and that may join a crowd, or NULL.
+static cpxDrag *findDrag(const cpxFloors *floors, const cpBody *body) {
+    const cpxBid *first = bidsFor(floors, body);
+    return first && first->drag ? &floors->drags.items[first->drag - 1] : NULL;
+}
+
+/// The sines of the least angles at which a push counts as outwards, and two lanes as crossing.
+static const cpFloat leastLean = 0.1F, crossing = 0.5F;
+
+static void noteJoint(cpBody *body, cpConstraint *joint, void *hasJoint) {
+    (void)body, (void)joint;
+    *(bool *)hasJoint = true;
+}
+
+/// Whether the game is moving the body by a force, a joint or its feet. It then joins no crowd.
+static bool isDriven(const cpShape *cargo) {
+    cpBody *body = cpShapeGetBody(cargo);
+    bool hasJoint = false;
+    cpBodyEachConstraint(body, noteJoint, &hasJoint);
+    return hasJoint || !cpveql(cpBodyGetForce(body), cpvzero) ||
+           !cpveql(cpShapeGetSurfaceVelocity(cargo), cpvzero);
+}
+
+typedef struct Member {
+    const cpxFloors *floors;
+    cpxDrag *drag;
+} Member;
+
+static cpxDrag *dragBeyond(const Member *member, cpArbiter *arbiter) {
+    if (arbiter == member->drag->arbiter) return NULL;
+    CP_ARBITER_GET_BODIES(arbiter, own, other)
+    return findDrag(member->floors, other);
+}
+
+/// The first drag, so far, of a crowd: a union-find in which each member points to an earlier one.
+static cpxDrag *findLeader(const cpxFloors *floors, cpxDrag *drag) {
+    cpxDrag *drags = floors->drags.items;
+    CPX_ASSERT(drag->crowd > 0 && drag->crowd <= floors->drags.count);
+    while (drag != &drags[drag->crowd - 1]) {
+        drag->crowd = drags[drag->crowd - 1].crowd;
+        drag = &drags[drag->crowd - 1];
+    }
+    return drag;
+}
+
+static cpxDrag *enrol(const cpxFloors *floors, cpxDrag *drag) {
+    if (!drag->crowd) drag->crowd = 1 + (size_t)(drag - floors->drags.items);
+    return findLeader(floors, drag);
+}
+
+static void join(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    const Member *member = data;
+    cpxDrag *other = dragBeyond(member, arbiter);
+    if (!other) return;
+    cpxDrag *a = enrol(member->floors, member->drag), *b = enrol(member->floors, other);
+    a->crowd = b->crowd = a < b ? a->crowd : b->crowd;
+    // Or a side floor's queue would pin a parcel against the far edge for good.
+    if (cpfabs(cpvcross(member->drag->along, other->along)) > crossing)
+        cpArbiterSetFriction(arbiter, 0);
+}
+
+/// Joins the crowds of `drag` and of the bodies that it touches and that have their drags already.
+static void joinCrowds(cpxFloors *floors, cpxDrag *drag) {
+    cpBodyEachArbiter(drag->body, join, &(Member){floors, drag});
+}
+
+static void openEdges(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    const Member *member = data;
+    if (arbiter == member->drag->arbiter || dragBeyond(member, arbiter)) return;
+    for (cpxEdge *edge = member->drag->edges; edge < member->drag->edges + CPX_EDGES; edge++) {
+        if (cpvdot(cpArbiterGetNormal(arbiter), edge->out) < -leastLean) edge->isGuarded = false;
+    }
+}
+
+/// Opens each edge that something outside the crowd is pushing the body towards.
+static void openPushedEdges(const cpxFloors *floors, cpxDrag *drag) {
+    cpBodyEachArbiter(drag->body, openEdges, &(Member){floors, drag});
+}
+
+// How the carrying floor drags a body.
 
 /// A body on a floor, in one step.
 typedef struct Load {
@@ -226,14 +311,9 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
                       .isSplit = pace > 0};
     cpxDragPrepare(drag, change);
     cpxBid *first = bidsFor(floors, body);
-    if (!first || pace == 0 || grip == 0 || cpxIsDriven(cargo)) return;
+    if (!first || pace == 0 || grip == 0 || isDriven(cargo)) return;
     first->drag = floors->drags.count;
-    cpxCrowdsJoin(floors, drag);
-}
-
-cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body) {
-    const cpxBid *first = bidsFor(floors, body);
-    return first && first->drag ? &floors->drags.items[first->drag - 1] : NULL;
+    joinCrowds(floors, drag);
 }
 
 static cpxEdge edgeAt(const Load *load, const cpxConveyor *belt, cpVect out, cpFloat distance) {
@@ -265,11 +345,12 @@ void cpxFloorsGuardCrowds(cpxFloors *floors) {
     for (size_t i = 0; i < floors->drags.count; i++) {
         cpxDrag *drag = &floors->drags.items[i];
         if (!drag->crowd) continue;
-        drag->crowd = cpxCrowdsFindLeader(floors, drag)->crowd;
+        drag->crowd = findLeader(floors, drag)->crowd;
         drag->edges = &floors->edges.items[floors->edges.count];
         floors->edges.count += CPX_EDGES;
+        CPX_ASSERT(floors->edges.count <= floors->edges.capacity);
         findEdges(floors, drag);
-        cpxCrowdsOpenEdges(floors, drag);
+        openPushedEdges(floors, drag);
     }
 }
 

@@ -1,3 +1,4 @@
+// Following a floor's surface along its runs, round its corners and on to the next floor.
 #include "lanes.h"
 
 /// So that no speed, however great, holds up a step.
@@ -7,13 +8,13 @@ enum { MOST_CORNERS = 256 };
 static const cpFloat longestReach = 3.75F;
 
 static cpxLeg legAt(const cpxConveyor *belt, const cpxPath *path, int index, int way) {
-    const cpxRun *run = &path->runs[index];
+    const cpxPathRun *run = &path->runs[index];
     const cpVect start = cpxBeltToWorld(belt, way > 0 ? run->start : cpxRunPoint(run, run->length));
     const cpVect direction = cpvmult(cpvrotate(run->direction, belt->state.rotation), (cpFloat)way);
     return (cpxLeg){belt, path, index, way, start, direction, run->length, NULL};
 }
 
-cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxRun *run) {
+cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxPathRun *run) {
     return legAt(belt, path, (int)(run - path->runs), belt->state.applied.speed < 0 ? -1 : 1);
 }
 
@@ -160,7 +161,7 @@ cpxCover cpxLegCovers(const cpxLeg *leg, cpVect point, cpShapeFilter filter) {
     return coverAtEnd(&back, point, slack, filter);
 }
 
-/// A ride as far as it has got.
+/// A ride in progress, with the distance that is left.
 typedef struct Walk {
     cpxRide ride;
     cpFloat distance, pull;

@@ -2,8 +2,8 @@
 //
 // At a corner the whole surface turns about the corner's inner point, so cargo keeps its lane and
 // its place on the tread. Two floors of one width that share an end make a corner in the same way.
-#ifndef CPX_LANES_H
-#define CPX_LANES_H
+#ifndef CPX_CONVEYOR_LANES_H
+#define CPX_CONVEYOR_LANES_H
 
 #include "belt.h"
 
@@ -18,7 +18,7 @@ typedef struct cpxLeg {
 } cpxLeg;
 
 /// The run in the direction that it is going, or forwards if it has stopped.
-cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxRun *run);
+cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxPathRun *run);
 
 /// Whether the leg is its floor's last, and `point` is near enough to its end for a corner there.
 bool cpxLegIsEnding(const cpxLeg *leg, cpVect point);

@@ -1,21 +1,47 @@
-// A belt's path, as straight runs. Everything here is local to the belt's pose.
-#ifndef CPX_PATH_H
-#define CPX_PATH_H
+// A belt's path, as straight runs, and its outline. Everything here is local to the belt's pose.
+#ifndef CPX_CONVEYOR_PATH_H
+#define CPX_CONVEYOR_PATH_H
 
-#include "outline.h"
-
+#include <chipmunk_ext/conveyor.h>
 #include <float.h>
 #include <stdbool.h>
 
-typedef struct cpxRun {
+typedef struct cpxPath cpxPath;
+
+/// A straight line or an arc.
+typedef struct cpxPiece {
+    cpVect start, direction;
+    double curvature;  ///< Anticlockwise, in radians for each unit of length.
+    double distance;   ///< The length of the pieces before it.
+    double heading;    ///< At its start.
+    double headingSum; ///< The integral of the heading up to there.
+} cpxPiece;
+
+/// The line that the tread and cleats follow: round a belt's surface, or down a floor's middle.
+/// It starts by the path's first point and runs the way a positive speed does.
+typedef struct cpxOutline {
+    cpxPiece *pieces;
+    int count;
+    double length;
+    double turn, headingSum; ///< Over a whole lap.
+} cpxOutline;
+
+/// The point and heading at any distance along the outline, laps included.
+cpxPose cpxOutlinePose(const cpxOutline *outline, double distance);
+
+/// The mean heading within `reach` of that point. `reach` is above 0 and under a lap.
+double cpxOutlineHeading(const cpxOutline *outline, double distance, double reach);
+
+/// A straight stretch of a path.
+typedef struct cpxPathRun {
     cpVect start, direction;
     cpFloat length, angle;
     double offset; ///< The length of the runs before it.
-} cpxRun;
+} cpxPathRun;
 
-/// It never changes. The belt and each kit made for it hold it, and the last to let go frees it.
+/// Immutable and reference counted: the belt holds it, as does each set of parts made for it.
 struct cpxPath {
-    cpxRun *runs;
+    cpxPathRun *runs;
     cpVect *points; ///< As given. Points in a straight line make one run.
     int runCount, pointCount;
     cpFloat radius; ///< Half of a floor's width.
@@ -25,10 +51,10 @@ struct cpxPath {
 };
 
 /// True, with the message set, unless `value` is within CPX_CONVEYOR_MAX_VALUE of 0.
-bool cpxIsBadBeltValue(double value, const char *name, const char *caller);
+bool cpxRefuseBadBeltValue(double value, const char *name, const char *caller);
 
 /// The same for a value that may not be negative either.
-bool cpxIsBadBeltAmount(double value, const char *name, const char *caller);
+bool cpxRefuseBadBeltAmount(double value, const char *name, const char *caller);
 
 /// Makes a path, held once, or says why a belt cannot follow the points.
 cpxStatus cpxPathNew(cpxPath **path, int count, const cpVect *points, cpFloat radius, bool isFloor,
@@ -60,7 +86,7 @@ static inline cpFloat cpxCornerReach(cpVect in, cpVect out, cpFloat radius) {
     return radius * cpfabs(cpvcross(in, out)) / (1 + cpvdot(in, out));
 }
 
-static inline cpVect cpxRunPoint(const cpxRun *run, cpFloat distance) {
+static inline cpVect cpxRunPoint(const cpxPathRun *run, cpFloat distance) {
     return cpvadd(run->start, cpvmult(run->direction, distance));
 }
 

@@ -1,8 +1,7 @@
 // A belt's row lists the ids of its parts. They have rows of their own among the bodies and shapes,
 // but the belt makes them and puts them in their places.
 
-#include "../conveyor/kit.h"
-#include "../conveyor/motion.h"
+#include "../conveyor/belt.h"
 #include "loading.h"
 
 typedef struct Counter {
@@ -90,7 +89,7 @@ static uint64_t idOf(const cpxConveyor *belt) {
 void cpxRegisterBelts(cpxBelts *belts, cpxSaving *saving) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) {
-        cpxConveyor *belt = cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i);
+        cpxConveyor *belt = cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i);
         cpxRegisterForSave(saving, CPX_OBJECT_CONVEYOR, belt, idOf(belt));
     }
 }
@@ -133,7 +132,7 @@ void cpxSaveBelts(cpxBelts *belts, cpxSaving *saving) {
     cpxPutOnlyRow(&saving->writer, &counterSchema, &(Counter){belts->lastSerial});
     cpxBeginTable(&saving->writer, &schema);
     const size_t count = cpxBeltsListInPlay(belts);
-    for (size_t i = 0; i < count; i++) saveBelt(saving, cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i));
+    for (size_t i = 0; i < count; i++) saveBelt(saving, cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i));
     cpxEndTable(&saving->writer);
 }
 
@@ -216,7 +215,7 @@ static void readRow(cpxBelts *belts, cpxLoading *loading, const Row *row) {
     CPX_APPEND(belts->arriving, belt);
     belt->serial = row->id / CPX_ID_SERIES;
     belt->gravity = row->gravity;
-    if (!cpxBeltMakeKits(belt)) cpxRowsOutOfMemory(rows);
+    if (!cpxBeltMakeParts(belt)) cpxRowsOutOfMemory(rows);
     if (rows->status != CPX_OK ||
         !cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_CONVEYOR, belt))
         return;
@@ -236,7 +235,7 @@ void cpxPrepareBelts(cpxBelts *belts, cpxLoading *loading) {
 void cpxAbandonBelts(cpxBelts *belts) {
     while (belts->arriving.count) {
         cpxConveyor *belt = belts->arriving.items[--belts->arriving.count];
-        cpxBeltDiscardKits(belt);
+        cpxBeltDiscardParts(belt);
         cpxLedgerForget(&belts->world->ledger, &belt->entry);
         belt->entry.klass->release(&belt->entry);
     }
@@ -245,14 +244,14 @@ void cpxAbandonBelts(cpxBelts *belts) {
 void cpxLoadBelts(cpxBelts *belts) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++)
-        cpxBeltPlace(cpxRosterAt(belts, CPX_BELTS_IN_PLAY, i), CPX_PLACE_NONE);
+        cpxBeltPlace(cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i), CPX_PLACE_NONE);
     for (size_t i = 0; i < belts->arriving.count; i++) {
         cpxConveyor *belt = belts->arriving.items[i];
         cpxBeltPlace(belt, CPX_PLACE_IN_PLAY);
         for (size_t k = 0; k < cpxBeltCountParts(belt); k++)
             cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, k)), 0);
         // A pointer that is still to be set may be one that the next step has to apply.
-        cpxRosterForce(belt, CPX_BELTS_CHANGED);
+        cpxBeltListAdd(belt, CPX_BELTS_CHANGED);
     }
     belts->arriving.count = 0;
     belts->lastSerial = belts->arrivingLastSerial;
