@@ -136,7 +136,7 @@ static void closePlant(Plant *plant) {
     rigFree(plant->rig);
 }
 
-LOOP_TEST(plantEditedEverywhereMatchesATwinThatNeverRewinds, 40) {
+LOOP_TEST(plantEditedEverywhereMatchesATwinThatNeverRewinds, OR_SOAK(8, 40)) {
     Plant plant;
     uint64_t hashes[FRAMES + 1];
     openPlant(&plant, 0, run);

@@ -84,7 +84,7 @@ static void feedMerge(Traffic *traffic, cpFloat mainSpeed, cpFloat sideSpeed, do
     }
 }
 
-LOOP_TEST(busyOrOverfedMergeLosesNothing, 6 * MERGES) {
+SAMPLED_TEST(busyOrOverfedMergeLosesNothing, 6 * MERGES, 7) {
     const int pace = run / MERGES % 3;
     const cpFloat mainSpeed = pace == 1 ? 100 : 300, sideSpeed = pace == 2 ? 100 : 300;
     Traffic traffic = trafficNew(0, run);
@@ -96,7 +96,7 @@ LOOP_TEST(busyOrOverfedMergeLosesNothing, 6 * MERGES) {
     rigFree(traffic.rig);
 }
 
-LOOP_TEST(blockedMergeBacksUpAndThenClears, MERGES) {
+SAMPLED_TEST(blockedMergeBacksUpAndThenClears, MERGES, 3) {
     Traffic traffic = trafficNew(0, run);
     layMerge(traffic.rig, run, 300, 300);
     cpShape *gate = addGate(traffic.rig, cpv(1, 0));
@@ -128,7 +128,7 @@ LOOP_TEST(sideFloorDoesNotDisturbTheMainOnesCargo, 2) {
 
 // One floor that turns by 45, 90 or 120 degrees, two that share an end, and two laid as square
 // tiles.
-LOOP_TEST(queueBacksUpThroughABendAndThenClears, 5 * 2 * 3) {
+SAMPLED_TEST(queueBacksUpThroughABendAndThenClears, 5 * 2 * 3, 7) {
     const int kind = run % 5;
     const cpFloat speed = run % 2 ? 300 : 100, half = FLOOR_WIDTH / 2;
     const cpVect way = cpvforangle((cpFloat[]){45, 90, 120, 90, 90}[kind] * DEGREE);

@@ -61,7 +61,7 @@ LOOP_TEST(rollerDragsNothingThroughAClosedGap, 4 * PINCH_COUNT) {
 static const cpFloat smallSizes[] = {0.5, 1, 2, 3, 4, 5};
 
 // Over a plate the least fly clear of the belt and fall into the gap, as they would without one.
-LOOP_TEST(fastRollerDragsNothingSmallThrough, 4 * PINCH_COUNT) {
+SAMPLED_TEST(fastRollerDragsNothingSmallThrough, 4 * PINCH_COUNT, 3) {
     const cpFloat radius = run & 1 ? 20 : 10;
     for (int i = run / 4 == PINCH_PLATE ? 2 * PHASES : 0; i < 6 * PHASES; i++) {
         const Rig rig = rigNew(0);
@@ -94,7 +94,7 @@ LOOP_TEST(straightRunDragsNothingUnderAClosedGap, 6) {
 }
 
 // Those behind press on the first.
-LOOP_TEST(fastRunDragsNoStreamOfSmallItemsUnder, 3 * 6) {
+SAMPLED_TEST(fastRunDragsNoStreamOfSmallItemsUnder, 3 * 6, 4) {
     const Rig rig = rigNew(16 * MEBIBYTE);
     buildWedge(rig, run % 3, 300);
     const cpBody *items[12];

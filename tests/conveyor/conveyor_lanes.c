@@ -48,7 +48,7 @@ static cpxPose placeInLane(const cpxConveyor *model, double distance, cpFloat la
 }
 
 // The cargo starts in step with the tread, and must stay on the same spot of it.
-LOOP_TEST(cargoKeepsItsLaneAndTurnsWithTheBelt, 4 * LOOP_COUNT) {
+SAMPLED_TEST(cargoKeepsItsLaneAndTurnsWithTheBelt, 4 * LOOP_COUNT, 3) {
     const cpFloat speed = speeds[run % 4], lanes[] = {0, 13, -17};
     const Rig rig = floorRigNew(0);
     const cpxConveyor *model = layLoop(rig, (Loop)(run / 4), speed);
@@ -95,7 +95,7 @@ static bool isCarried(cpBody *body) {
 }
 
 // Each tile points at the next, and they are laid in either order. The ring has a hairpin in it.
-LOOP_TEST(squareTilesRoundCornersLoseNothing, 6 * PHASES) {
+SAMPLED_TEST(squareTilesRoundCornersLoseNothing, 6 * PHASES, 5) {
     const cpVect cells[] = {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {4, 0}, {4, 1}, {3, 1},
                             {2, 1}, {2, 2}, {2, 3}, {1, 3}, {0, 3}, {0, 2}, {0, 1}};
     enum { CELLS = 14 };
@@ -153,7 +153,7 @@ LOOP_TEST(tilesThatShareEndsMakeCornersAtAnyScale, 4) {
 
 // The side belt stops at the main one's edge or its middle, is the older or the newer, and meets
 // one floor or the joint of two. Parcels come down both, and jostle.
-LOOP_TEST(sideBeltMergesAndLosesNothing, 48) {
+SAMPLED_TEST(sideBeltMergesAndLosesNothing, 48, 5) {
     enum { PARCELS = 16 };
     const cpFloat speed = (cpFloat[]){300, 120, 50}[run / 8 % 3], end = run & 1 ? 0 : -20;
     const Rig rig = floorRigNew(0);
@@ -177,7 +177,7 @@ LOOP_TEST(sideBeltMergesAndLosesNothing, 48) {
 }
 
 // Crates and balls, in line or a little out of it, with centring and without.
-LOOP_TEST(queueAgainstAWallNeitherSinksNorBuckles, 24) {
+SAMPLED_TEST(queueAgainstAWallNeitherSinksNorBuckles, 24, 3) {
     enum { QUEUE = 10 };
     const cpFloat speed = (cpFloat[]){300, 100, -100}[run / 8], way = speed > 0 ? 1 : -1;
     const Rig rig = floorRigNew(0);

@@ -132,7 +132,7 @@ LOOP_TEST(editToAStoppedPartRewindsUnlessItBreaksASeal, 6) {
 }
 
 // In half of the runs, the one that rewinds has its parts sealed.
-LOOP_TEST(randomWorksMatchATwinThatNeverRewinds, 80) {
+LOOP_TEST(randomWorksMatchATwinThatNeverRewinds, OR_SOAK(16, 80)) {
     Works works;
     uint64_t hashes[FRAMES + 1];
     openWorks(&works, 0, run);

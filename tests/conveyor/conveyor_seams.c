@@ -63,7 +63,7 @@ LOOP_TEST(heldCrateIsAsSteadyInMetres, PHASES) {
     rigFree(rig);
 }
 
-LOOP_TEST(heldStackStandsStill, STYLES *PHASES) {
+SAMPLED_TEST(heldStackStandsStill, STYLES *PHASES, 3) {
     const Rig rig = rigWithBelt(run);
     addStop(rig, 400);
     cpBody *crates[5];
@@ -75,7 +75,7 @@ LOOP_TEST(heldStackStandsStill, STYLES *PHASES) {
     rigFree(rig);
 }
 
-LOOP_TEST(heldQueueStandsStill, STYLES *PHASES) {
+SAMPLED_TEST(heldQueueStandsStill, STYLES *PHASES, 3) {
     const Rig rig = rigWithBelt(run);
     cpSpaceSetCollisionSlop(rig.space, 0.5);
     addStop(rig, 500);
@@ -239,7 +239,7 @@ TEST(twoSegmentsTakeTurns) {
 
 // Steady, and then with a new speed in every step, which is a sum of that many terms.
 LOOP_TEST(travelAndSpacingDoNotDrift, 2) {
-    const int steps = getenv("CPX_FIGURES") ? 10000000 : 1000000;
+    const int steps = getenv("CPX_FIGURES") ? 10000000 : OR_SOAK(100000, 1000000);
     const cpFloat speeds[] = {123.456789, run ? 98.7654321 : 123.456789};
     const Rig rig = rigNew(0);
     cpxConveyor *belt = addBelt(rig, cpvzero, cpv(BELT_LENGTH, 0), 0);

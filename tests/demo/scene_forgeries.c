@@ -213,7 +213,8 @@ LOOP_TEST(whateverASceneLoadsCanBePlayedAndDrawn, SCENE_COUNT) {
     sessionsAreQuiet = true;
     cpxBuffer start = firstSaveOf(scene), save = saveOfScene(scene);
     const uint64_t first = fuzzSetting("SCENE_FUZZ_FIRST", 0);
-    const uint64_t runs = fuzzSetting("SCENE_FUZZ_RUNS", scene == &stressScene ? 30 : 120);
+    const uint64_t runs =
+        fuzzSetting("SCENE_FUZZ_RUNS", scene == &stressScene ? OR_SOAK(6, 30) : OR_SOAK(50, 120));
     uint64_t played = 0, refused = 0;
     for (uint64_t seed = first; seed < first + runs; seed++) {
         // So that the runner says which seed it was, if this one aborts.

@@ -101,7 +101,7 @@ static void wander(Churn *churn, uint64_t seed) {
     EXPECT_OK(cpxHistorySeek(churn->rig.history, frame));
 }
 
-LOOP_TEST(everyFrameComesBackAndAReplayGetsTheSameAddresses, 4) {
+LOOP_TEST(everyFrameComesBackAndAReplayGetsTheSameAddresses, OR_SOAK(2, 4)) {
     Churn *churn = calloc(1, sizeof *churn);
     churn->heap = cpxHeapNew();
     uint64_t random = churn->model.random = (uint64_t)run;

@@ -169,7 +169,7 @@ TEST(whateverLoadsCanBePlayed) {
     cpxBuffer save = saveOf(shop->rig.world);
     workshopFree(shop);
     const uint64_t first = fuzzSetting("SAVE_FUZZ_FIRST", 0),
-                   runs = fuzzSetting("SAVE_FUZZ_RUNS", 1000);
+                   runs = fuzzSetting("SAVE_FUZZ_RUNS", OR_SOAK(300, 1000));
     uint64_t loaded = 0;
     for (uint64_t seed = first; seed < first + runs; seed++) {
         // So that the runner says which seed it was, if this one aborts.

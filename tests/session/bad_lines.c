@@ -189,7 +189,7 @@ static void expectReplay(const char *path, Peer *twin) {
     peerFree(viewer);
 }
 
-LOOP_TEST(everyConfirmedFrameAndSoundMatchesThePunctualTwin, 16) {
+LOOP_TEST(everyConfirmedFrameAndSoundMatchesThePunctualTwin, OR_SOAK(6, 16)) {
     char path[64];
     (void)snprintf(path, sizeof path, "match-%ld.replay", (long)getpid());
     Match *match = matchNew(run);

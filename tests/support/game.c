@@ -215,7 +215,7 @@ Reading gameRead(Game *game) {
 
 Seeds gameSeeds(int batch) {
     const uint64_t first = fuzzSetting("RANDOM_GAME_FIRST", 0);
-    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", 40);
+    const uint64_t count = fuzzSetting("RANDOM_GAME_COUNT", OR_SOAK(10, 40));
     return (Seeds){first + count * (uint64_t)batch / SEED_BATCHES,
                    first + count * (uint64_t)(batch + 1) / SEED_BATCHES};
 }

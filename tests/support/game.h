@@ -127,7 +127,8 @@ typedef struct Seeds {
     uint64_t first, end;
 } Seeds;
 
-/// One batch of the RANDOM_GAME_COUNT seeds (default 40) from RANDOM_GAME_FIRST (default 0).
+/// One batch of the RANDOM_GAME_COUNT seeds (10, or 40 in a soak) from RANDOM_GAME_FIRST (default
+/// 0).
 Seeds gameSeeds(int batch);
 
 /// A failure message that names the seed and the frame.
