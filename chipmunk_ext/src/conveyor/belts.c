@@ -329,7 +329,6 @@ bool cpxAddBelts(cpxWorld *world) {
     belts->world = world;
     belts->partOwner = (cpxPartOwner){.collide = collide,
                                       .isFound = cpxIsFoundByQuery,
-                                      .shapeQueryFunc = cpxFindShapeQueryFunc(),
                                       .survey = survey,
                                       .claim = claim,
                                       .warmStart = warmStart,

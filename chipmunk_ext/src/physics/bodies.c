@@ -86,11 +86,11 @@ static cpBody *findRunaway(const cpSpace *space) {
     return NULL;
 }
 
-static void clearImpulses(const cpxPhysics *physics) {
+static void clearImpulses(cpxPhysics *physics) {
     const cpSpace *space = physics->space;
     for (int i = 0; i < space->constraints->num; i++) {
         cpConstraint *joint = space->constraints->arr[i];
-        if (isRunaway(joint->a) || isRunaway(joint->b)) physics->clearImpulse(joint);
+        if (isRunaway(joint->a) || isRunaway(joint->b)) cpxClearImpulse(physics, joint);
     }
     for (int i = 0; i < space->arbiters->num; i++) {
         const cpArbiter *arbiter = space->arbiters->arr[i];

@@ -112,6 +112,28 @@ static bool spaceHashMatches(cpxChipmunk *chipmunk) {
     return matches;
 }
 
+/// An index that only notes the function that it is queried with.
+typedef struct Spy {
+    cpSpatialIndex base;
+    cpSpatialIndexQueryFunc func;
+} Spy;
+
+static void noteFunc(cpSpatialIndex *index, void *subject, cpBB bounds,
+                     cpSpatialIndexQueryFunc func, void *data) {
+    (void)subject, (void)bounds, (void)data;
+    ((Spy *)index)->func = func;
+}
+
+// A space that stays locked, and a shape with no body, leave the query nothing else to look at.
+static cpSpatialIndexQueryFunc findShapeQueryFunc(void) {
+    cpSpatialIndexClass klass = {.query = noteFunc};
+    Spy spy = {.base.klass = &klass};
+    cpSpace space = {.staticShapes = &spy.base, .dynamicShapes = &spy.base, .locked = 1};
+    cpShape probe = {.body = NULL};
+    cpSpaceShapeQuery(&space, &probe, NULL, NULL);
+    return spy.func;
+}
+
 cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller) {
     if (checkVersion(caller) != CPX_OK) return CPX_ERROR_UNSUPPORTED;
     if (!hasSameFloats()) {
@@ -133,6 +155,7 @@ cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller) {
     for (int type = 0; matches && type < CP_NUM_SHAPES; type++)
         chipmunk->shapeClasses[type] = probe.shapes[type]->klass;
     freeProbe(probe);
+    if (matches) chipmunk->shapeQueryFunc = findShapeQueryFunc();
     if (matches) return CPX_OK;
     return cpxFail(CPX_ERROR_UNSUPPORTED, caller,
                    "Chipmunk's struct layout differs from its headers'; build chipmunk_ext with "

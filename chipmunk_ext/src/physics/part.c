@@ -195,37 +195,15 @@ const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, cons
 
 // Shape queries
 
-/// An index that only notes the function that it is queried with.
-typedef struct Spy {
-    cpSpatialIndex base;
-    cpSpatialIndexQueryFunc func;
-} Spy;
-
-static void noteFunc(cpSpatialIndex *index, void *subject, cpBB bounds,
-                     cpSpatialIndexQueryFunc func, void *data) {
-    (void)subject, (void)bounds, (void)data;
-    ((Spy *)index)->func = func;
-}
-
-// A space that stays locked, and a shape with no body, leave the query nothing else to look at.
-cpSpatialIndexQueryFunc cpxFindShapeQueryFunc(void) {
-    cpSpatialIndexClass klass = {.query = noteFunc};
-    Spy spy = {.base.klass = &klass};
-    cpSpace space = {.staticShapes = &spy.base, .dynamicShapes = &spy.base, .locked = 1};
-    cpShape probe = {.body = NULL};
-    cpSpaceShapeQuery(&space, &probe, NULL, NULL);
-    return spy.func;
-}
-
 cpCollisionID cpxVisitInShapeQuery(void *probe, void *shape, cpCollisionID id, void *query) {
     const cpxShapeQuery *asked = query;
+    const cpSpatialIndexQueryFunc visit = asked->physics->chipmunk.shapeQueryFunc;
     cpShape *found = shape;
     if (found->klass->type != CP_SEGMENT_SHAPE || shape == probe)
-        return asked->owner->shapeQueryFunc(probe, shape, id, asked->data);
+        return visit(probe, shape, id, asked->data);
     const cpSegmentShape *segment = shape;
     const cpVect a = segment->ta, b = segment->tb;
-    if (asked->owner->isFound(found, probe))
-        id = asked->owner->shapeQueryFunc(probe, shape, id, asked->data);
+    if (asked->physics->partOwner->isFound(found, probe)) id = visit(probe, shape, id, asked->data);
     cpxPartStretch(found, a, b);
     return id;
 }
@@ -327,7 +305,7 @@ static void makeWay(const Push *push) {
             cpvadd(body->v_bias, cpvmult(cpvrotate(push->normal, rotation), needed / jump->dt));
 }
 
-static void visit(cpBody *body, cpArbiter *arbiter, void *data) {
+static void makeWayAt(cpBody *body, cpArbiter *arbiter, void *data) {
     (void)body;
     Push *push = data;
     CP_ARBITER_GET_SHAPES(arbiter, own, other)
@@ -342,7 +320,7 @@ static void visit(cpBody *body, cpArbiter *arbiter, void *data) {
 
 void cpxPartMakeWay(const cpShape *part, cpxJump jump) {
     Push push = {.jump = &jump, .part = part};
-    cpBodyEachArbiter(part->body, visit, &push);
+    cpBodyEachArbiter(part->body, makeWayAt, &push);
 }
 
 cpVect cpxGetNextMove(const cpBody *body, cpFloat dt) {

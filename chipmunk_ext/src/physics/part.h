@@ -52,7 +52,6 @@ struct cpxPartOwner {
     void (*collide)(cpxPartOwner *owner, cpxTouch *touch);
     /// Whether a shape query with `probe` is to test `segment`, which may or may not be a part.
     bool (*isFound)(cpShape *segment, const cpShape *probe);
-    cpSpatialIndexQueryFunc shapeQueryFunc; ///< From cpxFindShapeQueryFunc.
 
     /// Whether the step is to call the rest, for contacts that the owner makes and solves itself.
     bool hasOwnContacts;
@@ -106,18 +105,7 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former);
 /// The arbiter of two shapes that have begun to touch and not yet separated, or NULL.
 const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b);
 
-// Letting the parts' owner say how each of them looks to cpSpaceShapeQuery.
-
-/// The function, private to Chipmunk, by which an index can tell a shape query from any other.
-cpSpatialIndexQueryFunc cpxFindShapeQueryFunc(void);
-
-typedef struct cpxShapeQuery {
-    const cpxPartOwner *owner;
-    void *data; ///< What Chipmunk passed to the index.
-} cpxShapeQuery;
-
-/// Stands in for that function. `query` is a cpxShapeQuery.
-cpCollisionID cpxVisitInShapeQuery(void *probe, void *shape, cpCollisionID id, void *query);
+// Shape queries.
 
 /// For the owner's `isFound`: the part reaches from `a` to `b` in the world, for this visit only.
 void cpxPartStretch(cpShape *part, cpVect a, cpVect b);

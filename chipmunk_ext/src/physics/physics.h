@@ -15,7 +15,7 @@ typedef struct cpxHandlerMemo {
     cpBool swapped;
 } cpxHandlerMemo;
 
-enum { CPX_HANDLER_MEMOS = 16 };
+enum { CPX_HANDLER_MEMOS = 16, CPX_JOINT_CLASSES = 10 };
 
 typedef struct cpxPhysics {
     cpSpace *space;
@@ -26,8 +26,7 @@ typedef struct cpxPhysics {
     cpxPartOwner *partOwner;
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
-    /// Zeroes what a joint would start its next step from. Each class keeps that elsewhere.
-    void (*clearImpulse)(cpConstraint *joint);
+    const cpConstraintClass *jointClasses[CPX_JOINT_CLASSES]; ///< Those that joints.c has met.
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
     cpxPair *stale;     ///< The cached pairs that did not touch in this step, in order of key.
     cpBody *runaway;    ///< A body that the last step had to stop, or NULL.
@@ -72,6 +71,38 @@ bool cpxAccelerateBodies(const cpxPhysics *physics, cpFloat dt);
 /// Brings to rest each body whose speed is NaN or about to overflow, and clears the impulses that
 /// would start it again.
 void cpxStopRunaways(cpxPhysics *physics);
+
+// joints.c
+
+/// The last error bias that was met in a step, and its share. It starts as CPX_NO_SHARE.
+typedef struct cpxShareMemo {
+    cpFloat errorBias, share;
+} cpxShareMemo;
+
+#define CPX_NO_SHARE ((cpxShareMemo){1, 0})
+
+/// The share of a joint's error to correct in a step. Most joints have the same bias.
+static inline cpFloat cpxShareToCorrect(cpxShareMemo *memo, cpFloat errorBias, cpFloat dt) {
+    if (errorBias != memo->errorBias) *memo = (cpxShareMemo){errorBias, 1 - cpfpow(errorBias, dt)};
+    return memo->share;
+}
+
+/// Takes the place of the joint's preStep, which would use the system's maths.
+void cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo);
+
+/// Zeroes what a joint would start its next step from.
+void cpxClearImpulse(cpxPhysics *physics, cpConstraint *joint);
+
+// part.c
+
+typedef struct cpxShapeQuery {
+    const cpxPhysics *physics;
+    void *data; ///< What Chipmunk passed to the index.
+} cpxShapeQuery;
+
+/// Stands in for Chipmunk's `shapeQueryFunc`, so that the belts can say how each part looks to the
+/// query. `query` is a cpxShapeQuery.
+cpCollisionID cpxVisitInShapeQuery(void *probe, void *shape, cpCollisionID id, void *query);
 
 // collide.c
 

@@ -53,6 +53,7 @@ typedef struct cpxChipmunk {
     cpSpatialIndexClass *spaceHashClass;
     cpBodyVelocityFunc updateVelocity;
     cpBodyPositionFunc updatePosition;
+    cpSpatialIndexQueryFunc shapeQueryFunc; ///< By which an index can tell cpSpaceShapeQuery.
 } cpxChipmunk;
 
 static inline bool cpxIsStatic(const cpBody *body) {

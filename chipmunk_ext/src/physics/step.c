@@ -72,9 +72,10 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
     cpxSolverPrepare(solver, active, contacts,
                      (cpxSolverStep){dtRatio, space->collisionSlop, correction / dt});
+    cpxShareMemo memo = CPX_NO_SHARE;
     FOR_EACH(cpConstraint, joint, joints) {
         if (joint->preSolve) joint->preSolve(joint, space);
-        joint->klass->preStep(joint, dt);
+        cpxPrepareJoint(physics, joint, dt, &memo);
     }
     const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
 

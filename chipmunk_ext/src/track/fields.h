@@ -197,8 +197,6 @@ typedef struct cpxJointKind {
 /// NULL for a custom class.
 const cpxJointKind *cpxJointKindOf(const cpConstraint *joint);
 
-void cpxClearJointImpulse(cpConstraint *joint);
-
 /// Its place among the kinds, from 1.
 unsigned cpxJointKindNumber(const cpxJointKind *kind);
 

@@ -4,7 +4,6 @@
 // They stay with the space when the world is freed, and then serve cpSpaceStep as any index would.
 // Building Chipmunk's own tree instead would take memory that it cannot do without, and time that
 // is quadratic for a level of tiles.
-#include "../physics/part_query.h"
 #include "internal.h"
 
 /// What the two indexes and the tracker share. The last of them to go frees it.
@@ -191,8 +190,8 @@ static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc fun
 static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
                        cpSpatialIndexQueryFunc func, void *data) {
     const cpxTracker *tracker = sharedOf(index)->tracker;
-    cpxShapeQuery query = {tracker ? tracker->physics.partOwner : NULL, data};
-    if (query.owner && func == query.owner->shapeQueryFunc) {
+    cpxShapeQuery query = {tracker ? &tracker->physics : NULL, data};
+    if (tracker && query.physics->partOwner && func == query.physics->chipmunk.shapeQueryFunc) {
         func = cpxVisitInShapeQuery;
         data = &query;
     }

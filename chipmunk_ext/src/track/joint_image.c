@@ -137,11 +137,6 @@ const cpxJointKind *cpxJointKindOf(const cpConstraint *joint) {
     return NULL;
 }
 
-void cpxClearJointImpulse(cpConstraint *joint) {
-    const cpxJointKind *kind = cpxJointKindOf(joint);
-    if (kind) memset((uint8_t *)joint + kind->impulse.offset, 0, kind->impulse.size);
-}
-
 unsigned cpxJointKindNumber(const cpxJointKind *kind) {
     return (unsigned)(kind - kinds) + 1;
 }

@@ -37,7 +37,6 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
     cpxPhysics *physics = &made->physics;
     physics->chipmunk = chipmunk;
     physics->wakeGroupOf = cpxWakeGroupOf;
-    physics->clearImpulse = cpxClearJointImpulse;
     cpxPairsInit(&physics->pairs, space, &physics->chipmunk, physics->phase);
     cpxSolverInit(&physics->solver);
     const bool succeeded = cpxAddSpaceEntries(made) &&

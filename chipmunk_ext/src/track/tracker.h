@@ -4,7 +4,7 @@
 #define CPX_TRACK_TRACKER_H
 
 #include "../base/digest.h"
-#include "../physics/part_contact.h"
+#include "../physics/part.h"
 #include "ledger.h"
 
 typedef struct cpxTracker cpxTracker;
