@@ -21,6 +21,25 @@ void cpxEndRestore(cpxWorld *world, const cpxReporter *reporter);
 
 // snapshot.c
 
+/// cpxSnapshotNew and cpxSnapshotFree, with no check, message or warning. A failure leaves
+/// `*snapshot` alone, and NULL is not freed.
+cpxStatus cpxTakeSnapshot(cpxWorld *world, cpxSnapshot **snapshot);
+void cpxDiscardSnapshot(cpxSnapshot *snapshot);
+
+/// Goes back to a snapshot as if nothing had happened since, so no frame may have been made. The
+/// history stays, and the game hears nothing. False if memory ran out, or the snapshot has lapsed.
+bool cpxUndoSince(cpxSnapshot *snapshot);
+
+/// Carries user data that a load took from an object, to be RELEASED once no snapshot can give it
+/// back. It is never in play.
+typedef struct cpxStandIn {
+    cpxEntry entry;
+    cpxObject object;
+} cpxStandIn;
+
+/// The stand-in has taken the user data that `entry`'s object had, and given up any of its own.
+void cpxSnapshotsSwapData(cpxWorld *world, const cpxEntry *entry, cpxStandIn *standIn);
+
 /// Makes every snapshot let go of its objects, so that none can be restored.
 void cpxLapseSnapshots(cpxWorld *world);
 void cpxFreeSnapshots(cpxWorld *world);

@@ -8,21 +8,26 @@ typedef struct Saved {
     cpxEntry *entry;
     size_t offset, size;
     cpxPlace place;
+    cpxStandIn *standIn; ///< Held, if a load has since moved the image's user data there.
+    void *formerData;    ///< While such a one is restored: the object's until then.
 } Saved;
 
 struct cpxSnapshot {
     cpxWorld *world;
     cpxFrame frame;
     cpxBytes motion, images;
-    CPX_ARRAY(Saved) saved;
-    uint32_t slot; ///< In its world's set.
+    CPX_ARRAY(Saved) saved; ///< In order of their entries' ids.
+    uint32_t slot;          ///< In its world's set.
     bool hasLapsed;
 };
 
 /// Lets go of all that it holds. It can then only be freed.
 static void lapse(cpxSnapshot *snapshot) {
     for (size_t i = 0; i < snapshot->saved.count; i++) {
-        cpxLedgerDrop(&snapshot->world->ledger, snapshot->saved.items[i].entry, CPX_PLACE_IN_PLAY);
+        const Saved *saved = &snapshot->saved.items[i];
+        cpxLedgerDrop(&snapshot->world->ledger, saved->entry, CPX_PLACE_IN_PLAY);
+        if (saved->standIn)
+            cpxLedgerDrop(&snapshot->world->ledger, &saved->standIn->entry, CPX_PLACE_NONE);
     }
     cpxFree(snapshot->motion.items);
     cpxFree(snapshot->images.items);
@@ -51,7 +56,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         const size_t offset = snapshot->images.count;
         if (!cpxLedgerSave(entry, &snapshot->images)) return CPX_ERROR_MEMORY;
         const Saved saved = {entry, offset, snapshot->images.count - offset,
-                             (cpxPlace)entry->place};
+                             .place = (cpxPlace)entry->place};
         if (!CPX_PUSH(snapshot->saved, saved)) return CPX_ERROR_MEMORY;
         // As if in play, so that even the game's own removed objects wait for the snapshot.
         cpxLedgerHold(entry, CPX_PLACE_IN_PLAY);
@@ -61,22 +66,29 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
     return status;
 }
 
+cpxStatus cpxTakeSnapshot(cpxWorld *world, cpxSnapshot **snapshot) {
+    cpxSnapshot *taken = cpxAllocate(1, sizeof *taken);
+    if (!taken) return CPX_ERROR_MEMORY;
+    *taken = (cpxSnapshot){.world = world, .frame = cpxWorldGetFrame(world)};
+    const cpxStatus status = capture(taken);
+    if (status == CPX_OK) {
+        *snapshot = taken;
+    } else {
+        lapse(taken);
+        cpxFree(taken);
+    }
+    return status;
+}
+
 cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     if (CPX_REFUSE_NULL(world) || cpxRefuseInCallback(world, __func__)) return NULL;
-    cpxSnapshot *snapshot = cpxAllocate(1, sizeof *snapshot);
-    cpxStatus status = CPX_ERROR_MEMORY;
-    if (snapshot) {
-        *snapshot = (cpxSnapshot){.world = world, .frame = cpxWorldGetFrame(world)};
-        status = capture(snapshot);
-        cpxHistoryWarn(cpxWorldGetHistory(world));
-        if (status == CPX_OK) return snapshot;
-        lapse(snapshot);
-        cpxFree(snapshot);
-    }
+    cpxSnapshot *snapshot = NULL;
+    const cpxStatus status = cpxTakeSnapshot(world, &snapshot);
+    cpxHistoryWarn(cpxWorldGetHistory(world));
     if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
     if (status == CPX_ERROR_UNSUPPORTED)
         cpxFail(status, __func__, "%s", cpxTrackerWhyUnsupported(world->tracker));
-    return NULL;
+    return snapshot;
 }
 
 /// Every entry goes back to its saved image, and one that the snapshot lacks ceases to exist.
@@ -92,6 +104,64 @@ static void addTargets(const cpxSnapshot *snapshot, cpxLedger *ledger) {
     }
 }
 
+void cpxSnapshotsSwapData(cpxWorld *world, const cpxEntry *entry, cpxStandIn *standIn) {
+    for (size_t i = 0; i < world->snapshots.count; i++) {
+        cpxSnapshot *snapshot = world->snapshots.items[i];
+        size_t at;
+        CPX_BISECT(at, snapshot->saved.count, snapshot->saved.items[at].entry->id < entry->id);
+        if (at == snapshot->saved.count || snapshot->saved.items[at].entry != entry) continue;
+        Saved *saved = &snapshot->saved.items[at];
+        if (!saved->standIn) {
+            saved->standIn = standIn;
+            cpxLedgerHold(&standIn->entry, CPX_PLACE_NONE);
+        } else if (saved->standIn == standIn) {
+            saved->standIn = NULL;
+            cpxLedgerDrop(&world->ledger, &standIn->entry, CPX_PLACE_NONE);
+        }
+    }
+}
+
+static void *userDataOf(const cpxEntry *entry) {
+    return entry->klass->describe(entry).userData;
+}
+
+/// False if memory ran out, and nothing has changed. If true, cpxEndRestore must follow.
+static bool restore(cpxSnapshot *snapshot) {
+    cpxWorld *world = snapshot->world;
+    if (!cpxLedgerBeginRestore(&world->ledger)) return false;
+    addTargets(snapshot, &world->ledger);
+    for (size_t i = 0; i < snapshot->saved.count; i++) {
+        Saved *saved = &snapshot->saved.items[i];
+        if (saved->standIn) saved->formerData = userDataOf(saved->entry);
+    }
+    if (!cpxRestore(world, (cpxFrameData){&snapshot->motion, NULL}, snapshot->frame)) return false;
+    // An object that gets its data back from a stand-in leaves there what the load gave it.
+    for (size_t i = 0; i < snapshot->saved.count; i++) {
+        const Saved *saved = &snapshot->saved.items[i];
+        if (!saved->standIn) continue;
+        saved->standIn->object.userData =
+            saved->formerData == userDataOf(saved->entry) ? NULL : saved->formerData;
+        cpxSnapshotsSwapData(world, saved->entry, saved->standIn);
+    }
+    return true;
+}
+
+bool cpxUndoSince(cpxSnapshot *snapshot) {
+    cpxWorld *world = snapshot->world;
+    if (!cpxCatchUpSilently(world) || snapshot->hasLapsed) return false;
+    // Neither the picture nor a replay's recorder is to see a jump.
+    const cpxFrame frame = world->frame;
+    const uint64_t restoreCount = world->restoreCount;
+    world->frame = snapshot->frame;
+    if (!restore(snapshot)) {
+        world->frame = frame;
+        return false;
+    }
+    world->restoreCount = restoreCount;
+    cpxEndRestore(world, NULL);
+    return true;
+}
+
 cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (CPX_REFUSE_NULL(snapshot)) return CPX_ERROR_ARGUMENT;
     cpxWorld *world = snapshot->world;
@@ -105,10 +175,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
             "the snapshot lapsed in a load, or when an object left by cpSpaceRemove* alone; take a "
             "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
     }
-    if (!cpxLedgerBeginRestore(&world->ledger)) return cpxFailMemory(__func__);
-    addTargets(snapshot, &world->ledger);
-    if (!cpxRestore(world, (cpxFrameData){&snapshot->motion, NULL}, snapshot->frame))
-        return cpxFailMemory(__func__);
+    if (!restore(snapshot)) return cpxFailMemory(__func__);
     cpxClockJump(&world->clock);
     world->breakCount++;
     cpxHistory *history = cpxWorldGetHistory(world);
@@ -121,11 +188,15 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     return CPX_OK;
 }
 
-void cpxSnapshotFree(cpxSnapshot *snapshot) {
-    if (!snapshot || cpxRefuseInCallback(snapshot->world, __func__)) return;
+void cpxDiscardSnapshot(cpxSnapshot *snapshot) {
+    if (!snapshot) return;
     CPX_DELIST(snapshot->world->snapshots, snapshot, slot);
     lapse(snapshot);
     cpxFree(snapshot);
+}
+
+void cpxSnapshotFree(cpxSnapshot *snapshot) {
+    if (snapshot && !cpxRefuseInCallback(snapshot->world, __func__)) cpxDiscardSnapshot(snapshot);
 }
 
 cpxFrame cpxSnapshotGetFrame(const cpxSnapshot *snapshot) {

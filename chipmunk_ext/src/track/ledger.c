@@ -221,7 +221,7 @@ static bool isReturnable(const cpxLedger *ledger, const cpxEntry *entry) {
 
 static void giveUp(cpxEntry *entry, const cpxReporter *reporter) {
     cpxObject object = {0};
-    if (entry->klass->describe) object = entry->klass->describe(entry);
+    if (entry->klass->describe && !entry->isSilent) object = entry->klass->describe(entry);
     if (entry->klass->giveUp) entry->klass->giveUp(entry);
     if (reporter->func && object.kind != CPX_OBJECT_NONE) {
         reporter->func(reporter->world, CPX_OBJECT_RELEASED, object, reporter->data);

@@ -79,13 +79,16 @@ struct cpxEntry {
     void *image;
     uint32_t size, capacity;   ///< Of the image. Bytes past `size` are zero.
     uint8_t place, imagePlace; ///< Each a cpxPlace: now, and as last recorded.
-    bool ownsImage, isTarget;
+    bool isTarget;
+    bool ownsImage : 1;
+    bool isSilent : 1; ///< The game never knew it, and is not told of its release.
     uint32_t id;
     uint32_t dirtySlot; ///< 1 + its index in `dirty`, or 0.
     uint32_t holds;     ///< Recorded changes of place, snapshots and queued calls that refer to it.
     uint32_t playHolds; ///< Those of them that can bring it into play.
     uint32_t weight;    ///< Its heap, less an image that has outgrown its first home.
     uint32_t candidateSlot; ///< 1 + its index in `candidates`, or 0.
+    uint32_t noteSlot;      ///< For saves: 1 + the index of its newest note in save/known.c, or 0.
     uint64_t lastChange;    ///< For a body, where its newest change is in the journal, or 0.
     cpxFrame changed;       ///< The frame of that change.
     uint64_t poseMark;      ///< For a body, where it is in the frame last indexed for poses.

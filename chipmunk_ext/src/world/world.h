@@ -12,6 +12,7 @@
 
 typedef struct cpxBelts cpxBelts;
 typedef struct cpxEvents cpxEvents;
+typedef struct cpxKnownSaves cpxKnownSaves;
 typedef struct cpxMoves cpxMoves;
 typedef struct cpxStateBlock cpxStateBlock;
 typedef struct cpxTimers cpxTimers;
@@ -68,6 +69,7 @@ struct cpxWorld {
     // Each of these is there only once the game has asked for it.
     cpxHistory *history;
     CPX_ARRAY(cpxSnapshot *) snapshots;
+    cpxKnownSaves *knownSaves;
     cpxEvents *events;
     cpxReplay *replay;
     cpxSession *session;
