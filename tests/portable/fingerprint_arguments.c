@@ -62,6 +62,43 @@ TEST(aSquareRootIsRoundedOnce) {
 }
 #endif
 
+TEST(chipmunksInlineFunctionsGetOurMathsToTheBit) {
+    const cpFloat odd[] = {(cpFloat)NAN, (cpFloat)INFINITY, -0.0F, 1e30F};
+    for (int i = 0; i < 4000; i++) {
+        const cpFloat x = i < 4 ? odd[i] : (cpFloat)(i - 2000) / 97;
+        const cpFloat sine = (cpFloat)cpxSin(x), cosine = (cpFloat)cpxCos(x);
+        EXPECT_SAME(cpfsin(x), sine);
+        EXPECT_SAME(cpfcos(x), cosine);
+        EXPECT_SAME(cpvforangle(x).x, cosine);
+        EXPECT_SAME(cpvforangle(x).y, sine);
+        EXPECT_SAME(cpTransformRotate(x).b, sine);
+        EXPECT_SAME(cpTransformRigid(cpvzero, x).a, cosine);
+        EXPECT_SAME(cpfacos(sine), (cpFloat)cpxAcos(sine));
+        EXPECT_SAME(cpfatan2(x, 3), (cpFloat)cpxAtan2(x, 3));
+        EXPECT_SAME(cpvtoangle(cpv(3, x)), (cpFloat)cpxAtan2(x, 3));
+        EXPECT_SAME(cpfexp(x), (cpFloat)cpxExp(x));
+        EXPECT_SAME(cpfpow(3, x), (cpFloat)cpxPow(3, x));
+    }
+}
+
+TEST(theRedirectedMathsPassOnNan) {
+    const cpFloat none = (cpFloat)NAN;
+    const cpVect right = {1, 0}, nowhere = {none, none};
+    const cpFloat results[] = {cpxfsin(none),
+                               cpxfcos(none),
+                               cpxfacos(2),
+                               cpxfatan2(none, 1),
+                               cpxfexp(none),
+                               cpxfpow(-1, 0.5F),
+                               cpxvforangle(none).x,
+                               cpxvtoangle(nowhere),
+                               cpxvslerp(right, nowhere, 1).x,
+                               cpxvslerpconst(nowhere, right, 1).x,
+                               cpxTransformRotate(none).a,
+                               cpxTransformRigid(right, none).a};
+    for (size_t i = 0; i < sizeof results / sizeof *results; i++) EXPECT_SAME(results[i], NAN);
+}
+
 TEST(aFingerprintThatLacksMemoryIsZeroOrRight) {
     const long before = allocationCount();
     const uint64_t right = cpxGetFingerprint();

@@ -7,7 +7,8 @@
 /// What one build of a release wrote.
 typedef struct Files {
     const char *stem;
-    bool isExact; ///< This build computes as that one did, so every bit must come out the same.
+    bool isExact; ///< This build can compute as that one did, so its replays must keep every bit.
+    bool hasOurMaths; ///< It computes so outside a replay too.
 } Files;
 
 static char path[FILENAME_MAX]; ///< The file in hand, for messages.
@@ -70,9 +71,9 @@ static void checkSave(Files files, const Script *script) {
     REQUIRE(cpxWorldGetFrame(player.world) == script->saved);
     REQUIRE(isAsKept(&player, files, script, "-saved"));
     // Other maths put a belt's cleats a bit or two from where they were saved.
-    if (files.isExact) expectWhole(player.world);
+    if (files.hasOurMaths) expectWhole(player.world);
     while (cpxWorldGetFrame(player.world) < script->last) REQUIRE(playerStep(&player) == CPX_OK);
-    REQUIRE(!files.isExact || isAsKept(&player, files, script, "-last"));
+    REQUIRE(!(files.isExact && files.hasOurMaths) || isAsKept(&player, files, script, "-last"));
     playerEnd(&player);
 }
 
@@ -96,12 +97,13 @@ static void checkReplay(Files files, const Script *script) {
 }
 
 int main(void) {
-    Files kinds[] = {{"tests/released/1.1.0/ordinary", false},
-                     {"tests/released/1.1.0/portable", false}};
+    Files kinds[] = {{"tests/released/1.1.0/ordinary", false, false},
+                     {"tests/released/1.1.0/portable", false, false}};
 #ifdef CPX_PORTABLE
-    kinds[1].isExact = true;
+    kinds[1].isExact = kinds[1].hasOurMaths = true;
 #else
     kinds[0].isExact = probeSystem() == keptDigest(kinds[0].stem, "system", "");
+    kinds[1].hasOurMaths = kinds[0].isExact;
 #endif
     for (size_t kind = 0; kind < sizeof kinds / sizeof *kinds; kind++) {
         for (int i = 0; i < SCRIPT_COUNT; i++) {

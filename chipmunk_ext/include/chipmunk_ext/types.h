@@ -22,6 +22,8 @@
 #include "stopped by the error above"
 #endif
 
+#include "redirect_maths.h"
+
 #if defined(CPX_PORTABLE) && !defined(CHIPMUNK_EXT_PORTABLE_REDIRECT_H)
 #error "these are not the portable build's Chipmunk headers: take the others off the include path"
 #endif

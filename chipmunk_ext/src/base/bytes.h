@@ -48,6 +48,12 @@ typedef uint64_t cpxLanes;
 #define CPX_PREFETCH(address) (void)(address)
 #endif
 
+#ifdef _MSC_VER
+#define CPX_THREAD_LOCAL __declspec(thread)
+#else
+#define CPX_THREAD_LOCAL _Thread_local
+#endif
+
 /// The bits in which runs of bytes have differed so far.
 typedef struct cpxDifference {
     cpxLanes lanes;

@@ -1,17 +1,12 @@
 #include "error.h"
 
+#include "bytes.h"
 #include "text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#ifdef _MSC_VER
-#define THREAD_LOCAL __declspec(thread)
-#else
-#define THREAD_LOCAL _Thread_local
-#endif
-
-static THREAD_LOCAL cpxMessage message;
+static CPX_THREAD_LOCAL cpxMessage message;
 
 const char *cpxGetError(void) {
     return message.text;

@@ -1,6 +1,6 @@
 // Cargo on a belt seen from the side: the segments must feel like one running surface, and the belt
 // must not force cargo through a gap.
-#include "../physics/sanity.h"
+#include "../physics/bodies.h"
 #include "belt.h"
 
 /// The sine by which a normal may lean over a neighbouring run and still count.

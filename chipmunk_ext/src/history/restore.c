@@ -2,6 +2,7 @@
 #include "restore.h"
 
 #include "../conveyor/belts.h"
+#include "../maths/maths.h"
 #include "../world/heap.h"
 #include "history.h"
 
@@ -40,7 +41,9 @@ bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
     cpxHeapsEndRestore(world);
 
     // A belt's parts are not recorded, since their places follow from its state.
+    const bool usedSystemMaths = cpxUseSystemMaths(world->playsRelease1);
     cpxBeltsPlaceRestored(world->belts);
+    cpxUseSystemMaths(usedSystemMaths);
     if (world->observer) world->observer(world, CPX_WORLD_RESTORED);
 
     // With every body in its place: the shapes, the broadphase and the contacts.

@@ -1,6 +1,8 @@
 // The fingerprint: a digest of a short game, and of the arithmetic that so short a game could miss.
 #include "../base/digest.h"
 #include "../base/error.h"
+#include "../maths/maths.h"
+#include "../physics/bodies.h"
 
 #include <chipmunk_ext/conveyor.h>
 #include <chipmunk_ext/fingerprint.h>
@@ -55,8 +57,8 @@ static cpBody *addCargo(cpxWorld *world, int index) {
     const cpFloat place = (cpFloat)index;
     cpBody *body = cpBodyNew(1 + place / 3, 90 + place * 7);
     cpBodySetCenterOfGravity(body, cpv(1.7F, place / 3 - 1));
-    cpBodySetPosition(body, cpv((cpFloat)(index % 4) * 19 + 21.3F, index < 4 ? 15.1F : 34.3F));
-    cpBodySetAngle(body, place * 0.83F);
+    cpxSetPosition(body, cpv((cpFloat)(index % 4) * 19 + 21.3F, index < 4 ? 15.1F : 34.3F));
+    cpxSetAngle(body, place * 0.83F);
     cpBodySetAngularVelocity(body, place - 3.3F);
     if (!cpxWorldAddBody(world, body)) {
         cpBodyFree(body);
@@ -98,11 +100,15 @@ static void mixImpulse(cpBody *body, cpArbiter *arbiter, void *hash) {
     *(uint64_t *)hash = cpxMixVect(*(uint64_t *)hash, cpArbiterTotalImpulse(arbiter));
 }
 
-/// The step does most of its sums itself, and Chipmunk may have been compiled otherwise. So it too
-/// is made to work out where the body is.
+/// The step does most of its sums itself, and Chipmunk may have been compiled otherwise. So where
+/// it has our maths, it too is made to work out where the body is.
 static void mixBody(cpBody *body, uint64_t *hash) {
     *hash = cpxMixVect(*hash, cpBodyGetPosition(body));
+#ifdef CPX_PORTABLE
     cpBodySetAngle(body, cpBodyGetAngle(body));
+#else
+    cpxSetAngle(body, cpBodyGetAngle(body));
+#endif
     *hash = cpxMixVect(*hash, cpBodyGetPosition(body));
     cpBodyEachArbiter(body, mixImpulse, hash);
 }
@@ -121,7 +127,7 @@ static bool mixGame(cpxWorld *world, uint64_t *hash) {
     return true;
 }
 
-static uint64_t takeFingerprint(const char *caller) {
+static uint64_t playAndDigest(const char *caller) {
     cpSpace *space = cpSpaceNew();
     cpSpaceSetGravity(space, cpv(0, -900));
     cpSpaceSetDamping(space, 0.9F);
@@ -138,6 +144,14 @@ static uint64_t takeFingerprint(const char *caller) {
     }
     hash = mixRoundedContact(mixRarities(mixMaths(hash)));
     return hash ? hash : 1;
+}
+
+/// It is the same when it is asked for in the step of an old replay.
+static uint64_t takeFingerprint(const char *caller) {
+    const bool usedSystemMaths = cpxUseSystemMaths(false);
+    const uint64_t fingerprint = playAndDigest(caller);
+    cpxUseSystemMaths(usedSystemMaths);
+    return fingerprint;
 }
 
 uint64_t cpxGetFingerprint(void) {

@@ -1,5 +1,6 @@
 // Playing a replay file, and seeking in it.
 #include "../format/file.h"
+#include "../maths/maths.h"
 #include "../replay/check.h"
 #include "../replay/replay.h"
 #include "loop.h"
@@ -105,8 +106,15 @@ static bool moveHead(Playhead *head, const cpxStepBlock *block, cpxFrame frame) 
     return true;
 }
 
+static bool isFromRelease1(const Player *player) {
+    return player->recording.libraryVersion < 20000;
+}
+
 static cpxStatus load(Player *player, cpxSlice save, Agreement agreement, const char *caller) {
+    // A load works out the belts' paths afresh.
+    const bool usedSystemMaths = cpxUseSystemMaths(isFromRelease1(player));
     const cpxStatus status = cpxReadSave(player->replay.world, save, CPX_LOAD_STRICT, caller);
+    cpxUseSystemMaths(usedSystemMaths);
     if (status != CPX_OK) return status;
     cpxReplayCatchUp(&player->replay);
     player->loaded = NULL;
@@ -275,7 +283,7 @@ cpxReplay *cpxReplayPlay(cpxWorld *world, const char *path) {
         return NULL;
     }
     world->replay = &player->replay;
-    world->playsRelease1 = player->recording.libraryVersion < 20000;
+    world->playsRelease1 = isFromRelease1(player);
     warnOfDoubts(player);
     return &player->replay;
 }

@@ -1,6 +1,7 @@
 // One fixed step, from top to bottom. Its physics is cpxStep, in physics/step.c.
 #include "../conveyor/belts.h"
 #include "../history/history.h"
+#include "../maths/maths.h"
 #include "../replay/replay.h"
 #include "../world/events.h"
 #include "../world/moves.h"
@@ -91,6 +92,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     if (status == CPX_OK) status = preparePhysics(world, caller);
     if (status != CPX_OK) return status;
     if (!cpxInputLatch(world, inputs)) return cpxFailMemory(caller);
+    const bool usedSystemMaths = cpxUseSystemMaths(world->playsRelease1);
     cpxBeltsBeginFrame(world->belts);
     if (world->history && isKept) cpxHistoryBeginFrame(world->history);
 
@@ -124,6 +126,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxTrackerRefreshShapes(world->tracker);
     cpxPaceEndFrame(world);
     world->isStepping = false;
+    cpxUseSystemMaths(usedSystemMaths);
 
     // Record it, and release the objects that no frame can bring back any longer.
     Outcome outcome;

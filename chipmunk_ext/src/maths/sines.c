@@ -1,4 +1,5 @@
 // Sine, cosine and tangent: whole quarter turns are taken off, and Taylor's series does the rest.
+#include "maths.h"
 #include "wide.h"
 
 /// An angle as quarter turns, modulo 4, and a rest of at most an eighth of a turn either way.
@@ -94,6 +95,17 @@ double cpxCos(double x) {
     if (!isfinite(x)) return NAN;
     const Reduced angle = reduce(fabs(x));
     return sineOf(angle.quarters + 1, angle.rest);
+}
+
+void cpxSinCos(double x, double *sine, double *cosine) {
+    *sine = *cosine = NAN;
+    if (!isfinite(x)) return;
+    const Reduced angle = reduce(fabs(x));
+    // A table, since which quarter an angle is in cannot be predicted.
+    const double ofRest = sineOfRest(angle.rest), coOfRest = cosineOfRest(angle.rest);
+    const double byQuarter[] = {ofRest, coOfRest, -ofRest, -coOfRest};
+    *sine = copysign(1, x) * byQuarter[angle.quarters % 4];
+    *cosine = byQuarter[(angle.quarters + 1) % 4];
 }
 
 double cpxTan(double x) {

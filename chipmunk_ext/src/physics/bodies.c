@@ -2,12 +2,31 @@
 // sums done here, which saves two calls, and an overflow does not abort the game.
 #include "physics.h"
 
+static void redoTransform(cpBody *body) {
+    body->transform = cpxTransformOf(body->p, body->cog, cpvforangle(body->a));
+}
+
+void cpxSetPosition(cpBody *body, cpVect position) {
+    cpBodySetPosition(body, position);
+    redoTransform(body);
+}
+
+void cpxSetAngle(cpBody *body, cpFloat angle) {
+    cpBodySetAngle(body, angle);
+    redoTransform(body);
+}
+
+void cpxFollowMassChange(cpBody *body) {
+    if (body && cpxIsDynamic(body)) redoTransform(body);
+}
+
 void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
     cpBodyUpdateVelocity(body, gravity, damping, dt);
 }
 
 void cpxTwinUpdatePosition(cpBody *body, cpFloat dt) {
     cpBodyUpdatePosition(body, dt);
+    redoTransform(body);
 }
 
 static inline void move(cpBody *body, cpFloat dt) {
@@ -18,9 +37,7 @@ static inline void move(cpBody *body, cpFloat dt) {
     body->w_bias = 0;
     const cpVect heading =
         turn == 0 ? cpv(body->transform.a, body->transform.b) : cpvforangle(body->a);
-    const cpVect origin = cpvsub(body->p, cpvrotate(body->cog, heading));
-    body->transform =
-        cpTransformNew(heading.x, heading.y, -heading.y, heading.x, origin.x, origin.y);
+    body->transform = cpxTransformOf(body->p, body->cog, heading);
 }
 
 void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt) {

@@ -2,6 +2,7 @@
 #ifndef CPX_PHYSICS_H
 #define CPX_PHYSICS_H
 
+#include "bodies.h"
 #include "narrow.h"
 #include "pairs.h"
 #include "part.h"
@@ -49,7 +50,7 @@ void cpxCacheAwakeShapes(cpxPhysics *physics);
 
 // bodies.c
 
-/// These only call Chipmunk's own, but a body can be recognised by having them.
+/// These do as Chipmunk's own, but a body can be recognised by having them.
 void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt);
 void cpxTwinUpdatePosition(cpBody *body, cpFloat dt);
 
@@ -61,6 +62,12 @@ static inline bool cpxHasStockVelocity(const cpxChipmunk *chipmunk, const cpBody
 static inline bool cpxHasStockPosition(const cpxChipmunk *chipmunk, const cpBody *body) {
     return body->position_func == chipmunk->updatePosition ||
            body->position_func == cpxTwinUpdatePosition;
+}
+
+/// That of a body whose centre of gravity, `cog` on it, is at `centre` in the world.
+static inline cpTransform cpxTransformOf(cpVect centre, cpVect cog, cpVect heading) {
+    const cpVect origin = cpvsub(centre, cpvrotate(cog, heading));
+    return cpTransformNew(heading.x, heading.y, -heading.y, heading.x, origin.x, origin.y);
 }
 
 void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt);

@@ -2,7 +2,7 @@
 //
 // Chipmunk's own removals search the space's lists and walk its whole cache of arbiters, and call
 // separate in address order. These do the same work on what is involved alone, in order of key.
-#include "../physics/sanity.h"
+#include "../physics/bodies.h"
 #include "internal.h"
 
 static void addShape(cpxTracker *tracker, cpShape *shape) {
@@ -16,6 +16,7 @@ static void addShape(cpxTracker *tracker, cpShape *shape) {
     }
     cpxWake(tracker, body);
     cpSpaceAddShape(tracker->space, shape);
+    if (shape->massInfo.m > 0) cpxFollowMassChange(shape->body);
     tracker->bodyBeingAttached = NULL;
     body->space = bodySpace;
 }
@@ -91,8 +92,10 @@ static void removeShape(cpxTracker *tracker, cpShape *shape) {
     endPairs(tracker, shape, tracked->as.shape.proxy);
     cpxUnlinkShape(shape);
     // This is the public way to have the body add up its shapes' masses again.
-    if (shape->massInfo.m > 0 && cpxBodyIsSane(shape->body))
+    if (shape->massInfo.m > 0 && cpxBodyIsSane(shape->body)) {
         cpShapeSetMass(shape, shape->massInfo.m);
+        cpxFollowMassChange(shape->body);
+    }
     cpxShapeLeft(tracker, shape);
     shape->space = NULL;
     shape->hashid = 0;

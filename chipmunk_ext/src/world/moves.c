@@ -4,7 +4,7 @@
 
 #include "../base/assert.h"
 #include "../base/bytes.h"
-#include "../physics/sanity.h"
+#include "../physics/bodies.h"
 
 /// Substeps that are floats add up to a frame only this nearly.
 #define ROUNDING 1e-6
@@ -81,7 +81,7 @@ static void drive(cpBody *body, const cpxMove *move, double seconds) {
                              cpvrotate(local, cpvforangle((cpFloat)move->angle)));
     const double whole = move->angle - cpBodyGetAngle(body), turn = remainder(whole, 2 * CP_PI);
     // Whole turns are made at once, so that an angle which wraps round is no spin.
-    if (turn != whole) cpBodySetAngle(body, (cpFloat)(move->angle - turn));
+    if (turn != whole) cpxSetAngle(body, (cpFloat)(move->angle - turn));
     const cpVect velocity = cpvmult(cpvsub(to, from), (cpFloat)(1 / seconds));
     if (cpxIsFinite(velocity)) cpBodySetVelocity(body, velocity);
     cpBodySetAngularVelocity(body, (cpFloat)(turn / seconds));
@@ -91,8 +91,8 @@ static void drive(cpBody *body, const cpxMove *move, double seconds) {
 static void arrive(cpBody *body, cpxMove *move) {
     move->hasArrived = true;
     if (!body) return;
-    cpBodySetAngle(body, (cpFloat)move->angle);
-    cpBodySetPosition(body, cpv((cpFloat)move->x, (cpFloat)move->y));
+    cpxSetAngle(body, (cpFloat)move->angle);
+    cpxSetPosition(body, cpv((cpFloat)move->x, (cpFloat)move->y));
 }
 
 void cpxMovesDrive(cpxMoves *moves) {
