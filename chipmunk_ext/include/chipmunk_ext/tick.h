@@ -34,9 +34,14 @@ CPX_EXPORT void cpxSpaceStep(cpSpace *space, cpFloat dt);
 /// `input` may be NULL. Legal in any callback.
 CPX_EXPORT cpxStatus cpxWorldSetInput(cpxWorld *world, int player, const void *input, size_t size);
 
+/// ORs `size` bytes into the player's input for the next step only, so that a press between two
+/// steps is seen exactly once. It waits while the world is paused or a session holds its step. It
+/// is copied, has the same limits, and is legal in any callback.
+CPX_EXPORT cpxStatus cpxWorldTapInput(cpxWorld *world, int player, const void *bits, size_t size);
+
 /// In a step, this frame's input: what was set, or under cpxHistoryVerify, a replay file or a
-/// session, what they have for it. Between steps, what is set. Zeros fill what there is none for.
-/// If the input is longer than `size`: CPX_ERROR_ARGUMENT, and nothing is written.
+/// session, what they have for it. Between steps, what is set, without taps. Zeros fill what there
+/// is none for. If the input is longer than `size`: CPX_ERROR_ARGUMENT, and nothing is written.
 CPX_EXPORT cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_t size);
 
 /// The next 32 random bits of a generator that rewinds, counts in the hash and is the same on every

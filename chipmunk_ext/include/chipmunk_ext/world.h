@@ -49,6 +49,10 @@ CPX_EXPORT double cpxWorldGetTimeScale(const cpxWorld *world);
 CPX_EXPORT cpxStatus cpxWorldSetMaxSteps(cpxWorld *world, int count);
 CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
 
+// Step functions, collision handlers and the time scale rewind if they are set inside a step. Set
+// between steps they are set-up, and hold in every kept frame. None is hashed or saved: a load
+// leaves them alone, and a save warns if play has changed a function.
+
 /// The game's own part of each step, before and after the physics. NULL removes a function.
 CPX_EXPORT cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data);
 CPX_EXPORT cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data);

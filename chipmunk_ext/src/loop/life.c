@@ -13,6 +13,7 @@
 /// The ledger goes first, since the entries that it releases refer to all the rest.
 static void freeWorld(cpxWorld *world) {
     cpxLedgerFree(&world->ledger, &world->reporter);
+    cpxSetupFree(world->setup);
     cpxTimersFree(world->timers);
     cpxBeltsFree(world->belts);
     cpxMovesFree(world->moves);
@@ -38,6 +39,15 @@ static bool addOwnEntries(cpxWorld *world) {
                              &generator->image, sizeof generator->state);
 }
 
+/// False if memory ran out.
+static bool addSetup(cpxWorld *world) {
+    return cpxSetupNew(world->tracker, &world->setup) &&
+           cpxSetupAdd(world->setup, &world->preStep, sizeof world->preStep, CPX_OPTION_FUNC) &&
+           cpxSetupAdd(world->setup, &world->update, sizeof world->update, CPX_OPTION_FUNC) &&
+           cpxSetupAdd(world->setup, &world->postStep, sizeof world->postStep, CPX_OPTION_FUNC) &&
+           cpxSetupAdd(world->setup, &world->clock.timeScale, sizeof(double), CPX_OPTION_NUMBER);
+}
+
 cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
     if (CPX_REFUSE_NULL(space) || cpxRefuseBadTimeStep(dt, __func__)) return NULL;
     cpxWorld *world = cpxAllocate(1, sizeof *world);
@@ -57,7 +67,8 @@ cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
         return NULL;
     }
     cpxTrackerSetOwner(world->tracker, world, cpxWorldRewindsAddress);
-    if (cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world)) return world;
+    if (addSetup(world) && cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world))
+        return world;
     cpxWorldFree(world);
     cpxFailMemory(__func__);
     return NULL;

@@ -65,6 +65,7 @@ static void runPhysics(cpxWorld *world, double seconds) {
 /// Finds out what the step changed, and keeps the frame if there is a history.
 static cpxStatus recordFrame(cpxWorld *world, const char *caller) {
     cpxHistory *history = world->history;
+    if (!cpxSetupScan(world->setup, true)) return cpxFailMemory(caller);
     // With no history, whatever has left the space must still be forgotten.
     if (cpxTrackerTakeOutOfMemory(world->tracker) || (!history && !cpxCatchUp(world)) ||
         cpxBeltsRanOutOfMemory(world->belts))
@@ -91,8 +92,10 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxStatus status = playback ? cpxPlaybackBeforeStep(playback, &inputs, caller) : CPX_OK;
     if (status == CPX_OK) status = preparePhysics(world, caller);
     if (status != CPX_OK) return status;
-    if (!cpxInputLatch(world, inputs)) return cpxFailMemory(caller);
+    if (!cpxSetupScan(world->setup, false) || !cpxInputLatch(world, inputs))
+        return cpxFailMemory(caller);
     const bool usedSystemMaths = cpxUseSystemMaths(world->playsRelease1);
+    if (playback) cpxInputDropTaps(&world->input);
     cpxBeltsBeginFrame(world->belts);
     if (world->history && isKept) cpxHistoryBeginFrame(world->history);
 

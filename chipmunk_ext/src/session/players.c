@@ -73,15 +73,14 @@ static void put(cpxSession *session, int player, cpxFrame frame, const void *inp
 /// What the game has set for the player, padded with zeros.
 static cpxStatus readLocal(const cpxSession *session, int player, Input *input,
                            const char *caller) {
-    size_t size = 0;
-    const uint8_t *bytes = cpxInputsGet(&session->world->input.pending, player, &size);
+    const size_t size = cpxInputPeek(session->world, player, (uint8_t *)input->words);
+    // A tap that is too long could not be taken back, and would fail every step.
+    if (size > session->ring.inputSize) cpxInputEndTaps(session->world, player);
     if (size > session->ring.inputSize)
         return cpxFail(CPX_ERROR_STATE, caller,
                        "player %d's input has %d bytes, but the session's inputSize is %d; give "
-                       "cpxWorldSetInput no more than that",
+                       "cpxWorldSetInput and cpxWorldTapInput no more than that",
                        player, (int)size, (int)session->ring.inputSize);
-    *input = zeros;
-    if (size) memcpy(input, bytes, size);
     return CPX_OK;
 }
 
@@ -96,6 +95,7 @@ static cpxStatus sendLocal(cpxSession *session, int player, const char *caller) 
         const cpxFrame frame = seat->arrived + 1;
         const Input *input = frame == due ? &set : &zeros;
         put(session, player, frame, input);
+        if (frame == due) cpxInputEndTaps(session->world, player);
         if (!seat->send) continue;
         cpxWorldEnterCallback(session->world);
         seat->send(player, frame, input, session->ring.inputSize, seat->data);
@@ -107,7 +107,11 @@ static cpxStatus sendLocal(cpxSession *session, int player, const char *caller) 
 cpxStatus cpxSessionSend(cpxSession *session, const char *caller) {
     cpxStatus status = CPX_OK;
     for (int player = 0; player < session->ring.players && status == CPX_OK; player++) {
-        if (session->seats[player].isLocal) status = sendLocal(session, player, caller);
+        if (session->seats[player].isLocal) {
+            status = sendLocal(session, player, caller);
+        } else {
+            cpxInputEndTaps(session->world, player);
+        }
     }
     return status;
 }

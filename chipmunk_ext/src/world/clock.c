@@ -83,6 +83,7 @@ cpxStatus cpxWorldSetTimeScale(cpxWorld *world, double scale) {
     if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(scale, "scale", __func__))
         return CPX_ERROR_ARGUMENT;
     world->clock.timeScale = scale;
+    cpxSetupNote(world->setup, &world->clock.timeScale, world->isStepping);
     return CPX_OK;
 }
 

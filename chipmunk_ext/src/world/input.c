@@ -108,15 +108,53 @@ bool cpxInputInit(cpxWorld *world) {
                                  &world->input.latched);
 }
 
-bool cpxInputLatch(cpxWorld *world, const cpxInputs *inputs) {
+/// ORs the player's bytes into `sum`, and returns their count or `least`, whichever is greater.
+static size_t addTo(uint8_t *sum, size_t least, const cpxInputs *inputs, int player) {
+    size_t size = 0;
+    const uint8_t *bytes = cpxInputsGet(inputs, player, &size);
+    for (size_t i = 0; i < size; i++) sum[i] |= bytes[i];
+    return size > least ? size : least;
+}
+
+size_t cpxInputPeek(const cpxWorld *world, int player, uint8_t input[CPX_MOST_INPUT_BYTES]) {
+    memset(input, 0, CPX_MOST_INPUT_BYTES);
+    return addTo(input, addTo(input, 0, &world->input.pending, player), &world->input.taps, player);
+}
+
+void cpxInputEndTaps(cpxWorld *world, int player) {
+    cpxInputsSet(&world->input.taps, player, NULL, 0);
+}
+
+/// What the game has set and tapped, or NULL if memory ran out.
+static const cpxInputs *liveInputs(cpxWorld *world) {
     cpxInputLog *log = &world->input;
-    const cpxInputs *next = inputs ? inputs : &log->pending;
+    if (!log->taps.bytes.count) return &log->pending;
+    if (!cpxInputsCopy(&log->merged, &log->pending)) return NULL;
+    for (int player = playerLimit(&log->taps); player-- > 0;) {
+        uint8_t input[CPX_MOST_INPUT_BYTES];
+        const size_t size = cpxInputPeek(world, player, input);
+        if (!cpxInputsSet(&log->merged, player, input, size)) return NULL;
+    }
+    return &log->merged;
+}
+
+static bool latch(cpxWorld *world, const cpxInputs *next) {
+    cpxInputLog *log = &world->input;
     if (matches(&log->latched, next->bytes.items, next->bytes.count)) return true;
     cpxLedgerMarkDirty(&world->ledger, &log->entry);
     return cpxInputsCopy(&log->latched, next);
 }
 
+bool cpxInputLatch(cpxWorld *world, const cpxInputs *inputs) {
+    const cpxInputs *next = inputs ? inputs : liveInputs(world);
+    if (!next || !latch(world, next)) return false;
+    if (!inputs) cpxInputDropTaps(&world->input);
+    return true;
+}
+
 void cpxInputFree(cpxWorld *world) {
+    cpxFree(world->input.taps.bytes.items);
+    cpxFree(world->input.merged.bytes.items);
     cpxFree(world->input.pending.bytes.items);
     cpxFree(world->input.latched.bytes.items);
 }
@@ -130,15 +168,35 @@ static cpxStatus check(const cpxWorld *world, int player, const void *input, siz
                    "player is %d; pass one from 0 to %d", player, CPX_MOST_PLAYERS - 1);
 }
 
+static cpxStatus checkGiven(const cpxWorld *world, int player, const void *input, size_t size,
+                            const char *caller) {
+    const cpxStatus status = check(world, player, input, size, caller);
+    if (status != CPX_OK || size <= CPX_MOST_INPUT_BYTES) return status;
+    return cpxFail(CPX_ERROR_RANGE, caller,
+                   "size is %zu; pass at most %d bytes, or spread the input over two players", size,
+                   CPX_MOST_INPUT_BYTES);
+}
+
 cpxStatus cpxWorldSetInput(cpxWorld *world, int player, const void *input, size_t size) {
-    const cpxStatus status = check(world, player, input, size, __func__);
+    const cpxStatus status = checkGiven(world, player, input, size, __func__);
     if (status != CPX_OK) return status;
-    if (size > CPX_MOST_INPUT_BYTES)
-        return cpxFail(CPX_ERROR_RANGE, __func__,
-                       "size is %zu; pass at most %d bytes, or spread the input over two players",
-                       size, CPX_MOST_INPUT_BYTES);
     return cpxInputsSet(&world->input.pending, player, input, size) ? CPX_OK
                                                                     : cpxFailMemory(__func__);
+}
+
+/// Whether the running step's frame has been played before, and the next one's input is known.
+static bool isRepeatingWithKnownInput(const cpxWorld *world) {
+    return cpxWorldIsReplaying(world) && (world->stepKind == CPX_STEP_VERIFYING || world->session);
+}
+
+cpxStatus cpxWorldTapInput(cpxWorld *world, int player, const void *bits, size_t size) {
+    if (size && CPX_REFUSE_NULL(bits)) return CPX_ERROR_ARGUMENT;
+    const cpxStatus status = checkGiven(world, player, bits, size, __func__);
+    if (status != CPX_OK || !size || isRepeatingWithKnownInput(world)) return status;
+    uint8_t sum[CPX_MOST_INPUT_BYTES] = {0};
+    memcpy(sum, bits, size);
+    const size_t length = addTo(sum, size, &world->input.taps, player);
+    return cpxInputsSet(&world->input.taps, player, sum, length) ? CPX_OK : cpxFailMemory(__func__);
 }
 
 cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_t size) {

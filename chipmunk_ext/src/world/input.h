@@ -26,6 +26,8 @@ int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player);
 typedef struct cpxInputLog {
     cpxEntry entry;
     cpxInputs pending; ///< What the game has set.
+    cpxInputs taps;    ///< What it has tapped since the last step.
+    cpxInputs merged;  ///< Scratch: the two together.
     cpxInputs latched; ///< What made the present frame.
 } cpxInputLog;
 
@@ -33,8 +35,19 @@ typedef struct cpxInputLog {
 bool cpxInputInit(cpxWorld *world);
 
 /// Copies the input of the frame that is about to be made: `inputs`, or for NULL what the game has
-/// set. False if memory ran out.
+/// set and tapped. False if memory ran out.
 bool cpxInputLatch(cpxWorld *world, const cpxInputs *inputs);
+
+/// Writes what the game has set for the player, with their taps and then zeros. Returns its size.
+size_t cpxInputPeek(const cpxWorld *world, int player, uint8_t input[CPX_MOST_INPUT_BYTES]);
+
+/// For a session, which has taken the player's input itself or has no use for it.
+void cpxInputEndTaps(cpxWorld *world, int player);
+
+/// For a step that no tap can reach, because it rewinds or plays a file.
+static inline void cpxInputDropTaps(cpxInputLog *log) {
+    log->taps.bytes.count = 0;
+}
 
 void cpxInputFree(cpxWorld *world);
 

@@ -63,18 +63,21 @@ double cpxWorldGetTimeStep(const cpxWorld *world) {
 cpxStatus cpxWorldSetPreStepFunc(cpxWorld *world, cpxStepFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     world->preStep = (cpxStepHook){func, data};
+    cpxSetupNote(world->setup, &world->preStep, world->isStepping);
     return CPX_OK;
 }
 
 cpxStatus cpxWorldSetUpdateFunc(cpxWorld *world, cpxStepFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     world->update = (cpxStepHook){func, data};
+    cpxSetupNote(world->setup, &world->update, world->isStepping);
     return CPX_OK;
 }
 
 cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     world->postStep = (cpxStepHook){func, data};
+    cpxSetupNote(world->setup, &world->postStep, world->isStepping);
     return CPX_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "../base/error.h"
 #include "../track/frame.h"
+#include "../track/setup.h"
 #include "../track/tracked.h"
 #include "clock.h"
 #include "input.h"
@@ -57,6 +58,7 @@ struct cpxWorld {
     // All that rewinds has entries in the ledger. The tracker makes those of Chipmunk's objects.
     cpxLedger ledger;
     cpxTracker *tracker;
+    cpxSetup *setup; ///< What play has done to the handlers, step functions and time scale.
     cpxPace pace;
     cpxInputLog input;
     cpxGenerator generator;
@@ -116,6 +118,13 @@ bool cpxRefuseInCallback(const cpxWorld *world, const char *caller);
 
 /// While a session has the world, nothing else may change its frame.
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller);
+
+/// Whether play has changed a collision handler or a step function, as of the present frame. No
+/// save holds that, so such a frame can be reached only by playing the input that led to it. To
+/// play from an earlier save again, load it and call cpxSetupReset.
+static inline bool cpxPlayHasChangedFuncs(const cpxWorld *world) {
+    return cpxSetupHasChangedFuncs(world->setup);
+}
 
 /// Bracket a call into the game. In between, whatever is not legal in a callback (steps, seeks,
 /// freeing the world) is refused, and so nothing is released.
