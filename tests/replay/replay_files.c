@@ -52,7 +52,7 @@ LOOP_TEST(aFileCutAnywherePlaysOrSaysSo, 2) {
     uint8_t *bytes = readWhole(take->path, &size);
     Arcade *arcade = arcadeNew(0, true);
     cpxFrame reached = 50;
-    for (size_t cut = size - 1; cut > 12; cut -= reached < 0 ? 12 : 1) {
+    for (size_t cut = size - 1; cut > 12; cut -= reached < 0 ? 12 : OR_SOAK(5, 1)) {
         // As after a power cut, if what is lost includes a whole checksum.
         const bool hasZeros = run && cut + 8 <= size;
         if (hasZeros) memset(bytes + cut, 0, size - cut);

@@ -237,7 +237,8 @@ static void count(cpxWorld *world, cpxEventPhase phase, cpxFrame frame, const vo
 }
 
 TEST(memoryIsFlatThroughAnHourOfRollbacks) {
-    enum { HOUR = 216000, WARM = 1000 };
+    enum { WARM = 1000 };
+    const cpxFrame hour = 216000, last = OR_SOAK(hour / 10, hour);
     const Rig rig = rigNew(MEBIBYTE);
     int counts[3] = {0};
     EXPECT_OK(cpxHistorySetTolerance(rig.history, 0, 0));
@@ -248,15 +249,15 @@ TEST(memoryIsFlatThroughAnHourOfRollbacks) {
     EXPECT_OK(cpxSessionAddLocalPlayer(session, 0, 1, NULL, NULL));
     runSteps(rig, 2);
     long allocations = 0;
-    for (cpxFrame frame = 1; frame <= HOUR; frame++) {
+    for (cpxFrame frame = 1; frame <= last; frame++) {
         if (frame == WARM) allocations = allocationCount();
         EXPECT_OK(cpxSessionAddInput(session, 1, frame, &(uint8_t){(uint8_t)(frame / 4)}));
         EXPECT_OK(cpxWorldStep(rig.world));
     }
     // Each of the history's three tapes may yet want a page, when all cross into one together.
     ck_assert_int_le(allocationCount(), allocations + 3);
-    ck_assert_int_eq(counts[CPX_EVENT_CONFIRMED], HOUR);
-    ck_assert_int_eq(counts[CPX_EVENT_CANCELLED], HOUR / 4 * 2);
+    ck_assert_int_eq(counts[CPX_EVENT_CONFIRMED], last);
+    ck_assert_int_eq(counts[CPX_EVENT_CANCELLED], last / 4 * 2);
     rigFree(rig);
 }
 
