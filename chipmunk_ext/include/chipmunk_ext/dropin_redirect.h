@@ -56,7 +56,7 @@ static inline char *cpxDropinStrdup(const char *text) {
 #if CPX_DROPIN_POSIX >= 200112L
 /// The heap aligns to 16 bytes. What asks for more is libc's, and does not rewind.
 static inline int cpxDropinPosixMemalign(void **block, size_t alignment, size_t size) {
-    if (alignment != sizeof(void *) && alignment != 8 && alignment != 16)
+    if (alignment < sizeof(void *) || 16 % alignment != 0)
         return posix_memalign(block, alignment, size);
     void *made = cpxDropinMalloc(size);
     if (made) *block = made;
