@@ -181,7 +181,7 @@ TEST(whatALaterReleaseAddsIsPassedOver) {
 
 TEST(anotherFingerprintGivesAWarningAndExplainsADifference) {
     Take *take = finishedTake(31);
-    forge(take->path, "HEAD", "another!\1", 9);
+    forge(take->path, "HEAD", "another!\xA0\x9C\1", 11); // From release 2.0.0.
     Arcade *arcade = arcadeNew(0, false);
     cpxReplay *replay = playIn(arcade, take->path);
     EXPECT(arcade->warnings == 1 && strstr(arcade->warning, "fingerprint"), "no warning");
