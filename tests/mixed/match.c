@@ -51,6 +51,8 @@ bool playMatch(Trial *trial) {
     const cpxFrame start = copyFrame(copy), end = start + 5 + trialRoll(trial, 25);
     const int maxRollback = trialRoll(trial, 8);
     if (end > TRIAL_FRAMES) return false;
+    // Memory cannot be added in a match. If play has added this already, it is just refused.
+    (void)cpxWorldAddState(game->rig.world, &game->tally, sizeof game->tally);
     Match match = {trial, cpxSessionNew(game->rig.world, TRIAL_PLAYERS, 1, maxRollback), start,
                    start};
     GAME_EXPECT(game, match.session, "%s", cpxGetError());

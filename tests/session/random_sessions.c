@@ -20,6 +20,8 @@ static Game *begin(uint64_t seed, int maxRollback, cpxSession **session) {
     game->rig.history = cpxHistoryNew(game->rig.world, 4 * MEBIBYTE);
     GAME_OK(game, cpxHistorySetExactFrames(game->rig.history, maxRollback + 1));
     GAME_OK(game, cpxWorldSetUpdateFunc(game->rig.world, update, game));
+    // Memory cannot be added in a match. If play has added this already, it is just refused.
+    (void)cpxWorldAddState(game->rig.world, &game->tally, sizeof game->tally);
     *session = cpxSessionNew(game->rig.world, 1, 1, maxRollback);
     GAME_EXPECT(game, *session, "%s", cpxGetError());
     return game;

@@ -75,7 +75,9 @@ TEST(absurdOrContradictoryInputIsRefused) {
     EXPECT_OK(cpxSessionAddInput(session, 1, 1, &moving));
     EXPECT_REFUSAL(cpxSessionAddInput(session, 1, 1, &still), CPX_ERROR_ARGUMENT, "other input");
     runSteps(peer->rig, 3);
-    EXPECT_OK(cpxSessionAddInput(session, 1, 1, &still));
+    ck_assert_int_eq(cpxSessionGetConfirmedFrame(session), 1);
+    EXPECT_OK(cpxSessionAddInput(session, 1, 1, &moving));
+    EXPECT_REFUSAL(cpxSessionAddInput(session, 1, 1, &still), CPX_ERROR_ARGUMENT, "other input");
     runSteps(peer->rig, 1);
     ck_assert_int_eq(peerLog(peer, 4)->pads[1].push, 1);
 

@@ -45,7 +45,10 @@ bool addTally(Game *game, Place place) {
     if (game->state.hasTally) return false;
     game->state.hasTally = true;
     game->tally = 0;
-    GAME_OK(game, cpxWorldAddState(game->rig.world, &game->tally, sizeof game->tally));
+    // A test that plays a match has added it beforehand.
+    const cpxStatus status = cpxWorldAddState(game->rig.world, &game->tally, sizeof game->tally);
+    GAME_EXPECT(game, status == CPX_OK || strstr(cpxGetError(), "added already"), "%s",
+                cpxGetError());
     return true;
 }
 

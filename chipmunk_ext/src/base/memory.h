@@ -3,6 +3,7 @@
 #define CPX_MEMORY_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /// What a typical allocator adds to each block, for budgets that count as it does.
 enum { CPX_ALLOCATION_OVERHEAD = 16 };
@@ -14,5 +15,8 @@ void *cpxAllocate(size_t count, size_t size);
 void *cpxReallocate(void *memory, size_t count, size_t size);
 
 void cpxFree(void *memory);
+
+/// How many of this thread's allocations have failed.
+uint64_t cpxCountFailedAllocations(void);
 
 #endif

@@ -37,6 +37,40 @@ cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller) {
     return status;
 }
 
+/// Whether the awake bodies that have just been captured are as they are kept. Contacts are left
+/// out, since equal ones can be written in two ways, and an edit to them shows in their objects.
+static bool hasSameBodies(const cpxHistory *history, cpxExact kept) {
+    uint64_t start = 0;
+    const cpxOutlineHead outline = cpxFrameOutline(&history->frame);
+    if (outline.bodyBytes != cpxStoreOutlineOf(history, kept, &start).bodyBytes) return false;
+    const uint8_t *bodies = history->frame.items + history->frame.count - outline.size;
+    uint8_t part[1024];
+    for (size_t at = 0; at < outline.bodyBytes; at += sizeof part) {
+        const size_t size =
+            outline.bodyBytes - at < sizeof part ? outline.bodyBytes - at : sizeof part;
+        cpxTapeRead(&history->exactData, start + at, part, size);
+        if (memcmp(part, bodies + at, size) != 0) return false;
+    }
+    return true;
+}
+
+cpxStatus cpxHistoryFindEdits(cpxHistory *history, bool *isEdited, const char *caller) {
+    cpxWorld *world = history->world;
+    *isEdited = false;
+    if (!cpxCatchUp(world)) return cpxFailMemory(caller);
+    cpxExact kept;
+    if (history->shown != world->frame || !cpxStoreFindExact(history, world->frame, &kept))
+        return CPX_OK;
+    const cpxStatus status = cpxFrameCapture(world->tracker, &history->frame);
+    cpxTrackerCheckStatics(world->tracker);
+    if (status == CPX_ERROR_MEMORY ||
+        cpxJournalDiff(&history->journal, world->frame, SIZE_MAX) != CPX_OK)
+        return cpxFailMemory(caller);
+    *isEdited = status != CPX_OK || history->journal.pending.count || !hasSameBodies(history, kept);
+    cpxStoreShed(history);
+    return CPX_OK;
+}
+
 /// Fails unless the frames after the present one may be cut off.
 static cpxStatus checkCut(const cpxHistory *history, const char *caller) {
     if (cpxRefuseInCallback(history->world, caller)) return CPX_ERROR_STATE;
@@ -49,6 +83,8 @@ static cpxStatus checkCut(const cpxHistory *history, const char *caller) {
 cpxStatus cpxHistoryRecord(cpxHistory *history) {
     if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
+    // In a match only steps make frames, and a record would hide an edit from the session.
+    if (history->world->isInMatch && history->shown == history->world->frame) return CPX_OK;
     const cpxStatus status = cpxRecordFrame(history, __func__);
     cpxHistoryWarn(history);
     return status;

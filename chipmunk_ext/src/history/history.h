@@ -152,6 +152,10 @@ void cpxHistoryBeginFrame(cpxHistory *history);
 /// Keeps the present frame. cpxHistoryWarn must follow.
 cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller);
 
+/// Finds whether any bit of the world differs from the record of its present frame. With no such
+/// record it does not. cpxHistoryWarn must follow.
+cpxStatus cpxHistoryFindEdits(cpxHistory *history, bool *isEdited, const char *caller);
+
 /// Fails unless it is set to keep the newest `frames` frames whole and exact, as a session needs.
 cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller);
 

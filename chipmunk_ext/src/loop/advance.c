@@ -1,23 +1,17 @@
 // The calls of a game's main loop: turning wall time into steps, forwards or backwards, and drawing
 // between them.
 #include "../history/history.h"
+#include "../session/session.h"
 #include "../track/strides.h"
 #include "loop.h"
 
 /// So that rounding cannot leave a sum of fractions just short of the step that it makes.
 #define SLACK 1e-9
 
-/// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
-static int64_t takeSteps(double *leftover, double steps, double most) {
+int64_t cpxTakeSteps(double *leftover, double steps, double most) {
     const double total = *leftover + steps, whole = floor(total + SLACK);
     *leftover = whole > most ? 0 : total - whole;
     return (int64_t)fmin(whole, most);
-}
-
-/// A session may hold the frame back, or first play earlier ones again.
-static cpxStatus playFrame(cpxWorld *world, cpxStepKind kind, const char *caller) {
-    return world->session ? cpxSessionStep(world->session, kind, caller)
-                          : cpxSimulate(world, kind, NULL, caller);
 }
 
 static double mostFramesBack(const cpxWorld *world) {
@@ -27,16 +21,17 @@ static double mostFramesBack(const cpxWorld *world) {
 cpxStatus cpxWorldStep(cpxWorld *world) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->clock.rewindSpeed == 0) return playFrame(world, CPX_STEP_PLAIN, __func__);
+    if (world->session) return cpxSessionStep(world->session, __func__);
+    if (world->clock.rewindSpeed == 0) return cpxSimulate(world, CPX_STEP_PLAIN, NULL, __func__);
     const int64_t frames =
-        takeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
+        cpxTakeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
     return cpxHistoryPlayBack(world->history, frames, __func__);
 }
 
 static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
     const double shown = cpxWorldGetDrawFrame(world);
-    const int64_t frames =
-        takeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed, mostFramesBack(world));
+    const int64_t frames = cpxTakeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed,
+                                        mostFramesBack(world));
     world->clock.turnedAt = shown;
     const double physicsTime = cpxWorldPhysicsTime(world);
     const cpxFrame from = world->frame;
@@ -56,21 +51,16 @@ cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
     if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(seconds, "seconds", __func__))
         return CPX_ERROR_ARGUMENT;
     if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
+    if (world->session) return cpxSessionAdvance(world->session, seconds, __func__);
     const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
     if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
-    cpxStatus status = world->session ? cpxSessionCorrect(world->session, __func__) : CPX_OK;
-    int64_t steps = takeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
-                              cpxClockMostSteps(&world->clock, scale));
+    cpxStatus status = CPX_OK;
+    int64_t steps = cpxTakeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
+                                 cpxClockMostSteps(&world->clock, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
            world->clock.rewindSpeed == 0;
-         steps--) {
-        const cpxFrame before = world->frame;
-        status = playFrame(world, CPX_STEP_DRAWN, __func__);
-        if (status != CPX_OK || world->frame != before) continue;
-        // The frame is held. The picture waits at it, or would fall back with the leftover.
-        world->clock.drawing = world->clock.picture = CPX_DRAWING_STILL;
-        break;
-    }
+         steps--)
+        status = cpxSimulate(world, CPX_STEP_DRAWN, NULL, __func__);
     return status;
 }
 
@@ -87,7 +77,8 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
         const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
         return cpxPoseAfter(body, rewinds ? (cpFloat)seconds : 0);
     }
-    return cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
+    const cpxPose pose = cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
+    return world->session ? cpxSmoothPose(world->session, body, pose) : pose;
 }
 
 static cpxStatus stepSpace(cpxWorld *world, double seconds, const char *caller) {

@@ -81,7 +81,7 @@ void cpxWorldFree(cpxWorld *world) {
     // End all that could bring an object back, so that the ledger may release every one.
     if (world->replay && world->replay->isPlaying) cpxPlaybackClose(world->replay);
     if (world->replay) (void)cpxRecorderClose(world->replay, __func__);
-    cpxSessionFree(world->session);
+    cpxSessionClose(world->session);
     cpxHistoryFree(world->history);
     cpxLapseSnapshots(world);
     if (world->observer) world->observer(world, CPX_WORLD_CLOSING);

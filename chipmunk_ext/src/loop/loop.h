@@ -16,11 +16,14 @@ cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller
 
 // rollback.c
 
-/// Plays again the frames whose input was guessed wrongly, and confirms what it can.
-cpxStatus cpxSessionCorrect(cpxSession *session, const char *caller);
+/// cpxWorldStep and cpxWorldAdvance for a world with a session.
+cpxStatus cpxSessionStep(cpxSession *session, const char *caller);
+cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *caller);
 
-/// The same with one new frame, unless that would get too far ahead of the other peers.
-cpxStatus cpxSessionStep(cpxSession *session, cpxStepKind kind, const char *caller);
+// advance.c
+
+/// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
+int64_t cpxTakeSteps(double *leftover, double steps, double most);
 
 // playback.c
 

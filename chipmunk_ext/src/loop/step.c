@@ -142,7 +142,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     // Tell the game its events, and add the frame to a replay file or compare it with one.
     if (world->events && isKept) {
         const cpxFrame oldest = world->history ? cpxStoreFirst(world->history) : -1;
-        noteOutcome(&outcome, cpxEventsEndFrame(world->events, oldest, caller));
+        cpxEventsEndFrame(world->events, oldest);
     }
     if (recorder) noteOutcome(&outcome, cpxRecorderAfterStep(recorder, caller));
     if (playback) noteOutcome(&outcome, cpxPlaybackAfterStep(playback, kind, caller));

@@ -300,7 +300,8 @@ void cpxReadContacts(cpxTracker *tracker, const cpxBytes *frame) {
 _Static_assert((int)CPX_BODY_MAX_BYTES <= (int)CPX_MOVER_MAX_BYTES, "the history reads this much");
 
 cpxOutlineHead cpxFrameOutline(const cpxBytes *footer) {
-    return (cpxOutlineHead){cpxFooterOf(footer).outlineSize, cpxFooterOf(footer).bodies};
+    return (cpxOutlineHead){cpxFooterOf(footer).outlineSize, cpxFooterOf(footer).bodies,
+                            cpxFooterOf(footer).headsAt};
 }
 
 bool cpxFrameCompact(const cpxBytes *outline, cpFloat dt, cpxCompactFrame *compactFrame) {

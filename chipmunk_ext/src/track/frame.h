@@ -46,6 +46,7 @@ enum { CPX_FOOTER_BYTES = 24 };
 /// An outline starts with its bodies, each of at most CPX_MOVER_MAX_BYTES.
 typedef struct cpxOutlineHead {
     size_t size, bodies;
+    size_t bodyBytes; ///< What they take together.
 } cpxOutlineHead;
 
 enum { CPX_MOVER_MAX_BYTES = 192 };

@@ -29,6 +29,7 @@ typedef struct cpxClock {
     int maxSteps;          ///< 0 for the default.
     cpxFrame replayEnd;    ///< Steps up to this frame redo what a seek undid.
 
+    double smoothing; ///< The seconds over which a session's corrections are drawn.
     cpxDrawing drawing;
     double turnedAt; ///< While rewinding, the moment last drawn: the picture never goes past it.
     double pace;     ///< While rewinding, the steps of physics in the frame last undone.

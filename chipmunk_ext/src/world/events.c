@@ -246,7 +246,6 @@ struct cpxEvents {
     void *data;
     EventWords emitted; ///< By the running step.
     size_t emittedCount;
-    bool hasLostOne; ///< Memory ran out for an event of the running step.
     // Emitting makes room in these two, so that the end of a step cannot fail.
     EventLog log;
     Matcher matcher;
@@ -260,6 +259,7 @@ static void report(const cpxEvents *events, Batch batch, cpxEventPhase phase) {
         if (!event->isMatched && events->func)
             events->func(events->world, phase, batch.frame, event->bytes, event->size,
                          events->data);
+        events->world->toldCount += !event->isMatched;
         event->isMatched = false;
     }
     cpxWorldLeaveCallback(events->world);
@@ -273,7 +273,7 @@ static void forgetThrough(cpxEvents *events, cpxFrame frame) {
         eventLogTakeOldest(&events->log, INT64_MAX, &batch);
 }
 
-cpxStatus cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest, const char *caller) {
+void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest) {
     const cpxWorld *world = events->world;
     const cpxFrame frame = world->frame;
     const Batch emitted = {frame, events->emitted.items, events->emitted.count};
@@ -281,7 +281,7 @@ cpxStatus cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest, const char *call
     if (frame <= world->clock.replayEnd && world->stepKind != CPX_STEP_SEEKING) {
         batchMatch(heard, emitted, &events->matcher);
         report(events, heard, CPX_EVENT_CANCELLED);
-    } else {
+    } else if (frame > world->clock.replayEnd || !world->session) {
         // This is new play, so what is logged from here on is of a future that was given up.
         eventLogDropFuture(&events->log);
     }
@@ -289,10 +289,6 @@ cpxStatus cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest, const char *call
     eventLogAdd(&events->log, emitted);
     events->emitted.count = events->emittedCount = 0;
     if (!world->session) forgetThrough(events, oldest < 0 ? frame : oldest);
-    // A session makes a failed frame again, and so must not confirm this one without the event.
-    const bool fails = events->hasLostOne && world->session;
-    events->hasLostOne = false;
-    return fails ? cpxFailMemory(caller) : CPX_OK;
 }
 
 void cpxEventsConfirm(cpxEvents *events, cpxFrame before, cpxFrame frame) {
@@ -341,10 +337,8 @@ cpxStatus cpxWorldEmitEvent(cpxWorld *world, const void *event, size_t size) {
     EventWords *emitted = &events->emitted;
     const size_t end = emitted->count + eventLength(size);
     if (!CPX_RESERVE(*emitted, end) || !eventLogReserve(&events->log, end) ||
-        !matcherReserve(&events->matcher, events->emittedCount + 1)) {
-        events->hasLostOne = true;
+        !matcherReserve(&events->matcher, events->emittedCount + 1))
         return cpxFailMemory(__func__);
-    }
     Event *copy = (Event *)(void *)(emitted->items + emitted->count);
     *copy = (Event){(uint32_t)size, false};
     if (size) memcpy(copy->bytes, event, size);

@@ -6,7 +6,7 @@
 
 /// Tells the game which of the step's events are new, and which of an earlier run it cancelled.
 /// `oldest` is the history's first frame, or -1: events up to it can be forgotten.
-cpxStatus cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest, const char *caller);
+void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest);
 
 /// The frames after `before`, up to `frame`, will not be played again.
 void cpxEventsConfirm(cpxEvents *events, cpxFrame before, cpxFrame frame);

@@ -168,6 +168,7 @@ cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
         }
         return CPX_OK;
     }
+    if (cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
     const cpxStatus status = checkEmbedded(world, memory, size, __func__);
     if (status != CPX_OK) return status;
     cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
@@ -188,6 +189,8 @@ cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory) {
             CPX_ERROR_ARGUMENT, __func__,
             "no block starts there; pass the pointer that was given to cpxWorldAddState");
     }
+    // Between steps the game may be closing down, so it is the next step that fails.
+    if (world->isStepping && cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
     cpxStateBlock **slot = world->blocks.items + at;
     cpxFree((*slot)->entry.image);
     cpxLedgerAbandon(&world->ledger, &(*slot)->entry);

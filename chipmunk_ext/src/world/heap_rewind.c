@@ -267,6 +267,7 @@ cpxStatus cpxWorldAddHeap(cpxWorld *world, cpxHeap *heap) {
     if (heap->world)
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "the heap rewinds with a world already; add it once, or free that world");
+    if (cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
     const cpxStatus status = checkEmbedded(world, heap, __func__);
     if (status != CPX_OK) return status;
     if (!addEntries(&world->ledger, heap)) {

@@ -199,6 +199,12 @@ cpxStatus cpxWorldTapInput(cpxWorld *world, int player, const void *bits, size_t
     return cpxInputsSet(&world->input.taps, player, sum, length) ? CPX_OK : cpxFailMemory(__func__);
 }
 
+cpBool cpxWorldIsPlayerPresent(const cpxWorld *world, int player) {
+    size_t size = 0;
+    return check(world, player, NULL, 0, __func__) == CPX_OK &&
+           cpxInputsGet(&world->input.latched, player, &size) != NULL;
+}
+
 cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_t size) {
     const cpxStatus status = check(world, player, input, size, __func__);
     if (status != CPX_OK) return status;

@@ -31,6 +31,14 @@ bool cpxRefuseInCallback(const cpxWorld *world, const char *caller) {
     return true;
 }
 
+bool cpxRefuseMemoryInMatch(const cpxWorld *world, const char *caller) {
+    if (!world->isInMatch) return false;
+    cpxFail(CPX_ERROR_STATE, caller,
+            "no rollback could undo this, so it would part the session's peers; add memory before "
+            "the match's first step, and take what comes and goes from a heap");
+    return true;
+}
+
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller) {
     if (!world->session) return false;
     cpxFail(CPX_ERROR_STATE, caller,
@@ -83,6 +91,7 @@ cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data)
 
 static void report(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
     world->isReporting = true;
+    world->toldCount++;
     world->objectFunc(world, event, object, data);
     world->isReporting = false;
 }

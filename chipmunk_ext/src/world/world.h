@@ -98,10 +98,13 @@ struct cpxWorld {
     /// Counts, by which a replay file notices that the world has jumped. A break is a jump to a
     /// state that steps did not lead to: a load, a snapshot, or a seek that is not exact.
     uint64_t restoreCount, breakCount;
+    /// Calls of the game's event and object functions, after which a session looks for edits.
+    uint64_t toldCount;
 
     CPX_ARRAY(cpxCall) queue;
     int callbackDepth;
     bool isFlushing, isClosing;
+    bool isInMatch;     ///< It has a session, and the game's set-up is over.
     bool isReporting;   ///< The game's object function is running.
     bool hasJustLoaded; ///< No frame has been made since.
     bool hasWarnedOfStep, hasWarnedOfRunaway;
@@ -118,6 +121,9 @@ bool cpxRefuseInCallback(const cpxWorld *world, const char *caller);
 
 /// While a session has the world, nothing else may change its frame.
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller);
+
+/// No rollback could undo a change to which memory rewinds.
+bool cpxRefuseMemoryInMatch(const cpxWorld *world, const char *caller);
 
 /// Whether play has changed a collision handler or a step function, as of the present frame. No
 /// save holds that, so such a frame can be reached only by playing the input that led to it. To
