@@ -72,6 +72,11 @@ bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
     return cpxIsInStateBlock(world, address);
 }
 
+void cpxWorldAllowAddingAgain(cpxWorld *world) {
+    for (size_t i = 0; i < world->blocks.count; i++) world->blocks.items[i]->mayBeAddedAgain = true;
+    for (cpxHeap *heap = world->heaps; heap; heap = heap->next) heap->mayBeAddedAgain = true;
+}
+
 void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context) {
     for (size_t i = 0; i < world->blocks.count; i++) {
         const cpxStateBlock *block = world->blocks.items[i];

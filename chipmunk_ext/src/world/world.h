@@ -192,6 +192,9 @@ bool cpxIsInStateBlock(const cpxWorld *world, const void *address);
 /// The same, or in one of the world's heaps.
 bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address);
 
+/// A load may go back to before a block or a heap was added, so adding one again is no error.
+void cpxWorldAllowAddingAgain(cpxWorld *world);
+
 typedef void (*cpxBlockFunc)(void *context, const uint8_t *start, size_t size);
 
 /// Visits the blocks of game memory and then those of each heap, in order of address. `func` must
