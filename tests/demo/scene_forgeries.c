@@ -124,7 +124,6 @@ static const SceneLie lies[] = {
     {&beltsScene, {"timer", "data", EVERY, 0, CPX_REFERENCE_WILDCARD, NULL}},
     {&rewindScene, {"value", "integer", OWN, 0, 0, "hero"}},
     {&rewindScene, {"value", "integer", OWN, 0, 14, "hero"}},
-    {&rewindScene, {"value", "type", OWN, 0, 0, "hero"}},
     {&rewindScene, {"value", "integer", OWN + 2, 0, HAND_ID, NULL}},
     {&rewindScene, {"constraint", "type", EVERY, 0, 1, "grip"}},
     {&rewindScene, {"body", "moment", 2, 0, 1, "body"}},

@@ -13,8 +13,8 @@ static const struct {
     DETOUR(seekAbout, 80),      DETOUR(visitCompactFrame, 30), DETOUR(rewindAWhile, 15),
     DETOUR(strayAndReturn, 25), DETOUR(verifyAWhile, 15),      DETOUR(takeSnapshot, 90),
     DETOUR(restoreSnapshot, 8), DETOUR(replaceHistory, 5),     DETOUR(takeSave, 20),
-    DETOUR(loadSave, 6),        DETOUR(moveToNewWorld, 3),     DETOUR(beginRecording, 15),
-    DETOUR(watchRecording, 8),  DETOUR(playMatch, 12),
+    DETOUR(loadSave, 10),       DETOUR(refuseLoad, 25),        DETOUR(moveToNewWorld, 3),
+    DETOUR(beginRecording, 15), DETOUR(watchRecording, 8),     DETOUR(playMatch, 12),
 };
 
 enum { DETOUR_COUNT = sizeof detours / sizeof *detours, MOST_SEEDS = 40 };

@@ -10,7 +10,6 @@ bool takeSave(Trial *trial) {
     return true;
 }
 
-/// They would not survive a load.
 static void freeSnapshots(Trial *trial) {
     for (int i = 0; i < TRIAL_SNAPSHOTS; i++) {
         cpxSnapshotFree(trial->snapshots[i]);
@@ -21,8 +20,17 @@ static void freeSnapshots(Trial *trial) {
 bool loadSave(Trial *trial) {
     if (!trial->save.data) return false;
     gameLoad(trial->copy->game, trial->save);
-    freeSnapshots(trial);
-    cpxBufferFree(&trial->save);
+    if (trialRoll(trial, 3)) cpxBufferFree(&trial->save);
+    return true;
+}
+
+bool refuseLoad(Trial *trial) {
+    if (!trial->save.data) return false;
+    Game *game = trial->copy->game;
+    const cpxFrame first = cpxHistoryGetFirstFrame(game->rig.history);
+    gameRefuseLoad(game, trial->save);
+    GAME_EXPECT(game, cpxHistoryGetFirstFrame(game->rig.history) == first, "%s",
+                "a refused load cost the history its frames");
     return true;
 }
 

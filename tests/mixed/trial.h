@@ -84,7 +84,7 @@ Detour seekAbout, visitCompactFrame, rewindAWhile, strayAndReturn, verifyAWhile,
     restoreSnapshot, replaceHistory;
 
 // saving.c
-Detour takeSave, loadSave, moveToNewWorld, beginRecording, watchRecording;
+Detour takeSave, loadSave, refuseLoad, moveToNewWorld, beginRecording, watchRecording;
 
 // match.c
 Detour playMatch;

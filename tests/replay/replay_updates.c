@@ -44,7 +44,8 @@ static void describe(cpxArchive *archive, void *data) {
         game->loose = cpxArchiveBody(archive, "loose", game->loose);
     }
     if (game->extra == SMALL_BYTES || game->extra == LARGE_BYTES)
-        cpxArchiveBytes(archive, "bytes", (char[]){"ab"}, game->extra == SMALL_BYTES ? 1 : 2);
+        cpxArchiveBytes(archive, game->extra == SMALL_BYTES ? "bytes" : "more bytes",
+                        (char[]){"ab"}, game->extra == SMALL_BYTES ? 1 : 2);
     game->score = cpxArchiveInt(archive, "score", game->score);
     if (game->extra == SECOND_SCORE) cpxArchiveInt(archive, "score", 7);
 }

@@ -58,19 +58,18 @@ static void describeLater(cpxArchive *archive, void *data) {
     Workshop *shop = data;
     ck_assert(cpxArchiveIsLoading(archive));
     ck_assert_int_eq(cpxArchiveInt(archive, "lives", 3), 3);
-    ck_assert_ptr_eq(cpxArchiveBody(archive, "boss", (cpBody *)shop), shop);
+    ck_assert_ptr_null(cpxArchiveBody(archive, "boss", (cpBody *)shop));
+    ck_assert_ptr_null(cpxArchiveConveyor(archive, "chute", (cpxConveyor *)shop));
+    cpBody *ground = cpSpaceGetStaticBody(shop->rig.space);
+    ck_assert_ptr_eq(cpxArchiveBody(archive, "ground", ground), ground);
+    cpxConveyor *belt = cpxArchiveConveyor(archive, "belt", NULL);
+    ck_assert(belt && cpxArchiveConveyor(archive, "chute", belt) == belt);
     shop->state.crate = cpxArchiveBody(archive, "body", NULL);
     ck_assert_double_eq(cpxArchiveFloat(archive, "heat", 0), 36.6);
     ck_assert_double_eq(cpxArchiveFloat(archive, "heat", 5), 5);
     shop->state.sleeper = cpxArchiveBody(archive, "body", NULL);
-    ck_assert_int_eq(shop->warnings, 0);
-
-    char motto[4] = "abc";
-    cpxArchiveBytes(archive, "motto", motto, sizeof motto);
-    ck_assert_str_eq(motto, "abc");
-    ck_assert(shop->warnings == 1 && strstr(shop->warning, "\"motto\" was saved with 8 bytes"));
-    ck_assert_double_eq(cpxArchiveFloat(archive, "chimes", 2), 2);
-    ck_assert(shop->warnings == 2 && strstr(shop->warning, "saved as int"));
+    ck_assert_double_ge(cpxArchiveFloat(archive, "chimes", 0), 1);
+    cpxArchiveAddress(archive, "tags", NULL, 0);
 }
 
 TEST(aGameThatHasChangedLoadsWhatItCan) {
@@ -79,12 +78,8 @@ TEST(aGameThatHasChangedLoadsWhatItCan) {
     EXPECT_OK(cpxWorldSetArchiveFunc(later->rig.world, describeLater, later));
     load(later, save);
     ck_assert(cpBodyIsSleeping(later->state.sleeper) && !cpBodyIsSleeping(later->state.crate));
-    ck_assert(later->warnings == 3 && strstr(later->warning, "\"tags\" was not named again"));
+    ck_assert_int_eq(later->warnings, 0);
     ck_assert_ptr_null(cpSpaceGetUserData(later->rig.space));
-
-    EXPECT_OK(cpxWorldSetArchiveFunc(later->rig.world, NULL, NULL));
-    load(later, save);
-    ck_assert(strstr(later->warning, "were not loaded"));
     cpxBufferFree(&save);
     workshopFree(shop);
     workshopFree(later);
@@ -135,8 +130,8 @@ TEST(collisionTypesMayBeAddresses) {
     ck_assert_int_eq(copy.separations, 1);
 
     copy.named = 1;
-    EXPECT_OK(cpxWorldLoad(other.world, save.data, save.size));
-    ck_assert(!cpShapeGetCollisionType(copy.ball));
+    EXPECT_REFUSAL(cpxWorldLoad(other.world, save.data, save.size), CPX_ERROR_STATE,
+                   "\"kinds\" is of less memory");
     cpxBufferFree(&save);
     rigFree(rig);
     rigFree(other);

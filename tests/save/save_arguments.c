@@ -63,6 +63,7 @@ TEST(withNoArchiveEachCallReturnsWhatItWasGiven) {
     REFUSED(cpxArchiveConstraint(NULL, "a", yard.rod) == yard.rod, "archive is NULL");
     REFUSED(cpxArchiveConveyor(NULL, "a", yard.belt) == yard.belt, "archive is NULL");
     REFUSED(cpxArchiveTimer(NULL, "a", yard.timer).id == yard.timer.id, "archive is NULL");
+    REFUSED((cpxArchiveFail(NULL, "a"), true), "archive is NULL");
     REFUSED((cpxArchiveBytes(NULL, "a", &yard, 1), true), "archive is NULL");
     REFUSED((cpxArchiveAddress(NULL, "a", &yard, 1), true), "archive is NULL");
     rigFree(yard.rig);
@@ -75,13 +76,12 @@ static void describeBadly(cpxArchive *archive, void *how) {
     if (*(int *)how == 3) cpxArchiveBytes(archive, "a", how, SIZE_MAX);
 }
 
-LOOP_TEST(aBadCallFailsTheSaveAndWarnsInALoad, 4) {
+LOOP_TEST(aBadCallFailsTheSaveOrTheLoad, 4) {
     Workshop *shop = workshopNewEmpty();
     cpxBuffer save = saveOf(shop->rig.world);
     EXPECT_OK(cpxWorldSetArchiveFunc(shop->rig.world, describeBadly, &run));
     BAD(cpxWorldSave(shop->rig.world, &save), "in cpxArchive");
-    EXPECT_OK(cpxWorldLoad(shop->rig.world, save.data, save.size));
-    ck_assert_int_eq(shop->warnings, 1);
+    BAD(cpxWorldLoad(shop->rig.world, save.data, save.size), "in cpxArchive");
     cpxBufferFree(&save);
     workshopFree(shop);
 }

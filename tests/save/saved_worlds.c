@@ -110,7 +110,6 @@ TEST(theOldObjectsLeaveQuietlyAndAreReleased) {
     ck_assert(cpxConveyorNew(rig.world, cpv(0, 90), cpv(50, 90), 1));
     cpxTimerAfter(rig.world, 9, ignore, NULL);
     runSteps(rig, 10);
-    cpxSnapshot *snapshot = cpxSnapshotNew(rig.world);
     EXPECT_OK(cpxHistoryStartRewind(rig.history, 1));
 
     heard.separated = 0;
@@ -119,7 +118,6 @@ TEST(theOldObjectsLeaveQuietlyAndAreReleased) {
     cpBodyFree(hand);
     ck_assert_int_eq(cpxWorldGetFrame(rig.world), 0);
     ck_assert_int_eq(cpxHistoryGetLastFrame(rig.history), -1);
-    EXPECT_REFUSAL(cpxSnapshotRestore(snapshot), CPX_ERROR_STATE, "lapsed in a load");
     runSteps(rig, 1);
     ck_assert_int_eq(cpxWorldGetFrame(rig.world), 1);
     const Heard expected = {{0, 2, 3, 1, 1, 1}, 2, 0, 0};
@@ -129,14 +127,16 @@ TEST(theOldObjectsLeaveQuietlyAndAreReleased) {
 }
 
 TEST(loadsInARowDoNotPileUp) {
-    Workshop *shop = workshopNew();
-    cpxBuffer save = saveOf(shop->rig.world);
+    Workshop *shop = workshopNew(), *empty = workshopNewEmpty();
+    cpxBuffer save = saveOf(shop->rig.world), nothing = saveOf(empty->rig.world);
     Heard heard = {0};
     EXPECT_OK(cpxWorldSetObjectFunc(shop->rig.world, noteEvent, &heard));
-    for (int i = 0; i < 5; i++) load(shop->rig.world, save);
-    ck_assert_int_eq(heard.released[CPX_OBJECT_CONVEYOR], 2 * 4);
+    for (int i = 0; i < 10; i++) load(shop->rig.world, i % 2 ? save : nothing);
+    ck_assert_int_eq(heard.released[CPX_OBJECT_CONVEYOR], 2 * 5);
     cpxBufferFree(&save);
+    cpxBufferFree(&nothing);
     workshopFree(shop);
+    workshopFree(empty);
 }
 
 /// An update function's pace is what belts and moves go by.

@@ -72,6 +72,7 @@ typedef struct Entry {
     cpxObject object;
     bool plain; ///< It was added with cpSpaceAdd*.
     bool handedOver;
+    bool hasSibling; ///< A load gave its object another, so either may be released on a stand-in.
     struct Entry *next;
 } Entry;
 

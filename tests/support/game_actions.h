@@ -58,6 +58,10 @@ void describeNotes(cpxArchive *archive, Game *game);
 
 // game_entries.c
 Entry *entryNew(Game *game, cpxObject object);
+
+/// For an object of a load, which has the owner that it had if the load kept it.
+Entry *entryNewLoaded(Game *game, cpxObject object);
+void entryHandOver(Game *game, Entry *entry);
 Entry *entryOf(cpDataPointer userData);
 void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data);
 void entryFreeWithObject(Game *game, Entry *entry);

@@ -30,8 +30,36 @@ static cpSpace *spaceOf(cpxObject object) {
     return object.constraint ? cpConstraintGetSpace(object.constraint) : NULL;
 }
 
+static bool isSameObject(cpxObject a, cpxObject b) {
+    return a.kind == b.kind && a.body == b.body && a.shape == b.shape &&
+           a.constraint == b.constraint && a.conveyor == b.conveyor;
+}
+
+Entry *entryNewLoaded(Game *game, cpxObject object) {
+    Entry *entry = entryNew(game, object);
+    bool isTheGames = false;
+    for (Entry *old = entry->next; old; old = old->next) {
+        if (!isSameObject(old->object, object)) continue;
+        old->hasSibling = entry->hasSibling = true;
+        isTheGames |= !old->handedOver;
+    }
+    entry->handedOver = !isTheGames;
+    return entry;
+}
+
+void entryHandOver(Game *game, Entry *entry) {
+    entry->handedOver = true;
+    for (Entry *other = game->entries; entry->hasSibling && other; other = other->next)
+        other->handedOver |= isSameObject(other->object, entry->object);
+}
+
 void entryFreeWithObject(Game *game, Entry *entry) {
     *findEntry(game, entry) = entry->next;
+    for (Entry *other = game->entries; entry->hasSibling && other; other = other->next) {
+        if (!isSameObject(other->object, entry->object)) continue;
+        other->object = (cpxObject){.kind = entry->object.kind};
+        other->handedOver = true;
+    }
     if (!entry->handedOver) {
         cpConstraintFree(entry->object.constraint);
         cpShapeFree(entry->object.shape);
@@ -59,12 +87,16 @@ void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void
     Entry *entry = *findEntry(game, object.userData);
     GAME_EXPECT(game, entry, "event %d is for an object of kind %d that is released or unknown",
                 event, object.kind);
-    const cpxObject made = entry->object;
-    GAME_EXPECT(game,
-                object.kind == made.kind && object.body == made.body &&
-                    object.shape == made.shape && object.constraint == made.constraint &&
-                    object.conveyor == made.conveyor,
-                "event %d has the user data of another object", event);
+    if (!isSameObject(object, entry->object)) {
+        GAME_EXPECT(game,
+                    event == CPX_OBJECT_RELEASED && entry->hasSibling && !object.isGameOwned &&
+                        object.kind == entry->object.kind && !spaceOf(object) &&
+                        !isInPlay(&game->state, object),
+                    "event %d has the user data of another object", event);
+        *findEntry(game, entry) = entry->next;
+        free(entry);
+        return;
+    }
     if (event == CPX_OBJECT_RELEASED) {
         GAME_EXPECT(game, game->closing || !isInPlay(&game->state, object),
                     "an object of kind %d was released while in play", object.kind);

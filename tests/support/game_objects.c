@@ -4,7 +4,7 @@
 
 /// Notes that the world is about to be told of an object. The call may be queued.
 static void note(Game *game, cpDataPointer userData, bool handedOver) {
-    entryOf(userData)->handedOver |= handedOver;
+    if (handedOver) entryHandOver(game, entryOf(userData));
     game->state.mayHaveQueued |= cpSpaceIsLocked(game->rig.space);
 }
 

@@ -10,10 +10,7 @@
 /// An object's entry is user data, which the game must make again for the loaded object.
 static void describeEntry(cpxArchive *archive, Game *game, cpxObject object, void *userData) {
     Entry *entry = userData ? entryOf(userData) : NULL;
-    if (cpxArchiveIsLoading(archive)) {
-        entry = entryNew(game, object);
-        entry->handedOver = true;
-    }
+    if (cpxArchiveIsLoading(archive)) entry = entryNewLoaded(game, object);
     EXPECT(entry, "an object has no entry");
     INTEGER(entry->labels[0].number);
     INTEGER(entry->labels[1].number);
@@ -70,8 +67,7 @@ static void describeMachines(cpxArchive *archive, Game *game) {
     }
 }
 
-static void describe(cpxArchive *archive, void *data) {
-    Game *game = data;
+static void describeState(cpxArchive *archive, Game *game) {
     GameState *state = &game->state;
     cpxArchiveAddress(archive, "marks", game->marks, sizeof game->marks);
     cpxArchiveBytes(archive, "touches", state->touches, sizeof state->touches);
@@ -95,12 +91,21 @@ static void describe(cpxArchive *archive, void *data) {
     INTEGER(state->stepCount);
     INTEGER(state->editedSinceStep);
     INTEGER(state->mayHaveQueued);
+}
+
+static void describeAndRefuse(cpxArchive *archive, void *game) {
+    describeState(archive, game);
+    cpxArchiveFail(archive, "not today");
+}
+
+static void describe(cpxArchive *archive, void *data) {
+    Game *game = data;
+    GameState *state = &game->state;
+    describeState(archive, game);
     INTEGER(state->hasTally);
     if (state->hasTally) INTEGER(game->tally);
-    // The game adds this block in the middle of play, and cannot add it twice.
-    if (!cpxArchiveIsLoading(archive)) return;
-    cpxWorldRemoveState(game->rig.world, &game->tally);
-    if (state->hasTally)
+    // The game adds this block in the middle of play.
+    if (cpxArchiveIsLoading(archive) && state->hasTally)
         GAME_OK(game, cpxWorldAddState(game->rig.world, &game->tally, sizeof game->tally));
 }
 
@@ -170,5 +175,14 @@ void gameLoad(Game *game, cpxBuffer save) {
     // With that set, any callback of the game's fails the test.
     game->seeking = true;
     GAME_OK(game, cpxWorldLoad(game->rig.world, save.data, save.size));
+    game->seeking = false;
+}
+
+void gameRefuseLoad(Game *game, cpxBuffer save) {
+    cpxWorld *world = game->rig.world;
+    game->seeking = true;
+    GAME_OK(game, cpxWorldSetArchiveFunc(world, describeAndRefuse, game));
+    EXPECT_REFUSAL(cpxWorldLoad(world, save.data, save.size), CPX_ERROR_FORMAT, "not today");
+    GAME_OK(game, cpxWorldSetArchiveFunc(world, describe, game));
     game->seeking = false;
 }

@@ -14,4 +14,7 @@ Game *gameAllowSaves(Game *game);
 cpxBuffer gameSave(Game *game);
 void gameLoad(Game *game, cpxBuffer save);
 
+/// Loads it all, and then fails the load from the archive function.
+void gameRefuseLoad(Game *game, cpxBuffer save);
+
 #endif

@@ -18,9 +18,9 @@ typedef struct cpxBuffer {
 CPX_EXPORT void cpxBufferFree(cpxBuffer *buffer);
 
 /// Saves the present frame: the space and all that is in it, contacts, belts, timers, the
-/// generator, the world's removed objects, bodies that only joints use, and what the archive
-/// function describes. Equal worlds give equal bytes. Not legal in a callback. `*save` is
-/// overwritten without being freed, and is left alone by a failure.
+/// generator, the world's removed objects, bodies that only joints use, which bodies are sealed
+/// or unregistered, and what the archive function describes. Equal worlds give equal bytes. Not
+/// legal in a callback. `*save` is overwritten without being freed, and is left alone by a failure.
 ///
 /// User data is stored if it is NULL, a number under 65,536, the world, its space, one of its
 /// objects, or inside memory named by cpxArchiveAddress. A group or a collision type may also be
@@ -33,19 +33,24 @@ CPX_EXPORT cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save);
 /// (CPX_ERROR_IO) or a crash the old one is whole. A read-only file is refused.
 CPX_EXPORT cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path);
 
-/// Replaces all that is in the world, and the frame number. Stepping on repeats the saved run bit
-/// for bit, in a build that computes alike. Not legal in a callback.
+/// Makes the world what the save holds, frame number included. Stepping on repeats the saved run
+/// bit for bit, in a build that computes alike. Not legal in a callback.
 ///
-/// The world owns the new objects. Old ones leave without collision callbacks, and are RELEASED by
-/// the next step's end. The history starts afresh and snapshots lapse. Handlers, step functions,
-/// names, input and the time scale stay as they are, and the space and its static body keep their
-/// addresses. Game memory changes only through the archive function, which is also the place to
-/// seal or unregister the new bodies.
+/// If this world made the save, or has loaded it before, each of its objects that is still alive
+/// keeps its address, its owner, its seal and its registration. If it gets other user data, the old
+/// is RELEASED on a stand-in that the world owns, once no snapshot has it. The save's other objects
+/// are new, and the world's. What the save lacks leaves without collision callbacks, and is
+/// RELEASED like anything destroyed.
 ///
-/// Everything is checked first, and a failure changes nothing: CPX_ERROR_FORMAT for bytes that are
-/// cut, damaged, too new or impossible, and CPX_ERROR_STATE for another time step, or a function
-/// that has not been named or is in the wrong role. After that it cannot fail: an address that is
-/// not named again becomes NULL, and bytes of another size are left alone, each with a warning.
+/// Snapshots survive, and the history starts afresh. Handlers, step functions, names, input and the
+/// time scale stay as they are, and the space and its static body keep their addresses. Game memory
+/// changes only through the archive function.
+///
+/// A failure leaves the world, its history and all memory that rewinds as they were:
+/// CPX_ERROR_FORMAT for bytes that are cut, damaged, too new or impossible, or from cpxArchiveFail,
+/// and CPX_ERROR_STATE for a save that does not fit the game: another time step, a function or an
+/// address that has not been named, or a value of another type or size. Only where cpxSnapshotNew
+/// would fail is a failure in the archive function not undone, and its message then says so.
 CPX_EXPORT cpxStatus cpxWorldLoad(cpxWorld *world, const void *save, size_t size);
 CPX_EXPORT cpxStatus cpxWorldLoadFile(cpxWorld *world, const char *path);
 
@@ -91,17 +96,23 @@ CPX_EXPORT cpxStatus cpxWorldSetArchiveFunc(cpxWorld *world, cpxArchiveFunc func
 
 CPX_EXPORT cpBool cpxArchiveIsLoading(const cpxArchive *archive);
 
-/// With these calls, a bad argument fails the save, and is passed over with a warning by a load.
+/// Fails the save or the load that is running, with this message and CPX_ERROR_FORMAT. The function
+/// may then return, or go on. A failed load leaves the world, its history and all memory that
+/// rewinds as they were. While hashing it does nothing.
+CPX_EXPORT void cpxArchiveFail(cpxArchive *archive, const char *message);
+
+/// With these calls, a bad argument fails the save or the load. So does a value that was saved as
+/// another type, except that an int loads as a float.
 CPX_EXPORT int64_t cpxArchiveInt(cpxArchive *archive, const char *name, int64_t value);
 CPX_EXPORT double cpxArchiveFloat(cpxArchive *archive, const char *name, double value);
 
-/// The bytes are stored as they are, so they must hold no pointer, and no padding that varies.
+/// The bytes are stored as they are, padding too. A pointer among them fails the save, wherever it
+/// can be told from a number, and another size fails the load.
 CPX_EXPORT void cpxArchiveBytes(cpxArchive *archive, const char *name, void *bytes, size_t size);
 
 /// Each takes NULL, or an object that is alive. One in no space, like a mouse body, is saved with
-/// the world, and the loaded copy is the world's. One that has been destroyed fails the save.
-/// Loading never reads the object that it is given, but returns it, stale, if the save lacks the
-/// name: pass NULL then, to tell.
+/// the world. One that has been destroyed fails the save. Loading never reads the object that it is
+/// given. If the save lacks the name, it returns that object if it is in the space, or else NULL.
 CPX_EXPORT cpBody *cpxArchiveBody(cpxArchive *archive, const char *name, cpBody *body);
 CPX_EXPORT cpShape *cpxArchiveShape(cpxArchive *archive, const char *name, cpShape *shape);
 CPX_EXPORT cpConstraint *cpxArchiveConstraint(cpxArchive *archive, const char *name,
@@ -114,7 +125,7 @@ CPX_EXPORT cpxTimer cpxArchiveTimer(cpxArchive *archive, const char *name, cpxTi
 
 /// Names memory that user data, timer data, a filter group or a collision type points into. Its
 /// contents are not stored. In a load those pointers are NULL until this call, which points them
-/// to the same offsets in `memory`.
+/// to the same offsets in `memory`. The load fails if any is left NULL, unless `memory` is.
 CPX_EXPORT void cpxArchiveAddress(cpxArchive *archive, const char *name, const void *memory,
                                   size_t size);
 

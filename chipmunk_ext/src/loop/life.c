@@ -23,6 +23,7 @@ static void freeWorld(cpxWorld *world) {
     cpxTrackerFree(world->tracker);
     cpxInputFree(world);
     cpxNamedFuncsFree(&world->funcs);
+    cpxKnownSavesFree(world->knownSaves);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world);

@@ -1,5 +1,9 @@
 // The archive. Each of its calls makes a value, which is written, hashed, listed or looked up.
+#include "../conveyor/belt.h"
 #include "loading.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 
 /// Those that are objects have the values of cpxObjectKind.
 typedef enum Type { INTEGER, BODY, SHAPE, CONSTRAINT, CONVEYOR, TIMER, FLOAT, BYTES, ADDRESS } Type;
@@ -33,14 +37,47 @@ struct cpxArchive {
     cpxHashes *hashes;
     cpxValueDigests *list;
     bool isOutOfMemory;
+    cpxMessage *failure; ///< Of a save or a load, kept from the game's later calls.
 };
+
+/// NULL while hashing or listing, which nothing can fail.
+static cpxRows *rowsOf(const cpxArchive *archive) {
+    if (archive->saving) return &archive->saving->writer.rows;
+    return archive->loading ? &archive->loading->reader.rows : NULL;
+}
 
 static void run(cpxArchive *archive) {
     cpxWorld *world = archive->world;
     if (!world->archiveFunc) return;
+    cpxMessage failure;
+    const cpxRows *rows = rowsOf(archive);
+    failure.text[0] = '\0';
+    archive->failure = &failure;
     cpxWorldEnterCallback(world);
     world->archiveFunc(archive, world->archiveData);
     cpxWorldLeaveCallback(world);
+    archive->failure = NULL;
+    if (rows && failure.text[0]) cpxRestoreMessage(&failure);
+}
+
+/// Fails the save or the load, unless it has failed already.
+static void fail(cpxArchive *archive, cpxStatus status, const char *format, ...) CPX_PRINTF(3);
+
+static void fail(cpxArchive *archive, cpxStatus status, const char *format, ...) {
+    cpxRows *rows = rowsOf(archive);
+    if (!rows || rows->status != CPX_OK) return;
+    cpxMessage reason;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(reason.text, sizeof reason.text, format, arguments);
+    va_end(arguments);
+    cpxRowsFail(rows, status, NULL, "%s", reason.text);
+    cpxSaveMessage(archive->failure);
+}
+
+void cpxArchiveFail(cpxArchive *archive, const char *message) {
+    if (CPX_REFUSE_NULL(archive)) return;
+    fail(archive, CPX_ERROR_FORMAT, "%s", message ? message : "the archive function refused it");
 }
 
 static void noteBlock(void *hasMemory, const uint8_t *start, size_t size) {
@@ -133,25 +170,25 @@ void cpxCheckValues(const cpxValues *values, cpxLoading *loading) {
     }
 }
 
-void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading, const char *caller) {
-    const bool hadFunc = world->archiveFunc != NULL;
+void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading) {
     run(&(cpxArchive){world, .loading = loading, .values = values});
     cpxFinishSpace(loading);
-    bool hasData = false;
     for (size_t i = 0; i < values->all.count && !loading->isLenient; i++) {
         const cpxMemoryName *memory = &loading->memory.items[i];
-        hasData |= !memory->isMemory;
-        if (memory->isMissed)
-            cpxWorldWarn(world, "%s: the address \"%s\" %s, so what pointed there is now NULL; %s",
-                         caller, cpxPhraseName(values->all.items[i].name).text,
-                         memory->start ? "is of less memory than it was" : "was not named again",
-                         "give all of it to cpxArchiveAddress when loading too");
+        if ((memory->isNamed && !memory->start) || !cpxHasNullInto(loading, i)) continue;
+        cpxRowsFail(&loading->reader.rows, CPX_ERROR_STATE, NULL,
+                    "the address \"%s\" %s; give all of it to cpxArchiveAddress when loading too, "
+                    "or give NULL to make what pointed there NULL",
+                    cpxPhraseName(values->all.items[i].name).text,
+                    memory->isNamed ? "is of less memory than it was" : "was not named again");
     }
-    if (hasData && !hadFunc)
-        cpxWorldWarn(world,
-                     "%s: the save has values of the game's, which were not loaded; call "
-                     "cpxWorldSetArchiveFunc first",
-                     caller);
+}
+
+bool cpxHasGameData(const cpxValues *values) {
+    for (size_t i = 0; i < values->all.count; i++) {
+        if (values->all.items[i].type != ADDRESS) return true;
+    }
+    return false;
 }
 
 void cpxValuesFree(cpxValues *values) {
@@ -174,20 +211,18 @@ static const cpxValue *nextNamed(cpxValues *values, cpxSlice name) {
     return cpxSlicesAreEqual(value->name, name) ? value : NULL;
 }
 
-/// False, with the message set, if the call cannot go on. That fails a save.
+/// False, with the message set, if the call cannot go on. That fails a save or a load.
 static bool mayGoOn(cpxArchive *archive, const char *name, const char *fault, const char *caller) {
     if (cpxRefuseNull(archive, "archive", caller)) return false;
     if (!name || !*name || strlen(name) > CPX_MOST_NAME)
         fault = "the name is NULL, empty or over 255 bytes; pass a short one";
     if (!fault) return true;
-    cpxRows *rows = archive->saving ? &archive->saving->writer.rows : NULL;
-    if (rows) {
-        cpxRowsFail(rows, CPX_ERROR_ARGUMENT, NULL, "in %s for \"%.80s\", %s", caller,
-                    name ? name : "", fault);
-        return false;
+    if (rowsOf(archive)) {
+        fail(archive, CPX_ERROR_ARGUMENT, "in %s for \"%.80s\", %s", caller, name ? name : "",
+             fault);
+    } else {
+        cpxFail(CPX_ERROR_ARGUMENT, caller, "%s", fault);
     }
-    cpxFail(CPX_ERROR_ARGUMENT, caller, "%s", fault);
-    if (archive->loading) cpxWorldWarn(archive->world, "%s", cpxGetError());
     return false;
 }
 
@@ -209,10 +244,12 @@ static const cpxValue *exchange(cpxArchive *archive, const char *name, cpxValue 
     }
     const cpxValue *stored = nextNamed(archive->values, value.name);
     if (!stored || stored->type == value.type) return stored;
-    cpxWorldWarn(archive->world,
-                 "the value \"%s\" was saved as %s and is asked for as %s, so it was left alone; "
-                 "give the new one another name",
-                 cpxPhraseName(value.name).text, typeWords[stored->type], typeWords[value.type]);
+    // A number that has become a float loses nothing.
+    if (stored->type == INTEGER && value.type == FLOAT && fabs((double)stored->integer) < 0x1p53)
+        return stored;
+    fail(archive, CPX_ERROR_STATE,
+         "the value \"%s\" was saved as %s and is asked for as %s; give the new one another name",
+         cpxPhraseName(value.name).text, typeWords[stored->type], typeWords[value.type]);
     return NULL;
 }
 
@@ -229,7 +266,8 @@ int64_t cpxArchiveInt(cpxArchive *archive, const char *name, int64_t value) {
 double cpxArchiveFloat(cpxArchive *archive, const char *name, double value) {
     if (!mayGoOn(archive, name, NULL, __func__)) return value;
     const cpxValue *stored = exchange(archive, name, (cpxValue){.type = FLOAT, .number = value});
-    return stored ? stored->number : value;
+    if (!stored) return value;
+    return stored->type == INTEGER ? (double)stored->integer : stored->number;
 }
 
 cpxTimer cpxArchiveTimer(cpxArchive *archive, const char *name, cpxTimer timer) {
@@ -239,17 +277,59 @@ cpxTimer cpxArchiveTimer(cpxArchive *archive, const char *name, cpxTimer timer) 
     return stored ? (cpxTimer){(uint64_t)stored->integer} : timer;
 }
 
+/// Where pointers are 64 bits wide and lie high, one of the game's can be told from a number by
+/// being close to its code, its heap or the bytes themselves. Two small ints side by side may be
+/// too, so a word with a small lower half does not count.
+static bool isNearGameMemory(const cpxWorld *world, uint64_t word, const void *bytes) {
+    enum { REACH = 64 << 20, SMALL = 1 << 24 };
+    const uint64_t landmarks[] = {(uintptr_t)world->archiveFunc, (uintptr_t)world,
+                                  (uintptr_t)bytes};
+    if (word <= UINT32_MAX || (uint32_t)(word + SMALL) < 2 * SMALL) return false;
+    for (size_t i = 0; i < sizeof landmarks / sizeof *landmarks; i++) {
+        if (word - landmarks[i] + REACH < 2 * REACH) return true;
+    }
+    return false;
+}
+
+/// The offset of the first pointer in the bytes, or `size`. An address under 2^32 may well be a
+/// number, and among many some would be, so it counts only as that of an object, in a small struct.
+static size_t findPointer(const cpxSaving *saving, const uint8_t *bytes, size_t size) {
+    enum { SMALL_STRUCT = 1024 };
+    const cpxWorld *world = saving->world;
+    for (size_t at = (size_t)(0 - (uintptr_t)bytes) % _Alignof(void *); at + sizeof(void *) <= size;
+         at += _Alignof(void *)) {
+        const void *pointer;
+        memcpy(&pointer, bytes + at, sizeof pointer);
+        const uint64_t word = (uintptr_t)pointer;
+        const bool isHigh = word > UINT32_MAX;
+        if (word < CPX_LEAST_ADDRESS || (!isHigh && size > SMALL_STRUCT)) continue;
+        if (pointer == world || pointer == world->space ||
+            cpxTrackerFind(world->tracker, pointer) || cpxMapGet(&saving->mentioned, word) ||
+            isNearGameMemory(world, word, bytes) ||
+            (isHigh && cpxWorldRewindsAddress(world, pointer)))
+            return at;
+    }
+    return size;
+}
+
 void cpxArchiveBytes(cpxArchive *archive, const char *name, void *bytes, size_t size) {
     const char *fault = size && !bytes ? "bytes is NULL; pass the memory, or a size of 0" : NULL;
     if (size > CPX_MOST_FILE_BYTES) fault = "the size is over 1 GiB; pass the memory's own";
     if (!mayGoOn(archive, name, fault, __func__)) return;
+    const size_t pointerAt = archive->saving ? findPointer(archive->saving, bytes, size) : size;
+    if (pointerAt < size)
+        fail(archive, CPX_ERROR_UNSUPPORTED,
+             "the bytes \"%.80s\" hold a pointer at offset %zu, which would be stale once loaded; "
+             "describe the members one by one, with cpxArchiveBody and the like",
+             name, pointerAt);
     const cpxValue *stored =
         exchange(archive, name, (cpxValue){.type = BYTES, .bytes = {bytes, size}});
     if (stored && stored->bytes.size != size) {
-        cpxWorldWarn(archive->world,
-                     "the value \"%s\" was saved with %zu bytes and now has %zu, so it was left "
-                     "alone; describe its members one by one",
-                     cpxPhraseName(stored->name).text, stored->bytes.size, size);
+        fail(
+            archive, CPX_ERROR_STATE,
+            "the value \"%s\" was saved with %zu bytes and now has %zu; ask for the old size under "
+            "the old name, and give the new layout another",
+            cpxPhraseName(stored->name).text, stored->bytes.size, size);
     } else if (stored && size) {
         memcpy(bytes, stored->bytes.bytes, size);
     }
@@ -271,6 +351,22 @@ static uint64_t idToHash(cpxWorld *world, cpxObject object, const void *address)
     return cpxWorldGetObjectId(world, object);
 }
 
+/// It does not read the object, which may have been freed.
+static bool isInPlay(cpxWorld *world, cpxObjectKind kind, const void *address) {
+    if (kind != CPX_OBJECT_CONVEYOR) {
+        // The archive function may just have added it through Chipmunk.
+        if (address && !cpSpaceIsLocked(world->space)) cpxTrackerScan(world->tracker);
+        const cpxTracked *tracked = cpxTrackerFind(world->tracker, address);
+        return tracked && tracked->kind == kind && tracked->entry.place == CPX_PLACE_IN_PLAY &&
+               !tracked->isMissing;
+    }
+    for (size_t i = cpxBeltsListInPlay(world->belts); i-- > 0;) {
+        const cpxConveyor *belt = cpxBeltListAt(world->belts, CPX_BELTS_IN_PLAY, i);
+        if (belt == address) return cpxBeltIsInPlay(belt);
+    }
+    return false;
+}
+
 static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject object, void *address,
                             const char *caller) {
     if (!mayGoOn(archive, name, NULL, caller)) return address;
@@ -283,7 +379,8 @@ static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject obj
         mayGoOn(archive, name, "the object is destroyed, or another world's; pass NULL", caller);
     const cpxValue *stored =
         exchange(archive, name, (cpxValue){.type = (Type)object.kind, .integer = (int64_t)id});
-    if (!stored) return address;
+    if (!stored)
+        return !archive->loading || isInPlay(archive->world, object.kind, address) ? address : NULL;
     if (!stored->integer) return NULL;
     return cpxFindLoadedObject(archive->loading, (uint64_t)stored->integer, object.kind)->object;
 }

@@ -175,18 +175,20 @@ static cpxPath *newPath(cpxRows *rows, const Row *row) {
 }
 
 /// A build with other floats may count a path's segments differently. The belt then gets new parts,
-/// and their contacts begin again.
-static void addParts(cpxLoading *loading, const Row *row, const cpxConveyor *belt) {
+/// and their contacts begin again. `original` is NULL, or a live belt whose parts are alike.
+static void addParts(cpxLoading *loading, const Row *row, const cpxConveyor *belt,
+                     const cpxConveyor *original) {
     const size_t count = cpxBeltCountParts(belt);
     const bool areSame = count == row->shapes.count;
     for (size_t i = 0; i < row->shapes.count; i++) {
         if (!cpxAddPart(loading, row, row->shapes.items[i], row->bodies.items[i],
-                        areSame ? cpxBeltPart(belt, i) : NULL))
+                        areSame ? cpxBeltPart(belt, i) : NULL,
+                        areSame && original ? cpxBeltPart(original, i) : NULL))
             return;
     }
     for (size_t i = 0; !areSame && i < count; i++) {
         cpShape *part = cpxBeltPart(belt, i);
-        if (!cpxAddPart(loading, row, 0, 0, part)) return;
+        if (!cpxAddPart(loading, row, 0, 0, part, NULL)) return;
         cpxFixNewPartLater(loading, part, row->applied.userData, row->applied.collisionType,
                            row->applied.group);
     }
@@ -196,6 +198,24 @@ static void fixLater(cpxLoading *loading, const Labels *labels, cpxSettings *set
     cpxFixLater(loading, labels->group, &settings->filter.group);
     cpxFixLater(loading, labels->collisionType, &settings->collisionType);
     cpxFixLater(loading, labels->userData, &settings->userData);
+}
+
+/// The belt that the row was saved from, if it is still there.
+static cpxConveyor *findOriginal(const cpxLoading *loading, const Row *row) {
+    cpxEntry *entry = cpxMapGet(&loading->originals, row->id);
+    cpxConveyor *belt = entry ? cpxBeltOfEntry(entry) : NULL;
+    return belt && belt->path->isFloor == row->isFloor && belt->gravity == row->gravity ? belt
+                                                                                        : NULL;
+}
+
+static bool haveLikeParts(const cpxConveyor *original, const cpxConveyor *copy) {
+    const cpxPath *a = original->path, *b = copy->path;
+    const cpxCleats *old = &original->state.cleats, *fresh = &copy->state.cleats;
+    return cpxBeltIsInPlay(original) && a->pointCount == b->pointCount && a->radius == b->radius &&
+           !cpxDiffer(a->points, b->points, (size_t)a->pointCount * sizeof *a->points) &&
+           original->state.segmentLength == copy->state.segmentLength &&
+           old->count == fresh->count && old->height == fresh->height &&
+           old->radius == fresh->radius && old->lead == fresh->lead;
 }
 
 static void readRow(cpxBelts *belts, cpxLoading *loading, const Row *row) {
@@ -216,10 +236,13 @@ static void readRow(cpxBelts *belts, cpxLoading *loading, const Row *row) {
     belt->serial = row->id / CPX_ID_SERIES;
     belt->gravity = row->gravity;
     if (!cpxBeltMakeParts(belt)) cpxRowsOutOfMemory(rows);
-    if (rows->status != CPX_OK ||
-        !cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_CONVEYOR, belt))
-        return;
-    addParts(loading, row, belt);
+    if (rows->status != CPX_OK) return;
+    cpxLoadedObject *loaded = cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_CONVEYOR, belt);
+    if (!loaded) return;
+    loaded->entry = &belt->entry;
+    cpxConveyor *original = findOriginal(loading, row);
+    if (original) cpxKeepObject(loading, loaded, &original->entry, belt, original, sizeof *belt);
+    addParts(loading, row, belt, original && haveLikeParts(original, belt) ? original : NULL);
     fixLater(loading, &row->wanted, &belt->state.wanted);
     fixLater(loading, &row->applied, &belt->state.applied);
 }
@@ -232,21 +255,41 @@ void cpxPrepareBelts(cpxBelts *belts, cpxLoading *loading) {
     for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(belts, loading, &row);
 }
 
-void cpxAbandonBelts(cpxBelts *belts) {
-    while (belts->arriving.count) {
-        cpxConveyor *belt = belts->arriving.items[--belts->arriving.count];
-        cpxBeltDiscardParts(belt);
-        cpxLedgerForget(&belts->world->ledger, &belt->entry);
-        belt->entry.klass->release(&belt->entry);
-    }
+/// Frees a belt that was never in play, with whatever parts it has.
+static void discard(cpxConveyor *belt) {
+    cpxBeltDiscardParts(belt);
+    cpxLedgerForget(&belt->world->ledger, &belt->entry);
+    belt->entry.klass->release(&belt->entry);
 }
 
-void cpxLoadBelts(cpxBelts *belts) {
+void cpxAbandonBelts(cpxBelts *belts) {
+    while (belts->arriving.count) discard(belts->arriving.items[--belts->arriving.count]);
+}
+
+/// The original keeps its own parts if the copy's have been moved into them, and else takes those.
+static void moveInto(cpxConveyor *original, cpxConveyor *copy, const cpxLoading *loading) {
+    cpShape *first = cpxBeltPart(copy, 0);
+    const bool keepsParts = cpxFinalAddress(loading, first) != first;
+    cpxPartSet *own[CPX_PART_KINDS];
+    memcpy(own, original->state.sets, sizeof own);
+    memcpy(&original->state, &copy->state, sizeof copy->state);
+    if (keepsParts) {
+        memcpy(original->state.sets, own, sizeof own);
+    } else {
+        memset(copy->state.sets, 0, sizeof own);
+        for (size_t i = 0; i < cpxBeltCountParts(original); i++)
+            cpxPartOfBody(cpShapeGetBody(cpxBeltPart(original, i)))->belt = original;
+    }
+    discard(copy);
+}
+
+void cpxLoadBelts(cpxBelts *belts, const cpxLoading *loading) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++)
         cpxBeltPlace(cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i), CPX_PLACE_NONE);
     for (size_t i = 0; i < belts->arriving.count; i++) {
-        cpxConveyor *belt = belts->arriving.items[i];
+        cpxConveyor *copy = belts->arriving.items[i], *belt = cpxFinalAddress(loading, copy);
+        if (belt != copy) moveInto(belt, copy, loading);
         cpxBeltPlace(belt, CPX_PLACE_IN_PLAY);
         for (size_t k = 0; k < cpxBeltCountParts(belt); k++)
             cpxMovePart(cpShapeGetBody(cpxBeltPart(belt, k)), 0);

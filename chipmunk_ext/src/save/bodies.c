@@ -1,4 +1,5 @@
 // Bodies in a save. The order of the rows is that of the space's lists.
+#include "../history/history.h"
 #include "internal.h"
 
 // Inverses, and half of the transform, are worked out again.
@@ -10,6 +11,12 @@ CPX_COVERS(cpxBodyMotion, 10);
 typedef enum Type { DYNAMIC, KINEMATIC, STATIC } Type;
 static const char *const typeWords[] = {"dynamic", "kinematic", "static", NULL};
 
+/// By cpxRegistration. A body is "automatic" unless the game has had a say.
+static const char *const registrationWords[] = {[CPX_UNDECIDED] = "automatic",
+                                                [CPX_REGISTERED] = "registered",
+                                                [CPX_UNREGISTERED] = "unregistered",
+                                                NULL};
+
 typedef struct Row {
     cpBody body;
     uint64_t id, group; ///< The latter is the first of those that it sleeps with, or 0.
@@ -18,6 +25,8 @@ typedef struct Row {
     cpxReference userData;
     cpxSlice velocityFunc, positionFunc;
     cpxNumbers joints;
+    bool isSealed;
+    cpxRegistration registration;
 } Row;
 
 #define ROW Row
@@ -43,6 +52,8 @@ static const cpxColumn columns[] = {
     CPX_REFERENCE("userData", userData),
     CPX_TEXT("velocityFunc", velocityFunc),
     CPX_TEXT("positionFunc", positionFunc),
+    CPX_UNSIGNED("sealed", isSealed, CPX_FLAG),
+    CPX_CHOICE("registration", registration, registrationWords),
 };
 static const cpxSchema schemas[] = {CPX_SCHEMA("body", 1, columns),
                                     CPX_SCHEMA("loose body", 1, columns)};
@@ -82,6 +93,13 @@ static cpxNumbers listJoints(cpxSaving *saving, cpBody *body) {
     return (cpxNumbers){saving->numbers.items, saving->numbers.count};
 }
 
+/// Being registered is left unsaid while it is the default, so a history changes no byte.
+static cpxRegistration registrationOf(const cpxWorld *world, const cpxTracked *tracked) {
+    if (!tracked || tracked->isPart || !world->history) return CPX_UNDECIDED;
+    if (!cpxHistoryIsBodyRegistered(world->history, tracked->entry.object)) return CPX_UNREGISTERED;
+    return world->history->autoRegisters ? CPX_UNDECIDED : CPX_REGISTERED;
+}
+
 static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
     const cpxChipmunk *chipmunk = &saving->tracker->physics.chipmunk;
     const cpxTracked *tracked = cpxTrackerFind(saving->tracker, body);
@@ -93,7 +111,9 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
                                             : KINEMATIC,
                .position = {body->transform.tx, body->transform.ty},
                .rotation = {body->transform.a, body->transform.b},
-               .joints = listJoints(saving, body)};
+               .joints = listJoints(saving, body),
+               .isSealed = tracked && tracked->isSealed,
+               .registration = registrationOf(saving->world, tracked)};
     row.userData = cpxReferToData(saving, body->userData);
     row.body.v_bias = cpv(untagged(body->v_bias.x), untagged(body->v_bias.y));
     row.body.w_bias = untagged(body->w_bias);
@@ -184,6 +204,14 @@ static void fill(cpxLoading *loading, const Row *row, const cpxLoadedObject *arr
     cpxFixLater(loading, row->userData, &((cpBody *)arrival->object)->userData);
 }
 
+void cpxFillBody(cpBody *body, const cpBody *staged) {
+    const cpBody former = *body;
+    *body = *staged;
+    body->shapeList = former.shapeList;
+    body->arbiterList = former.arbiterList;
+    cpxPrependJoints(body, former.constraintList);
+}
+
 /// A sleeping group's rows follow one another. `above` is the body of the row above.
 static void joinGroup(cpxLoading *loading, const Row *row, cpBody *body, cpBody *above) {
     const cpxLoadedObject *root = cpxFindLoadedObject(loading, row->group, CPX_OBJECT_BODY);
@@ -210,6 +238,8 @@ void cpxReadBodyRows(cpxLoading *loading, bool loose) {
         fill(loading, &row, arrival, body);
         if (row.group) joinGroup(loading, &row, body, above);
         above = body;
+        arrival->isSealed = row.isSealed;
+        arrival->registration = (uint8_t)row.registration;
         arrival->firstJoint = loading->jointIds.count;
         arrival->jointCount = row.joints.count;
         bool hasRoom =

@@ -25,7 +25,8 @@ struct cpxStagedSpace {
     CPX_ARRAY(cpxStagedPair) pairs;
 };
 
-/// A body that has arrived. The space's own static body is still as it was, so this is a stand-in.
+/// Where a loaded body's state is. The space's own static body is still as it was, so it has a
+/// copy.
 static inline cpBody *cpxStagedBody(cpxLoading *loading, cpBody *body) {
     return body == loading->tracker->space->staticBody ? &loading->staged->staticBody : body;
 }
@@ -55,6 +56,10 @@ void cpxReadJointRows(cpxLoading *loading, bool loose);
 
 /// Whether contacts and joints can push the body: its mass and moment have inverses.
 bool cpxIsSolvable(const cpBody *body);
+
+/// Overwrites a body that is out of the space. What is still on its lists belongs to another space,
+/// and stays.
+void cpxFillBody(cpBody *body, const cpBody *staged);
 
 /// Chains each body's joints as its row lists them.
 void cpxLinkJoints(cpxLoading *loading);

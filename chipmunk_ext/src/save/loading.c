@@ -39,19 +39,24 @@ cpxLoadedObject *cpxFindLoadedObject(const cpxLoading *loading, uint64_t id, cpx
 }
 
 static bool addHalfOfPart(cpxLoading *loading, const void *row, uint64_t id, cpxObjectKind kind,
-                          void *object) {
+                          void *object, const void *original) {
     cpxLoadedObject *arrival =
         id ? cpxAddLoadedObject(loading, row, id, kind, object)
            : append(loading, (cpxLoadedObject){0, object, .kind = kind, .hasRow = true});
     if (!arrival) return false;
     arrival->isPart = true;
+    cpxTracked *tracked = original ? cpxTrackerFind(loading->tracker, original) : NULL;
+    if (tracked)
+        cpxKeepObject(loading, arrival, &tracked->entry, object, tracked->entry.object,
+                      kind == CPX_OBJECT_BODY ? sizeof(cpBody) : sizeof(cpSegmentShape));
     return !arrival->isLoose || cpxRefuseRow(&loading->reader.rows, row, "a part of it is loose");
 }
 
 bool cpxAddPart(cpxLoading *loading, const void *row, uint64_t shapeId, uint64_t bodyId,
-                cpShape *shape) {
-    return addHalfOfPart(loading, row, bodyId, CPX_OBJECT_BODY, shape ? shape->body : NULL) &&
-           addHalfOfPart(loading, row, shapeId, CPX_OBJECT_SHAPE, shape);
+                cpShape *shape, cpShape *original) {
+    return addHalfOfPart(loading, row, bodyId, CPX_OBJECT_BODY, shape ? shape->body : NULL,
+                         original ? original->body : NULL) &&
+           addHalfOfPart(loading, row, shapeId, CPX_OBJECT_SHAPE, shape, original);
 }
 
 cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cpxFuncRole role,
@@ -120,12 +125,8 @@ uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference) {
         return (uintptr_t)loading->tracker->space;
     case CPX_REFERENCE_OBJECT:
         return (uintptr_t)cpxFindLoadedObject(loading, reference.number, CPX_OBJECT_NONE)->object;
-    case CPX_REFERENCE_MEMORY: {
-        cpxMemoryName *memory = &loading->memory.items[reference.number];
-        const uintptr_t address = addressIn(memory, reference);
-        memory->isMissed |= !address;
-        return address;
-    }
+    case CPX_REFERENCE_MEMORY:
+        return addressIn(&loading->memory.items[reference.number], reference);
     default:
         return UINTPTR_MAX;
     }
@@ -134,7 +135,7 @@ uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference) {
 void cpxPointIntoMemory(cpxLoading *loading, size_t row, const void *memory, size_t size) {
     cpxMemoryName *name = &loading->memory.items[row];
     const cpxMemoryName former = *name;
-    *name = (cpxMemoryName){true, false, memory, memory ? size : 0, name->firstFixup};
+    *name = (cpxMemoryName){true, true, memory, memory ? size : 0, name->firstFixup};
     for (size_t number = name->firstFixup; number;) {
         const cpxFixup *fixup = &loading->fixups.items[number - 1];
         const uintptr_t address = cpxFollowReference(loading, fixup->reference);
@@ -146,12 +147,26 @@ void cpxPointIntoMemory(cpxLoading *loading, size_t row, const void *memory, siz
     }
 }
 
+bool cpxHasNullInto(const cpxLoading *loading, size_t row) {
+    const uintptr_t null = 0;
+    for (size_t number = loading->memory.items[row].firstFixup; number;) {
+        const cpxFixup *fixup = &loading->fixups.items[number - 1];
+        if (memcmp(fixup->slot, &null, sizeof null) == 0) return true;
+        number = fixup->next;
+    }
+    return false;
+}
+
 void cpxLoadingFree(cpxLoading *loading) {
+    cpxDropUnusedStandIns(loading);
+    cpxMapFree(&loading->originals);
+    cpxMapFree(&loading->orphans);
     cpxReaderFree(&loading->reader);
     cpxMapFree(&loading->byId);
     if (loading->staged) cpxFree(loading->staged->pairs.items);
     if (loading->staged) cpxFree(loading->staged->bodies.items);
     void *const blocks[] = {loading->arrivals.items, loading->fixups.items, loading->memory.items,
-                            loading->jointIds.items, loading->staged};
+                            loading->jointIds.items, loading->kept.items,   loading->copies.items,
+                            loading->staged};
     for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++) cpxFree(blocks[i]);
 }

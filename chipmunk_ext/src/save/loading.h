@@ -1,5 +1,6 @@
 // A save as it is loaded. First everything is read, checked and made, apart from the world, and any
-// of that may fail. Then the new objects take the place of the old, which cannot.
+// of that may fail. Then it takes the place of what the world has, which cannot. save.c has the
+// order.
 #ifndef CPX_SAVE_LOADING_H
 #define CPX_SAVE_LOADING_H
 
@@ -9,11 +10,14 @@
 /// An object of the save's.
 typedef struct cpxLoadedObject {
     uint64_t id;
-    void *object;        ///< NULL for a part that is dropped.
-    cpxTracked *tracked; ///< Once all is checked.
+    void *object;    ///< NULL for a part that is dropped.
+    cpxEntry *entry; ///< Its own once it has one, or its original's.
     cpxObjectKind kind;
     bool isLoose, isPart;
+    bool isKept; ///< Its original is alive, and takes its state.
     bool hasRow;
+    bool isSealed, wasSealed;                 ///< Of a body: in the save, and before the load.
+    uint8_t registration, formerRegistration; ///< The same for its cpxRegistration.
     bool isUsed;                   ///< A body that something in the space is attached to.
     uint8_t listings;              ///< Of a joint: a bit for each of its bodies that lists it.
     size_t firstJoint, jointCount; ///< Of a body: its list, among the loading's `jointIds`.
@@ -29,7 +33,7 @@ typedef struct cpxFixup {
 /// One for each of the game's values.
 typedef struct cpxMemoryName {
     bool isMemory;
-    bool isMissed; ///< Some reference into it could not be followed.
+    bool isNamed; ///< Again, by the archive function of the load.
     const uint8_t *start;
     size_t size;
     size_t firstFixup;
@@ -37,8 +41,11 @@ typedef struct cpxMemoryName {
 
 typedef struct cpxStagedSpace cpxStagedSpace;
 
+typedef struct cpxKeptObject cpxKeptObject;
+
 typedef struct cpxLoading {
     cpxReader reader;
+    cpxWorld *world;
     cpxTracker *tracker;
     cpxNamedFuncs *funcs;
     bool isLenient;
@@ -50,6 +57,10 @@ typedef struct cpxLoading {
     CPX_ARRAY(cpxMemoryName) memory;
     CPX_ARRAY(uint64_t) jointIds;
     cpxStagedSpace *staged;
+    cpxMap originals; ///< The ledger's entries that the save was made from, by id.
+    CPX_ARRAY(cpxKeptObject) kept;
+    cpxKeyedArray copies; ///< Their indexes, by the addresses of their copies.
+    cpxMap orphans;       ///< User data that no object has any more.
 } cpxLoading;
 
 /// Adds an object, unless its id is taken or is not of its kind. `row` is for the message. The
@@ -62,9 +73,9 @@ cpxLoadedObject *cpxFindLoadedObject(const cpxLoading *loading, uint64_t id, cpx
 
 /// Says that the rows with those ids are of a belt's part, which the belt has made and owns until
 /// the load is certain. With no `shape` the rows are dropped; with ids of 0, it enters the space as
-/// a new object.
+/// a new object. `original` is NULL, or a live part that is to take its state.
 bool cpxAddPart(cpxLoading *loading, const void *row, uint64_t shapeId, uint64_t bodyId,
-                cpShape *shape);
+                cpShape *shape, cpShape *original);
 
 /// The function with that name, or `otherwise` for an empty name, a lenient load or a failure.
 cpxAnyFunc cpxFuncOfName(cpxLoading *loading, const void *row, cpxSlice name, cpxFuncRole role,
@@ -86,6 +97,33 @@ uintptr_t cpxFollowReference(cpxLoading *loading, cpxReference reference);
 /// The game has named the memory of that row again.
 void cpxPointIntoMemory(cpxLoading *loading, size_t row, const void *memory, size_t size);
 
+/// Whether some pointer into the memory of that row is still NULL.
+bool cpxHasNullInto(const cpxLoading *loading, size_t row);
+
+// kept.c
+
+/// Says that the `size` bytes of `copy`, which the load has made, are to end up in `original`,
+/// which is of the same class and has `entry`.
+void cpxKeepObject(cpxLoading *loading, cpxLoadedObject *loaded, cpxEntry *entry, void *copy,
+                   void *original, size_t size);
+
+/// Once the space is cleared: points everything at the originals, and moves Chipmunk's objects into
+/// theirs. Timers and belts move their own.
+void cpxMoveCopies(cpxLoading *loading);
+
+/// After that, where an address inside a copy has gone. Any other stays as it is.
+void *cpxFinalAddress(const cpxLoading *loading, void *address);
+
+/// After a load that stands: the user data that it replaced will be RELEASED.
+void cpxReleaseReplacedData(cpxLoading *loading);
+
+/// Bracket the undoing of one that does not. The game hears only of the user data that its archive
+/// function gave out, and not of objects that it may never have seen.
+void cpxTakeBackData(cpxLoading *loading);
+void cpxReleaseLoadedData(cpxLoading *loading);
+
+void cpxDropUnusedStandIns(cpxLoading *loading);
+
 // The stages, in order.
 
 /// Each reads its tables, and makes what they describe without putting it in play.
@@ -102,18 +140,24 @@ void cpxAbandonSpace(cpxLoading *loading);
 void cpxAbandonTimers(cpxTimers *timers);
 void cpxAbandonBelts(cpxBelts *belts);
 
-/// Destroys all that the tracker knows but the static body, with no callback. No frame may be kept.
+/// Destroys all that the tracker knows but the static body, with no callback.
 void cpxClearSpace(cpxLoading *loading);
 
 /// The space is empty, and the frame number is the save's. They call no callback.
-void cpxLoadTimers(cpxTimers *timers);
-void cpxLoadBelts(cpxBelts *belts);
+void cpxLoadTimers(cpxTimers *timers, const cpxLoading *loading);
+void cpxLoadBelts(cpxBelts *belts, const cpxLoading *loading);
 
 /// Parts have been put in their places by now.
 void cpxFillSpace(cpxLoading *loading);
 
 /// After the archive function, which may have named what contacts refer to.
 void cpxFinishSpace(cpxLoading *loading);
+
+/// For a load that is undone: gives bodies back their seals and registrations, which do not rewind.
+void cpxUndoMarks(const cpxLoading *loading);
+
+/// For one that stands. The game hears of no body that was never added, so it may free one at once.
+void cpxForgetUnusedBodies(cpxTracker *tracker);
 
 void cpxLoadingFree(cpxLoading *loading);
 
@@ -135,8 +179,11 @@ void cpxSaveValues(cpxWorld *world, cpxSaving *saving);
 void cpxReadValues(cpxValues *values, cpxLoading *loading);
 void cpxCheckValues(const cpxValues *values, cpxLoading *loading);
 
-/// Runs the archive function on a world that has been loaded, and warns of what it left.
-void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading, const char *caller);
+/// Runs the archive function on a world that has been loaded, which may fail the load.
+void cpxLoadValues(cpxWorld *world, cpxValues *values, cpxLoading *loading);
+
+/// Whether the save has any that are more than the names of memory.
+bool cpxHasGameData(const cpxValues *values);
 
 /// Mixes what the archive function describes into `hashes`.
 void cpxHashValues(cpxWorld *world, cpxHashes *hashes);

@@ -6,6 +6,7 @@
 #include <chipmunk_ext/save.h>
 
 #include "../history/history.h"
+#include "../track/strides.h"
 #include "../world/moves.h"
 #include "loading.h"
 
@@ -52,14 +53,18 @@ static void writeTables(cpxWorld *world, cpxSaving *saving) {
 cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     if (!cpxCatchUp(world) || !cpxAppendHeader(save, CPX_FILE_SAVE)) return cpxFailMemory(caller);
     cpxSaving saving = {{{CPX_OK, caller, false, NULL}, .out = save},
+                        .world = world,
                         .tracker = world->tracker,
                         .funcs = &world->funcs};
     writeTables(world, &saving);
-    cpxSavingFree(&saving);
-    if (saving.writer.rows.status != CPX_OK) return saving.writer.rows.status;
+    cpxRows *rows = &saving.writer.rows;
     const size_t start = save->count;
-    return cpxBeginSection(save, "DONE") && cpxEndSection(save, start) ? CPX_OK
-                                                                       : cpxFailMemory(caller);
+    if (rows->status == CPX_OK &&
+        !(cpxBeginSection(save, "DONE") && cpxEndSection(save, start) &&
+          cpxNoteSave(&saving, cpxChecksum((cpxSlice){save->items, save->count}))))
+        cpxRowsOutOfMemory(rows);
+    cpxSavingFree(&saving);
+    return rows->status;
 }
 
 static bool readHead(cpxReader *reader, cpxSlice save, Row *row, const char *caller) {
@@ -98,16 +103,49 @@ static void releaseLastLoad(cpxWorld *world) {
     cpxWorldLeaveCallback(world);
 }
 
-static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
-                 const char *caller) {
-    cpxRows *rows = &loading->reader.rows;
-    releaseLastLoad(world);
-    if (!cpxCatchUp(world)) {
-        cpxRowsOutOfMemory(rows);
-        return;
+/// A second load of the same save keeps the objects that this one makes.
+static bool noteLoad(const cpxLoading *loading, uint64_t checksum) {
+    if (!cpxBeginNotingSave(loading->world, checksum)) return false;
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxLoadedObject *loaded = &loading->arrivals.items[i];
+        if (loaded->entry && !loaded->isPart)
+            cpxNoteSavedEntry(loading->world, loaded->entry, loaded->id);
     }
+    return true;
+}
 
-    // Read and check every table, and make the new objects apart from the world.
+/// False if the way back is lost, and the world stays as the load has left it.
+static bool undo(cpxLoading *loading, cpxSnapshot *before) {
+    cpxMessage failure;
+    cpxSaveMessage(&failure);
+    cpxTakeBackData(loading);
+    if (before && cpxUndoSince(before)) {
+        cpxUndoMarks(loading);
+        cpxReleaseLoadedData(loading);
+        cpxRestoreMessage(&failure);
+        return true;
+    }
+    cpxTakeBackData(loading);
+    loading->reader.rows.status =
+        cpxFail(CPX_ERROR_STATE, loading->reader.rows.caller,
+                "the load failed and could not be undone, as no snapshot would work; load another "
+                "save. %s",
+                failure.text);
+    return false;
+}
+
+static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
+                 uint64_t checksum) {
+    cpxRows *rows = &loading->reader.rows;
+
+    // Keep a way back, and find which of the save's objects are still here.
+    releaseLastLoad(world);
+    cpxSnapshot *before = NULL;
+    if (cpxTakeSnapshot(world, &before) == CPX_ERROR_MEMORY ||
+        !cpxFindSavedEntries(world, checksum, &loading->originals))
+        cpxRowsOutOfMemory(rows);
+
+    // Read and check every table, and make a copy of each object apart from the world.
     loading->frame = row->frame;
     loading->dt = row->dt;
     cpxReadValues(values, loading);
@@ -115,52 +153,67 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxPrepareBelts(world->belts, loading);
     cpxPrepareMoves(world->moves, loading);
     if (cpxPrepareSpace(loading)) cpxCheckValues(values, loading);
+    if (rows->status == CPX_OK && !noteLoad(loading, checksum)) cpxRowsOutOfMemory(rows);
     if (rows->status != CPX_OK) {
         cpxAbandonSpace(loading);
         cpxAbandonTimers(world->timers);
         cpxAbandonBelts(world->belts);
+        cpxDiscardSnapshot(before);
         return;
     }
 
-    // Nothing after this can fail. Drop the past, and then the old objects.
-    if (world->history) {
-        cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
-        cpxHistoryStopRewind(world->history);
-    }
-    cpxLapseSnapshots(world);
+    // Take everything out, and put in the save's objects: the originals, or else the copies.
     cpxClearSpace(loading);
-    cpxClockJump(&world->clock);
-    world->breakCount++;
-
-    // Put the new ones in their place.
+    cpxMoveCopies(loading);
     world->frame = row->frame;
     world->generator.state = row->random;
     world->pace.state = row->pace;
     cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
     cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);
-    cpxLoadTimers(world->timers);
-    cpxLoadBelts(world->belts);
+    cpxLoadTimers(world->timers, loading);
+    cpxLoadBelts(world->belts, loading);
     cpxMovesTakeArriving(world->moves);
     cpxFillSpace(loading);
+    cpxWorldAllowAddingAgain(world);
     world->hasJustLoaded = true;
-    world->hasWarnedOfRunaway = false;
     cpxValidate(world->tracker, CPX_VALIDATE_OBJECTS);
 
-    // The game's archive function reads its own values.
-    cpxLoadValues(world, values, loading, caller);
+    // The game's archive function reads its own values, and may refuse them.
+    cpxLoadValues(world, values, loading);
+    const bool isUndone = rows->status != CPX_OK && undo(loading, before);
+    cpxDiscardSnapshot(before);
+    if (isUndone) return;
+
+    // The load stands, so the past goes.
+    if (world->history) {
+        cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
+        cpxHistoryStopRewind(world->history);
+    }
+    cpxForgetStrides(world->tracker);
+    cpxClockJump(&world->clock);
+    world->breakCount++;
+    world->hasWarnedOfRunaway = false;
+    cpxReleaseReplacedData(loading);
+    cpxForgetUnusedBodies(world->tracker);
+    if (!world->archiveFunc && !loading->isLenient && cpxHasGameData(values))
+        cpxWorldWarn(world,
+                     "%s: the save has values of the game's, which were not loaded; call "
+                     "cpxWorldSetArchiveFunc first",
+                     rows->caller);
 }
 
 cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {
     if (cpxRefuseInSession(world, caller)) return CPX_ERROR_STATE;
     cpxLoading *loading = cpxAllocate(1, sizeof *loading);
     if (!loading) return cpxFailMemory(caller);
+    loading->world = world;
     loading->tracker = world->tracker;
     loading->funcs = &world->funcs;
     loading->isLenient = mode == CPX_LOAD_LENIENT;
     cpxValues values = {0};
     Row row;
     if (readHead(&loading->reader, save, &row, caller) && checkTimeStep(world, loading, &row))
-        load(world, loading, &values, &row, caller);
+        load(world, loading, &values, &row, cpxChecksum(save));
     const cpxStatus status = loading->reader.rows.status;
     cpxValuesFree(&values);
     cpxLoadingFree(loading);

@@ -24,6 +24,9 @@ cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const ch
 
 void cpxNamedFuncsFree(cpxNamedFuncs *funcs);
 
+/// NULL is ignored.
+void cpxKnownSavesFree(cpxKnownSaves *known);
+
 typedef struct cpxSaveSummary {
     cpxFrame frame;
     double dt;

@@ -1,8 +1,6 @@
 // From pointers and functions to references and names.
 #include "internal.h"
 
-enum { LEAST_ADDRESS = 0x10000 };
-
 void cpxRegisterForSave(cpxSaving *saving, cpxObjectKind kind, void *object, uint64_t id) {
     if (!cpxMapReserve(&saving->mentioned, saving->mentions.count + 1) ||
         !CPX_PUSH(saving->mentions, (cpxMention){object, id, kind})) {
@@ -41,7 +39,7 @@ uint64_t cpxMentionObject(cpxSaving *saving, cpxObjectKind kind, void *object) {
 void cpxNameMemory(cpxSaving *saving, const void *memory, size_t size, size_t row) {
     if (!memory || !size) return;
     const uintptr_t start = (uintptr_t)memory;
-    if (start < LEAST_ADDRESS) {
+    if (start < CPX_LEAST_ADDRESS) {
         cpxRowsFail(&saving->writer.rows, CPX_ERROR_UNSUPPORTED, NULL,
                     "cpxArchiveAddress was given memory below address 65536, and a pointer to that "
                     "would pass for a number; with Emscripten, link with -sGLOBAL_BASE=65536");
@@ -77,7 +75,7 @@ static cpxReference referToMemory(const cpxSaving *saving, uintptr_t address) {
 
 cpxReference cpxPeekAtData(cpxSaving *saving, void *data) {
     const cpSpace *space = saving->tracker->space;
-    if ((uintptr_t)data < LEAST_ADDRESS)
+    if ((uintptr_t)data < CPX_LEAST_ADDRESS)
         return (cpxReference){CPX_REFERENCE_NUMBER, (uintptr_t)data, 0};
     if (data == cpxSpaceOwner(space)) return (cpxReference){CPX_REFERENCE_WORLD, 0, 0};
     const uint64_t id = idInPlay(cpxTrackerFind(saving->tracker, data));
@@ -97,7 +95,7 @@ cpxReference cpxReferToData(cpxSaving *saving, void *data) {
 }
 
 cpxReference cpxReferToLabel(cpxSaving *saving, uintptr_t label) {
-    if (label < LEAST_ADDRESS) return (cpxReference){CPX_REFERENCE_NUMBER, label, 0};
+    if (label < CPX_LEAST_ADDRESS) return (cpxReference){CPX_REFERENCE_NUMBER, label, 0};
     if (label == UINTPTR_MAX) return (cpxReference){CPX_REFERENCE_WILDCARD, 0, 0};
     const cpxReference reference =
         cpxReferToData(saving, (void *)label); // NOLINT(performance-no-int-to-ptr)
@@ -111,6 +109,30 @@ cpxSlice cpxNameOfFunc(cpxSaving *saving, const void *row, cpxAnyFunc func, cpxF
     if (!named) return CPX_UNKNOWN_FUNC;
     cpxCheckRole(&saving->writer.rows, row, named, role);
     return cpxSliceOfText(named->name);
+}
+
+/// 0 if the save does not have it, or a load finds it in another way, as it does a belt's parts.
+static uint64_t savedIdOf(const cpxSaving *saving, cpxEntry *entry) {
+    const cpxTracked *tracked = cpxAsTracked(entry);
+    if (tracked) {
+        if (tracked->isPart) return 0;
+        const uint64_t id = idInPlay(tracked);
+        const cpxMention *mention = id ? NULL : findMention(saving, entry->object);
+        return mention ? mention->id : id;
+    }
+    if (!entry || entry->place != CPX_PLACE_IN_PLAY || !entry->klass->describe) return 0;
+    const cpxObject object = entry->klass->describe(entry);
+    return object.kind ? cpxWorldGetObjectId(saving->world, object) : 0;
+}
+
+bool cpxNoteSave(const cpxSaving *saving, uint64_t checksum) {
+    if (!cpxBeginNotingSave(saving->world, checksum)) return false;
+    const cpxEntries *entries = &saving->world->ledger.entries;
+    for (size_t i = 0; i < entries->count; i++) {
+        const uint64_t id = savedIdOf(saving, entries->items[i]);
+        if (id) cpxNoteSavedEntry(saving->world, entries->items[i], id);
+    }
+    return true;
 }
 
 void cpxSavingFree(cpxSaving *saving) {

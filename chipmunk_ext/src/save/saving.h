@@ -45,8 +45,12 @@ typedef struct cpxNamedMemory {
     size_t row; ///< Among the game's values.
 } cpxNamedMemory;
 
+/// User data below this is a number, and not a pointer.
+enum { CPX_LEAST_ADDRESS = 0x10000 };
+
 typedef struct cpxSaving {
     cpxWriter writer;
+    cpxWorld *world;
     cpxTracker *tracker;
     cpxNamedFuncs *funcs;
     CPX_ARRAY(cpxMention) mentions;
@@ -89,6 +93,20 @@ void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving);
 /// after all else that may mention those.
 void cpxSaveSpace(cpxSaving *saving);
 
+/// Has the world remember which objects are in the save that was just written. False if memory ran
+/// out.
+bool cpxNoteSave(const cpxSaving *saving, uint64_t checksum);
+
 void cpxSavingFree(cpxSaving *saving);
+
+// known.c
+
+/// Begins the notes of a save, and makes room for them all. False if memory ran out.
+bool cpxBeginNotingSave(cpxWorld *world, uint64_t checksum);
+void cpxNoteSavedEntry(cpxWorld *world, cpxEntry *entry, uint64_t id);
+
+/// Fills an empty map with those of a save's objects that the ledger still has, by their ids in it.
+/// A checksum can be forged, so check each against its row. False if memory ran out.
+bool cpxFindSavedEntries(const cpxWorld *world, uint64_t checksum, cpxMap *byId);
 
 #endif

@@ -1,5 +1,6 @@
 // The space in a save: its own row, the order of the tables that follow it, and how a load puts
 // their objects in place of the old ones.
+#include "../history/history.h"
 #include "internal.h"
 
 CPX_COVERS(cpxSpaceSettings, 11);
@@ -89,13 +90,71 @@ static bool checkArrivals(cpxLoading *loading) {
     return true;
 }
 
-static bool track(cpxTracker *tracker, cpxLoadedObject *arrival) {
-    if (arrival->object == tracker->space->staticBody) return true;
+/// NULL for a timer, a belt, the space's static body or a part that is dropped.
+static cpxTracked *recordOf(const cpxLoadedObject *arrival) {
+    return arrival->kind <= CPX_OBJECT_CONSTRAINT ? (cpxTracked *)arrival->entry : NULL;
+}
+
+/// The size of the object that `copy` was saved from, or 0 unless it is alive and of the same
+/// class.
+static size_t sizeToKeep(const cpxTracked *original, const cpxLoadedObject *copy) {
+    if (!original || original->kind != copy->kind || original->isPart || original->isCustom)
+        return 0;
+    const cpxTracker *tracker = original->tracker;
+    const void *object = original->entry.object;
+    // A body that was never added and is no longer used may have been freed unannounced.
+    if (original->entry.place == CPX_PLACE_NONE && !original->isOwned && !original->wasAdded &&
+        !cpxLedgerNeeds(tracker->ledger, &original->entry))
+        return 0;
+    const cpSpace *space = cpxObjectSpace(copy->kind, object);
+    if ((space && space != tracker->space) || object == tracker->space->staticBody) return 0;
+    if (copy->kind == CPX_OBJECT_BODY) return sizeof(cpBody);
+    if (copy->kind == CPX_OBJECT_CONSTRAINT) {
+        const cpxJointKind *kind = cpxJointKindOf(object);
+        return kind == cpxJointKindOf(copy->object) ? kind->size : 0;
+    }
+    static const size_t sizes[] = {[CP_CIRCLE_SHAPE] = sizeof(cpCircleShape),
+                                   [CP_SEGMENT_SHAPE] = sizeof(cpSegmentShape),
+                                   [CP_POLY_SHAPE] = sizeof(cpPolyShape)};
+    const cpShape *shape = object;
+    return shape->klass == ((const cpShape *)copy->object)->klass ? sizes[shape->klass->type] : 0;
+}
+
+/// Gives it its original's record, or else a new one. False if memory ran out.
+static bool track(cpxLoading *loading, cpxLoadedObject *arrival) {
+    cpxTracker *tracker = loading->tracker;
+    if (arrival->isKept || arrival->object == tracker->space->staticBody) return true;
     // A body that was never added may have been freed unannounced, and this has its address.
     cpxTracked *former = cpxTrackerFind(tracker, arrival->object);
     if (former) cpxLose(former);
-    arrival->tracked = cpxTrackAlone(tracker, arrival->kind, arrival->object);
-    return arrival->tracked != NULL;
+    cpxTracked *original =
+        arrival->isPart ? NULL : cpxAsTracked(cpxMapGet(&loading->originals, arrival->id));
+    const size_t size = sizeToKeep(original, arrival);
+    if (size) {
+        cpxKeepObject(loading, arrival, &original->entry, arrival->object, original->entry.object,
+                      size);
+    } else {
+        arrival->entry = (cpxEntry *)cpxTrackAlone(tracker, arrival->kind, arrival->object);
+    }
+    return arrival->entry != NULL;
+}
+
+/// What a restore of the present frame needs, for a game that fails a load because memory is short.
+static bool makeRoomToUndo(cpxTracker *tracker) {
+    enum { SPARE_ENTRIES = 256 };
+    const cpArray *groups = tracker->space->sleepingComponents;
+    size_t sleeping = 0;
+    for (int i = 0; i < groups->num; i++) {
+        CP_BODY_FOREACH_COMPONENT((cpBody *)groups->arr[i], body) {
+            CP_BODY_FOREACH_ARBITER(body, arbiter) sleeping++;
+        }
+    }
+    const size_t pairs = sleeping + tracker->space->cachedArbiters->entries,
+                 entries = tracker->ledger->entries.count + SPARE_ENTRIES;
+    return CPX_RESERVE(tracker->ledger->targets, entries) &&
+           CPX_RESERVE(tracker->contactBlocks.all, sleeping) &&
+           CPX_RESERVE(tracker->late, 2 * pairs) &&
+           CPX_RESERVE(tracker->sorted, 4 * pairs + 2 * entries);
 }
 
 static bool makeRoom(cpxLoading *loading) {
@@ -103,9 +162,10 @@ static bool makeRoom(cpxLoading *loading) {
     const size_t pairs = loading->staged->pairs.count;
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         cpxLoadedObject *arrival = &loading->arrivals.items[i];
-        if (isChipmunks(arrival) && !track(tracker, arrival)) return false;
+        if (isChipmunks(arrival) && !track(loading, arrival)) return false;
     }
-    return cpxPairsCatchUp(&tracker->physics.pairs) &&
+    return makeRoomToUndo(tracker) && cpxMapReserve(&loading->orphans, loading->arrivals.count) &&
+           cpxPairsCatchUp(&tracker->physics.pairs) &&
            cpxPairsReserve(&tracker->physics.pairs, pairs) &&
            CPX_RESERVE(tracker->late, 2 * pairs) && CPX_RESERVE(tracker->sorted, 4 * pairs) &&
            CPX_RESERVE(tracker->sorted, 2 * loading->arrivals.count) &&
@@ -140,10 +200,11 @@ void cpxAbandonSpace(cpxLoading *loading) {
     cpxClearBlocks(&tracker->contactBlocks);
     for (size_t i = loading->arrivals.count; i-- > 0;) {
         const cpxLoadedObject *arrival = &loading->arrivals.items[i];
-        if (arrival->tracked) {
-            cpxLose(arrival->tracked);
-            cpxLedgerForget(tracker->ledger, &arrival->tracked->entry);
-            cpxFree(arrival->tracked);
+        cpxTracked *tracked = recordOf(arrival);
+        if (tracked && !arrival->isKept) {
+            cpxLose(tracked);
+            cpxLedgerForget(tracker->ledger, &tracked->entry);
+            cpxFree(tracked);
         }
         if (arrival->isPart || arrival->object == tracker->space->staticBody) continue;
         if (arrival->kind == CPX_OBJECT_BODY) cpBodyFree(arrival->object);
@@ -196,12 +257,20 @@ static void destroyAll(cpxTracker *tracker, cpxObjectKind kind) {
         if (!tracked || tracked->entry.object == tracker->space->staticBody) continue;
         if (kind == CPX_OBJECT_CONSTRAINT && tracked->entry.place == CPX_PLACE_IN_PLAY)
             ((cpConstraint *)tracked->entry.object)->space = NULL;
-        // The game hears of no body that was never added, so it may free one at once.
         if (tracked->isOwned || tracked->wasAdded) {
             cpxTrackerRemove(tracked, CPX_PLACE_NONE);
         } else {
-            cpxLose(tracked);
+            cpxSetPlace(tracked, CPX_PLACE_NONE);
         }
+    }
+}
+
+void cpxForgetUnusedBodies(cpxTracker *tracker) {
+    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
+        cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
+        if (tracked && tracked->entry.place == CPX_PLACE_NONE && !tracked->isOwned &&
+            !tracked->wasAdded && !cpxLedgerNeeds(tracker->ledger, &tracked->entry))
+            cpxLose(tracked);
     }
 }
 
@@ -214,8 +283,10 @@ void cpxClearSpace(cpxLoading *loading) {
         if (shape) detachShape(shape);
     }
     for (size_t i = 0; i < count; i++) {
-        const cpxTracked *body = liveAt(tracker, i, CPX_OBJECT_BODY);
-        if (body) detachBody(tracker->space, body->entry.object);
+        cpxTracked *body = liveAt(tracker, i, CPX_OBJECT_BODY);
+        if (!body) continue;
+        cpxMarkRestingJointsForScan(body);
+        detachBody(tracker->space, body->entry.object);
     }
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {
         cpxSpaceList(tracker->space, list)->num = 0;
@@ -224,8 +295,6 @@ void cpxClearSpace(cpxLoading *loading) {
     destroyAll(tracker, CPX_OBJECT_SHAPE);
     destroyAll(tracker, CPX_OBJECT_CONSTRAINT);
     destroyAll(tracker, CPX_OBJECT_BODY);
-    cpxForgetStrides(tracker);
-    tracker->lostHistory = false;
     CPX_ASSERT(!tracker->physics.pairs.first && !tracker->physics.phase->byId.count);
 }
 
@@ -234,32 +303,59 @@ static cpSpace *enter(cpxTracker *tracker, const cpxLoadedObject *arrival, cpxTr
     const cpxPlace place = arrival->isLoose ? CPX_PLACE_REMOVED : CPX_PLACE_IN_PLAY;
     const cpxTarget target = {&tracked->entry, NULL, 0, place, (cpxPlace)tracked->entry.place};
     // A body that only joints or shapes use need not be saved again once they are gone.
-    tracked->wasAdded = !arrival->isUsed;
+    if (tracked->isOwned) tracked->wasAdded = !arrival->isUsed;
+    tracked->isRogue = !tracked->isOwned && arrival->isLoose && arrival->kind == CPX_OBJECT_BODY &&
+                       (arrival->isUsed || !tracked->wasAdded);
     cpSpace *space = cpxRestorePlace(&target, arrival->kind == CPX_OBJECT_SHAPE ? 0 : arrival->id);
     // The tag of a kept body takes the place of its bias, so one that has any had no tag.
     const cpBody *body = arrival->kind == CPX_OBJECT_BODY ? arrival->object : NULL;
     if (space || !body || (cpveql(body->v_bias, cpvzero) && body->w_bias == 0))
-        cpxSetTag(tracker, arrival->kind, arrival->object, space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);
+        cpxSetTag(tracker, arrival->kind, arrival->object,
+                  space              ? CPX_TAG_IN_PLAY
+                  : tracked->isRogue ? CPX_TAG_NONE
+                                     : CPX_TAG_KEPT);
     return space;
 }
 
-/// What is still on the static body's lists belongs to another space, and stays.
-static void fillStaticBody(cpBody *body, const cpBody *staged) {
-    const cpBody former = *body;
-    *body = *staged;
-    body->shapeList = former.shapeList;
-    body->arbiterList = former.arbiterList;
-    cpxPrependJoints(body, former.constraintList);
+/// Neither mark rewinds, so a body that is kept loses none. A session's bodies must all roll back.
+static void markBody(cpxWorld *world, cpxLoadedObject *arrival, cpxTracked *tracked) {
+    arrival->wasSealed = tracked->isSealed;
+    arrival->formerRegistration = tracked->registration;
+    if (arrival->isSealed) cpxTrackerSeal(tracked);
+    if (arrival->isKept || arrival->isPart || arrival->registration == CPX_UNDECIDED ||
+        !world->history || world->session)
+        return;
+    tracked->registration = arrival->registration;
+    world->history->hasUnregistered |= arrival->registration == CPX_UNREGISTERED;
+}
+
+void cpxUndoMarks(const cpxLoading *loading) {
+    for (size_t i = 0; i < loading->staged->bodies.count; i++) {
+        const cpxLoadedObject *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
+        cpxTracked *tracked = cpxTrackerFind(loading->tracker, arrival->object);
+        if (!tracked) continue;
+        tracked->isSealed = arrival->wasSealed;
+        tracked->registration = arrival->formerRegistration;
+    }
+}
+
+/// The world keeps its removed shapes and joints, so the game must not be told to free their
+/// bodies.
+static void pinBody(const cpxTracker *tracker, const cpBody *body) {
+    cpxTracked *tracked = cpxTrackerFind(tracker, body);
+    if (tracked) tracked->isPinned = true;
 }
 
 static void fillBodies(cpxLoading *loading) {
     cpxTracker *tracker = loading->tracker;
     cpSpace *space = tracker->space;
-    fillStaticBody(space->staticBody, &loading->staged->staticBody);
+    cpxFillBody(space->staticBody, &loading->staged->staticBody);
     for (size_t i = 0; i < loading->staged->bodies.count; i++) {
-        const cpxLoadedObject *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
+        cpxLoadedObject *arrival = &loading->arrivals.items[loading->staged->bodies.items[i]];
         cpBody *body = arrival->object;
-        body->space = enter(tracker, arrival, cpxTrackerFind(tracker, body));
+        cpxTracked *tracked = cpxTrackerFind(tracker, body);
+        body->space = enter(tracker, arrival, tracked);
+        markBody(loading->world, arrival, tracked);
         if (!body->space || body == space->staticBody) continue;
         if (body->sleeping.root == body) cpxListPush(space->sleepingComponents, body);
         if (!body->sleeping.root)
@@ -273,14 +369,18 @@ static void fillAttachments(cpxLoading *loading) {
     shapes->count = 0;
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         cpxLoadedObject *arrival = &loading->arrivals.items[i];
-        if (!arrival->tracked || !arrival->id) continue;
+        if (!recordOf(arrival) || !arrival->id) continue;
         if (arrival->kind == CPX_OBJECT_SHAPE) {
             const cpHashValue id = ((const cpShape *)arrival->object)->hashid;
             CPX_APPEND(*shapes,
                        (cpxKeyed){(uint32_t)(id - tracker->space->shapeIDCounter), {arrival}});
         } else if (arrival->kind == CPX_OBJECT_CONSTRAINT) {
             cpConstraint *joint = arrival->object;
-            joint->space = enter(tracker, arrival, arrival->tracked);
+            joint->space = enter(tracker, arrival, recordOf(arrival));
+            if (!joint->space && recordOf(arrival)->isOwned) {
+                pinBody(tracker, joint->a);
+                pinBody(tracker, joint->b);
+            }
             if (joint->space && !cpxSleepOwner(joint->a, joint->b)->sleeping.root)
                 cpxListPush(tracker->space->constraints, joint);
         }
@@ -290,11 +390,12 @@ static void fillAttachments(cpxLoading *loading) {
     for (size_t i = 0; i < shapes->count; i++) {
         const cpxLoadedObject *arrival = shapes->items[i].as.item;
         cpShape *shape = arrival->object;
-        shape->space = enter(tracker, arrival, arrival->tracked);
+        shape->space = enter(tracker, arrival, recordOf(arrival));
         if (shape->body) cpShapeCacheBB(shape);
+        if (!shape->space && recordOf(arrival)->isOwned) pinBody(tracker, shape->body);
         if (!shape->space) continue;
         cpxLinkShape(tracker, shape);
-        cpxIndexShape(arrival->tracked, cpxSideOf(shape->body));
+        cpxIndexShape(recordOf(arrival), cpxSideOf(shape->body));
     }
 }
 
@@ -318,9 +419,9 @@ void cpxFillSpace(cpxLoading *loading) {
     tracker->serials = loading->staged->serials;
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         const cpxLoadedObject *arrival = &loading->arrivals.items[i];
-        if (!arrival->tracked) continue;
-        arrival->tracked->isOwned = true;
-        arrival->tracked->isPart = arrival->isPart;
+        if (!recordOf(arrival) || arrival->isKept) continue;
+        recordOf(arrival)->isOwned = true;
+        recordOf(arrival)->isPart = arrival->isPart;
     }
     fillBodies(loading);
     fillAttachments(loading);
@@ -331,7 +432,7 @@ void cpxFillSpace(cpxLoading *loading) {
     tracker->trust = CPX_TRUST_NONE;
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         const cpxLoadedObject *arrival = &loading->arrivals.items[i];
-        if (!arrival->id) cpxTrackerAdd(arrival->tracked);
+        if (!arrival->id) cpxTrackerAdd(recordOf(arrival));
     }
     // If there is no memory for it, the next one does the same.
     cpxTrackerScan(tracker);

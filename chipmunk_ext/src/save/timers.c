@@ -84,7 +84,8 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
     if (fault) cpxRefuseRow(rows, row, "%s", fault);
     row->state.func =
         (cpxTimerFunc)cpxFuncOfName(loading, row, row->func, CPX_ROLE_TIMER, (cpxAnyFunc)doNothing);
-    if (!cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_TIMER, NULL)) return;
+    cpxLoadedObject *loaded = cpxAddLoadedObject(loading, row, row->id, CPX_OBJECT_TIMER, NULL);
+    if (!loaded) return;
     cpxTimerRecord *record = CPX_RESERVE(timers->arriving, timers->arriving.count + 1)
                                  ? cpxTimerRecordNew(timers, row->state)
                                  : NULL;
@@ -94,6 +95,10 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
     }
     CPX_APPEND(timers->arriving, record);
     cpxFixLater(loading, row->data, &record->state.data);
+    loaded->entry = &record->entry;
+    cpxEntry *original = cpxMapGet(&loading->originals, row->id);
+    if (original && original->klass == record->entry.klass)
+        cpxKeepObject(loading, loaded, original, record, original, sizeof *record);
 }
 
 void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading) {
@@ -104,17 +109,26 @@ void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading) {
     for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(timers, loading, &row);
 }
 
-void cpxAbandonTimers(cpxTimers *timers) {
-    while (timers->arriving.count) {
-        cpxEntry *entry = &timers->arriving.items[--timers->arriving.count]->entry;
-        cpxLedgerForget(&timers->world->ledger, entry);
-        entry->klass->release(entry);
-    }
+static void discard(cpxTimers *timers, cpxTimerRecord *record) {
+    cpxLedgerForget(&timers->world->ledger, &record->entry);
+    record->entry.klass->release(&record->entry);
 }
 
-void cpxLoadTimers(cpxTimers *timers) {
+void cpxAbandonTimers(cpxTimers *timers) {
+    while (timers->arriving.count)
+        discard(timers, timers->arriving.items[--timers->arriving.count]);
+}
+
+void cpxLoadTimers(cpxTimers *timers, const cpxLoading *loading) {
     while (timers->live.count) cpxTimersRemove(timers->live.items[timers->live.count - 1]);
-    for (size_t i = 0; i < timers->arriving.count; i++) cpxTimerEnter(timers->arriving.items[i]);
+    for (size_t i = 0; i < timers->arriving.count; i++) {
+        cpxTimerRecord *copy = timers->arriving.items[i], *record = cpxFinalAddress(loading, copy);
+        if (record != copy) {
+            record->state = copy->state;
+            discard(timers, copy);
+        }
+        cpxTimerEnter(record);
+    }
     timers->arriving.count = 0;
     timers->lastId = timers->arrivingLastId;
     cpxLedgerMarkDirty(&timers->world->ledger, &timers->counterEntry);
