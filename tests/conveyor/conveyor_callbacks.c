@@ -182,3 +182,33 @@ TEST(teleportInAHandlerLandsWhenTheSpaceIsUnlocked) {
     ck_assert(cpSpacePointQueryNearest(rig.space, cpv(20, -500), 0, CP_SHAPE_FILTER_ALL, NULL));
     rigFree(rig);
 }
+
+static cpBool weighBelt(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    (void)space;
+    CP_ARBITER_GET_SHAPES(arbiter, a, b)
+    cpxConveyor *belt = cpxShapeGetConveyor(cpxShapeGetConveyor(a) ? a : b);
+    if (belt) ck_assert_int_eq(cargoCount(belt), *(const int *)data);
+    return cpTrue;
+}
+
+// Crates land, pass from slat to slat or run to run, and leave; one of them has two shapes.
+LOOP_TEST(earlyHandlersSeeTheCargoOfTheLastStep, 2) {
+    const Rig rig = run ? floorRigNew(0) : rigNew(0);
+    const cpVect points[] = {{0, 0}, {200, 0}, {200, 150}};
+    cpxConveyor *belt = run ? addFloorBelt(rig, 3, points, 300) : addLevelBelt(rig, 20, 0);
+    for (int i = 0; i < 3; i++) {
+        cpBody *crate = addCrate(rig, cpv(30 + 60 * i, run ? 0 : RIDE_HEIGHT + 9 * i));
+        if (i == 0) cpxWorldAddShape(rig.world, cpCircleShapeNew(crate, CRATE / 2, cpv(9, 0)));
+    }
+    int expected = 0, most = 0;
+    cpCollisionHandler *handler = cpSpaceAddDefaultCollisionHandler(rig.space);
+    handler->beginFunc = handler->preSolveFunc = weighBelt;
+    handler->userData = &expected;
+    for (int step = 0; step < 420; step++) {
+        runSteps(rig, 1);
+        expected = cargoCount(belt);
+        most = expected > most ? expected : most;
+    }
+    ck_assert(most == 3 && expected == 0);
+    rigFree(rig);
+}

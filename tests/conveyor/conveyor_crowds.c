@@ -112,7 +112,7 @@ SAMPLED_TEST(blockedMergeBacksUpAndThenClears, MERGES, 3) {
     rigFree(traffic.rig);
 }
 
-// It passes over the end of the side floor, which as the newer carries it there.
+// It passes over the end of the side floor, which is the newer.
 LOOP_TEST(sideFloorDoesNotDisturbTheMainOnesCargo, 2) {
     const Rig rig = floorRigNew(0);
     layMerge(rig, TO_THE_MIDDLE | SIDE_IS_NEWER | run * AT_A_JOINT, 300, 100);

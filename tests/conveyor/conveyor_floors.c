@@ -77,7 +77,7 @@ LOOP_TEST(newestFloorCarries, 4) {
 LOOP_TEST(stoppedFloorLetsCargoSleep, 2) {
     const Rig rig = floorRigNew(MEBIBYTE);
     cpSpaceSetSleepTimeThreshold(rig.space, 0.2);
-    if (run) addTile(rig, cpv(0, -99), cpv(0, 99), 0.5);
+    if (run) addTile(rig, cpv(0, -99), cpv(0, 99), 0);
     cpxConveyor *belt = addLongFloor(rig, 0);
     cpBody *crate = addCrate(rig, cpvzero);
     cpBodySetVelocity(crate, cpv(90, 60));
@@ -92,6 +92,21 @@ LOOP_TEST(stoppedFloorLetsCargoSleep, 2) {
     EXPECT_OK(cpxConveyorSetSpeed(belt, 1));
     expectExactReplay(rig, 60);
     ck_assert(!cpBodyIsSleeping(crate) && cpBodyGetPosition(crate).x > place.x + 0.9);
+    rigFree(rig);
+}
+
+// Whichever is newer, and whether the cargo is awake or asleep when the other starts.
+LOOP_TEST(runningFloorCarriesBeforeAStoppedOne, 4) {
+    const Rig rig = floorRigNew(MEBIBYTE);
+    cpSpaceSetSleepTimeThreshold(rig.space, 0.2);
+    cpxConveyor *floors[] = {addLongFloor(rig, 0), addLongFloor(rig, 0)};
+    const cpBody *crate = addCrate(rig, cpvzero);
+    runSteps(rig, run & 2 ? 30 : 1);
+    ck_assert(!cpBodyIsSleeping(crate) == !(run & 2));
+    EXPECT_OK(cpxConveyorSetSpeed(floors[run & 1], BELT_SPEED));
+    expectExactReplay(rig, 30);
+    ck_assert(cpvnear(cpBodyGetVelocity(crate), cpv(BELT_SPEED, 0), OR_FLOATS(1e-9, 1e-3)));
+    ck_assert(cargoCount(floors[run & 1]) == 1 && cargoCount(floors[!(run & 1)]) == 0);
     rigFree(rig);
 }
 

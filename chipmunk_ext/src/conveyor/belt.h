@@ -169,7 +169,7 @@ struct cpxBelts {
     int visits;                        ///< How many calls of cpxWorldEachConveyor are under way.
     CPX_ARRAY(cpxConveyor *) arriving; ///< Those of a load that may still fail.
     uint64_t arrivingLastSerial;
-    CPX_ARRAY(cpBody *) cargo; ///< A stack, for cpxConveyorEachCargo.
+    cpxKeyedArray cargo; ///< A stack, for cpxConveyorEachCargo.
 };
 
 static inline bool cpxBeltIsInPlay(const cpxConveyor *belt) {
@@ -364,5 +364,26 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
 void cpxFloorsGuardCrowds(cpxFloors *floors);
 
 void cpxFloorsFree(cpxFloors *floors);
+
+/// A body on a floor, in one step.
+typedef struct cpxRider {
+    const cpxPart *segment;
+    const cpShape *shape; ///< The one of the body's that the floor grips.
+    cpBody *body;
+    cpVect centre;
+    cpShapeFilter filter;
+    cpFloat dt;
+    bool isHeldInBend;
+} cpxRider;
+
+cpxRider cpxRiderOfDrag(const cpxDrag *drag);
+
+/// The drag of a body that a running floor carries and that the game is not moving, or NULL.
+cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body);
+
+// junctions.c
+
+/// If such a body is near a walled junction, limits its speed or that of others, by who is first.
+void cpxTakeTurns(const cpxFloors *floors, cpxDrag *drag);
 
 #endif

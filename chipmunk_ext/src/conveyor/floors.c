@@ -5,7 +5,8 @@ struct cpxBid {
     const cpxPart *segment;
     const cpShape *shape;
     const cpBody *body;
-    cpxCover cover;   ///< Of the body's centre of gravity.
+    cpxCover cover; ///< Of the body's centre of gravity.
+    cpxPrecedence precedence;
     bool wasCarrying; ///< Worked out only when the body passes to another segment.
     cpxBid *next;     ///< For the same body.
     size_t drag;      ///< In a body's first bid: 1 + the index of its drag, or 0.
@@ -15,8 +16,8 @@ static cpVect centreOf(const cpBody *body) {
     return cpBodyLocalToWorld(body, cpBodyGetCenterOfGravity(body));
 }
 
-static cpxLeg legOf(const cpxPart *segment) {
-    return cpxLegOf(segment->belt, segment->set->path, segment->run);
+static bool isRunning(const cpxConveyor *floor) {
+    return floor->state.applied.speed != 0;
 }
 
 static bool isCargo(const cpShape *shape) {
@@ -38,20 +39,22 @@ static void noteNewestFloor(cpBody *body, cpArbiter *arbiter, void *data) {
         *newest = part->belt->serial;
 }
 
-/// A stopped floor and its sleeping cargo are both at rest, so that floor makes no bid.
+/// Whether the body sleeps on a newer stopped floor. That one makes no bid, as both are at rest.
 static bool sleepsAbove(cpBody *body, const cpxConveyor *floor) {
     uint64_t newest = 0;
-    if (cpBodyIsSleeping(body)) cpBodyEachArbiter(body, noteNewestFloor, &newest);
+    if (!isRunning(floor) && cpBodyIsSleeping(body))
+        cpBodyEachArbiter(body, noteNewestFloor, &newest);
     return newest > floor->serial;
 }
 
 void cpxFloorsSurvey(cpxFloors *floors, const cpxPart *segment, cpShape *shape) {
     cpBody *body = cpShapeGetBody(shape);
     if (!isCargo(shape) || sleepsAbove(body, segment->belt)) return;
-    const cpxLeg leg = legOf(segment);
+    const cpxLeg leg = cpxLegOfSegment(segment);
     const cpxCover cover = cpxLegCovers(&leg, centreOf(body), cpShapeGetFilter(shape));
     if (!cpxMapReserve(&floors->bidsByBody, floors->bids.count + 1) ||
-        !CPX_PUSH(floors->bids, (cpxBid){segment, shape, body, cover, false, NULL, 0})) {
+        !CPX_PUSH(floors->bids,
+                  (cpxBid){segment, shape, body, cover, .precedence = CPX_PRECEDENCE_THROUGH})) {
         floors->isOutOfMemory = true;
     }
 }
@@ -60,10 +63,28 @@ static cpxBid *bidsFor(const cpxFloors *floors, const cpBody *body) {
     return cpxMapGet(&floors->bidsByBody, (uintptr_t)body);
 }
 
+static bool isRunningUnder(const cpxBid *bid) {
+    return bid->cover != CPX_COVER_NONE && isRunning(bid->segment->belt);
+}
+
+static void lowerPrecedence(cpxBid *bid, const cpxBid *rival) {
+    if (!isRunningUnder(bid) || !isRunningUnder(rival) ||
+        bid->segment->belt == rival->segment->belt)
+        return;
+    const cpxLeg leg = cpxLegOfSegment(bid->segment), other = cpxLegOfSegment(rival->segment);
+    const cpxPrecedence precedence =
+        cpxLegPrecedence(&leg, &other, centreOf(bid->body), cpShapeGetFilter(bid->shape));
+    if (precedence < bid->precedence) bid->precedence = precedence;
+}
+
 /// Once the survey is over, and the bids have stopped moving in memory.
 static void linkBids(cpxFloors *floors) {
     for (size_t i = 0; i < floors->bids.count; i++) {
         cpxBid *bid = &floors->bids.items[i], *first = bidsFor(floors, bid->body);
+        for (cpxBid *rival = first; rival; rival = rival->next) {
+            lowerPrecedence(bid, rival);
+            lowerPrecedence(rival, bid);
+        }
         if (first) {
             bid->next = first->next;
             first->next = bid;
@@ -73,8 +94,12 @@ static void linkBids(cpxFloors *floors) {
     }
 }
 
+/// A floor that runs beats one that has stopped. Only floors that cross or lie one on the other are
+/// told apart by age: the newer is on top.
 static bool outbids(const cpxBid *a, const cpxBid *b) {
+    if (isRunningUnder(a) != isRunningUnder(b)) return isRunningUnder(a);
     if (a->cover != b->cover) return a->cover > b->cover;
+    if (a->precedence != b->precedence) return a->precedence > b->precedence;
     if (a->segment->belt != b->segment->belt)
         return a->segment->belt->serial > b->segment->belt->serial;
     const cpFloat lead = cpShapeGetFriction(a->shape) - cpShapeGetFriction(b->shape);
@@ -107,7 +132,7 @@ void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment
     while (bid && (bid->segment != segment || bid->shape != touch->cargo)) bid = bid->next;
     if (!bid || bid->cover == CPX_COVER_NONE || isOutbid(bid, bids)) return;
 
-    cpxTouchAt(touch, centreOf(body), legOf(segment).direction);
+    cpxTouchAt(touch, centreOf(body), cpxLegOfSegment(segment).direction);
     if (!touch->arbiter || !cpArbiterIsFirstContact(touch->arbiter)) return;
     for (cpxBid *other = bids; other; other = other->next) {
         const cpArbiter *arbiter = other == bid ? NULL : arbiterOf(other);
@@ -120,14 +145,16 @@ void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment
 // withstand that, so a floor's edges guard a crowd against its own shoving, though not against
 // anything else that pushes it.
 
-/// The drag of a body that a running floor carries and that may join a crowd, or NULL.
-static cpxDrag *findDrag(const cpxFloors *floors, const cpBody *body) {
+cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body) {
     const cpxBid *first = bidsFor(floors, body);
     return first && first->drag ? &floors->drags.items[first->drag - 1] : NULL;
 }
 
 /// The sines of the least angles at which a push counts as outwards, and two lanes as crossing.
 static const cpFloat leastLean = 0.1F, crossing = 0.5F;
+
+/// The sine of the least angle at which the tread drives cargo against a wall, and not along it.
+static const cpFloat leastWallLean = 0.3F;
 
 static void noteJoint(cpBody *body, cpConstraint *joint, void *hasJoint) {
     (void)body, (void)joint;
@@ -151,7 +178,7 @@ typedef struct Member {
 static cpxDrag *dragBeyond(const Member *member, cpArbiter *arbiter) {
     if (arbiter == member->drag->arbiter) return NULL;
     CP_ARBITER_GET_BODIES(arbiter, own, other)
-    return findDrag(member->floors, other);
+    return cpxFloorsFindDrag(member->floors, other);
 }
 
 /// The first drag, so far, of a crowd: a union-find in which each member points to an earlier one.
@@ -178,7 +205,8 @@ static void join(cpBody *body, cpArbiter *arbiter, void *data) {
     cpxDrag *a = enrol(member->floors, member->drag), *b = enrol(member->floors, other);
     a->crowd = b->crowd = a < b ? a->crowd : b->crowd;
     // Or a side floor's queue would pin a parcel against the far edge for good.
-    if (cpfabs(cpvcross(member->drag->along, other->along)) > crossing)
+    if (cpfabs(cpvcross(member->drag->along, other->along)) > crossing || member->drag->isSliding ||
+        other->isSliding)
         cpArbiterSetFriction(arbiter, 0);
 }
 
@@ -203,38 +231,96 @@ static void openPushedEdges(const cpxFloors *floors, cpxDrag *drag) {
 
 // How the carrying floor drags a body.
 
-/// A body on a floor, in one step.
-typedef struct Load {
-    const cpBody *body;
-    cpVect centre;
-    cpShapeFilter filter;
-    cpFloat dt;
-} Load;
+static cpxRider riderOf(const cpxPart *segment, const cpShape *cargo) {
+    cpBody *body = cpShapeGetBody(cargo);
+    return (cpxRider){.segment = segment,
+                      .shape = cargo,
+                      .body = body,
+                      .centre = centreOf(body),
+                      .filter = cpShapeGetFilter(cargo),
+                      .dt = (cpFloat)cpxWorldPhysicsStep(segment->belt->world)};
+}
+
+cpxRider cpxRiderOfDrag(const cpxDrag *drag) {
+    CP_ARBITER_GET_SHAPES(drag->arbiter, a, b)
+    const bool isCargoFirst = cpShapeGetBody(a) == drag->body;
+    return riderOf(cpxFindPart(isCargoFirst ? b : a), isCargoFirst ? a : b);
+}
 
 /// The solver's velocities move the body in the next step, so the surface's are along the chord to
 /// where it will be by then. They leave out the floor's own motion.
-static cpxRates treadMotion(const Load *load, const cpxLeg *leg, cpVect point, cpFloat pace) {
-    const cpFloat distance = pace * load->dt;
-    const cpFloat pull =
-        leg->belt->state.applied.isCentering ? distance / (distance + leg->path->radius) : 0;
-    const cpxRide ride = cpxLegCarry(leg, point, distance, pull, load->filter);
-    return (cpxRates){cpvmult(cpvsub(ride.point, point), 1 / load->dt), ride.turn / load->dt};
+static cpxRates treadMotion(const cpxRider *rider, const cpxLeg *leg, cpVect point, cpFloat pace) {
+    const cpFloat distance = pace * rider->dt;
+    // Centring would cancel a bend's turn, and aim the body straight at what holds it up.
+    const cpFloat pull = leg->belt->state.applied.isCentering && !rider->isHeldInBend
+                             ? distance / (distance + leg->path->radius)
+                             : 0;
+    const cpxRide ride = cpxLegCarry(leg, point, distance, pull, rider->filter);
+    return (cpxRates){cpvmult(cpvsub(ride.point, point), 1 / rider->dt), ride.turn / rider->dt};
+}
+
+/// What a body touches besides its floor.
+typedef struct Obstacles {
+    const cpxRider *rider;
+    const cpxLeg *leg;
+    cpVect heading; ///< Of the tread under it.
+    bool isTouching, isAgainstWall;
+} Obstacles;
+
+static bool isBesideFloor(const Obstacles *obstacles, const cpArbiter *arbiter) {
+    const cpxLeg *leg = obstacles->leg;
+    for (int i = 0; i < cpArbiterGetCount(arbiter); i++) {
+        const cpVect point = cpArbiterGetPointB(arbiter, i);
+        const cpFloat lane = cpxLegCarry(leg, point, 0, 0, obstacles->rider->filter).lane;
+        if (cpfabs(lane) < 0.9F * leg->path->radius) return false;
+    }
+    return true;
+}
+
+// A wall beside the floor is a guide rail. With friction, cargo would wedge on it for good.
+static void meetObstacle(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    Obstacles *obstacles = data;
+    CP_ARBITER_GET_SHAPES(arbiter, own, other)
+    if (cpShapeGetSensor(other)) return;
+    obstacles->isTouching = true;
+    if (!cpxShapeIsScenery(other) || !isBesideFloor(obstacles, arbiter)) return;
+    cpArbiterSetFriction(arbiter, 0);
+    if (cpvdot(cpArbiterGetNormal(arbiter), obstacles->heading) > leastWallLean)
+        obstacles->isAgainstWall = true;
+}
+
+/// Lets a body slide on that a junction drives against a wall, or that is held up in a bend.
+static void easePastObstacles(cpxRider *rider, const cpxLeg *leg, cpxRates *tread, cpxDrag *drag) {
+    Obstacles obstacles = {rider, leg, cpvnormalize(tread->velocity), false, false};
+    cpBodyEachArbiter(rider->body, meetObstacle, &obstacles);
+    const cpVect velocity =
+        cpvsub(cpBodyGetVelocity(rider->body), cpxBeltSweepAt(leg->belt, rider->centre));
+    const bool isInBend = tread->spin != 0;
+    const bool lags = cpvdot(velocity, tread->velocity) < cpvlengthsq(tread->velocity) / 2;
+    rider->isHeldInBend = isInBend && lags && obstacles.isTouching;
+    drag->isSliding = rider->isHeldInBend || obstacles.isAgainstWall;
+    // Or it would pivot on the wall's corner, and lie across the way.
+    drag->keepsAngle = obstacles.isAgainstWall && !isInBend;
+    if (rider->isHeldInBend)
+        *tread = treadMotion(rider, leg, rider->centre, cpfabs(leg->belt->state.applied.speed));
 }
 
 /// Friction alone could not hold cargo through a corner, so the change that the floor's layout
 /// makes to the tread's motion under it is given outright, in so far as it was keeping up. A change
 /// of speed is left to friction.
-static cpxRates steer(const Load *load, const cpxLeg *former, const cpxLeg *leg, cpxRates now) {
+static cpxRates steer(const cpxRider *rider, const cpxLeg *former, const cpxLeg *leg,
+                      cpxRates now) {
     const cpxRates none = {cpvzero, 0};
     const cpFloat pace = cpfabs(former->belt->state.applied.speed);
     if (pace == 0 || cpxDoublesBack(former->direction, leg->direction)) return none;
     if (pace != cpfabs(leg->belt->state.applied.speed))
-        now = treadMotion(load, leg, load->centre, pace);
+        now = treadMotion(rider, leg, rider->centre, pace);
 
     const cpVect velocity =
-        cpvsub(cpBodyGetVelocity(load->body), cpxBeltSweepAt(former->belt, load->centre));
+        cpvsub(cpBodyGetVelocity(rider->body), cpxBeltSweepAt(former->belt, rider->centre));
     const cpxRates before =
-        treadMotion(load, former, cpvsub(load->centre, cpvmult(velocity, load->dt)), pace);
+        treadMotion(rider, former, cpvsub(rider->centre, cpvmult(velocity, rider->dt)), pace);
     const cpFloat along = cpvdot(velocity, before.velocity);
     if (!(along > 0)) return none;
     const cpFloat share = cpfmin(along / cpvlengthsq(before.velocity), 1);
@@ -243,29 +329,25 @@ static cpxRates steer(const Load *load, const cpxLeg *former, const cpxLeg *leg,
 }
 
 /// Adds the floor's own motion, taking it that the next step repeats the last.
-static cpxRates withSweep(const Load *load, const cpxBeltState *state, cpxRates tread) {
+static cpxRates withSweep(const cpxRider *rider, const cpxBeltState *state, cpxRates tread) {
     if (!state->isSweeping) return tread;
-    const cpVect arm = cpvsub(load->centre, state->applied.pose.position);
-    const cpVect turned = cpvrotate(cpvadd(arm, cpvmult(tread.velocity, load->dt)),
-                                    cpvforangle(state->sweepSpin * load->dt));
-    return (cpxRates){cpvadd(state->sweepVelocity, cpvmult(cpvsub(turned, arm), 1 / load->dt)),
+    const cpVect arm = cpvsub(rider->centre, state->applied.pose.position);
+    const cpVect turned = cpvrotate(cpvadd(arm, cpvmult(tread.velocity, rider->dt)),
+                                    cpvforangle(state->sweepSpin * rider->dt));
+    return (cpxRates){cpvadd(state->sweepVelocity, cpvmult(cpvsub(turned, arm), 1 / rider->dt)),
                       tread.spin + state->sweepSpin};
 }
 
 /// A side floor that ran straight on to the middle of another would shove that one's cargo off it.
 /// So with centring it bends into the other, as if they shared an end. `outlet` is room for that.
-/// Where it lies on top of the other it moves as that one does, whose cargo must pass over it.
-static cpxLeg legUnder(const cpxFloors *floors, const Load *load, const cpxPart *segment,
+static cpxLeg legUnder(const cpxFloors *floors, const cpxRider *rider, const cpxPart *segment,
                        cpVect point, cpxLeg *outlet) {
-    cpxLeg leg = legOf(segment);
+    cpxLeg leg = cpxLegOfSegment(segment);
     const cpxSettings *settings = &segment->belt->state.applied;
     if (!settings->isCentering || settings->speed == 0 || !cpxLegIsEnding(&leg, point)) return leg;
-    for (const cpxBid *bid = bidsFor(floors, load->body); bid; bid = bid->next) {
+    for (const cpxBid *bid = bidsFor(floors, rider->body); bid; bid = bid->next) {
         if (bid->segment == segment || bid->segment->belt->state.applied.speed == 0) continue;
-        const cpxLeg other = legOf(bid->segment);
-        if (other.belt->serial < leg.belt->serial && cpxLegJoins(&leg, &other, load->filter) &&
-            cpxLegCovers(&other, point, load->filter) != CPX_COVER_NONE)
-            return other;
+        const cpxLeg other = cpxLegOfSegment(bid->segment);
         if (!leg.outlet && cpxLegFindOutlet(&leg, &other, outlet)) leg.outlet = outlet;
     }
     return leg;
@@ -277,6 +359,18 @@ static const cpxPart *formerCarrier(const cpxFloors *floors, const cpBody *body)
     return bid ? bid->segment : NULL;
 }
 
+/// What steering adds to the body's motion in this step, by the floor that carried it in the last.
+static cpxRates steerOnto(const cpxFloors *floors, const cpxRider *rider, const cpArbiter *arbiter,
+                          const cpxLeg *leg, cpxRates tread) {
+    const cpxPart *carrier =
+        cpArbiterIsFirstContact(arbiter) ? formerCarrier(floors, rider->body) : NULL;
+    const cpVect before = cpvsub(rider->centre, cpvmult(cpBodyGetVelocity(rider->body), rider->dt));
+    cpxLeg outlet;
+    const cpxLeg former =
+        legUnder(floors, rider, carrier ? carrier : rider->segment, before, &outlet);
+    return steer(rider, &former, leg, tread);
+}
+
 void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segment, cpShape *cargo,
                       cpFloat dt) {
     const size_t count = floors->drags.count + 1;
@@ -285,65 +379,60 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
         return;
     }
     const cpxConveyor *belt = segment->belt;
-    cpBody *body = cpShapeGetBody(cargo);
-    const Load load = {body, centreOf(body), cpShapeGetFilter(cargo), dt};
-    cpxLeg outlet, formerOutlet;
-    const cpxLeg leg = legUnder(floors, &load, segment, load.centre, &outlet);
-    const cpFloat pace = cpfabs(leg.belt->state.applied.speed);
-    const cpFloat grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt;
-    cpxRates tread = {cpvzero, 0}, change = {cpvzero, 0};
-    if (pace > 0 && grip > 0) {
-        tread = treadMotion(&load, &leg, load.centre, pace);
-        const cpxPart *carrier =
-            cpArbiterIsFirstContact(arbiter) ? formerCarrier(floors, body) : NULL;
-        const cpVect before = cpvsub(load.centre, cpvmult(cpBodyGetVelocity(body), dt));
-        const cpxLeg former =
-            legUnder(floors, &load, carrier ? carrier : segment, before, &formerOutlet);
-        change = steer(&load, &former, &leg, tread);
-    }
-    const cpFloat length = cpvlength(tread.velocity);
+    cpxRider rider = riderOf(segment, cargo);
+    cpxLeg outlet;
+    const cpxLeg leg = legUnder(floors, &rider, segment, rider.centre, &outlet);
+    const cpFloat pace = cpfabs(belt->state.applied.speed);
     cpxDrag *drag = &floors->drags.items[floors->drags.count++];
-    *drag = (cpxDrag){.body = body,
+    *drag = (cpxDrag){.body = rider.body,
                       .arbiter = arbiter,
-                      .surface = withSweep(&load, &belt->state, tread),
-                      .along = length > 0 ? cpvmult(tread.velocity, 1 / length) : leg.direction,
-                      .grip = grip,
-                      .isSplit = pace > 0};
+                      .grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt,
+                      .isSplit = pace > 0,
+                      .speedLimit = (cpFloat)INFINITY};
+    const bool isCarried = pace > 0 && drag->grip > 0, isPassive = isCarried && !isDriven(cargo);
+    cpxRates tread = {cpvzero, 0}, change = {cpvzero, 0};
+    if (isCarried) {
+        tread = treadMotion(&rider, &leg, rider.centre, pace);
+        change = steerOnto(floors, &rider, arbiter, &leg, tread);
+    }
+    if (isPassive) easePastObstacles(&rider, &leg, &tread, drag);
+    const cpFloat length = cpvlength(tread.velocity);
+    drag->surface = withSweep(&rider, &belt->state, tread);
+    drag->along = length > 0 ? cpvmult(tread.velocity, 1 / length) : leg.direction;
     cpxDragPrepare(drag, change);
-    cpxBid *first = bidsFor(floors, body);
-    if (!first || pace == 0 || grip == 0 || isDriven(cargo)) return;
+    cpxBid *first = bidsFor(floors, rider.body);
+    if (!first || !isPassive) return;
     first->drag = floors->drags.count;
     joinCrowds(floors, drag);
 }
 
-static cpxEdge edgeAt(const Load *load, const cpxConveyor *belt, cpVect out, cpFloat distance) {
+static cpxEdge edgeAt(const cpxRider *rider, const cpxConveyor *belt, cpVect out,
+                      cpFloat distance) {
     // Cargo is held a little inside, since at the very edge the least nudge would lose it.
-    const cpFloat room = cpfmax(distance - belt->path->radius / 10, 0) / load->dt;
-    return (cpxEdge){out, cpvdot(cpxBeltSweepAt(belt, load->centre), out), room, isfinite(room)};
+    const cpFloat room = cpfmax(distance - belt->path->radius / 10, 0) / rider->dt;
+    return (cpxEdge){out, cpvdot(cpxBeltSweepAt(belt, rider->centre), out), room, isfinite(room)};
 }
 
 static void findEdges(const cpxFloors *floors, cpxDrag *drag) {
-    CP_ARBITER_GET_SHAPES(drag->arbiter, a, b)
-    const bool isCargoFirst = cpShapeGetBody(a) == drag->body;
-    const cpxPart *segment = cpxFindPart(isCargoFirst ? b : a);
-    const Load load = {drag->body, centreOf(drag->body), cpShapeGetFilter(isCargoFirst ? a : b),
-                       (cpFloat)cpxWorldPhysicsStep(segment->belt->world)};
+    const cpxRider rider = cpxRiderOfDrag(drag);
+    const cpxPart *segment = rider.segment;
     cpxLeg outlet;
-    const cpxLeg leg = legUnder(floors, &load, segment, load.centre, &outlet);
-    const cpFloat lane = cpxLegCarry(&leg, load.centre, 0, 0, load.filter).lane;
+    const cpxLeg leg = legUnder(floors, &rider, segment, rider.centre, &outlet);
+    const cpFloat lane = cpxLegCarry(&leg, rider.centre, 0, 0, rider.filter).lane;
     // In a bend, a move keeps to its lane if it has the heading that the lane has halfway.
-    const cpVect velocity = cpvsub(drag->start, cpxBeltSweepAt(segment->belt, load.centre));
-    const cpVect halfway = cpvadd(load.centre, cpvmult(velocity, load.dt / 2));
-    const cpVect left = cpvperp(cpvnormalize(cpxLegCarry(&leg, halfway, 0, 0, load.filter).flow));
-    drag->edges[0] = edgeAt(&load, leg.belt, left, leg.path->radius - lane);
-    drag->edges[1] = edgeAt(&load, leg.belt, cpvneg(left), leg.path->radius + lane);
-    drag->edges[2] = edgeAt(&load, leg.belt, cpvneg(leg.direction),
-                            cpxLegRoomBehind(&leg, load.centre, load.filter));
+    const cpVect velocity = cpvsub(drag->start, cpxBeltSweepAt(segment->belt, rider.centre));
+    const cpVect halfway = cpvadd(rider.centre, cpvmult(velocity, rider.dt / 2));
+    const cpVect left = cpvperp(cpvnormalize(cpxLegCarry(&leg, halfway, 0, 0, rider.filter).flow));
+    drag->edges[0] = edgeAt(&rider, leg.belt, left, leg.path->radius - lane);
+    drag->edges[1] = edgeAt(&rider, leg.belt, cpvneg(left), leg.path->radius + lane);
+    drag->edges[2] = edgeAt(&rider, leg.belt, cpvneg(leg.direction),
+                            cpxLegRoomBehind(&leg, rider.centre, rider.filter));
 }
 
 void cpxFloorsGuardCrowds(cpxFloors *floors) {
     for (size_t i = 0; i < floors->drags.count; i++) {
         cpxDrag *drag = &floors->drags.items[i];
+        if (cpxFloorsFindDrag(floors, drag->body)) cpxTakeTurns(floors, drag);
         if (!drag->crowd) continue;
         drag->crowd = findLeader(floors, drag)->crowd;
         drag->edges = &floors->edges.items[floors->edges.count];

@@ -51,16 +51,19 @@ static bool runsWith(const cpxLeg *leg, const cpxLeg *next) {
     return speeds * (cpFloat)(leg->way * next->way) > 0;
 }
 
-/// Where several floors meet: one that runs the same way, then the straightest, then the newest.
-static bool followsBetter(const cpxLeg *leg, const cpxLeg *a, const cpxLeg *b) {
+/// Where several floors meet: one that runs the same way, then the straightest, then the one on the
+/// side of `point`, then the one on the left.
+static bool followsBetter(const cpxLeg *leg, const cpxLeg *a, const cpxLeg *b, cpVect point) {
     if (runsWith(leg, a) != runsWith(leg, b)) return runsWith(leg, a);
-    const cpFloat lead =
-        cpvdot(leg->direction, a->direction) - cpvdot(leg->direction, b->direction);
-    if (lead != 0) return lead > 0;
+    const cpVect apart = cpvsub(a->direction, b->direction);
+    const cpFloat straighter = cpvdot(leg->direction, apart);
+    if (cpfabs(straighter) > 1e-4F) return straighter > 0;
+    const cpFloat left = cpvcross(leg->direction, apart);
+    if (left != 0) return (left > 0) == (placeOn(leg, point).y >= 0);
     return a->belt != b->belt ? a->belt->serial > b->belt->serial : a->way > b->way;
 }
 
-static bool findNextFloor(const cpxLeg *leg, cpShapeFilter filter, cpxLeg *next) {
+static bool findNextFloor(const cpxLeg *leg, cpVect point, cpShapeFilter filter, cpxLeg *next) {
     // The ends are those of the newest path, while an older one lasts until the space is unlocked.
     if (leg->path != leg->belt->path) return false;
     bool isFound = false;
@@ -70,18 +73,19 @@ static bool findNextFloor(const cpxLeg *leg, cpShapeFilter filter, cpxLeg *next)
         const bool isFirst = end == &end->belt->ends[0];
         const cpxLeg other =
             legAt(end->belt, path, isFirst ? 0 : path->runCount - 1, isFirst ? 1 : -1);
-        if (!canFollow(leg, &other) || (isFound && !followsBetter(leg, &other, next))) continue;
+        if (!canFollow(leg, &other) || (isFound && !followsBetter(leg, &other, next, point)))
+            continue;
         *next = other;
         isFound = true;
     }
     return isFound;
 }
 
-static bool findNext(const cpxLeg *leg, cpShapeFilter filter, cpxLeg *next) {
+static bool findNext(const cpxLeg *leg, cpVect point, cpShapeFilter filter, cpxLeg *next) {
     const int index = cpxRunBeside(leg->path, leg->run, leg->way);
     if (index >= 0) {
         *next = legAt(leg->belt, leg->path, index, leg->way);
-    } else if (!findNextFloor(leg, filter, next)) {
+    } else if (!findNextFloor(leg, point, filter, next)) {
         if (!leg->outlet) return false;
         *next = *leg->outlet;
     }
@@ -106,33 +110,55 @@ bool cpxLegFindOutlet(const cpxLeg *leg, const cpxLeg *other, cpxLeg *outlet) {
     return true;
 }
 
-static bool findPrevious(const cpxLeg *leg, cpShapeFilter filter, cpxLeg *previous) {
+static bool findPrevious(const cpxLeg *leg, cpVect point, cpShapeFilter filter, cpxLeg *previous) {
     const cpxLeg back = reversed(*leg);
-    if (!findNext(&back, filter, previous)) return false;
+    if (!findNext(&back, point, filter, previous)) return false;
     *previous = reversed(*previous);
     return true;
 }
 
-/// Whether the floor that follows the leg's end takes it for the one before, as at a plain corner.
-static bool isMainLine(const cpxLeg *leg, cpShapeFilter filter) {
-    cpxLeg next, previous;
-    return findNextFloor(leg, filter, &next) && findPrevious(&next, filter, &previous) &&
-           previous.belt == leg->belt;
+/// Whether the floor that follows the leg's end takes another for the one before it.
+static bool isPassedOver(const cpxLeg *leg, const cpxLeg *next, cpVect point,
+                         cpShapeFilter filter) {
+    cpxLeg previous;
+    return !findPrevious(next, point, filter, &previous) || previous.belt != leg->belt;
 }
 
-bool cpxLegJoins(const cpxLeg *leg, const cpxLeg *other, cpShapeFilter filter) {
-    const cpVect place = placeOn(other, pointAlong(leg, leg->length));
-    const cpFloat margin = other->path->radius / 2;
+/// Whether the leg ends on `other`, at an angle and not far past its centre line.
+static bool endsOn(const cpxLeg *leg, const cpxLeg *other) {
+    const cpFloat sine = cpvcross(other->direction, leg->direction), radius = other->path->radius;
+    const cpFloat across = placeOn(other, pointAlong(leg, leg->length)).y;
+    const cpFloat overshoot = sine > 0 ? across : -across;
+    return cpxRunBeside(leg->path, leg->run, leg->way) < 0 && cpfabs(sine) > 0.1F &&
+           overshoot <= radius / 2 && overshoot >= -2 * radius;
+}
+
+cpxPrecedence cpxLegPrecedence(const cpxLeg *leg, const cpxLeg *other, cpVect point,
+                               cpShapeFilter filter) {
     cpxLeg next;
-    return cpfabs(place.y) <= margin && cpfabs(cpvcross(leg->direction, other->direction)) > 0.1F &&
-           !cpxDoublesBack(leg->direction, other->direction) &&
-           (place.x < other->length - margin || findNext(other, filter, &next)) &&
-           !isMainLine(leg, filter);
+    if (endsOn(leg, other)) {
+        return findNextFloor(leg, point, filter, &next) && !isPassedOver(leg, &next, point, filter)
+                   ? CPX_PRECEDENCE_FEEDER
+                   : CPX_PRECEDENCE_SIDE;
+    }
+    // A branch is a merge, run backwards.
+    const cpxLeg back = reversed(*leg);
+    const bool isBranch = cpvnear(leg->start, other->start, leg->path->radius / 2) &&
+                          findNextFloor(&back, point, filter, &next) &&
+                          isPassedOver(&back, &next, point, filter);
+    return isBranch ? CPX_PRECEDENCE_SIDE : CPX_PRECEDENCE_THROUGH;
+}
+
+bool cpxLegNearsJunction(const cpxLeg *leg, cpVect point, cpShapeFilter filter) {
+    cpxLeg next;
+    return leg->length - placeOn(leg, point).x < CPX_JUNCTION_REACH * leg->path->radius &&
+           (!findNext(leg, point, filter, &next) ||
+            cpfabs(cpvcross(leg->direction, next.direction)) > 0.1F);
 }
 
 cpFloat cpxLegRoomBehind(const cpxLeg *leg, cpVect point, cpShapeFilter filter) {
     cpxLeg previous;
-    return findPrevious(leg, filter, &previous) ? (cpFloat)INFINITY : placeOn(leg, point).x;
+    return findPrevious(leg, point, filter, &previous) ? (cpFloat)INFINITY : placeOn(leg, point).x;
 }
 
 /// For a point that is past the leg's end, or within `slack` of it.
@@ -143,7 +169,7 @@ static cpxCover coverAtEnd(const cpxLeg *leg, cpVect point, cpFloat slack, cpSha
     // The outside of a corner is round.
     cpxLeg next;
     const bool isCovered = isOnEnd || (cpvlength(offset) <= leg->path->radius + slack &&
-                                       findNext(leg, filter, &next) &&
+                                       findNext(leg, point, filter, &next) &&
                                        cpvdot(cpvsub(point, next.start), next.direction) < 0);
     return !isCovered ? CPX_COVER_NONE : isLast ? CPX_COVER_FRINGE : CPX_COVER_FULL;
 }
@@ -195,8 +221,8 @@ static bool backUp(cpxLeg *leg, cpxLeg *next, cpVect point, cpShapeFilter filter
     int count = 0;
     for (cpxLeg previous; count < MOST_CORNERS; count++) {
         const cpFloat along = placeOn(leg, point).x;
-        if (along >= longestReach * leg->path->radius || !findPrevious(leg, filter, &previous) ||
-            along >= reachBetween(&previous, leg)) {
+        if (along >= longestReach * leg->path->radius ||
+            !findPrevious(leg, point, filter, &previous) || along >= reachBetween(&previous, leg)) {
             break;
         }
         *next = *leg;
@@ -213,7 +239,7 @@ cpxRide cpxLegCarry(const cpxLeg *first, cpVect point, cpFloat distance, cpFloat
     for (int i = 0; i < MOST_CORNERS; i++, leg = next, knowsNext = false) {
         const cpFloat rest = leg.length - placeOn(&leg, walk.ride.point).x;
         const bool isNearEnd = rest - walk.distance < longestReach * leg.path->radius;
-        if (!knowsNext && !(isNearEnd && findNext(&leg, filter, &next))) break;
+        if (!knowsNext && !(isNearEnd && findNext(&leg, point, filter, &next))) break;
         const cpFloat straight = rest - reachBetween(&leg, &next);
         if (walk.distance <= straight) break;
         walk.ride.point = cpvadd(walk.ride.point, cpvmult(leg.direction, cpfmax(straight, 0)));

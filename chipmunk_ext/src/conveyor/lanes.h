@@ -20,14 +20,32 @@ typedef struct cpxLeg {
 /// The run in the direction that it is going, or forwards if it has stopped.
 cpxLeg cpxLegOf(const cpxConveyor *belt, const cpxPath *path, const cpxPathRun *run);
 
+static inline cpxLeg cpxLegOfSegment(const cpxPart *segment) {
+    return cpxLegOf(segment->belt, segment->set->path, segment->run);
+}
+
 /// Whether the leg is its floor's last, and `point` is near enough to its end for a corner there.
 bool cpxLegIsEnding(const cpxLeg *leg, cpVect point);
 
 /// If the leg ends in the middle of `other`, gives the rest of that as an outlet and returns true.
 bool cpxLegFindOutlet(const cpxLeg *leg, const cpxLeg *other, cpxLeg *outlet);
 
-/// Whether the leg is a side floor's that ends on the line of `other` and merges into it there.
-bool cpxLegJoins(const cpxLeg *leg, const cpxLeg *other, cpShapeFilter filter);
+/// Where running floors overlap at a junction, the one with the higher precedence carries.
+typedef enum cpxPrecedence {
+    CPX_PRECEDENCE_SIDE,    ///< It merges into another floor, or branches off one.
+    CPX_PRECEDENCE_FEEDER,  ///< It leads into another round a corner.
+    CPX_PRECEDENCE_THROUGH, ///< It goes on, or merely crosses the other.
+} cpxPrecedence;
+
+/// The leg's precedence for cargo at `point`, where `other` covers that too.
+cpxPrecedence cpxLegPrecedence(const cpxLeg *leg, const cpxLeg *other, cpVect point,
+                               cpShapeFilter filter);
+
+/// In half widths, how far from a junction cargo starts to take turns.
+enum { CPX_JUNCTION_REACH = 5 };
+
+/// Whether `point` is near the leg's end, and that is no straight joint with another floor.
+bool cpxLegNearsJunction(const cpxLeg *leg, cpVect point, cpShapeFilter filter);
 
 /// How far along the leg `point` is, or infinity if another leg comes before it.
 cpFloat cpxLegRoomBehind(const cpxLeg *leg, cpVect point, cpShapeFilter filter);

@@ -231,7 +231,26 @@ static void listCargo(cpBody *part, cpArbiter *arbiter, void *data) {
     search->first = NULL;
     cpBodyEachArbiter(cargo, findFirstOnBelt, search);
     if (search->first != arbiter) return;
-    if (!CPX_PUSH(search->belt->belts->cargo, cargo)) search->isOutOfMemory = true;
+    if (!CPX_PUSH(search->belt->belts->cargo, (cpxKeyed){0, {cargo}})) search->isOutOfMemory = true;
+}
+
+/// In a begin or pre-solve handler, awake cargo is not on the bodies' own lists of contacts. False
+/// if memory ran out.
+static bool listUnlistedCargo(const cpxConveyor *belt) {
+    cpxKeyedArray *cargo = &belt->belts->cargo;
+    const size_t start = cargo->count;
+    for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
+        if (!cpxPartPushUnlistedCargo(&belt->belts->partOwner, cpxBeltPart(belt, i), cargo))
+            return false;
+    }
+    const size_t end = cargo->count;
+    if (end > start) cpxSort(cargo->items + start, end - start);
+    cargo->count = start;
+    for (size_t i = start; i < end; i++) {
+        if (i == start || cargo->items[i].key != cargo->items[cargo->count - 1].key)
+            CPX_APPEND(*cargo, cargo->items[i]);
+    }
+    return true;
 }
 
 cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data) {
@@ -241,13 +260,13 @@ cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void
     // Listed first, since `func` may destroy bodies and so unlink their arbiters.
     cpxBelts *belts = belt->belts;
     const size_t start = belts->cargo.count;
-    Search search = {belt, NULL, false};
+    Search search = {belt, NULL, belts->partOwner.unlisted && !listUnlistedCargo(belt)};
     for (size_t i = 0; i < cpxBeltCountParts(belt); i++) {
         cpBodyEachArbiter(cpShapeGetBody(cpxBeltPart(belt, i)), listCargo, &search);
     }
     cpxWorldEnterCallback(belt->world);
     for (size_t i = start; !search.isOutOfMemory && i < belts->cargo.count; i++) {
-        cpBody *cargo = belts->cargo.items[i];
+        cpBody *cargo = belts->cargo.items[i].as.item;
         if (cpBodyGetSpace(cargo)) func(belt, cargo, data);
     }
     belts->cargo.count = start;

@@ -23,6 +23,7 @@ void cpxDragPrepare(cpxDrag *drag, cpxRates change) {
 
     // The weight is taken to rest at the radius of gyration.
     drag->spinGrip = drag->grip * cpfsqrt(body->m * body->i_inv);
+    if (drag->keepsAngle && body->i_inv > 0) drag->spinGrip = (cpFloat)INFINITY;
     drag->given = (cpxRates){cpvzero, 0};
     drag->givenBias = 0;
     body->v = cpvadd(body->v, change.velocity);
@@ -85,6 +86,15 @@ static void guard(cpxDrag *drag, const cpxEdge *edge, cpFloat thrust) {
     if (squeeze > 0 && thrust > 0) body->v_bias = cpvsub(body->v_bias, cpvmult(edge->out, squeeze));
 }
 
+// The whole queue behind presses on a body that gives way, so this acts like a gate.
+static void holdBack(const cpxDrag *drag) {
+    cpBody *body = drag->body;
+    const cpFloat speed = cpvdot(body->v, drag->along), limit = drag->speedLimit;
+    if (speed > limit) body->v = cpvsub(body->v, cpvmult(drag->along, speed - limit));
+    const cpFloat squeeze = cpvdot(body->v_bias, drag->along) - cpfmax(limit - speed, 0);
+    if (squeeze > 0) body->v_bias = cpvsub(body->v_bias, cpvmult(drag->along, squeeze));
+}
+
 // A body that grips gets the surface's motion to the bit. With no gravity in the space, Chipmunk
 // lets nothing sleep that has any speed at all.
 void cpxDragsIterate(cpxDrag *drags, size_t count, bool hasCrowds) {
@@ -97,8 +107,9 @@ void cpxDragsIterate(cpxDrag *drags, size_t count, bool hasCrowds) {
         const cpVect slip = cpvunrotate(cpvsub(drag->surface.velocity, body->v), drag->along);
         const cpVect wanted = cpvadd(before.velocity, slip);
         const cpVect given =
-            drag->isSplit ? cpv(cpfclamp(wanted.x, -grip, grip), cpfclamp(wanted.y, -grip, grip))
-                          : cpvclamp(wanted, grip);
+            drag->isSplit && !drag->isSliding
+                ? cpv(cpfclamp(wanted.x, -grip, grip), cpfclamp(wanted.y, -grip, grip))
+                : cpvclamp(wanted, grip);
         body->v = cpveql(given, wanted)
                       ? drag->surface.velocity
                       : cpvadd(body->v, cpvrotate(cpvsub(given, before.velocity), drag->along));
@@ -109,6 +120,7 @@ void cpxDragsIterate(cpxDrag *drags, size_t count, bool hasCrowds) {
 
         if (drag->isSplit && !cpveql(body->v_bias, cpvzero)) holdInLine(drag);
         drag->given = (cpxRates){given, spin};
+        if (isfinite(drag->speedLimit)) holdBack(drag);
         for (int k = 0; drag->crowd && k < CPX_EDGES; k++) {
             if (drag->edges[k].isGuarded)
                 guard(drag, &drag->edges[k], drags[drag->crowd - 1].thrust);

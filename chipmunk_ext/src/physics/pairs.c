@@ -312,8 +312,10 @@ void cpxUnlistActive(cpxPairs *pairs) {
     cpArray *active = pairs->space->arbiters;
     // Unless the game has put a body to sleep beside an awake one.
     const bool mayBeMixed = pairs->space->sleepingComponents->num > 0;
+    const uint32_t unlisting = ++pairs->unlistings;
     for (int i = 0; i < active->num; i++) {
         cpArbiter *arbiter = active->arr[i];
+        cpxPairOf(arbiter)->unlisting = unlisting;
         arbiter->state = CP_ARBITER_STATE_NORMAL;
         if (mayBeMixed) {
             cpxUnlist(arbiter);

@@ -37,6 +37,7 @@ struct cpxPair {
     uint8_t chained;     ///< A cpxChaining.
     bool isFindable;     ///< Its contacts came straight from the narrow phase, on two awake shapes.
     bool isPlain;        ///< Neither shape is a belt's part.
+    uint32_t unlisting;  ///< Which cpxUnlistActive last found it active. It does not rewind.
     cpxPair *nextInLine; ///< For whoever is lining pairs up.
     struct cpContact contacts[CP_MAX_CONTACTS_PER_ARBITER];
     uint32_t proxies[2];
@@ -53,6 +54,7 @@ typedef struct cpxPairs {
     size_t capacity;
     cpxPair *first, *waiting; ///< Of each chain.
     cpTimestamp stamp;        ///< The space's, when the pairs were last in order.
+    uint32_t unlistings;      ///< How often cpxUnlistActive has run.
     bool hasSleepChanges;     ///< Some may have fallen asleep or woken since the last catch-up.
     bool isOutOfSync; ///< Chipmunk has had the arbiters to itself: only its structures hold.
 } cpxPairs;

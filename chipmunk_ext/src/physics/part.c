@@ -188,6 +188,21 @@ void cpxTouchInherit(cpxTouch *touch, const cpArbiter *former) {
     arbiter->state = CP_ARBITER_STATE_NORMAL;
 }
 
+bool cpxPartPushUnlistedCargo(const cpxPartOwner *owner, const cpShape *part,
+                              cpxKeyedArray *cargo) {
+    const cpxPairs *pairs = owner->unlisted;
+    if (!part->space) return true; // It waits to be added.
+    const cpxProxy *proxy = cpxBroadphaseFind(pairs->phase, (uint32_t)part->hashid);
+    const uint32_t index = cpxProxyIndex(pairs->phase, proxy);
+    for (const cpxPair *pair = proxy->pairs; pair; pair = cpxNextSibling(pair, index)) {
+        cpBody *body = pair->arbiter.a == part ? pair->arbiter.body_b : pair->arbiter.body_a;
+        if (pair->unlisting == pairs->unlistings &&
+            !cpxKeyedPush(cargo, (cpxKeyed){body->shapeList->hashid, {body}}))
+            return false;
+    }
+    return true;
+}
+
 const cpArbiter *cpxFindOpenArbiter(const cpSpace *space, const cpShape *a, const cpShape *b) {
     const cpArbiter *arbiter = cpxFindArbiter(space, a, b);
     return arbiter && arbiter->state != CP_ARBITER_STATE_CACHED ? arbiter : NULL;

@@ -6,6 +6,8 @@
 #ifndef CPX_PHYSICS_PART_H
 #define CPX_PHYSICS_PART_H
 
+#include "../base/sort.h"
+
 #include <chipmunk_ext/types.h>
 #include <stdbool.h>
 
@@ -53,6 +55,9 @@ struct cpxPartOwner {
     /// Whether a shape query with `probe` is to test `segment`, which may or may not be a part.
     bool (*isFound)(cpShape *segment, const cpShape *probe);
 
+    /// Set while the step looks for contacts, when the awake ones are off the bodies' lists.
+    const struct cpxPairs *unlisted;
+
     /// Whether the step is to call the rest, for contacts that the owner makes and solves itself.
     bool hasOwnContacts;
     /// Hears of each overlap with a part that is a sensor, before any of the step's `collide`s.
@@ -65,6 +70,10 @@ struct cpxPartOwner {
     /// Follows the solver, whether it took any or not.
     void (*finish)(cpxPartOwner *owner, cpFloat dt);
 };
+
+/// While the owner's `unlisted` is set: adds the awake body of each contact that `part` had before
+/// this step, in no order, with a key that tells it from other bodies. False if memory ran out.
+bool cpxPartPushUnlistedCargo(const cpxPartOwner *owner, const cpShape *part, cpxKeyedArray *cargo);
 
 /// Whether `shape` is static and solid, like a wall.
 bool cpxShapeIsScenery(const cpShape *shape);
@@ -156,8 +165,13 @@ typedef struct cpxDrag {
     /// Whether that is the limit along and across separately. Under one limit, a queue that is
     /// slipping along the floor would have no grip left to keep it from buckling.
     bool isSplit;
-    size_t crowd;   ///< 1 + the index of its crowd's first drag, or 0 if it is in none.
-    cpxEdge *edges; ///< CPX_EDGES of them, if it is in one.
+    /// It must slide past what is in its way. A limit of its own across the floor would act as a
+    /// keel, so it has one limit after all, and no friction with other cargo.
+    bool isSliding;
+    bool keepsAngle;    ///< Nothing but the surface may turn it in this step.
+    cpFloat speedLimit; ///< Along, while it gives way at a junction; otherwise infinite.
+    size_t crowd;       ///< 1 + the index of its crowd's first drag, or 0 if it is in none.
+    cpxEdge *edges;     ///< CPX_EDGES of them, if it is in one.
 
     // The solver's own.
     cpFloat spinGrip;

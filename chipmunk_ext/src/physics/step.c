@@ -48,6 +48,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     space->curr_dt = dt;
     cpxPairsSetStamp(&physics->pairs, space->stamp + 1);
     cpxUnlistActive(&physics->pairs);
+    if (parts) parts->unlisted = &physics->pairs;
 
     // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
     space->locked++;
@@ -60,6 +61,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     // Wake what was touched, whose own contacts become active too. Then let what is idle sleep.
     cpxWakeTouched(physics, found, dt);
     for (int i = 0; i < found; i++) cpxPairList(active->arr[i], space->stamp);
+    if (parts) parts->unlisted = NULL;
     cpxSleepIdleGroups(physics);
 
     // Separate callbacks.
