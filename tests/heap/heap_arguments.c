@@ -64,8 +64,6 @@ TEST(aHeapHasOneWorldAtATimeAndOutlivesIt) {
     EXPECT_OK(cpxWorldAddHeap(first.world, heap));
     EXPECT_REFUSAL(cpxWorldAddHeap(first.world, heap), CPX_ERROR_STATE, "already");
     EXPECT_REFUSAL(cpxWorldAddHeap(second.world, heap), CPX_ERROR_STATE, "already");
-    cpxHeapFree(heap);
-    ck_assert(strstr(cpxGetError(), "free the world first") && cpxHeapAlloc(heap, 1));
     rigFree(first);
     EXPECT_OK(cpxWorldAddHeap(second.world, heap));
     rigFree(second);

@@ -30,7 +30,6 @@ static void onObject(cpxWorld *world, cpxObjectEvent event, cpxObject object, vo
     EXPECT_REFUSAL(cpxHeapRealloc(visit->heap, visit->block, 4), NULL, "object function");
     cpxHeapDealloc(visit->heap, visit->block);
     ck_assert(strstr(cpxGetError(), "cpxHeapDealloc: not legal in the object function"));
-    cpxHeapFree(visit->heap);
     visit->calls++;
 }
 

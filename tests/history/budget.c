@@ -36,15 +36,15 @@ static cpxFrame exactFrames(Rig rig) {
     return cpxHistoryGetLastFrame(rig.history) - cpxHistoryGetFirstExactFrame(rig.history) + 1;
 }
 
-TEST(exactFramesTakeHalfTheBudgetOrWithNoToleranceAll) {
+TEST(exactFramesShrinkToHalfTheBudgetOrWithNoToleranceKeepAll) {
     const Rig half = rigNew(MEBIBYTE / 2), whole = rigNew(MEBIBYTE / 2);
     cpxHistorySetTolerance(whole.history, 0, 0);
     addJuggledBalls(half, 30);
     addJuggledBalls(whole, 30);
-    runSteps(half, 800);
+    while (cpxHistoryGetFirstFrame(half.history) <= 1) runSteps(half, 1);
     runSteps(whole, 800);
     ck_assert_double_eq_tol((double)exactFrames(half) / (double)exactFrames(whole), 0.48, 0.03);
-    ck_assert_int_eq(cpxHistoryGetFirstFrame(half.history), 1);
+    ck_assert_int_gt(cpxWorldGetFrame(half.world), 800);
     ck_assert_int_eq(cpxHistoryGetFirstFrame(whole.history),
                      cpxHistoryGetFirstExactFrame(whole.history));
     EXPECT_OK(cpxHistorySetTolerance(half.history, 0, 0));
@@ -58,7 +58,7 @@ TEST(theExactWindowFollowsItsSetting) {
     const Rig rig = rigNew(16 * MEBIBYTE);
     addJuggledBalls(rig, 2);
     runSteps(rig, 700);
-    ck_assert_int_eq(exactFrames(rig), 600);
+    ck_assert_int_eq(exactFrames(rig), 700);
     EXPECT_OK(cpxHistorySetExactFrames(rig.history, 10));
     ck_assert(exactFrames(rig) == 10 && cpxHistoryGetFirstFrame(rig.history) == 1);
     rigFree(rig);

@@ -95,7 +95,7 @@ TEST(aChangeLargerThanTheBudgetRestartsTheHistoryAndIsHeardOnce) {
     runSteps(rig, 10);
     for (int i = 1; i <= 5; i++) {
         memset(memory, i, sizeof memory);
-        runSteps(rig, 1);
+        ck_assert_int_eq(cpxWorldStep(rig.world), i == 1 ? CPX_ERROR_RANGE : CPX_OK);
         ck_assert_uint_le(cpxHistoryGetBytes(rig.history), MEBIBYTE / 16);
     }
     expectHeard(&heard, 1, "at frame 11, because one frame changed more");

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 bool takeSave(Trial *trial) {
+    if (trialChangesRules(trial)) return false;
     cpxBufferFree(&trial->save);
     trial->save = gameSave(trial->copy->game);
     return true;
@@ -36,6 +37,7 @@ bool refuseLoad(Trial *trial) {
 
 /// As when the player quits, and comes back another day.
 bool moveToNewWorld(Trial *trial) {
+    if (trialChangesRules(trial)) return false;
     watchRecording(trial);
     takeSave(trial);
     freeSnapshots(trial);

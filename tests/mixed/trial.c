@@ -17,6 +17,32 @@ cpxFrame copyFrame(const Copy *copy) {
     return cpxWorldGetFrame(copy->game->rig.world);
 }
 
+bool trialChangesRules(const Trial *trial) {
+    return trial->seed % 8 == 5;
+}
+
+static cpBool stirOnBegin(cpArbiter *arbiter, cpSpace *space, void *game) {
+    (void)arbiter, (void)space;
+    gameStir(game, 1);
+    return cpTrue;
+}
+
+static cpBool ignoreOnBegin(cpArbiter *arbiter, cpSpace *space, void *game) {
+    return !stirOnBegin(arbiter, space, game);
+}
+
+/// Play installs and changes handlers, and sets the time scale.
+static void changeRules(Game *game) {
+    gameStir(game, (uint64_t)cpxWorldGetTimeScale(game->rig.world));
+    if (randomBelow(&game->state.random, 12)) return;
+    const int choice = randomBelow(&game->state.random, 6);
+    cpCollisionHandler *handler =
+        cpSpaceAddWildcardHandler(game->rig.space, (cpCollisionType)(choice / 2));
+    handler->beginFunc = choice == 5 ? ignoreOnBegin : stirOnBegin;
+    handler->userData = game;
+    GAME_OK(game, cpxWorldSetTimeScale(game->rig.world, 1 + choice));
+}
+
 static void update(cpxWorld *world, void *data) {
     Copy *copy = data;
     Game *game = copy->game;
@@ -26,6 +52,7 @@ static void update(cpxWorld *world, void *data) {
         gameStir(game, input);
     }
     GAME_EXPECT(game, copyFrame(copy) <= TRIAL_FRAMES, "%s", "it ran past the end");
+    if (trialChangesRules(copy->trial)) changeRules(game);
     Seen *seen = &copy->seen[copyFrame(copy)];
     if (!cpxWorldIsReplaying(world)) *seen = (Seen){.isHeardKnown = true};
     seen->random = game->state.random;
@@ -101,8 +128,18 @@ void copyForgetSounds(Copy *copy) {
     for (int frame = 0; frame <= TRIAL_FRAMES; frame++) copy->seen[frame].isHeardKnown = false;
 }
 
+/// Gives the twin's input, but with some of its bits as a tap.
+static void setAndTapInput(const Copy *copy) {
+    for (int player = 0; player < TRIAL_PLAYERS; player++) {
+        const uint8_t input = trialInput(copy->trial, player, copyFrame(copy) + 1);
+        const uint8_t held = (uint8_t)(input & copy->trial->random), tapped = input ^ held;
+        GAME_OK(copy->game, cpxWorldSetInput(copy->game->rig.world, player, &held, 1));
+        GAME_OK(copy->game, cpxWorldTapInput(copy->game->rig.world, player, &tapped, 1));
+    }
+}
+
 void copyStep(Copy *copy) {
-    copySetInput(copy, 0);
+    setAndTapInput(copy);
     GAME_OK(copy->game, cpxWorldStep(copy->game->rig.world));
     copyExpectSame(copy, "after a step");
     copyExpectSeen(copy, copyFrame(copy));
@@ -139,7 +176,8 @@ void trialNewHistory(Trial *trial) {
     const size_t budget = trial->isCramped ? (size_t)4096 << trialRoll(trial, 8) : 64 * MEBIBYTE;
     game->rig.history = cpxHistoryNew(game->rig.world, budget);
     GAME_EXPECT(game, game->rig.history, "%s", cpxGetError());
-    GAME_OK(game, cpxHistorySetExactFrames(game->rig.history, 10 + trialRoll(trial, 40)));
+    if (trialRoll(trial, 3))
+        GAME_OK(game, cpxHistorySetExactFrames(game->rig.history, 10 + trialRoll(trial, 40)));
     if (!trialRoll(trial, 4)) GAME_OK(game, cpxHistorySetTolerance(game->rig.history, 0, 0));
 }
 

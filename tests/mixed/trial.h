@@ -54,6 +54,9 @@ typedef bool Detour(Trial *trial);
 Trial *trialNew(uint64_t seed);
 void trialFree(Trial *trial);
 
+/// Such a game is never loaded, since no save holds its handlers.
+bool trialChangesRules(const Trial *trial);
+
 int trialRoll(Trial *trial, int limit);
 uint8_t trialInput(const Trial *trial, int player, cpxFrame frame);
 

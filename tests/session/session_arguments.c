@@ -35,6 +35,7 @@ TEST(aSessionNeedsSaneSettingsAndAHistoryThatCanRollBack) {
     EXPECT_REFUSAL(cpxSessionNew(world, 2, 257, 8), NULL, "inputSize is 257");
     EXPECT_REFUSAL(cpxSessionNew(world, 2, 1, -1), NULL, "maxRollback is -1");
     EXPECT_REFUSAL(cpxSessionNew(world, 2, 1, 1001), NULL, "maxRollback is 1001");
+    EXPECT_OK(cpxHistorySetExactFrames(history, 600));
     EXPECT_REFUSAL(cpxSessionNew(world, 2, 1, 600), NULL, "at least 601");
     EXPECT_OK(cpxHistorySetRecording(history, cpFalse));
     EXPECT_REFUSAL(cpxSessionNew(world, 2, 1, 8), NULL, "not recording");
@@ -122,8 +123,6 @@ TEST(whatWouldPartThePeersIsRefusedUntilTheSessionEnds) {
     EXPECT_OK(cpxWorldSave(world, &save));
     runSteps(peer->rig, 5);
     const uint64_t hash = cpxWorldGetHash(world);
-    cpxHistoryFree(history);
-    ck_assert(strstr(cpxGetError(), "cpxHistoryFree") && cpxWorldGetHistory(world) == history);
     EXPECT_PARTING(cpxHistorySeek(history, 2));
     EXPECT_PARTING(cpxHistoryStartRewind(history, 1));
     EXPECT_PARTING(cpxHistorySetRecording(history, cpFalse));

@@ -14,8 +14,6 @@ static void meddle(cpxWorld *world, void *data) {
     EXPECT_REFUSAL(cpxSessionSave(session, 0, &save), CPX_ERROR_STATE, "between steps");
     EXPECT_REFUSAL(cpxWorldStep(world), CPX_ERROR_STATE, "between steps");
     EXPECT_REFUSAL(cpxHistoryStartRewind(peer->rig.history, 1), CPX_ERROR_STATE, "peers");
-    cpxSessionFree(session);
-    ck_assert(strstr(cpxGetError(), "cpxSessionFree: not legal"));
     ck_assert_int_le(cpxSessionGetConfirmedFrame(session), cpxSessionGetInputFrame(session, 1));
 }
 

@@ -61,12 +61,6 @@ static void expectTimeTravelRefused(cpxWorld *world, cpxHistory *history) {
     REFUSED(cpxSnapshotRestore(yard.snapshot) == CPX_ERROR_STATE, words);
     REFUSED(!cpxWorldNew(yard.rig.space, DT), "the space");
     REFUSED(!cpxHistoryNew(world, MEBIBYTE), "already");
-    cpxSnapshotFree(yard.snapshot);
-    expectMessage(true, "cpxSnapshotFree(", words);
-    cpxHistoryFree(history);
-    expectMessage(true, "cpxHistoryFree(", words);
-    cpxWorldFree(world);
-    expectMessage(true, "cpxWorldFree(", words);
 }
 
 static void useWorld(cpxWorld *world) {

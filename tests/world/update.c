@@ -186,7 +186,7 @@ static void countWarning(cpxWorld *world, const char *message, void *count) {
     ++*(int *)count;
 }
 
-TEST(withNoUpdateFunctionItIsAWholeStepAndSaysSoOnce) {
+TEST(withNoUpdateFunctionItAddsUpToWholeSteps) {
     const Rig rig = rigNew(MEBIBYTE);
     int warnings = 0;
     EXPECT_OK(cpxWorldSetWarningFunc(rig.world, countWarning, &warnings));
@@ -195,6 +195,6 @@ TEST(withNoUpdateFunctionItIsAWholeStepAndSaysSoOnce) {
     ck_assert(cpxHistoryGetLastFrame(rig.history) == 1 && warnings == 0);
     cpxSpaceStep(rig.space, DT / 2);
     cpxSpaceStep(rig.space, DT / 2);
-    ck_assert(cpxWorldGetFrame(rig.world) == 3 && warnings == 1);
+    ck_assert(cpxWorldGetFrame(rig.world) == 2 && warnings == 0);
     rigFree(rig);
 }

@@ -3,7 +3,7 @@
 //     -include chipmunk_ext/dropin.h        (for MSVC, /FI)
 //
 // and it redirects their calls of Chipmunk, malloc and rand. It is for one thread, and is the only
-// part of the library that has global state or prints. It comes before a file's first line, so
+// part of the library that has global state. It comes before a file's first line, so
 // feature macros such as _GNU_SOURCE go on the command line. docs/porting.md has the rest.
 //
 // In C++, or with CPX_DROPIN_NO_REDIRECT defined, it declares its calls and redirects nothing.

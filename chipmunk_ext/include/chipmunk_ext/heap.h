@@ -22,8 +22,8 @@ typedef struct cpxHeap cpxHeap;
 /// reuse. It may be used before a world exists and after one is freed.
 CPX_EXPORT cpxHeap *cpxHeapNew(void);
 
-/// Frees it with all its blocks. NULL is ignored. While it rewinds with a world this only sets the
-/// error message: free the world first.
+/// Frees it with all its blocks. NULL is ignored. One that rewinds with a world waits, and goes
+/// with that world.
 CPX_EXPORT void cpxHeapFree(cpxHeap *heap);
 
 /// A block of `size` bytes, which may be 0, zeroed and aligned as malloc's; or NULL.

@@ -22,8 +22,9 @@ extern "C" {
 /// set-up.
 ///
 /// `maxBytes` bounds the history's heap, which grows on demand and includes the destroyed objects
-/// it keeps alive. Exact frames take at most half, unless the budget is under 16 of them and so too
-/// small to start compacting. The oldest frames go first. The newest, and those that a session may
+/// it keeps alive. Once it is full, old frames are made compact, unless it holds under 16 exact
+/// ones, and then the oldest go. A frame that leaves room for no earlier one is kept, but its step
+/// returns CPX_ERROR_RANGE. The newest, and those that a session may
 /// roll back to, are always kept exact, even over the budget; nothing else overruns it, after any
 /// call. The warning function hears of a budget that holds under a second, or that a session
 /// overruns.
@@ -32,7 +33,8 @@ CPX_EXPORT cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes);
 /// The world's history, or NULL, and no error, if it has none. Legal in a step.
 CPX_EXPORT cpxHistory *cpxWorldGetHistory(const cpxWorld *world);
 
-/// Ends the recording early. NULL is ignored. Inside a callback it only sets the error message.
+/// Ends the recording early. NULL is ignored. Under a session it waits for the session to be freed,
+/// and in a callback outside a step, or under Verify, it waits as cpxWorldFree does.
 CPX_EXPORT void cpxHistoryFree(cpxHistory *history);
 
 /// Puts the world back, or forward, to `frame`, and discards edits made since the last step. No
@@ -68,8 +70,9 @@ typedef enum cpxHistoryUse {
 /// The bytes spent on `use`. The five add up to cpxHistoryGetBytes. Legal in a step.
 CPX_EXPORT size_t cpxHistoryGetBytesFor(const cpxHistory *history, cpxHistoryUse use);
 
-/// How many frames stay exact, at least 1; default 600. The window shrinks to fit the budget,
-/// but never loses a frame that a session may roll back to.
+/// The most frames that stay exact, at least 1. By default all do until the budget is full, and the
+/// window then shrinks to 600. In a full budget either shrinks further, to half of it, but never
+/// loses a frame that a session may roll back to.
 CPX_EXPORT cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count);
 
 /// How far a pose may be off in frames compacted from now on: a distance, and radians. A dynamic

@@ -33,8 +33,8 @@ CPX_EXPORT cpxSession *cpxSessionNew(cpxWorld *world, int players, size_t inputS
                                      int maxRollback);
 
 /// Corrects the world by the input that has come, and tells the peers through the packet function,
-/// as cpxWorldFree also does. The world plays on alone. NULL is ignored. Inside a callback it only
-/// sets the error message.
+/// as cpxWorldFree also does. The world plays on alone. NULL is ignored. In a callback it waits, as
+/// cpxWorldFree does.
 CPX_EXPORT void cpxSessionFree(cpxSession *session);
 
 /// For a protocol of the game's own: hands it a local player's input to send. It is a callback like

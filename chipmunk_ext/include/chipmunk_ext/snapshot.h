@@ -17,7 +17,7 @@ CPX_EXPORT cpxSnapshot *cpxSnapshotNew(cpxWorld *world);
 /// inside a callback, or if the snapshot has lapsed because an object left by cpSpaceRemove* alone.
 CPX_EXPORT cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot);
 
-/// NULL is ignored. Inside a callback it only sets the error message.
+/// NULL is ignored. In a callback it waits, as cpxWorldFree does.
 CPX_EXPORT void cpxSnapshotFree(cpxSnapshot *snapshot);
 
 /// The frame that it holds.

@@ -21,8 +21,12 @@ CPX_EXPORT cpxWorld *cpxSpaceGetWorld(const cpSpace *space);
 CPX_EXPORT cpxStatus cpxWorldSetUpdateFunc(cpxWorld *world, cpxStepFunc func, void *data);
 
 /// Takes the place of cpSpaceStep. With an update function it is only the physics, for `dt`
-/// seconds, wherever it is called; between steps that is an edit like any other. Without one it is
-/// cpxWorldStep, whatever `dt` is, and with no world it is cpSpaceStep.
+/// seconds, wherever it is called; between steps that is an edit like any other. With no world it
+/// is cpSpaceStep.
+///
+/// Otherwise it adds up `dt`, whatever the time scale, and takes each whole step that this makes,
+/// up to 10,000 at once. Forces act for the time that they were given. A `dt` within 5% of the
+/// world's is one step.
 ///
 /// A `dt` of 0 does nothing. While the space is locked, in one of Chipmunk's post-step callbacks or
 /// in the object function it is refused. A failure sets the error message and is a warning too.

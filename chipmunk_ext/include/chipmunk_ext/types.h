@@ -41,7 +41,7 @@ extern "C" {
 
 /// A call that can fail returns one of these, or NULL, or a zero handle. It then has changed
 /// nothing, and cpxGetError says why. A getter given a bad argument returns zero (a frame getter,
-/// -1) and also sets the message. The library never aborts, exits or prints.
+/// -1) and also sets the message. The library never aborts or exits, and prints only warnings.
 typedef enum cpxStatus {
     CPX_OK,
     CPX_ERROR_ARGUMENT,    ///< NULL, not finite, negative, expired, or another world's.

@@ -19,7 +19,10 @@ CPX_EXPORT cpxWorld *cpxWorldNew(cpSpace *space, double dt);
 
 /// Frees the world with its belts, timers, history, snapshots and the objects it owns, and takes
 /// out of the space whatever was attached to those. What is left is a plain, working space: call
-/// this before cpSpaceFree. NULL is ignored. Inside a callback it only sets the error message.
+/// this before cpSpaceFree. NULL is ignored.
+///
+/// In a callback it waits until the running step is over, or else until the next call that would
+/// step. So do the calls that free a snapshot, a session or a replay.
 CPX_EXPORT void cpxWorldFree(cpxWorld *world);
 
 /// Takes the place of cpSpaceStep. In order: the frame number rises, the pre-step function, due
@@ -59,9 +62,11 @@ CPX_EXPORT cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, 
 
 /// Hears what no call fails for but the programmer must know: the history restarted and why, or its
 /// budget holds under a second. It is a callback like any other, and `message` lasts for the call.
+/// It does not hear of the calls that it makes itself.
 typedef void (*cpxWarningFunc)(cpxWorld *world, const char *message, void *data);
 
-/// There is none by default, and NULL removes it. Legal in a step.
+/// By default each message is printed once to standard error, and at most four that differ only in
+/// their numbers. NULL silences them. Legal in a step.
 CPX_EXPORT cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *data);
 
 /// Where to draw `body` after cpxWorldAdvance: between two frames, forwards or rewinding, and never

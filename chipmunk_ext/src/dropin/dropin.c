@@ -1,17 +1,7 @@
 // Starting, and the game's tick with its input and its clock.
 #include "dropin.h"
 
-#include <stdio.h>
-
-static void printWarning(cpxWorld *world, const char *message, void *data) {
-    (void)world, (void)data;
-    cpxMessage *last = &cpxDropin.lastPrinted;
-    if (strcmp(last->text, message) == 0) return;
-    (void)snprintf(last->text, sizeof last->text, "%s", message);
-    (void)fprintf(stderr, "chipmunk_ext: %s\n", message);
-}
-
-cpxDropinState cpxDropin = {.random = 1, .warner = {.func = printWarning}};
+cpxDropinState cpxDropin = {.random = 1};
 
 cpxStatus cpxDropinReport(cpxStatus status) {
     if (status == CPX_OK) return status;

@@ -37,8 +37,7 @@ typedef struct cpxDropinState {
     cpxVariable inputs[CPX_MOST_PLAYERS];
     int inputCount;
 
-    cpxWarner warner;       ///< While there is no world to hold it.
-    cpxMessage lastPrinted; ///< A warning that comes every tick is printed once.
+    cpxWarner warner; ///< While there is no world to hold it.
     bool hasWarnedOfPlainSpace;
     bool mustEndHistory; ///< Rewinding `world` is no longer safe.
 } cpxDropinState;

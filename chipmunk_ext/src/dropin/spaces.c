@@ -13,6 +13,13 @@ static void joinGame(cpxWorld *world) {
     if (cpxDropinReport(status) != CPX_OK) cpxHistoryFree(cpxWorldGetHistory(world));
 }
 
+/// The warning function, and what has been printed, last from level to level.
+static void copyWarner(cpxWarner *to, const cpxWarner *from) {
+    const bool isRunning = to->isRunning;
+    *to = *from;
+    to->isRunning = isRunning;
+}
+
 static void freeWorldAndSpace(cpxWorld *world) {
     cpSpace *space = cpxWorldGetSpace(world);
     cpxTrackerMute(world->tracker, true);
@@ -34,15 +41,14 @@ static void recall(cpxWorld *world) {
     cpxWorld *successor = cpxDropin.world;
     cpxDropin.world = world;
     if (successor) freeWorldAndSpace(successor);
-    cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
+    copyWarner(&world->warner, &cpxDropin.warner);
     cpxTrackerMute(world->tracker, false);
     cpxDropin.retired = NULL;
     cpxDropin.earlierTicks = cpxDropin.ticksBeforeRetired;
 }
 
 static void letGo(cpxWorld *world) {
-    cpxDropin.warner.func = world->warner.func;
-    cpxDropin.warner.data = world->warner.data;
+    copyWarner(&cpxDropin.warner, &world->warner);
     cpxDropin.earlierTicks += cpxWorldGetFrame(world);
     cpxDropin.world = NULL;
     cpxDropin.mustEndHistory = false;
@@ -50,6 +56,8 @@ static void letGo(cpxWorld *world) {
 
 static void observe(cpxWorld *world, cpxWorldChange change) {
     if (change == CPX_WORLD_RESTORED && cpxDropin.retired == world) recall(world);
+    // A retired world goes with its space, even if the game has freed it too.
+    if (cpxDropin.retired == world) world->waitingFrees &= ~(unsigned)CPX_FREE_WORLD;
     if (change != CPX_WORLD_CLOSING) {
         cpxDropinSeedSide(world);
     } else if (cpxDropin.world == world) {
@@ -68,7 +76,7 @@ static cpxStatus addWorld(cpSpace *space) {
     }
     cpxDropin.world = world;
     world->observer = observe;
-    cpxWorldSetWarningFunc(world, cpxDropin.warner.func, cpxDropin.warner.data);
+    copyWarner(&world->warner, &cpxDropin.warner);
     cpxWorldSetUpdateFunc(world, cpxDropinUpdate, NULL);
     if (!cpxDropin.retired) joinGame(world);
     return CPX_OK;

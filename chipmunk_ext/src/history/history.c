@@ -11,6 +11,7 @@ static bool noteChanges(cpxHistory *history) {
         const cpxStatus status = cpxJournalDiff(journal, cpxWorldGetFrame(history->world), limit);
         if (status != CPX_ERROR_RANGE) return status == CPX_OK;
         // The way back to the frame before would alone overrun the budget.
+        history->warnings.hasLostAll = cpxStoreFirst(history) < history->shown;
         cpxHistoryRestart(history, CPX_RESTART_BUDGET);
     }
     return cpxJournalBaseline(journal);
@@ -18,6 +19,7 @@ static bool noteChanges(cpxHistory *history) {
 
 static cpxStatus record(cpxHistory *history, const char *caller) {
     cpxWorld *world = history->world;
+    history->warnings.hasLostAll = false;
     if (!cpxCatchUp(world)) return cpxFailMemory(caller);
     const cpxStatus status = cpxFrameCapture(world->tracker, &history->frame);
     if (status == CPX_ERROR_UNSUPPORTED) {
@@ -28,7 +30,11 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
     if (status != CPX_OK || !noteChanges(history) || !cpxStoreAppend(history))
         return cpxFailMemory(caller);
     cpxRegistrationDecide(history);
-    return CPX_OK;
+    if (!history->warnings.hasLostAll) return CPX_OK;
+    return cpxFail(CPX_ERROR_RANGE, caller,
+                   "frame %" PRId64 " is too large for the history's budget of %zu bytes, so the "
+                   "history has started again from it; give cpxHistoryNew a larger one",
+                   world->frame, history->maxBytes);
 }
 
 cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller) {
@@ -134,6 +140,7 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "maxBytes is 0; pass a budget, such as 64 << 20");
         return NULL;
     }
+    if (world->waitingFrees & CPX_FREE_HISTORY) cpxHistoryFree(world->history);
     if (cpxWorldGetHistory(world)) {
         cpxFail(CPX_ERROR_STATE, __func__,
                 "the world has a history already; use that one, or free it first");
@@ -148,7 +155,8 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
     }
     history->world = world;
     history->maxBytes = maxBytes;
-    history->exactLimit = DEFAULT_EXACT_FRAMES;
+    history->exactLimit = INT64_MAX;
+    history->exactFloor = DEFAULT_EXACT_FRAMES;
     history->isRecording = true;
     history->shown = -1;
     cpxStoreInit(history);
@@ -158,9 +166,14 @@ cpxHistory *cpxHistoryNew(cpxWorld *world, size_t maxBytes) {
 }
 
 void cpxHistoryFree(cpxHistory *history) {
-    if (!history || cpxRefuseInCallback(history->world, __func__) ||
-        cpxRefuseInSession(history->world, __func__))
+    if (!history) return;
+    // A step does not use the history until it ends, unless it is part of a rollback or of Verify.
+    cpxWorld *world = history->world;
+    if (world->session || history->isVerifying || (!world->isStepping && cpxIsInCallback(world))) {
+        world->waitingFrees |= CPX_FREE_HISTORY;
         return;
+    }
+    world->waitingFrees &= ~(unsigned)CPX_FREE_HISTORY;
     cpxHistoryStopRewind(history);
     cpxStoreFree(history);
     history->world->history = NULL;
@@ -218,7 +231,7 @@ cpxStatus cpxHistorySetExactFrames(cpxHistory *history, cpxFrame count) {
                        "count is %" PRId64
                        ", too few for the session to roll back; pass at least %" PRId64 "",
                        count, needed);
-    history->exactLimit = count;
+    history->exactLimit = history->exactFloor = count;
     cpxStoreTidy(history);
     return CPX_OK;
 }

@@ -1,7 +1,7 @@
 // The history: the frames that a world can go back to.
 //
 // A kept frame is the journal up to that frame, and either an exact frame or a compact one. Exact
-// frames are the newest; as each ages out, it joins the compact ones.
+// frames are the newest. Once the budget is full, the oldest of them join the compact ones.
 #ifndef CPX_HISTORY_H
 #define CPX_HISTORY_H
 
@@ -96,6 +96,7 @@ typedef struct cpxHistoryWarnings {
     cpxRestart restart;
     cpxFrame restartFrame;
     bool wasCut;       ///< The budget has dropped frames since the last look.
+    bool hasLostAll;   ///< The frame being recorded has left room for no earlier one.
     bool isKnownShort; ///< The game has heard that the budget holds under a second.
 } cpxHistoryWarnings;
 
@@ -113,7 +114,8 @@ typedef struct cpxSessionNeeds {
 struct cpxHistory {
     cpxWorld *world;
     size_t maxBytes;
-    cpxFrame exactLimit;
+    cpxFrame exactLimit;    ///< The most frames that stay exact.
+    cpxFrame exactFloor;    ///< How many stay so once the budget is full, if half of it holds them.
     cpxTolerance tolerance; ///< The game's, if `hasTolerance`.
     cpxFit fit;
     bool hasTolerance, isRecording, isVerifying;

@@ -42,6 +42,7 @@ void cpxSnapshotsSwapData(cpxWorld *world, const cpxEntry *entry, cpxStandIn *st
 
 /// Makes every snapshot let go of its objects, so that none can be restored.
 void cpxLapseSnapshots(cpxWorld *world);
+void cpxFreeWaitingSnapshots(cpxWorld *world);
 void cpxFreeSnapshots(cpxWorld *world);
 
 #endif

@@ -19,6 +19,7 @@ struct cpxSnapshot {
     CPX_ARRAY(Saved) saved; ///< In order of their entries' ids.
     uint32_t slot;          ///< In its world's set.
     bool hasLapsed;
+    bool isWaitingToBeFreed;
 };
 
 /// Lets go of all that it holds. It can then only be freed.
@@ -33,7 +34,8 @@ static void lapse(cpxSnapshot *snapshot) {
     cpxFree(snapshot->images.items);
     cpxFree(snapshot->saved.items);
     *snapshot =
-        (cpxSnapshot){snapshot->world, snapshot->frame, .slot = snapshot->slot, .hasLapsed = true};
+        (cpxSnapshot){snapshot->world, snapshot->frame, .slot = snapshot->slot, .hasLapsed = true,
+                      .isWaitingToBeFreed = snapshot->isWaitingToBeFreed};
 }
 
 void cpxLapseSnapshots(cpxWorld *world) {
@@ -196,7 +198,21 @@ void cpxDiscardSnapshot(cpxSnapshot *snapshot) {
 }
 
 void cpxSnapshotFree(cpxSnapshot *snapshot) {
-    if (snapshot && !cpxRefuseInCallback(snapshot->world, __func__)) cpxDiscardSnapshot(snapshot);
+    if (!snapshot) return;
+    if (cpxIsInCallback(snapshot->world)) {
+        snapshot->isWaitingToBeFreed = true;
+        snapshot->world->waitingFrees |= CPX_FREE_SNAPSHOTS;
+    } else {
+        cpxDiscardSnapshot(snapshot);
+    }
+}
+
+void cpxFreeWaitingSnapshots(cpxWorld *world) {
+    world->waitingFrees &= ~(unsigned)CPX_FREE_SNAPSHOTS;
+    for (size_t i = world->snapshots.count; i-- > 0;) {
+        if (world->snapshots.items[i]->isWaitingToBeFreed)
+            cpxSnapshotFree(world->snapshots.items[i]);
+    }
 }
 
 cpxFrame cpxSnapshotGetFrame(const cpxSnapshot *snapshot) {

@@ -200,22 +200,25 @@ static bool retireOldestExact(cpxHistory *history) {
     return true;
 }
 
-/// Makes the exact window fit its limits, with `extra` bytes in one more frame unless that is 0.
-static bool fitExactWindow(cpxHistory *history, size_t extra) {
-    const size_t working = workingBytes(history);
-    const size_t share = !keepsCompact(history)        ? SIZE_MAX
-                         : working < history->maxBytes ? (history->maxBytes - working) / 2
-                                                       : 0;
-    const size_t more = extra > 0;
-    while (exactCount(history) + more > 1) {
-        const uint64_t bytes = history->exactData.end - history->exactData.begin + extra +
-                               (exactCount(history) + more) * sizeof(cpxExact);
-        if ((uint64_t)exactCount(history) + more <= (uint64_t)history->exactLimit && bytes <= share)
-            break;
-        if (exactAt(history, 0).frame >= firstNeeded(history)) break;
+/// Retires exact frames until there is room for `more` under the game's limit. False if memory ran
+/// out.
+static bool limitExactFrames(cpxHistory *history, size_t more) {
+    while ((uint64_t)exactCount(history) + more > (uint64_t)history->exactLimit &&
+           exactAt(history, 0).frame < firstNeeded(history)) {
         if (!retireOldestExact(history)) return false;
     }
     return true;
+}
+
+/// Whether a full budget should compact its oldest exact frame, rather than drop its oldest frame.
+/// `extra` is the size of a frame that is about to be added, or 0.
+static bool hasSpareExactFrames(const cpxHistory *history, size_t extra) {
+    const uint64_t count = exactCount(history) + (extra > 0);
+    if (count < 2 || !keepsCompact(history)) return false;
+    const size_t working = workingBytes(history);
+    const size_t share = working < history->maxBytes ? (history->maxBytes - working) / 2 : 0;
+    return count > (uint64_t)history->exactFloor ||
+           cpxTapeSize(&history->exactData) + extra + count * sizeof(cpxExact) > share;
 }
 
 /// Drops the oldest block or exact frame, unless that would take `kept` with it.
@@ -237,16 +240,25 @@ static size_t pagesWanted(const cpxHistory *history) {
            cpxTapeShortfall(&history->journal.tape, history->journal.pending.count);
 }
 
-static void makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
+/// Compacts, and then drops, frames before `kept` until the budget holds. False if memory ran out
+/// for compacting on behalf of a new frame: that is then refused, and no old one is lost for it.
+static bool makeRoom(cpxHistory *history, cpxFrame kept, bool forNewFrame) {
     // The next step compacts a frame before it drops any, and must find a page for each of its
     // tapes.
     const size_t pages = (forNewFrame ? pagesWanted(history) : 0) + 2;
+    const size_t extra = forNewFrame ? history->frame.count : 0;
     if (kept > firstNeeded(history)) kept = firstNeeded(history);
-    while (!fits(history, pages) && dropOldest(history, kept)) {
+    while (!fits(history, pages)) {
+        if (hasSpareExactFrames(history, extra) && exactAt(history, 0).frame < kept) {
+            if (retireOldestExact(history)) continue;
+            if (forNewFrame) return false;
+        }
+        if (!dropOldest(history, kept)) break;
         // Where destroyed things are most of the budget, it is they that dropping frames frees.
         const size_t most = history->journal.keptBytes + history->maxBytes / 16;
         if (history->keptAllowance > most) history->keptAllowance = most;
     }
+    return true;
 }
 
 void cpxStoreShed(cpxHistory *history) {
@@ -285,7 +297,7 @@ void cpxStoreTidy(cpxHistory *history) {
     if (history->isVerifying) return;
     if (history->shown == cpxStoreLast(history) && exactCount(history)) {
         if (!keepsCompact(history)) dropCompact(history);
-        fitExactWindow(history, 0);
+        limitExactFrames(history, 0);
     }
     cpxStoreFitBudget(history);
 }
@@ -358,9 +370,12 @@ bool cpxStoreAppend(cpxHistory *history) {
     if (overwrites && fits(history, pagesWanted(history)) && !reserve(history)) return false;
     cpxStoreDropFuture(history);
     dropAfter(history, frame - 1);
-    bool hasRoom = fitExactWindow(history, history->frame.count);
-    if (hasRoom) makeRoom(history, frame, true);
-    hasRoom = hasRoom && reserve(history);
+    const bool mayLoseAll =
+        history->frame.count + history->journal.pending.count > history->maxBytes / 4 &&
+        cpxStoreFirst(history) < cpxStoreLast(history) && history->exactLimit > 1 &&
+        !history->warnings.isKnownShort;
+    const bool hasRoom =
+        limitExactFrames(history, 1) && makeRoom(history, frame, true) && reserve(history);
     if (hasRoom) {
         CPX_ASSERT(cpxStoreLast(history) < frame);
         const cpxTolerance tolerance = defaultTolerance(history);
@@ -376,6 +391,7 @@ bool cpxStoreAppend(cpxHistory *history) {
         cpxHistoryRestart(history, CPX_RESTART_MEMORY);
     }
     cpxStoreFitBudget(history);
+    history->warnings.hasLostAll |= mayLoseAll && cpxStoreFirst(history) == frame;
     return hasRoom;
 }
 

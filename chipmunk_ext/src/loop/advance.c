@@ -5,11 +5,8 @@
 #include "../track/strides.h"
 #include "loop.h"
 
-/// So that rounding cannot leave a sum of fractions just short of the step that it makes.
-#define SLACK 1e-9
-
 int64_t cpxTakeSteps(double *leftover, double steps, double most) {
-    const double total = *leftover + steps, whole = floor(total + SLACK);
+    const double total = *leftover + steps, whole = floor(total + CPX_STEP_SLACK);
     *leftover = whole > most ? 0 : total - whole;
     return (int64_t)fmin(whole, most);
 }
@@ -18,14 +15,28 @@ static double mostFramesBack(const cpxWorld *world) {
     return fmin(ceil(world->clock.rewindSpeed) * cpxClockMostSteps(&world->clock, 1), 1e15);
 }
 
-cpxStatus cpxWorldStep(cpxWorld *world) {
-    if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
-    if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->session) return cpxSessionStep(world->session, __func__);
-    if (world->clock.rewindSpeed == 0) return cpxSimulate(world, CPX_STEP_PLAIN, NULL, __func__);
+cpxStatus cpxStepOnce(cpxWorld *world, const char *caller) {
+    if (world->session) return cpxSessionStep(world->session, caller);
+    if (world->clock.rewindSpeed == 0) return cpxSimulate(world, CPX_STEP_PLAIN, NULL, caller);
     const int64_t frames =
         cpxTakeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
-    return cpxHistoryPlayBack(world->history, frames, __func__);
+    cpxInputDropTaps(&world->input);
+    return cpxHistoryPlayBack(world->history, frames, caller);
+}
+
+static bool refuseToStep(cpxWorld *world, const char *caller) {
+    if (cpxRefuseInCallback(world, caller)) return true;
+    if (cpxRunWaitingFrees(world)) return false;
+    cpxFail(CPX_ERROR_STATE, caller, "a callback has freed the world; drop the pointer");
+    return true;
+}
+
+cpxStatus cpxWorldStep(cpxWorld *world) {
+    if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
+    if (refuseToStep(world, __func__)) return CPX_ERROR_STATE;
+    const cpxStatus status = cpxStepOnce(world, __func__);
+    cpxRunWaitingFrees(world);
+    return status;
 }
 
 static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
@@ -33,6 +44,7 @@ static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *cal
     const int64_t frames = cpxTakeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed,
                                         mostFramesBack(world));
     world->clock.turnedAt = shown;
+    cpxInputDropTaps(&world->input);
     const double physicsTime = cpxWorldPhysicsTime(world);
     const cpxFrame from = world->frame;
     const cpxStatus status = cpxHistoryPlayBack(world->history, frames, caller);
@@ -47,20 +59,26 @@ static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *cal
     return status;
 }
 
-cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
-    if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(seconds, "seconds", __func__))
-        return CPX_ERROR_ARGUMENT;
-    if (cpxRefuseInCallback(world, __func__)) return CPX_ERROR_STATE;
-    if (world->session) return cpxSessionAdvance(world->session, seconds, __func__);
+static cpxStatus advance(cpxWorld *world, double seconds, const char *caller) {
+    if (world->session) return cpxSessionAdvance(world->session, seconds, caller);
     const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
-    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, __func__);
+    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, caller);
     cpxStatus status = CPX_OK;
     int64_t steps = cpxTakeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
                                  cpxClockMostSteps(&world->clock, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
-           world->clock.rewindSpeed == 0;
+           world->clock.rewindSpeed == 0 && !(world->waitingFrees & CPX_FREE_WORLD);
          steps--)
-        status = cpxSimulate(world, CPX_STEP_DRAWN, NULL, __func__);
+        status = cpxSimulate(world, CPX_STEP_DRAWN, NULL, caller);
+    return status;
+}
+
+cpxStatus cpxWorldAdvance(cpxWorld *world, double seconds) {
+    if (CPX_REFUSE_NULL(world) || cpxRefuseBadAmount(seconds, "seconds", __func__))
+        return CPX_ERROR_ARGUMENT;
+    if (refuseToStep(world, __func__)) return CPX_ERROR_STATE;
+    const cpxStatus status = advance(world, seconds, __func__);
+    cpxRunWaitingFrees(world);
     return status;
 }
 
@@ -79,29 +97,4 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
     }
     const cpxPose pose = cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
     return world->session ? cpxSmoothPose(world->session, body, pose) : pose;
-}
-
-static cpxStatus stepSpace(cpxWorld *world, double seconds, const char *caller) {
-    if (cpxRefuseBadAmount(seconds, "dt", caller)) return CPX_ERROR_ARGUMENT;
-    if (seconds == 0) return CPX_OK;
-    if ((world->isStepping ? world->runningUpdate : world->update).func)
-        return cpxSimulatePhysics(world, seconds, caller);
-    if (fabs(seconds / world->dt - 1) > 1e-6 && !world->hasWarnedOfStep) {
-        world->hasWarnedOfStep = true;
-        cpxWorldWarn(world,
-                     "%s was given %g s, but takes a whole step of %g s; for substeps or another "
-                     "pace, call it from an update function (cpxWorldSetUpdateFunc)",
-                     caller, seconds, world->dt);
-    }
-    return cpxWorldStep(world);
-}
-
-void cpxSpaceStep(cpSpace *space, cpFloat dt) {
-    if (CPX_REFUSE_NULL(space)) return;
-    cpxWorld *world = cpxSpaceOwner(space);
-    if (!world) {
-        cpSpaceStep(space, dt);
-    } else if (stepSpace(world, dt, __func__) != CPX_OK) {
-        cpxWorldWarn(world, "%s", cpxGetError());
-    }
 }

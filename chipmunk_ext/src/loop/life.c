@@ -24,6 +24,7 @@ static void freeWorld(cpxWorld *world) {
     cpxInputFree(world);
     cpxNamedFuncsFree(&world->funcs);
     cpxKnownSavesFree(world->knownSaves);
+    cpxFree(world->substeps.forces.items);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world);
@@ -76,7 +77,7 @@ cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
 }
 
 void cpxWorldFree(cpxWorld *world) {
-    if (!world || cpxRefuseInCallback(world, __func__)) return;
+    if (!world || cpxPutOffFree(world, CPX_FREE_WORLD)) return;
     cpxWorldFlush(world);
 
     // End all that could bring an object back, so that the ledger may release every one.
@@ -91,4 +92,25 @@ void cpxWorldFree(cpxWorld *world) {
     cpxWorldEnterCallback(world);
     cpxTrackerLeaveSpace(world->tracker);
     freeWorld(world);
+}
+
+void cpxCloseWaitingReplay(cpxWorld *world) {
+    const bool waits = world->replay && world->waitingFrees & CPX_FREE_REPLAY;
+    world->waitingFrees &= ~(unsigned)CPX_FREE_REPLAY;
+    if (waits && cpxReplayClose(world->replay) != CPX_OK) cpxWorldWarn(world, "%s", cpxGetError());
+}
+
+bool cpxRunWaitingFrees(cpxWorld *world) {
+    if (!world->waitingFrees || cpxIsInCallback(world)) return true;
+    cpxMessage error;
+    cpxSaveMessage(&error);
+    // A game that has freed its world may have freed the state that closing a replay would save.
+    if (!(world->waitingFrees & CPX_FREE_WORLD)) cpxCloseWaitingReplay(world);
+    if (world->waitingFrees & CPX_FREE_SESSION) cpxSessionFree(world->session);
+    if (world->waitingFrees & CPX_FREE_HISTORY) cpxHistoryFree(world->history);
+    if (world->waitingFrees & CPX_FREE_SNAPSHOTS) cpxFreeWaitingSnapshots(world);
+    const bool isFreed = world->waitingFrees & CPX_FREE_WORLD;
+    if (isFreed) cpxWorldFree(world);
+    cpxRestoreMessage(&error);
+    return !isFreed;
 }

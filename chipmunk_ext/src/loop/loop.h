@@ -20,7 +20,17 @@ cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller
 cpxStatus cpxSessionStep(cpxSession *session, const char *caller);
 cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *caller);
 
+// life.c
+
+/// Frees what the game asked to free inside a callback, unless one is still running. It comes first
+/// and last in each call that steps. False if the world itself is gone.
+bool cpxRunWaitingFrees(cpxWorld *world);
+void cpxCloseWaitingReplay(cpxWorld *world);
+
 // advance.c
+
+/// cpxWorldStep, without its checks and its frees.
+cpxStatus cpxStepOnce(cpxWorld *world, const char *caller);
 
 /// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
 int64_t cpxTakeSteps(double *leftover, double steps, double most);

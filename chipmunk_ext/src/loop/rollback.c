@@ -189,11 +189,15 @@ cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *cal
 }
 
 void cpxSessionFree(cpxSession *session) {
-    if (!session || cpxRefuseInCallback(session->world, __func__)) return;
+    if (!session || cpxPutOffFree(session->world, CPX_FREE_SESSION)) return;
     // An edit since the last step is no mistake now. It stays, unless there is a rollback.
     const bool hasItsMemory = session->world->blocks.count == session->stateBlocks;
     session->mayBeEdited = false;
     if (!session->isWaiting && hasItsMemory && correct(session, __func__) == CPX_OK)
         confirm(session);
+    cpxWorld *world = session->world;
     cpxSessionClose(session);
+    // A callback of the last rollback may have asked for it again.
+    world->waitingFrees &= ~(unsigned)CPX_FREE_SESSION;
+    if (world->waitingFrees & CPX_FREE_HISTORY) cpxHistoryFree(world->history);
 }

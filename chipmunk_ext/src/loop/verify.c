@@ -406,6 +406,7 @@ static cpxStatus verify(Verifier verifier, cpxMismatch *mismatch) {
     for (cpxFrame i = 0; i <= verifier.count; i++) cpxFree(verifier.frames[i].inputs.bytes.items);
     cpxFree(verifier.frames);
 
+    cpxRunWaitingFrees(verifier.history->world);
     if (status != CPX_OK) return status;
     if (mismatch) *mismatch = verifier.mismatch;
     return verifier.mismatch.frame < 0 ? CPX_OK : failMismatch(&verifier);

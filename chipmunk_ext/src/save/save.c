@@ -231,11 +231,23 @@ static bool isBusy(const cpxWorld *world, const char *caller) {
     return cpxRefuseClosedWorld(world, caller) || cpxRefuseInCallback(world, caller);
 }
 
+/// A save that the game has asked for, and will want to load in another run.
+static cpxStatus saveForGame(cpxWorld *world, cpxBytes *bytes, const char *caller) {
+    const cpxStatus status = cpxWriteSave(world, bytes, caller);
+    if (status == CPX_OK && cpxPlayHasChangedFuncs(world))
+        cpxWorldWarn(world,
+                     "%s: play has changed a collision handler or a step function, which no save "
+                     "holds; set it again after a load, or set it up once and have it read the "
+                     "game's state",
+                     caller);
+    return status;
+}
+
 cpxStatus cpxWorldSave(cpxWorld *world, cpxBuffer *save) {
     if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(save)) return CPX_ERROR_ARGUMENT;
     if (isBusy(world, __func__)) return CPX_ERROR_STATE;
     cpxBytes bytes = {0};
-    const cpxStatus status = cpxWriteSave(world, &bytes, __func__);
+    const cpxStatus status = saveForGame(world, &bytes, __func__);
     if (status == CPX_OK) {
         *save = (cpxBuffer){bytes.items, bytes.count};
     } else {
@@ -248,7 +260,7 @@ cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path) {
     if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(path)) return CPX_ERROR_ARGUMENT;
     if (isBusy(world, __func__)) return CPX_ERROR_STATE;
     cpxBytes bytes = {0};
-    cpxStatus status = cpxWriteSave(world, &bytes, __func__);
+    cpxStatus status = saveForGame(world, &bytes, __func__);
     if (status == CPX_OK)
         status = cpxReplaceFile(path, (cpxSlice){bytes.items, bytes.count}, NULL, __func__);
     cpxFree(bytes.items);

@@ -5,6 +5,9 @@
 
 #include "../track/ledger.h"
 
+/// So that rounding cannot leave a sum of fractions just short of the step that it makes.
+#define CPX_STEP_SLACK 1e-9
+
 /// Why a step is being taken.
 typedef enum cpxStepKind {
     CPX_STEP_PLAIN,
@@ -37,6 +40,20 @@ typedef struct cpxClock {
     cpxFrame pictureFrame;
     cpxDrawing picture;
 } cpxClock;
+
+/// A force that the game applied for a part of the next step.
+typedef struct cpxOwedForce {
+    uint64_t body; ///< Its id.
+    cpVect force;
+    cpFloat torque, share;
+} cpxOwedForce;
+
+/// What cpxSpaceStep has been given towards the next step, when there is no update function.
+typedef struct cpxSubsteps {
+    double leftover; ///< In steps.
+    CPX_ARRAY(cpxOwedForce) forces;
+    uint64_t restoreCount; ///< The world's. A restore discards the forces, like any other edit.
+} cpxSubsteps;
 
 /// `seconds` over `dt`. If either was rounded to a float, it is the simple fraction that was meant.
 double cpxStepsIn(double seconds, double dt);

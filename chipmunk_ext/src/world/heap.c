@@ -170,10 +170,8 @@ cpxHeap *cpxHeapNew(void) {
 
 void cpxHeapFree(cpxHeap *heap) {
     if (!heap) return;
-    if (heap->world) {
-        cpxFail(CPX_ERROR_STATE, __func__, "the heap rewinds with a world; free the world first");
-        return;
-    }
+    heap->isWaitingToBeFreed = true;
+    if (heap->world) return;
     cpxFreeChunks(heap);
     cpxFree(heap);
 }

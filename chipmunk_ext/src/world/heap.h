@@ -83,10 +83,11 @@ struct cpxHeap {
     bool isGuarded;                    ///< A memory checker is watching.
 
     cpxWorld *world;
-    cpxHeap *next;        ///< Among that world's.
-    cpxEntry scanner;     ///< Finds edited pages. In play since cpxWorldAddHeap.
-    bool isBeforeAdding;  ///< The restore that is running goes back past that call.
-    bool mayBeAddedAgain; ///< Some restore has.
+    cpxHeap *next;           ///< Among that world's.
+    cpxEntry scanner;        ///< Finds edited pages. In play since cpxWorldAddHeap.
+    bool isBeforeAdding;     ///< The restore that is running goes back past that call.
+    bool isWaitingToBeFreed; ///< It goes with its world.
+    bool mayBeAddedAgain;    ///< Some restore has.
 };
 
 static inline size_t cpxPageIndex(const cpxHeapPage *page) {

@@ -219,7 +219,11 @@ static void leaveWorld(cpxHeap *heap) {
 }
 
 void cpxHeapsLeaveWorld(cpxWorld *world) {
-    for (cpxHeap *heap = world->heaps; heap; heap = heap->next) leaveWorld(heap);
+    for (cpxHeap *heap = world->heaps, *next = NULL; heap; heap = next) {
+        next = heap->next;
+        leaveWorld(heap);
+        if (heap->isWaitingToBeFreed) cpxHeapFree(heap);
+    }
 }
 
 static cpxStatus checkEmbedded(cpxWorld *world, const cpxHeap *heap, const char *caller) {

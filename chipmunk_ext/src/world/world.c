@@ -24,8 +24,18 @@ void cpxWorldLeaveCallback(cpxWorld *world) {
     world->callbackDepth--;
 }
 
+bool cpxIsInCallback(const cpxWorld *world) {
+    return world->callbackDepth || cpxTrackerIsBusy(world->tracker);
+}
+
+bool cpxPutOffFree(cpxWorld *world, cpxWaitingFree what) {
+    const bool waits = cpxIsInCallback(world);
+    world->waitingFrees = (world->waitingFrees & ~(unsigned)what) | (waits ? (unsigned)what : 0);
+    return waits;
+}
+
 bool cpxRefuseInCallback(const cpxWorld *world, const char *caller) {
-    if (!world->callbackDepth && !cpxTrackerIsBusy(world->tracker)) return false;
+    if (!cpxIsInCallback(world)) return false;
     cpxFail(CPX_ERROR_STATE, caller,
             "not legal inside a callback or while the space is locked; call it between steps");
     return true;
@@ -103,7 +113,31 @@ cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data)
     return CPX_OK;
 }
 
+static cpxPrinted hashWarning(const char *text) {
+    uint64_t all = 0, words = 0;
+    for (bool isInNumber = false; *text; text++) {
+        isInNumber = (*text >= '0' && *text <= '9') || (isInNumber && *text != ' ');
+        all = cpxMix(all, (uint8_t)*text);
+        if (!isInNumber) words = cpxMix(words, (uint8_t)*text);
+    }
+    return (cpxPrinted){(uint32_t)all, (uint32_t)words};
+}
+
+/// A warning that names its frame would otherwise be printed for every frame.
+static void printOnce(cpxWarner *warner, const char *text) {
+    enum { MOST_ALIKE = 4 };
+    const cpxPrinted hashes = hashWarning(text);
+    int alike = 0;
+    for (size_t i = 0; i < warner->printedCount && i < CPX_REMEMBERED_WARNINGS; i++) {
+        if (warner->printed[i].words != hashes.words) continue;
+        if (warner->printed[i].text == hashes.text || ++alike == MOST_ALIKE) return;
+    }
+    warner->printed[warner->printedCount++ % CPX_REMEMBERED_WARNINGS] = hashes;
+    (void)fprintf(stderr, "chipmunk_ext: %s\n", text);
+}
+
 void cpxWarnerCall(cpxWarner *warner, cpxWorld *world, const char *text) {
+    if (!warner->isSet) printOnce(warner, text);
     if (!warner->func || warner->isRunning) return;
     cpxMessage error;
     cpxSaveMessage(&error);
@@ -114,7 +148,6 @@ void cpxWarnerCall(cpxWarner *warner, cpxWorld *world, const char *text) {
 }
 
 void cpxWorldWarn(cpxWorld *world, const char *format, ...) {
-    if (!world->warner.func) return;
     cpxMessage message;
     va_list arguments;
     va_start(arguments, format);
@@ -130,6 +163,7 @@ cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *dat
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     world->warner.func = func;
     world->warner.data = data;
+    world->warner.isSet = true;
     return CPX_OK;
 }
 

@@ -31,10 +31,20 @@ typedef struct cpxStepHook {
     void *data;
 } cpxStepHook;
 
+enum { CPX_REMEMBERED_WARNINGS = 128 };
+
+/// Hashes of a warning that was printed: of all of it, and of its words without its numbers.
+typedef struct cpxPrinted {
+    uint32_t text, words;
+} cpxPrinted;
+
+/// All zeros is the default, which prints.
 typedef struct cpxWarner {
     cpxWarningFunc func;
     void *data;
-    bool isRunning;
+    bool isSet, isRunning;
+    size_t printedCount;
+    cpxPrinted printed[CPX_REMEMBERED_WARNINGS]; ///< A ring.
 } cpxWarner;
 
 typedef struct cpxGenerator {
@@ -49,11 +59,21 @@ typedef enum cpxWorldChange {
     CPX_WORLD_CLOSING
 } cpxWorldChange;
 
+/// What the game has freed at a moment when that was not safe.
+typedef enum cpxWaitingFree {
+    CPX_FREE_SNAPSHOTS = 1, ///< Each is marked.
+    CPX_FREE_REPLAY = 2,
+    CPX_FREE_SESSION = 4,
+    CPX_FREE_HISTORY = 8,
+    CPX_FREE_WORLD = 16
+} cpxWaitingFree;
+
 struct cpxWorld {
     cpSpace *space;
     double dt;
     cpxFrame frame;
     cpxClock clock;
+    cpxSubsteps substeps;
 
     // All that rewinds has entries in the ledger. The tracker makes those of Chipmunk's objects.
     cpxLedger ledger;
@@ -102,12 +122,13 @@ struct cpxWorld {
     uint64_t toldCount;
 
     CPX_ARRAY(cpxCall) queue;
+    unsigned waitingFrees; ///< A set of cpxWaitingFree.
     int callbackDepth;
     bool isFlushing, isClosing;
     bool isInMatch;     ///< It has a session, and the game's set-up is over.
     bool isReporting;   ///< The game's object function is running.
     bool hasJustLoaded; ///< No frame has been made since.
-    bool hasWarnedOfStep, hasWarnedOfRunaway;
+    bool hasWarnedOfRunaway;
 };
 
 // world.c. Each cpxRefuse function returns true, with the message set, if the call cannot go on.
@@ -117,7 +138,11 @@ bool cpxRefuseBadTimeStep(double dt, const char *caller);
 /// `world` is NULL or being freed, so nothing may be created in it.
 bool cpxRefuseClosedWorld(const cpxWorld *world, const char *caller);
 
+bool cpxIsInCallback(const cpxWorld *world);
 bool cpxRefuseInCallback(const cpxWorld *world, const char *caller);
+
+/// In a callback, notes that `what` is to be freed when the running step is over, and returns true.
+bool cpxPutOffFree(cpxWorld *world, cpxWaitingFree what);
 
 /// While a session has the world, nothing else may change its frame.
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller);
@@ -137,11 +162,12 @@ static inline bool cpxPlayHasChangedFuncs(const cpxWorld *world) {
 void cpxWorldEnterCallback(cpxWorld *world);
 void cpxWorldLeaveCallback(cpxWorld *world);
 
-/// Calls the function, unless there is none or it is running: were it told of its own failed calls,
-/// it would make them again without end. The error message stays as it was. `world` may be NULL.
+/// Prints, or calls the function unless it is NULL or running: were it told of its own failed
+/// calls, it would make them again without end. The error message stays as it was. `world` may be
+/// NULL.
 void cpxWarnerCall(cpxWarner *warner, cpxWorld *world, const char *text);
 
-/// Calls the game's warning function, if it has one, as a callback. It may edit the space, so
+/// Prints a warning, or calls the game's warning function as a callback. It may edit the space, so
 /// call this only where the game's code can run.
 void cpxWorldWarn(cpxWorld *world, const char *format, ...) CPX_PRINTF(2);
 
