@@ -305,7 +305,7 @@ static cpxNotice nameDesync(cpxSession *session, const cpxWelcome *welcome, cons
     if (!welcome->save.size)
         return cpxMakeNotice(CPX_PEER_DESYNCED,
                              "peer %d differs from the host by frame %" PRId64
-                             ", and the host's world cannot be saved: %.*s",
+                             ", and no save can put it right: %.*s",
                              visit->host.peer, visit->checked, (int)welcome->whyNoSave.size,
                              welcome->whyNoSave.bytes);
     if (welcome->frame != visit->checked) {
@@ -469,7 +469,8 @@ static void sendStatus(cpxSession *session) {
         const double lead = (double)session->present - hostFrame(session);
         visit->lead += (fmax(fmin(lead, NEAR), -NEAR) - visit->lead) / 8;
         visit->hasNewSample = false;
-        visit->isReady |= session->present + NEAR >= visit->host.confirmed;
+        visit->isReady |=
+            session->present >= cpxLater(visit->host.confirmed - NEAR, session->silentUntil);
     }
     const cpxProgress progress = !isPlaying(visit) ? CPX_PROGRESS_LOADING
                                  : visit->isReady  ? CPX_PROGRESS_READY

@@ -398,8 +398,9 @@ static cpxStatus serveOne(cpxSession *session, const char *caller) {
         Visitor *visitor = &door->visitor;
         if (!isHere(visitor) || visitor->request <= visitor->served || now < door->nextSaveAt)
             continue;
-        door->nextSaveAt = now + SECONDS_BETWEEN_SAVES;
-        return serve(session, visitor, caller);
+        const cpxStatus status = serve(session, visitor, caller);
+        if (status == CPX_OK) door->nextSaveAt = now + SECONDS_BETWEEN_SAVES;
+        return status;
     }
     return CPX_OK;
 }
