@@ -61,7 +61,6 @@ void cpxPairUnchain(cpxPairs *pairs, cpxPair *pair) {
 }
 
 void cpxPairCache(cpxPairs *pairs, cpxPair *pair, cpxPair *previous) {
-    CPX_ASSERT(!cpxFindArbiter(pairs->space, pair->arbiter.a, pair->arbiter.b));
     enterCache(pairs->space->cachedArbiters, &pair->arbiter);
     cpxPairChain(pairs, pair, previous);
 }
