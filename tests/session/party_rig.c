@@ -72,6 +72,11 @@ static void hasNoName(cpxWorld *world, cpxTimer timer, void *data) {
     (void)world, (void)timer, (void)data;
 }
 
+static void refuseWarning(cpxWorld *world, const char *message, void *data) {
+    (void)world, (void)data;
+    ck_abort_msg("%s", message);
+}
+
 static Member *memberNew(Party *party) {
     Member *member = calloc(1, sizeof *member);
     EXPECT(member, "out of memory");
@@ -79,6 +84,9 @@ static Member *memberNew(Party *party) {
     member->speed = 1;
     member->rig = rigNew(4 * MEBIBYTE);
     cpxWorld *world = member->rig.world;
+    EXPECT_OK(cpxHistorySetExactFrames(member->rig.history, 120));
+    EXPECT_OK(cpxHistorySetTolerance(member->rig.history, 0, 0));
+    EXPECT_OK(cpxWorldSetWarningFunc(world, refuseWarning, NULL));
     addFloor(member->rig);
     cpSpaceSetDamping(member->rig.space, 0.3F);
     for (int i = 0; i < party->scenery; i++) addCrate(member->rig, cpv(5000 + 40 * i, 15));

@@ -10,6 +10,8 @@
 
 enum {
     MOST_REPAIRS_IN_A_ROW = 3,
+    FAR_APART =
+        6, ///< In frames. Nearer to the host, a slight change of rate closes the gap unseen.
     /// The frames that it may make for each that is due: while it joins, and to catch up after
     /// that.
     JOINING_SPEED = 32,
@@ -257,7 +259,11 @@ static cpxStatus returnToStart(cpxSession *session, const char *caller) {
     cpxGuest *guest = session->network->guest;
     if (!guest->start) return keepStart(session, caller);
     cpxSessionSuspend(session);
+    // That this restarts the history is no fault of the game's, to be warned of.
+    const cpxWarner warner = session->world->warner;
+    session->world->warner.func = NULL;
     const cpxStatus status = cpxSnapshotRestore(guest->start);
+    session->world->warner = warner;
     cpxSessionResume(session);
     return status == CPX_ERROR_MEMORY ? cpxFailMemory(caller) : CPX_OK;
 }
@@ -433,15 +439,15 @@ static double hostFrame(const cpxSession *session) {
 
 double cpxGuestGetRate(const cpxGuest *guest) {
     const double lead = isPlaying(&guest->visit) ? guest->visit.lead : 0;
+    if (lead > FAR_APART) return 0.5;
     return fabs(lead) < 0.75 ? 1 : 1 - fmax(fmin(lead / 20, 0.1), -0.1);
 }
 
 int64_t cpxGuestGetExtraSteps(const cpxSession *session, int64_t steps) {
-    // Nearer than this, the rate makes up the difference unseen.
-    enum { FAR_BEHIND = 6, CLOSE_BEHIND = 2 };
+    enum { CLOSE_BEHIND = 2 };
     const Visit *visit = &session->network->guest->visit;
     const double behind = hostFrame(session) - (double)(session->present + steps);
-    if (!isPlaying(visit) || !steps || behind <= FAR_BEHIND) return 0;
+    if (!isPlaying(visit) || !steps || behind <= FAR_APART) return 0;
     const double most = visit->isReady ? CATCHING_UP_SPEED * (double)steps : JOINING_SPEED;
     return (int64_t)fmin(behind - CLOSE_BEHIND, most);
 }
