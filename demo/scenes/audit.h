@@ -5,8 +5,8 @@
 
 #include "scene.h"
 
-/// A load cannot fail once the archive function runs. So this notes the first fault and hands back
-/// something harmless, and the session then throws that world away.
+/// Notes the first fault and hands back something harmless, so that the archive function can go on.
+/// The session then throws that world away.
 struct Audit {
     cpxArchive *archive;
     const Stage *stage;

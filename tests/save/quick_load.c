@@ -1,4 +1,5 @@
 // Loading a save in the world that made it, and loads that fail.
+#include "../../chipmunk_ext/src/save/saving.h"
 #include "../support/allocator.h"
 #include "../support/workshop.h"
 
@@ -96,6 +97,35 @@ TEST(anObjectThatOnlyHasTheSameIdIsNotKept) {
     cpxBufferFree(&save);
     rigFree(rig);
     rigFree(other);
+}
+
+/// A stranger's save may be made to have the checksum of one of the world's own.
+TEST(aForgedChecksumCannotChangeAnObjectsClass) {
+    const Rig rig = rigNew(0), stranger = rigNew(0);
+    cpBody *ball = addBall(rig, cpvzero, 5), *crate = addCrate(stranger, cpvzero);
+    cpShape *circle = shapeOf(ball);
+    cpConstraint *motor = cpxWorldAddConstraint(
+        rig.world, cpSimpleMotorNew(ball, cpSpaceGetStaticBody(rig.space), 1));
+    ck_assert(cpxWorldAddConstraint(stranger.world,
+                                    cpGrooveJointNew(cpSpaceGetStaticBody(stranger.space), crate,
+                                                     cpvzero, cpv(9, 0), cpvzero)));
+    cpxBuffer save = saveOf(stranger.world);
+    const cpxObject objects[] = {{CPX_OBJECT_BODY, .body = ball},
+                                 {CPX_OBJECT_SHAPE, .shape = circle},
+                                 {CPX_OBJECT_CONSTRAINT, .constraint = motor}};
+    ck_assert(cpxBeginNotingSave(rig.world, cpxChecksum((cpxSlice){save.data, save.size})));
+    for (int i = 0; i < 3; i++) {
+        const uint64_t id = cpxWorldGetObjectId(rig.world, objects[i]);
+        cpxTracked *tracked = cpxTrackerFind(rig.world->tracker, addressOf(rig.world, id));
+        cpxNoteSavedEntry(rig.world, &tracked->entry, id);
+    }
+    load(rig.world, save);
+    ck_assert(cpBodyGetSpace(ball) && !cpShapeGetSpace(circle) && !cpConstraintGetSpace(motor));
+    ck_assert(cpConstraintIsSimpleMotor(motor));
+    expectWorldToBe(rig.world, save);
+    cpxBufferFree(&save);
+    rigFree(rig);
+    rigFree(stranger);
 }
 
 // A game that gives each of five objects a new block of user data in each load.
