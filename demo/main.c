@@ -33,7 +33,7 @@ static bool playFreely(Window *window, Session **session) {
 static bool playFrames(Window *window, Session *session, long count, cpxStatus (*step)(Session *)) {
     for (long i = 0; i < count && !(window && windowIsDismissed(window)); i++) {
         if (step == sessionStep && session->playback &&
-            cpxWorldGetFrame(session->stage.world) == sessionLastFrame(session))
+            sessionFrame(session) == sessionLastFrame(session))
             break;
         const bool wasPlaying = session->playback != NULL;
         if (step(session) != CPX_OK)

@@ -122,10 +122,10 @@ static bool printInputs(const cpxRecording *recording, cpxInputs *before, cpxInp
     const char *comma = "";
     for (size_t i = 0; i < recording->blocks.count; i++) {
         const cpxStepBlock *block = &recording->blocks.items[i];
-        cpxCursor in = {block->inputs, false};
+        cpxCursor in = {block->steps, false};
         inputs->bytes.count = 0;
         for (cpxFrame frame = block->from; frame < block->to; frame++) {
-            if (cpxReadInputChanges(&in, inputs) != CPX_OK) return false;
+            if (cpxReadStep(block, &in, &(cpxRecordedStep){0}, inputs) != CPX_OK) return false;
             for (int player = 0;
                  (player = cpxInputsNextChange(before, inputs, player)) < CPX_MOST_PLAYERS;
                  player++) {
@@ -141,6 +141,26 @@ static bool printInputs(const cpxRecording *recording, cpxInputs *before, cpxInp
         }
     }
     return true;
+}
+
+/// Lists the steps that the game's edits came before.
+static void printEdits(const cpxRecording *recording) {
+    static const char *const kinds[] = {
+        [CPX_STEP_NUMBERS] = "numbers", [CPX_STEP_PATCH] = "patch", [CPX_STEP_EDITS_LOST] = "lost"};
+    const char *comma = "";
+    for (size_t i = 0; i < recording->blocks.count; i++) {
+        const cpxStepBlock *block = &recording->blocks.items[i];
+        cpxCursor in = {block->steps, false};
+        for (cpxFrame frame = block->from; frame < block->to && !block->hasOnlyInput; frame++) {
+            cpxRecordedStep step;
+            if (cpxReadStep(block, &in, &step, NULL) != CPX_OK || !step.edit) continue;
+            printf("%s\n  {\"frame\": %" PRId64 ", \"kind\": \"%s\", \"bytes\": ", comma, frame + 1,
+                   kinds[step.edit]);
+            printHex(step.editBytes.bytes, step.editBytes.size);
+            putchar('}');
+            comma = ",";
+        }
+    }
 }
 
 static void printHashes(const cpxRecording *recording) {
@@ -165,6 +185,8 @@ static cpxStatus printReplay(const cpxRecording *recording) {
     cpxFree(before.bytes.items);
     cpxFree(inputs.bytes.items);
     if (!succeeded) return cpxFailMemory(TOOL);
+    printf("],\n\"edits\": [");
+    printEdits(recording);
     printf("],\n\"hashes\": [");
     printHashes(recording);
     printf("],\n\"saves\": [");

@@ -43,6 +43,7 @@ static cpxStatus printReplay(const cpxRecording *recording, size_t size) {
            recording->libraryVersion % 100, recording->fingerprint);
     printf("  steps        %zu\n  hashes       %zu\n", steps, hashes);
     printf("  saves        %zu, of %zu bytes in all\n", recording->saves.count, saveBytes);
+    printf("  patches      %zu\n", recording->patches.count);
     printf("  jumps        %zu\n", starts - 1);
     return printSave("It starts with a save", recording->saves.items[0].bytes);
 }

@@ -169,8 +169,10 @@ void seekReplay(Session *session, cpxFrame frame) {
     const cpxFrame wanted = frame < first ? first : frame > last ? last : frame;
     const cpxFrame exact = cpxHistoryGetFirstExactFrame(history);
     // What has just been played is still in the history, which is quicker than the file.
-    if (exact >= 0 && wanted >= exact && wanted <= cpxHistoryGetLastFrame(history)) {
-        cpxHistorySeek(history, wanted);
+    const cpxFrame inWorld =
+        wanted - sessionFrame(session) + cpxWorldGetFrame(session->stage.world);
+    if (exact >= 0 && inWorld >= exact && inWorld <= cpxHistoryGetLastFrame(history)) {
+        cpxHistorySeek(history, inWorld);
     } else if (cpxReplaySeek(session->playback, wanted) != CPX_OK && !session->fault) {
         sessionTellError(session);
     }

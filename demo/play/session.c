@@ -134,6 +134,11 @@ cpxFrame sessionLastFrame(const Session *session) {
                              : cpxHistoryGetLastFrame(session->stage.history);
 }
 
+cpxFrame sessionFrame(const Session *session) {
+    return session->playback ? cpxReplayGetFrame(session->playback)
+                             : cpxWorldGetFrame(session->stage.world);
+}
+
 void sessionSeek(Session *session, cpxFrame frame) {
     // A drag sends many seeks to a picture, and a replay's are slow: only the last one counts.
     if (session->playback && session->scrubbing) session->wantedFrame = frame < 0 ? 0 : frame;
@@ -200,7 +205,7 @@ void sessionPress(Session *session, Key key) {
         break;
     case KEY_STEP_BACK:
         session->paused = true;
-        sessionSeek(session, cpxWorldGetFrame(session->stage.world) - 1);
+        sessionSeek(session, sessionFrame(session) - 1);
         break;
     case KEY_STEP_FORWARD:
         session->paused = true;
@@ -271,7 +276,8 @@ static void setRewinding(Session *session, bool rewinding, double speed) {
 static void refillHistory(Session *session) {
     const cpxFrame now = cpxWorldGetFrame(session->stage.world);
     const cpxFrame kept = cpxHistoryGetFirstFrame(session->stage.history);
-    if (now > session->firstOfPlayback && (kept < 0 || now <= kept)) seekReplay(session, now - 1);
+    if (sessionFrame(session) > session->firstOfPlayback && (kept < 0 || now <= kept))
+        seekReplay(session, sessionFrame(session) - 1);
 }
 
 // Neither the end of a replay nor a recording that has failed ends the game.

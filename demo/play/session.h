@@ -51,6 +51,9 @@ cpxStatus sessionStepRewind(Session *session);
 cpxFrame sessionFirstFrame(const Session *session);
 cpxFrame sessionLastFrame(const Session *session);
 
+/// On the timeline. A replay's frames count on through a load.
+cpxFrame sessionFrame(const Session *session);
+
 /// After a restart or a load: forgets the input, and keeps the present frame as the first.
 void sessionStartAfresh(Session *session);
 

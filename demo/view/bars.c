@@ -104,7 +104,7 @@ static void drawTimeline(Canvas *canvas, const Session *session) {
     const cpxFrame firstExact =
         session->playback ? first : cpxHistoryGetFirstExactFrame(session->stage.history);
     const cpxFrame exact = firstExact < 0 ? last : firstExact;
-    const cpxFrame now = cpxWorldGetFrame(session->stage.world);
+    const cpxFrame now = sessionFrame(session);
     const cpFloat y = cpBBCenter(timelineArea).y;
     const cpVect start = cpv(timelineArea.l, y), end = cpv(timelineX(session, last), y);
     const cpVect seam = cpv(timelineX(session, exact), y), knob = cpv(timelineX(session, now), y);

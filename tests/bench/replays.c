@@ -50,6 +50,45 @@ static void measureFactory(const char *path, bool isRestless) {
     report("  MB in an hour", (double)file.st_size / 1e6, 8, "");
 }
 
+static void push(Subject subject, cpBody *body) {
+    (void)subject;
+    cpBodyApplyImpulseAtLocalPoint(body, cpv(1, 1), cpvzero);
+}
+
+static void rollDice(Subject subject, cpBody *body) {
+    (void)body;
+    cpxWorldRandom(subject.world);
+}
+
+static void measureEdits(const char *path, const char *name, void (*edit)(Subject, cpBody *)) {
+    enum { STEPS = 300 };
+    Subject subjects[2];
+    cpBody *bodies[2];
+    Timing timings[2] = {{0, 0, 0}, {0, 0, 0}};
+    for (int i = 0; i < 2; i++) {
+        subjects[i] = extended(newPile(1000), BUDGET);
+        bodies[i] = addThing(subjects[i].space, cpv(0, 2000), 10, true);
+        step(subjects[i], STEPS);
+    }
+    struct stat before, after;
+    require(cpxReplayRecord(subjects[0].world, path) != NULL && stat(path, &before) == 0);
+    for (int turn = 0; turn < 2 * STEPS / 10; turn++) {
+        const int i = (turn + turn / 2) % 2;
+        const double start = now();
+        for (int left = 10; left > 0; left--) {
+            edit(subjects[i], bodies[i]);
+            step(subjects[i], 1);
+        }
+        addTime(&timings[i], start);
+    }
+    require(stat(path, &after) == 0);
+    char note[64];
+    (void)snprintf(note, sizeof note, "%d bytes a step",
+                   (int)((after.st_size - before.st_size) / STEPS));
+    report(name, timings[0].total / timings[1].total, 0, note);
+    for (int i = 0; i < 2; i++) freeSubject(subjects[i]);
+}
+
 void benchReplays(void) {
     char path[] = "/tmp/cpx-bench-XXXXXX";
     require(close(mkstemp(path)) == 0);
@@ -60,6 +99,8 @@ void benchReplays(void) {
         reportSteps(hasHistory ? "pile of 1,000, over not recording" : "the same with no history",
                     1.1, subject, extended(newPile(1000), budget), 2000);
     }
+    measureEdits(path, "the pile, with a push before every step", push);
+    measureEdits(path, "the same with an edit that takes a patch", rollDice);
     measureFactory(path, false);
     measureFactory(path, true);
     (void)remove(path);

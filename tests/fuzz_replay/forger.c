@@ -45,10 +45,29 @@ static void appendSteps(cpxBytes *file, cpxCursor *in) {
     append(file, (cpxSlice){zeros, sizeof zeros});
 }
 
+/// The same in format 2, where some steps have edits: the fuzzer's own bytes.
+static void appendPlay(cpxBytes *file, cpxCursor *in) {
+    static const uint8_t noInputAndCheck[] = {0, 0, 0, 0, 0x80}, end[17];
+    insist(CPX_PUSH(*file, takeByte(in) % 64));
+    for (int left = takeByte(in) % 8; left > 0; left--) {
+        const uint8_t flags = takeByte(in) % 8;
+        insist(CPX_PUSH(*file, 0x80 | flags));
+        if (flags % 4 == 1 || flags % 4 == 2) {
+            const cpxSlice edit = cpxTakeBytes(in, takeByte(in) % 48);
+            const size_t head = flags % 4 == 2 ? sizeof(uint64_t) : 0;
+            insist(CPX_PUSH(*file, (uint8_t)(head + edit.size)));
+            append(file, (cpxSlice){end, head});
+            append(file, edit);
+        }
+        append(file, (cpxSlice){noInputAndCheck, sizeof noInputAndCheck});
+    }
+    append(file, (cpxSlice){end, sizeof end});
+}
+
 /// The kind's top bit asks for the fuzzer's own bytes in place of likely ones.
 static void appendSection(cpxBytes *file, uint8_t kind, cpxCursor *in) {
     static const char *const tags[8] = {"HEAD", "STRT", "SAVE", "STEP",
-                                        "STEP", "STEP", "STOP", "NEWS"};
+                                        "PLAY", "PLAY", "STOP", "NEWS"};
     const char *tag = tags[kind % 8];
     const size_t start = file->count;
     insist(cpxBeginSection(file, tag));
@@ -59,8 +78,11 @@ static void appendSection(cpxBytes *file, uint8_t kind, cpxCursor *in) {
         uint8_t *out = cpxBytesRoom(file, CPX_VARINT_BYTES + save.size);
         insist(out != NULL);
         cpxBytesKeep(file, cpxPutSlice(out, (cpxSlice){save.data, save.size}));
+        append(file, (cpxSlice){(const uint8_t[2]){takeByte(in) % 64, kind / 64}, 2});
     } else if (!strcmp(tag, "STEP")) {
         appendSteps(file, in);
+    } else if (!strcmp(tag, "PLAY")) {
+        appendPlay(file, in);
     } else {
         append(file, (cpxSlice){(const uint8_t[9]){kind / 8}, 9});
     }
@@ -71,6 +93,7 @@ static void forge(cpxCursor *in) {
     cpxBytes file = {0};
     insist(cpxAppendHeader(&file, CPX_FILE_REPLAY));
     const uint8_t plan = takeByte(in);
+    if (plan % 16 < 4) file.items[CPX_HEADER_BYTES - sizeof(uint32_t)] = 1;
     if (plan % 16 < 15) appendSection(&file, 0, in);
     if (plan % 16 < 14) appendSection(&file, 1, in);
     while (in->rest.size) appendSection(&file, takeByte(in), in);
@@ -82,20 +105,20 @@ static void forge(cpxCursor *in) {
 }
 
 static void act(const Arcade *arcade, cpxReplay *replay, cpxFrame first, uint8_t action) {
-    const cpxFrame last = cpxReplayGetLastFrame(replay), before = cpxWorldGetFrame(arcade->world);
+    const cpxFrame last = cpxReplayGetLastFrame(replay), before = cpxReplayGetFrame(replay);
     const cpxFrame target = action / 4;
     if (action % 4 == 0) {
         const cpxStatus status = cpxReplaySeek(replay, target);
         insist((status == CPX_ERROR_RANGE) == (target < first || target > last));
         insist(status == CPX_OK || status == CPX_ERROR_STATE || status == CPX_ERROR_RANGE);
-        insist(status == CPX_ERROR_RANGE || cpxWorldGetFrame(arcade->world) <= target);
+        insist(status == CPX_ERROR_RANGE || cpxReplayGetFrame(replay) <= target);
     } else if (action % 4 == 1) {
-        cpxHistorySeek(arcade->history, before - target % 8);
+        cpxHistorySeek(arcade->history, cpxWorldGetFrame(arcade->world) - target % 8);
     } else if (action == 2) {
         insist(cpxWorldLoad(arcade->world, saves[3].data, saves[3].size) == CPX_OK);
     } else {
         const cpxStatus status = cpxWorldStep(arcade->world);
-        const cpxFrame after = cpxWorldGetFrame(arcade->world);
+        const cpxFrame after = cpxReplayGetFrame(replay);
         insist(before < first || before >= last ? status == CPX_ERROR_RANGE && after == before
                                                 : after > before && after <= last);
     }
@@ -111,7 +134,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     const uint64_t hash = cpxWorldGetHash(arcade->world);
     cpxReplay *replay = cpxReplayPlay(arcade->world, path);
     insist(replay || cpxWorldGetHash(arcade->world) == hash);
-    const cpxFrame first = cpxWorldGetFrame(arcade->world);
+    const cpxFrame first = replay ? cpxReplayGetFrame(replay) : 0;
     for (size_t i = 0; replay && i < actions.size; i++)
         act(arcade, replay, first, actions.bytes[i]);
     arcadeFree(arcade);

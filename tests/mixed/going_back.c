@@ -81,8 +81,6 @@ bool strayAndReturn(Trial *trial) {
     else
         copySeek(copy, start);
     cpxSnapshotFree(lifeline);
-    // A recording drops the stray frames at the next step, so that must come before any jump ahead.
-    if (trial->recording) copyStep(copy);
     return true;
 }
 

@@ -64,7 +64,7 @@ static void seekInReplay(Trial *trial, Copy *viewer, cpxReplay *replay, cpxFrame
 }
 
 static void playReplay(Copy *viewer, const cpxReplay *replay, int steps) {
-    for (; steps > 0 && copyFrame(viewer) < cpxReplayGetLastFrame(replay); steps--) {
+    for (; steps > 0 && cpxReplayGetFrame(replay) < cpxReplayGetLastFrame(replay); steps--) {
         copySetInput(viewer, 1);
         GAME_OK(viewer->game, cpxWorldStep(viewer->game->rig.world));
         copyExpectSame(viewer, "in the replay");
@@ -74,9 +74,7 @@ static void playReplay(Copy *viewer, const cpxReplay *replay, int steps) {
 /// Whatever detours the recording saw, it holds the twin's run.
 bool watchRecording(Trial *trial) {
     if (!trial->recording) return false;
-    // A file ends with its last step, and not at a frame that a restore or a load then jumped to.
-    if (copyFrame(trial->copy) < TRIAL_FRAMES) copyStep(trial->copy);
-    const cpxFrame last = copyFrame(trial->copy);
+    const cpxFrame last = cpxReplayGetLastFrame(trial->recording);
     GAME_OK(trial->copy->game, cpxReplayClose(trial->recording));
     trial->recording = NULL;
 
@@ -88,8 +86,9 @@ bool watchRecording(Trial *trial) {
     GAME_EXPECT(game, replay, "%s", cpxGetError());
     copyExpectSame(viewer, "at the start of the replay");
     const cpxFrame first = copyFrame(viewer);
-    playReplay(viewer, replay, TRIAL_FRAMES);
-    GAME_EXPECT(game, copyFrame(viewer) == last, "the replay should end at frame %d", (int)last);
+    playReplay(viewer, replay, (int)(last - first));
+    GAME_EXPECT(game, cpxReplayGetFrame(replay) == last, "the replay should end at frame %d",
+                (int)last);
     seekInReplay(trial, viewer, replay, first);
     playReplay(viewer, replay, 5);
     copyFree(viewer);

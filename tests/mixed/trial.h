@@ -89,6 +89,9 @@ Detour seekAbout, visitCompactFrame, rewindAWhile, strayAndReturn, verifyAWhile,
 // saving.c
 Detour takeSave, loadSave, refuseLoad, moveToNewWorld, beginRecording, watchRecording;
 
+// editing.c
+Detour replayEdits;
+
 // match.c
 Detour playMatch;
 

@@ -8,6 +8,7 @@ TEST(nullIsRefused) {
     EXPECT_REFUSAL(cpxReplayPlay(NULL, "a"), NULL, "world is NULL");
     EXPECT_REFUSAL(cpxReplayPlay(rig.world, NULL), NULL, "path is NULL");
     EXPECT_REFUSAL(cpxReplaySeek(NULL, 0), CPX_ERROR_ARGUMENT, "replay is NULL");
+    EXPECT_REFUSAL(cpxReplayGetFrame(NULL), -1, "cpxReplayGetFrame");
     EXPECT_REFUSAL(cpxReplayGetLastFrame(NULL), -1, "cpxReplayGetLastFrame");
     EXPECT_REFUSAL(cpxReplayClose(NULL), CPX_ERROR_ARGUMENT, "cpxReplayClose");
     EXPECT_REFUSAL(cpxWorldNewPreview(NULL, "a"), NULL, "space is NULL");

@@ -12,6 +12,7 @@ static void meddle(cpxWorld *world, void *data) {
     if (!take->replay) return;
     EXPECT_REFUSAL(cpxReplaySeek(take->replay, 0), CPX_ERROR_STATE, "between steps");
     EXPECT_REFUSAL(cpxReplayClose(take->replay), CPX_ERROR_STATE, "between steps");
+    ck_assert_int_eq(cpxReplayGetFrame(take->replay), cpxWorldGetFrame(world));
     ck_assert_int_ge(cpxReplayGetLastFrame(take->replay), cpxWorldGetFrame(world));
 }
 
@@ -20,7 +21,7 @@ static void meddleInArchive(cpxArchive *archive, void *data) {
     meddle(((const Take *)data)->arcade->world, data);
 }
 
-TEST(onlyTheLastFrameCanBeAskedForInAStep) {
+TEST(onlyTheFramesCanBeAskedForInAStep) {
     Take *take = takeNew(0);
     cpxWorld *world = take->arcade->world;
     calls = 0;
@@ -39,6 +40,6 @@ TEST(theArchiveFunctionIsACallbackWhenAReplayHashes) {
     calls = 0;
     EXPECT_OK(cpxWorldSetArchiveFunc(take->arcade->world, meddleInArchive, take));
     takePlay(take, 40, 1);
-    ck_assert_int_eq(calls, 2);
+    ck_assert_int_ge(calls, 2 * 40);
     takeFree(take);
 }

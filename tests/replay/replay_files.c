@@ -25,7 +25,7 @@ static void expectRefused(const Arcade *arcade, const char *path, const char *wo
 }
 
 #ifndef _WIN32
-TEST(aKilledGameLeavesAllButItsLastMoments) {
+TEST(aKilledGameLeavesEveryStepThatHadReturned) {
     Take *take = finishedTake(720);
     const pid_t child = fork();
     if (child == 0) {
@@ -39,7 +39,7 @@ TEST(aKilledGameLeavesAllButItsLastMoments) {
     }
     ck_assert_int_eq(waitpid(child, NULL, 0), child);
     Arcade *arcade = arcadeNew(0, false);
-    ck_assert_int_eq(expectRun(take, arcade, playIn(arcade, take->path)), 680);
+    ck_assert_int_eq(expectRun(take, arcade, playIn(arcade, take->path)), 719);
     EXPECT(strstr(arcade->warning, "never closed"), "no warning");
     arcadeFree(arcade);
     takeFree(take);
@@ -104,7 +104,7 @@ TEST(aFileOfAnotherKindIsNamed) {
     expectRefused(arcade, take->path, "cpxWorldLoadFile");
     writeWhole(take->path, "", 0);
     expectRefused(arcade, take->path, "empty");
-    writeWhole(take->path, "\211CPXRPL\n\2\0\0\0", 12);
+    writeWhole(take->path, "\211CPXRPL\n\3\0\0\0", 12);
     expectRefused(arcade, take->path, "newer");
     writeWhole(take->path, "Dear diary, today", 17);
     expectRefused(arcade, take->path, "not a replay");
@@ -137,6 +137,7 @@ static void forge(const char *path, const char *tag, const char *contents, size_
 }
 
 #define NO_HASH "\0\0\0\0\0\0\0\0"
+#define CHECK "\0\0\0\200"
 #define FORGERY(tag, contents, words) \
     { tag, contents, sizeof(contents) - 1, words }
 
@@ -154,6 +155,12 @@ static const struct {
     FORGERY("STEP", "\0\1" NO_HASH "\2\5\0\5\0", "limits"),
     FORGERY("STEP", "\0\1" NO_HASH "\1\0\201\2" NO_HASH NO_HASH NO_HASH NO_HASH NO_HASH, "limits"),
     FORGERY("STEP", "\0\1" NO_HASH "\1\0\2\3x", "cut short"),
+    FORGERY("PLAY", "\40\200\0" CHECK "\0" NO_HASH NO_HASH, "does not have"),
+    FORGERY("PLAY", "\0\0" NO_HASH NO_HASH, "no frames"),
+    FORGERY("PLAY", "\0\200\0" CHECK "\0" NO_HASH, "too short"),
+    FORGERY("PLAY", "\0\210\0" CHECK "\0" NO_HASH NO_HASH, "limits"),
+    FORGERY("PLAY", "\0\202\177\0" CHECK "\0" NO_HASH NO_HASH, "cut short"),
+    FORGERY("PLAY", "\0\200\0\0\0\0\0\0" NO_HASH NO_HASH, "cut short"),
     FORGERY("SAVE", "\177abc", "shorter than its save"),
     FORGERY("STRT", "\3abc", "not a save"),
     FORGERY("STOP", "\40\0\0\0\0\0\0\0", "does not have"),
@@ -195,25 +202,24 @@ TEST(anotherFingerprintGivesAWarningAndExplainsADifference) {
 #ifndef _WIN32
 TEST(aFullDiskStopsTheRecordingButNotTheGame) {
     Take *take = takeNew(0);
-    takePlay(take, 280, 1);
+    takePlay(take, 290, 1);
     size_t size = 0;
     free(readWhole(take->path, &size));
     struct rlimit before, limit;
     ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
-    limit = (struct rlimit){size + 10, before.rlim_max};
+    limit = (struct rlimit){size + 3, before.rlim_max};
     (void)signal(SIGXFSZ, SIG_IGN);
-    takePlay(take, 39, 1);
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &limit), 0);
     const cpxStatus status = cpxWorldStep(take->arcade->world);
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
     EXPECT_REFUSAL(status, CPX_ERROR_IO, "recording has stopped");
-    ck_assert_int_eq(cpxWorldGetFrame(take->arcade->world), 320);
+    ck_assert_int_eq(cpxWorldGetFrame(take->arcade->world), 291);
 
     takePlay(take, 30, 1);
-    ck_assert_int_eq(cpxReplayGetLastFrame(take->replay), 280);
+    ck_assert_int_eq(cpxReplayGetLastFrame(take->replay), 290);
     EXPECT_REFUSAL(cpxReplayClose(take->replay), CPX_ERROR_IO, "cannot write");
     Arcade *arcade = arcadeNew(0, false);
-    ck_assert_int_eq(expectRun(take, arcade, playIn(arcade, take->path)), 280);
+    ck_assert_int_eq(expectRun(take, arcade, playIn(arcade, take->path)), 290);
     arcadeFree(arcade);
     takeFree(take);
 }

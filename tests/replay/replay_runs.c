@@ -169,34 +169,12 @@ TEST(aSeekThatDropsEditsFromBeforeTheRecordingSavesAfresh) {
     takeFree(take);
 }
 
-TEST(aLoadOfALaterFrameLeavesAGap) {
-    Take *other = takeNew(0), *take = takeNew(0);
-    takePlay(other, 500, 10);
-    cpxBuffer save;
-    EXPECT_OK(cpxWorldSave(other->arcade->world, &save));
-    takePlay(take, 40, 11);
-    EXPECT_OK(cpxWorldLoad(take->arcade->world, save.data, save.size));
-    takePlay(take, 40, 11);
-    takeEnd(take);
-    ck_assert_int_eq(expectPlayback(take), 80);
-
-    Arcade *arcade = arcadeNew(0, false);
-    cpxReplay *replay = playIn(arcade, take->path);
-    EXPECT_OK(cpxReplaySeek(replay, 499));
-    ck_assert_int_eq(cpxWorldGetFrame(arcade->world), 40);
-    EXPECT_OK(cpxReplaySeek(replay, 500));
-    ck_assert(markOf(arcade) == other->marks[500]);
-    arcadeFree(arcade);
-    cpxBufferFree(&save);
-    takeFree(take);
-    takeFree(other);
-}
-
 /// Takes the recorded world somewhere else in time, in one of the ways that there are.
 static void travel(Take *take, uint64_t *random, cpxSnapshot **snapshot, cpxBuffer *save) {
     const Arcade *arcade = take->arcade;
     const cpxFrame first = cpxHistoryGetFirstFrame(arcade->history);
-    const cpxFrame back = take->last - randomBelow(random, randomBelow(random, 2) ? 12 : 200);
+    const cpxFrame now = cpxWorldGetFrame(arcade->world);
+    const cpxFrame back = now - randomBelow(random, randomBelow(random, 2) ? 12 : 200);
     switch (randomBelow(random, 8)) {
     case 0:
         if (*snapshot && cpxSnapshotRestore(*snapshot) == CPX_OK) break;
@@ -248,7 +226,7 @@ LOOP_TEST(afterAnyTravelInTimeTheFileHoldsTheRunThatStood, 12) {
     for (int i = 0; i < 10; i++) {
         EXPECT_OK(cpxReplaySeek(replay, randomBelow(&random, (int)take->last)));
         EXPECT_OK(cpxWorldStep(arcade->world));
-        ck_assert(markOf(arcade) == take->marks[cpxWorldGetFrame(arcade->world)]);
+        ck_assert(markOf(arcade) == take->marks[cpxReplayGetFrame(replay)]);
     }
     arcadeFree(arcade);
     takeFree(take);
@@ -288,7 +266,7 @@ LOOP_TEST(aDifferenceInThePhysicsOrTheScoreIsPlaced, 2) {
     cpxReplay *replay = playIn(arcade, take->path);
     EXPECT_OK(cpxReplaySeek(replay, 100));
     arcade->wind = run ? 0 : 0.5;
-    arcade->state.score += (uint64_t)run;
+    arcade->bonus = (uint64_t)run;
     for (int frame = 101; frame < 140; frame++) {
         if (frame != 120) EXPECT_OK(cpxWorldStep(arcade->world));
         if (frame == 120)

@@ -61,6 +61,25 @@ static void start(Version *game, Extra extra) {
     EXPECT_OK(cpxWorldSetWarningFunc(world, NULL, NULL));
 }
 
+static void putSection(cpxBytes *file, const char *tag, cpxSlice contents) {
+    const size_t at = file->count;
+    EXPECT(cpxBeginSection(file, tag), "out of memory");
+    for (size_t i = 0; i < contents.size; i++)
+        EXPECT(CPX_PUSH(*file, contents.bytes[i]), "out of memory");
+    EXPECT(cpxEndSection(file, at), "out of memory");
+}
+
+/// The block in format 1, with no parts to its hash. This game has no input.
+static void putOldBlock(cpxBytes *file, cpxSlice block) {
+    enum { STEP_BYTES = 6, END_BYTES = 17 };
+    cpxCursor in = {block, false};
+    const uint64_t from = cpxTakeVarint(&in), count = (in.rest.size - END_BYTES) / STEP_BYTES;
+    uint8_t old[64] = {0};
+    const uint8_t *end = cpxPutU64(cpxPutVarint(cpxPutVarint(old, from), count),
+                                   cpxU64At(block.bytes + block.size - END_BYTES + 1));
+    putSection(file, "STEP", (cpxSlice){old, (size_t)(end - old) + (size_t)count});
+}
+
 /// Leaves the file as 1.1.0 would have written it.
 static void dropHashParts(const char *path) {
     size_t size = 0;
@@ -68,13 +87,13 @@ static void dropHashParts(const char *path) {
     cpxCursor in = {{bytes + CPX_HEADER_BYTES, size - CPX_HEADER_BYTES}, false};
     cpxBytes file = {0};
     EXPECT(cpxAppendHeader(&file, CPX_FILE_REPLAY), "out of memory");
+    cpxPutU32(file.items + CPX_HEADER_BYTES - sizeof(uint32_t), 1);
     for (cpxSection section; cpxTakeSection(&in, &section) == CPX_SECTION_WHOLE;) {
-        const size_t at = file.count,
-                     kept = section.contents.size - (strcmp(section.tag, "STEP") ? 0 : 8);
-        EXPECT(cpxBeginSection(&file, section.tag), "out of memory");
-        for (size_t i = 0; i < kept; i++)
-            EXPECT(CPX_PUSH(file, section.contents.bytes[i]), "out of memory");
-        EXPECT(cpxEndSection(&file, at), "out of memory");
+        if (strcmp(section.tag, "PLAY") == 0) {
+            putOldBlock(&file, section.contents);
+        } else {
+            putSection(&file, section.tag, section.contents);
+        }
     }
     writeWhole(path, file.items, file.count);
     cpxFree(file.items);

@@ -168,8 +168,7 @@ static void expectTwin(Peer *peer, cpxFrame start, Peer *twin) {
         const FrameLog *log = peerLog(peer, frame), *truth = peerLog(twin, frame);
         EXPECT(log->mark == truth->mark, "frame %d differs, from a start at %d", (int)frame,
                (int)start);
-        EXPECT(log->heard == truth->emitted &&
-                   log->confirmed == (peer->session ? truth->emitted : 0),
+        EXPECT(log->heard == truth->emitted && log->confirmed == truth->emitted,
                "the sounds of frame %d differ", (int)frame);
     }
 }

@@ -33,6 +33,7 @@ static void dropCrate(cpxWorld *world, cpxTimer timer, void *data) {
 static void preStep(cpxWorld *world, void *data) {
     Arcade *arcade = data;
     arcade->steps++;
+    arcade->state.score += arcade->bonus;
     arcade->replayedSteps += cpxWorldIsReplaying(world);
     for (int i = 0; i < PLAYER_COUNT; i++) {
         uint8_t input[LONGEST_INPUT];

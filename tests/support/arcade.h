@@ -23,7 +23,8 @@ typedef struct Arcade {
     ArcadeState state;
 
     // The rest does not rewind.
-    cpFloat wind; ///< Stands for a build that computes differently.
+    cpFloat wind;   ///< Stands for a build that computes differently.
+    uint64_t bonus; ///< Stands for a game that scores differently.
     int steps, replayedSteps, warnings;
     char warning[512]; ///< The last one.
 } Arcade;

@@ -22,7 +22,7 @@ Take *takeNew(size_t budget) {
 }
 
 static void dropFuture(Take *take) {
-    const cpxFrame now = cpxWorldGetFrame(take->arcade->world);
+    const cpxFrame now = cpxReplayGetFrame(take->replay);
     for (cpxFrame frame = now + 1; frame <= take->last; frame++) take->marks[frame] = 0;
     take->last = now;
 }
@@ -59,10 +59,10 @@ cpxReplay *playIn(const Arcade *arcade, const char *path) {
 
 int expectRun(const Take *take, const Arcade *arcade, const cpxReplay *replay) {
     int steps = 0;
-    for (; cpxWorldGetFrame(arcade->world) < cpxReplayGetLastFrame(replay); steps++) {
+    for (; cpxReplayGetFrame(replay) < cpxReplayGetLastFrame(replay); steps++) {
         arcadeSetInput(arcade, 999);
         EXPECT_OK(cpxWorldStep(arcade->world));
-        const cpxFrame frame = cpxWorldGetFrame(arcade->world);
+        const cpxFrame frame = cpxReplayGetFrame(replay);
         EXPECT(markOf(arcade) == take->marks[frame], "frame %d differs", (int)frame);
     }
     return steps;

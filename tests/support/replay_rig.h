@@ -14,7 +14,7 @@ typedef struct Take {
     cpxReplay *replay;
     char path[64];
     cpxFrame last;
-    /// Of each frame that a step of the standing run made; 0 for the others.
+    /// Of each of the replay's frames that a step of the standing run made; 0 for the others.
     uint64_t marks[MOST_FRAMES];
 } Take;
 

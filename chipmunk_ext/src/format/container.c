@@ -4,6 +4,8 @@ enum { MAGIC_BYTES = 8, TAG_BYTES = 4, SECTION_HEAD_BYTES = 8 };
 
 static const char magics[][MAGIC_BYTES + 1] = {
     [CPX_FILE_SAVE] = "\211CPXSAV\n", [CPX_FILE_REPLAY] = "\211CPXRPL\n"};
+/// The format that this release writes, and the newest that it reads.
+static const uint32_t versions[] = {[CPX_FILE_SAVE] = 1, [CPX_FILE_REPLAY] = 2};
 static const char *const nouns[] = {[CPX_FILE_SAVE] = "save", [CPX_FILE_REPLAY] = "replay"};
 
 static uint64_t addWord(uint64_t sum, uint64_t word) {
@@ -34,7 +36,7 @@ bool cpxAppendHeader(cpxBytes *file, cpxFileKind kind) {
     uint8_t *out = cpxBytesRoom(file, CPX_HEADER_BYTES);
     if (!out) return false;
     memcpy(out, magics[kind], MAGIC_BYTES);
-    cpxBytesKeep(file, cpxPutU32(out + MAGIC_BYTES, CPX_FORMAT_VERSION));
+    cpxBytesKeep(file, cpxPutU32(out + MAGIC_BYTES, versions[kind]));
     return true;
 }
 
@@ -57,11 +59,11 @@ cpxStatus cpxTakeHeader(cpxCursor *in, cpxFileKind kind, const char *caller) {
     if (in->hasFailed || version == 0)
         return cpxFail(CPX_ERROR_FORMAT, caller, "the %s is %s; use another copy", nouns[kind],
                        in->hasFailed ? "cut short" : "damaged");
-    if (version > CPX_FORMAT_VERSION)
+    if (version > versions[kind])
         return cpxFail(CPX_ERROR_FORMAT, caller,
                        "the %s has format version %.0f, which is newer than this library's %d; "
                        "update chipmunk_ext",
-                       nouns[kind], (double)version, CPX_FORMAT_VERSION);
+                       nouns[kind], (double)version, (int)versions[kind]);
     return CPX_OK;
 }
 

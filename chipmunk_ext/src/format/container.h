@@ -6,11 +6,7 @@
 #include "../base/error.h"
 #include "wire.h"
 
-enum {
-    CPX_FORMAT_VERSION = 1, ///< The newest that this release reads.
-    CPX_HEADER_BYTES = 12,
-    CPX_MOST_FILE_BYTES = 1 << 30
-};
+enum { CPX_HEADER_BYTES = 12, CPX_MOST_FILE_BYTES = 1 << 30 };
 
 typedef enum cpxFileKind { CPX_FILE_UNKNOWN, CPX_FILE_SAVE, CPX_FILE_REPLAY } cpxFileKind;
 

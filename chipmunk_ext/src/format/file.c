@@ -111,6 +111,10 @@ static long writeSome(int file, cpxSlice contents) {
     return _write(file, contents.bytes, (unsigned)contents.size);
 }
 
+static bool seekTo(int file, size_t offset, int origin) {
+    return _lseeki64(file, (int64_t)offset, origin) >= 0;
+}
+
 static bool reachDisk(int file) {
     return _commit(file) == 0;
 }
@@ -188,6 +192,10 @@ static long writeSome(int file, cpxSlice contents) {
     return (long)write(file, contents.bytes, contents.size);
 }
 
+static bool seekTo(int file, size_t offset, int origin) {
+    return lseek(file, (off_t)offset, origin) >= 0;
+}
+
 /// Some file systems have no such thing.
 static bool reachDisk(int file) {
     return fsync(file) == 0 || errno == EINVAL;
@@ -263,6 +271,11 @@ bool cpxWriteOutput(cpxOutput output, cpxSlice contents) {
         contents = (cpxSlice){contents.bytes + written, contents.size - (size_t)written};
     }
     return true;
+}
+
+bool cpxRewriteOutput(cpxOutput output, size_t offset, cpxSlice contents) {
+    return seekTo(output.descriptor, offset, SEEK_SET) && cpxWriteOutput(output, contents) &&
+           seekTo(output.descriptor, 0, SEEK_END);
 }
 
 bool cpxCloseOutput(cpxOutput output) {

@@ -25,6 +25,8 @@ cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, cpxOutput *kept, c
 
 /// If these fail, they set errno and no message.
 bool cpxWriteOutput(cpxOutput output, cpxSlice contents);
+/// Replaces bytes that were written before. The next write still goes at the end.
+bool cpxRewriteOutput(cpxOutput output, size_t offset, cpxSlice contents);
 bool cpxCloseOutput(cpxOutput output);
 
 #endif

@@ -1,6 +1,8 @@
 // A history: making and freeing it, its settings, recording a frame, and its warnings.
 #include "history.h"
 
+#include "../world/timeline.h"
+
 #include <inttypes.h>
 
 /// False if memory ran out.
@@ -40,6 +42,7 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
 cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller) {
     const cpxStatus status = record(history, caller);
     if (status != CPX_OK) cpxStoreFitBudget(history);
+    if (status == CPX_OK && !history->world->callbackDepth) cpxTimelineRecordAgain(history->world);
     return status;
 }
 

@@ -1,6 +1,8 @@
 // Using kept frames: going to one by a seek, to many by rewinding, or reading a pose from one.
 #include "history.h"
 
+#include "../world/timeline.h"
+
 #include <inttypes.h>
 
 /// False if memory ran out, and nothing has changed.
@@ -40,6 +42,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
         // What a seek needed for a moment is not worth a frame.
         cpxStoreShed(history);
     }
+    cpxTimelineSeek(history->world);
     cpxEndRestore(history->world, flags & CPX_SEEK_SILENT ? NULL : &history->world->reporter);
     return CPX_OK;
 }

@@ -2,6 +2,8 @@
 // differences.
 #include "history.h"
 
+#include "../world/timeline.h"
+
 #include <chipmunk_ext/snapshot.h>
 
 typedef struct Saved {
@@ -15,6 +17,7 @@ typedef struct Saved {
 struct cpxSnapshot {
     cpxWorld *world;
     cpxFrame frame;
+    uint64_t key; ///< By which a replay knows where it was taken.
     cpxBytes motion, images;
     CPX_ARRAY(Saved) saved; ///< In order of their entries' ids.
     uint32_t slot;          ///< In its world's set.
@@ -90,6 +93,9 @@ cpxSnapshot *cpxSnapshotNew(cpxWorld *world) {
     if (status == CPX_ERROR_MEMORY) cpxFailMemory(__func__);
     if (status == CPX_ERROR_UNSUPPORTED)
         cpxFail(status, __func__, "%s", cpxTrackerWhyUnsupported(world->tracker));
+    if (!snapshot) return NULL;
+    snapshot->key = cpxSnapshotKey(world);
+    cpxTimelineMark(world, snapshot->key);
     return snapshot;
 }
 
@@ -177,7 +183,9 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
             "the snapshot lapsed in a load, or when an object left by cpSpaceRemove* alone; take a "
             "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
     }
+    const cpxFrame left = world->frame;
     if (!restore(snapshot)) return cpxFailMemory(__func__);
+    cpxTimelineJump(world, snapshot->key, left);
     cpxClockJump(&world->clock);
     world->breakCount++;
     cpxHistory *history = cpxWorldGetHistory(world);

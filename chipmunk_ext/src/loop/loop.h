@@ -35,6 +35,10 @@ cpxStatus cpxStepOnce(cpxWorld *world, const char *caller);
 /// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
 int64_t cpxTakeSteps(double *leftover, double steps, double most);
 
+/// cpxRecorderOpen at the last confirmed frame. The guesses after it are played again.
+cpxStatus cpxSessionBeginRecording(cpxSession *session, const char *path, uint64_t fingerprint,
+                                   const char *caller);
+
 // playback.c
 
 /// Puts the world where the file's next step starts, and points `*inputs` at that step's input.
@@ -42,6 +46,9 @@ cpxStatus cpxPlaybackBeforeStep(cpxReplay *replay, const cpxInputs **inputs, con
 
 /// Compares the new frame with the file.
 cpxStatus cpxPlaybackAfterStep(cpxReplay *replay, cpxStepKind kind, const char *caller);
+
+/// Whether a session had confirmed the frame that has just been played.
+bool cpxPlaybackConfirms(const cpxReplay *replay);
 
 cpxFrame cpxPlaybackLastFrame(const cpxReplay *replay);
 void cpxPlaybackClose(cpxReplay *replay);

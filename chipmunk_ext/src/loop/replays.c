@@ -16,8 +16,15 @@ cpxReplay *cpxReplayRecord(cpxWorld *world, const char *path) {
     if (cpxReplayCheckStart(world, path, __func__) != CPX_OK) return NULL;
     const uint64_t fingerprint = cpxGetFingerprint();
     const cpxStatus status =
-        fingerprint ? cpxRecorderOpen(world, path, fingerprint, __func__) : cpxFailMemory(__func__);
+        !fingerprint     ? cpxFailMemory(__func__)
+        : world->session ? cpxSessionBeginRecording(world->session, path, fingerprint, __func__)
+                         : cpxRecorderOpen(world, path, fingerprint, __func__);
     return status == CPX_OK ? world->replay : NULL;
+}
+
+cpxFrame cpxReplayGetFrame(const cpxReplay *replay) {
+    if (CPX_REFUSE_NULL(replay)) return -1;
+    return replay->isPlaying ? cpxTimelineFrame(replay->world) : cpxRecorderFrame(replay);
 }
 
 cpxFrame cpxReplayGetLastFrame(const cpxReplay *replay) {
@@ -32,8 +39,6 @@ cpxStatus cpxReplayClose(cpxReplay *replay) {
         cpxPlaybackClose(replay);
         return CPX_OK;
     }
-    // Unlike in cpxWorldFree, the game's own state is still there, should the end need a save.
-    cpxRecorderBeforeStep(replay, __func__);
     return cpxRecorderClose(replay, __func__);
 }
 

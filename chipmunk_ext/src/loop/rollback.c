@@ -1,6 +1,7 @@
 // Steps under a session: hear the peers, roll back, hold or play, confirm, and send.
 #include "../base/assert.h"
 #include "../history/history.h"
+#include "../replay/replay.h"
 #include "../session/network.h"
 #include "../world/events.h"
 #include "loop.h"
@@ -69,6 +70,7 @@ static void confirm(cpxSession *session) {
     cpxRingDropBefore(&session->ring,
                       cpxEarlier(session->confirmed - CPX_OLDEST_INPUT, session->keepFrom));
     world->history->session.confirmed = session->confirmed;
+    if (world->replay) cpxRecorderConfirm(world->replay, session->confirmed);
     if (world->events && session->confirmed > before)
         cpxEventsConfirm(world->events, before, session->confirmed);
 }
@@ -186,6 +188,27 @@ cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *cal
         clock->leftover = 0;
     }
     return finish(session, playFrames(session, due, CPX_STEP_DRAWN, caller), caller);
+}
+
+cpxStatus cpxSessionBeginRecording(cpxSession *session, const char *path, uint64_t fingerprint,
+                                   const char *caller) {
+    cpxWorld *world = session->world;
+    if (session->isWaiting || world->frame == session->confirmed)
+        return cpxRecorderOpen(world, path, fingerprint, caller);
+    session->mayBeEdited = true;
+    cpxStatus status = cpxSessionUndoEdits(session, caller);
+    if (status == CPX_OK)
+        status = cpxSeek(world->history, session->confirmed, CPX_SEEK_EXACT, caller);
+    if (status != CPX_OK) return status;
+    session->valid = session->confirmed;
+    status = cpxRecorderOpen(world, path, fingerprint, caller);
+
+    // If this fails, the next step carries on with it.
+    cpxMessage message;
+    cpxSaveMessage(&message);
+    (void)correct(session, caller);
+    cpxRestoreMessage(&message);
+    return status;
 }
 
 void cpxSessionFree(cpxSession *session) {

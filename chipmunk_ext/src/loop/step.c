@@ -79,6 +79,13 @@ static cpxStatus recordFrame(cpxWorld *world, const char *caller) {
     return status;
 }
 
+/// `confirms` says that the frame is one of a match, played from its replay.
+static void tellEvents(cpxWorld *world, bool confirms) {
+    const cpxFrame oldest = world->history ? cpxStoreFirst(world->history) : -1;
+    cpxEventsEndFrame(world->events, confirms ? world->frame - 1 : oldest);
+    if (confirms) cpxEventsConfirm(world->events, world->frame - 1, world->frame);
+}
+
 cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs,
                       const char *caller) {
     // Verify's steps are undone again, so no history, replay file or event may know of them.
@@ -139,13 +146,10 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxLedgerSweep(&world->ledger, &world->reporter);
     cpxWorldLeaveCallback(world);
 
-    // Tell the game its events, and add the frame to a replay file or compare it with one.
-    if (world->events && isKept) {
-        const cpxFrame oldest = world->history ? cpxStoreFirst(world->history) : -1;
-        cpxEventsEndFrame(world->events, oldest);
-    }
+    // Add the frame to a replay file or compare it with one, and then tell the game its events.
     if (recorder) noteOutcome(&outcome, cpxRecorderAfterStep(recorder, caller));
     if (playback) noteOutcome(&outcome, cpxPlaybackAfterStep(playback, kind, caller));
+    if (world->events && isKept) tellEvents(world, playback && cpxPlaybackConfirms(playback));
     if (outcome.status != CPX_OK) cpxRestoreMessage(&outcome.message);
     return outcome.status;
 }

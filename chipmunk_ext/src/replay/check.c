@@ -17,7 +17,7 @@ static bool setNumber(cpxMap *map, uint64_t key, size_t number) {
     return true;
 }
 
-static cpxHashes hashAll(const cpxValueDigests *values, uint64_t worldHash) {
+cpxHashes cpxHashValueList(const cpxValueDigests *values, uint64_t worldHash) {
     cpxHashes hashes = cpxBeginHashes(worldHash);
     for (size_t i = 0; i < values->count; i++) cpxHashValue(&hashes, &values->items[i]);
     return hashes;
@@ -68,7 +68,7 @@ static bool learnNames(cpxChecker *checker) {
             setNumber(&checker->names, saved->name, NAME_RECORDED);
     }
     checker->hasOtherLayout |=
-        hashWithoutGained(checker, 1).layout != hashAll(&checker->saved, 1).layout;
+        hashWithoutGained(checker, 1).layout != cpxHashValueList(&checker->saved, 1).layout;
     return true;
 }
 
@@ -126,7 +126,7 @@ static cpxStatus judgeBySave(cpxChecker *checker, const cpxRecordingSave *save,
     const cpxStatus status = cpxListSavedValues(save->bytes, &checker->saved, caller);
     if (status != CPX_OK) return status;
     if (!updateSavedValues(checker)) return cpxFailMemory(caller);
-    const bool isSame = hashAll(&checker->saved, worldHash).whole == block->hash;
+    const bool isSame = cpxHashValueList(&checker->saved, worldHash).whole == block->hash;
     *verdict = isSame ? CPX_VERDICT_SAME : CPX_VERDICT_DIFFERENT;
     return !isSame || learnNames(checker) ? CPX_OK : cpxFailMemory(caller);
 }
@@ -138,7 +138,7 @@ cpxStatus cpxCheckFrame(cpxChecker *checker, cpxWorld *world, const cpxRecording
     if (!worldHash) return cpxFailMemory(caller);
     const cpxStatus status = cpxListValues(world, &checker->present, caller);
     if (status != CPX_OK) return status;
-    const cpxHashes all = hashAll(&checker->present, worldHash),
+    const cpxHashes all = cpxHashValueList(&checker->present, worldHash),
                     shared = hashWithoutGained(checker, worldHash);
     if (all.whole == block->hash || shared.whole == block->hash) {
         *verdict = CPX_VERDICT_SAME;

@@ -27,6 +27,9 @@ typedef struct cpxChecker {
     CPX_ARRAY(size_t) sameName; ///< For each present value, the same for the one after it.
 } cpxChecker;
 
+/// Of a world with that hash and those values.
+cpxHashes cpxHashValueList(const cpxValueDigests *values, uint64_t worldHash);
+
 /// Finds how the archive function has changed. The world must be as `save` has it.
 cpxStatus cpxCheckerLearn(cpxChecker *checker, cpxWorld *world, cpxSlice save, const char *caller);
 

@@ -1,101 +1,76 @@
-// Recording. Nothing is done when the world seeks, since it may seek again: the next step, which
-// shows where play really goes on from, cuts the recording there.
+// Recording. Nothing is written when the world seeks, since it may seek again: the next step, which
+// shows where play really goes on from, cuts the recording there. Frames here are the replay's.
 #include "../base/assert.h"
 #include "../format/file.h"
+#include "check.h"
+#include "patch.h"
 #include "replay.h"
 
 #include <errno.h>
 
 enum {
     BLOCKS_A_SECOND = 3,  ///< Each ends with a hash, which costs about a step.
-    BLOCKS_A_WRITE = 2,   ///< A write costs most of a small world's step.
     LONGEST_BLOCK = 1024, ///< In frames.
-    /// In blocks: saves to seek by are 15 to 30 seconds apart, and within that take a KiB a
-    /// second.
+    /// In blocks: saves to seek by are 15 to 30 seconds apart, and within that take a KiB a second.
     LEAST_SAVE_GAP = 45,
     MOST_SAVE_GAP = 90,
     SAVE_BYTES_A_BLOCK = 1024 / BLOCKS_A_SECOND,
     /// A save waits this many blocks to be written, so that a rollback past it costs no room.
-    SAVE_DELAY = 3
+    SAVE_DELAY = 3,
+    SIZE_OFFSET = 4 ///< Where a section has its size.
 };
+
+/// A step that is not in the file yet. Only a session keeps one waiting, until it is confirmed.
+typedef struct Step {
+    cpxStepEdit edit;
+    cpxBytes editBytes;
+    cpxInputs inputs;
+    uint32_t check;
+    cpxHashes hashes; ///< If it ends a block.
+} Step;
 
 typedef struct Recorder {
     cpxReplay replay;
-    cpxOutput file;
-    cpxBytes out;         ///< Sections that are not yet written.
-    int blocksOut;        ///< How many of those are blocks.
     cpxFrame blockFrames; ///< Blocks end at the multiples of this.
-    cpxFrame first;       ///< Of the recording.
-    cpxFrame lastStart;   ///< The frame of its newest start.
-    cpxFrame from, to; ///< The steps between these are in no section yet; `to` ends the recording.
-    cpxInputs *inputs; ///< Theirs, with room for a whole block.
-    cpxBytes save;     ///< Of `savedAt`, until it is written.
-    cpxFrame savedAt, saveGap; ///< The newest save's frame, and how much later the next is due.
-    cpxFrame writtenTo;        ///< The frame that the file ends with.
-    size_t writtenBytes;
-    bool hasWarned;
+    cpxFrame first, lastStart;
 
+    // The file. Its last section may be a block that is still growing.
+    cpxOutput file;
+    size_t fileSize;
+    cpxFrame written; ///< The frame that the next step to be written follows.
+    cpxFrame fileEnd; ///< The frame that it would play to after a crash.
+    cpxBytes section; ///< The one that is being written, or empty.
+    size_t sectionWritten;
+    cpxInputs lastInputs; ///< Of that block's last step.
+
+    /// The steps after `written`, and then the one that is being made. Spare ones keep their
+    /// memory.
+    CPX_ARRAY(Step) steps;
+    size_t waitingCount;
+    bool hasGuesses; ///< Those that wait were made in a session.
+
+    cpxBytes save; ///< Of `savedAt`, until it is written.
+    bool saveFollowsChangedFuncs;
+    cpxFrame savedAt, saveGap; ///< The newest save's frame, and how much later the next is due.
+
+    /// What the next patch is to differ from: the skeleton of the newest save or patch, which the
+    /// file has for as long as it keeps `skeletonAt`. It is empty once that is lost.
+    cpxBytes skeleton;
+    cpxFrame skeletonAt;
+    bool isSkeletonWhole;          ///< It is still the save, since most games never need a patch.
+    cpxBytes edited, nextSkeleton; ///< Working memory.
+
+    bool hasWarned;
     cpxStatus failure; ///< After one, it records nothing more.
     cpxMessage message;
     bool isFailureKnown;
 } Recorder;
 
-/// Returns room for `size` bytes of its contents, or NULL.
-static uint8_t *beginSection(cpxBytes *out, const char *tag, size_t size) {
-    return cpxBeginSection(out, tag) ? cpxBytesRoom(out, size) : NULL;
+static cpxFrame lastFrame(const Recorder *recorder) {
+    return recorder->written + (cpxFrame)recorder->waitingCount;
 }
 
-// Sections. Each of these appends to `out`, and is false if memory ran out.
-
-static bool putHead(cpxBytes *out, uint64_t fingerprint) {
-    if (!cpxAppendHeader(out, CPX_FILE_REPLAY)) return false;
-    const size_t start = out->count;
-    uint8_t *at = beginSection(out, CPX_TAG_HEAD, sizeof(uint64_t) + CPX_VARINT_BYTES);
-    if (at) cpxBytesKeep(out, cpxPutVarint(cpxPutU64(at, fingerprint), CPX_VERSION));
-    return at && cpxEndSection(out, start);
-}
-
-/// It empties `save`.
-static bool putSave(cpxBytes *out, const char *tag, cpxBytes *save) {
-    const size_t start = out->count;
-    uint8_t *at = beginSection(out, tag, CPX_VARINT_BYTES + save->count);
-    if (at) cpxBytesKeep(out, cpxPutSlice(at, (cpxSlice){save->items, save->count}));
-    save->count = 0;
-    return at && cpxEndSection(out, start);
-}
-
-static bool putWaitingSave(Recorder *recorder) {
-    return !recorder->save.count || putSave(&recorder->out, CPX_TAG_SAVE, &recorder->save);
-}
-
-static bool putSteps(Recorder *recorder, cpxHashes hashes) {
-    static const cpxInputs none = {{0}};
-    cpxBytes *out = &recorder->out;
-    const size_t start = out->count, count = (size_t)(recorder->to - recorder->from);
-    if (!count) return true;
-    uint8_t *at = beginSection(out, CPX_TAG_STEPS, (size_t)2 * CPX_VARINT_BYTES + sizeof(uint64_t));
-    if (!at) return false;
-    at = cpxPutVarint(cpxPutVarint(at, (uint64_t)recorder->from), count);
-    cpxBytesKeep(out, cpxPutU64(at, hashes.whole));
-    for (size_t i = 0; i < count; i++) {
-        if (!cpxWriteInputChanges(out, i ? &recorder->inputs[i - 1] : &none, &recorder->inputs[i]))
-            return false;
-    }
-    at = cpxBytesRoom(out, 2 * sizeof(uint32_t));
-    if (!at) return false;
-    cpxBytesKeep(out, cpxPutU32(cpxPutU32(at, (uint32_t)hashes.world), (uint32_t)hashes.layout));
-    recorder->from = recorder->to;
-    return cpxEndSection(out, start);
-}
-
-static bool putStop(Recorder *recorder) {
-    cpxBytes *out = &recorder->out;
-    const size_t start = out->count;
-    const cpxFrame last = recorder->to > recorder->first ? recorder->to : recorder->first;
-    uint8_t *at = beginSection(out, CPX_TAG_STOP, sizeof(uint64_t));
-    if (at) cpxBytesKeep(out, cpxPutU64(at, (uint64_t)last));
-    return at && cpxEndSection(out, start);
-}
+// Writing sections.
 
 static cpxStatus failWrite(const char *caller) {
     return cpxFail(CPX_ERROR_IO, caller,
@@ -104,93 +79,294 @@ static cpxStatus failWrite(const char *caller) {
                    strerror(errno));
 }
 
+/// Writes what the section has gained.
 static cpxStatus writeOut(Recorder *recorder, const char *caller) {
-    const size_t size = recorder->out.count;
-    recorder->out.count = 0;
-    recorder->blocksOut = 0;
-    if (size > CPX_MOST_FILE_BYTES - recorder->writtenBytes)
+    const cpxSlice fresh = {recorder->section.items + recorder->sectionWritten,
+                            recorder->section.count - recorder->sectionWritten};
+    if (fresh.size > CPX_MOST_FILE_BYTES - recorder->fileSize)
         return cpxFail(CPX_ERROR_RANGE, caller,
                        "the replay has reached its limit of 1 GiB; recording has stopped, so close "
                        "it and record to a new file");
-    if (!cpxWriteOutput(recorder->file, (cpxSlice){recorder->out.items, size}))
-        return failWrite(caller);
-    recorder->writtenBytes += size;
-    recorder->writtenTo = recorder->to;
+    if (!cpxWriteOutput(recorder->file, fresh)) return failWrite(caller);
+    recorder->fileSize += fresh.size;
+    recorder->sectionWritten += fresh.size;
     return CPX_OK;
+}
+
+/// A block's size goes in last. Until then it seems to be cut short, which a reader allows for.
+static cpxStatus endSection(Recorder *recorder, const char *caller) {
+    cpxBytes *section = &recorder->section;
+    const bool lacksSize = recorder->sectionWritten > 0;
+    cpxStatus status =
+        cpxEndSection(section, 0) ? writeOut(recorder, caller) : cpxFailMemory(caller);
+    if (status == CPX_OK && lacksSize &&
+        !cpxRewriteOutput(recorder->file, recorder->fileSize - section->count + SIZE_OFFSET,
+                          (cpxSlice){section->items + SIZE_OFFSET, sizeof(uint32_t)}))
+        status = failWrite(caller);
+    section->count = recorder->sectionWritten = 0;
+    return status;
+}
+
+/// Returns room for `size` bytes of its contents, or NULL.
+static uint8_t *beginSection(cpxBytes *out, const char *tag, size_t size) {
+    return cpxBeginSection(out, tag) ? cpxBytesRoom(out, size) : NULL;
+}
+
+static bool beginBlock(Recorder *recorder) {
+    uint8_t *at = beginSection(&recorder->section, CPX_TAG_PLAY, CPX_VARINT_BYTES);
+    if (!at) return false;
+    cpxPutU32(recorder->section.items + SIZE_OFFSET, UINT32_MAX);
+    cpxBytesKeep(&recorder->section, cpxPutVarint(at, (uint64_t)recorder->written));
+    recorder->lastInputs.bytes.count = 0;
+    return true;
+}
+
+/// It does nothing if none has begun.
+static cpxStatus endBlock(Recorder *recorder, cpxHashes hashes, const char *caller) {
+    if (!recorder->section.count) return CPX_OK;
+    uint8_t *at = cpxBytesRoom(&recorder->section, 1 + 2 * sizeof(uint64_t));
+    if (!at) return cpxFailMemory(caller);
+    *at++ = 0;
+    at = cpxPutU32(cpxPutU64(at, hashes.whole), (uint32_t)hashes.world);
+    cpxBytesKeep(&recorder->section, cpxPutU32(at, (uint32_t)hashes.layout));
+    return endSection(recorder, caller);
+}
+
+/// Appends the waiting save as a section, which is still to be ended. False if memory ran out.
+static bool putSave(Recorder *recorder, cpxBytes *out, const char *tag) {
+    uint8_t *at = beginSection(out, tag, (size_t)3 * CPX_VARINT_BYTES + recorder->save.count);
+    if (!at) return false;
+    at = cpxPutSlice(at, cpxSliceOf(&recorder->save));
+    at = cpxPutVarint(at, (uint64_t)recorder->savedAt);
+    cpxBytesKeep(out, cpxPutVarint(at, recorder->saveFollowsChangedFuncs));
+    recorder->save.count = 0;
+    return true;
+}
+
+/// It does nothing unless one is waiting that the file has reached.
+static cpxStatus writeSave(Recorder *recorder, const char *tag, const char *caller) {
+    if (!recorder->save.count || recorder->savedAt > recorder->written) return CPX_OK;
+    const cpxStatus status = endBlock(recorder, (cpxHashes){0}, caller);
+    if (status != CPX_OK) return status;
+    return putSave(recorder, &recorder->section, tag) ? endSection(recorder, caller)
+                                                      : cpxFailMemory(caller);
+}
+
+static cpxStatus addToBlock(Recorder *recorder, const Step *step, bool wasConfirmed,
+                            const char *caller) {
+    // A patch may differ from the waiting save.
+    cpxStatus status =
+        step->edit == CPX_STEP_PATCH ? writeSave(recorder, CPX_TAG_SAVE, caller) : CPX_OK;
+    if (status != CPX_OK) return status;
+    const cpxRecordedStep recorded = {step->edit, cpxSliceOf(&step->editBytes), wasConfirmed,
+                                      step->check};
+    if ((!recorder->section.count && !beginBlock(recorder)) ||
+        !cpxWriteStep(&recorder->section, &recorded, &recorder->lastInputs, &step->inputs) ||
+        !cpxInputsCopy(&recorder->lastInputs, &step->inputs))
+        return cpxFailMemory(caller);
+    if (++recorder->written % recorder->blockFrames != 0) return CPX_OK;
+    status = endBlock(recorder, step->hashes, caller);
+    const bool isSaveOld =
+        recorder->written - recorder->savedAt >= SAVE_DELAY * recorder->blockFrames;
+    return status == CPX_OK && isSaveOld ? writeSave(recorder, CPX_TAG_SAVE, caller) : status;
+}
+
+/// Writes the first `count` of the waiting steps.
+static cpxStatus writeSteps(Recorder *recorder, size_t count, bool wereConfirmed,
+                            const char *caller) {
+    CPX_ASSERT(count <= recorder->waitingCount);
+    if (!count) return CPX_OK;
+    Step *steps = recorder->steps.items;
+    cpxStatus status = CPX_OK;
+    for (size_t i = 0; i < count && status == CPX_OK; i++)
+        status = addToBlock(recorder, &steps[i], wereConfirmed, caller);
+    recorder->waitingCount -= count;
+    for (size_t i = 0; i < recorder->waitingCount; i++) CPX_SWAP(Step, steps[i], steps[i + count]);
+    if (status == CPX_OK) status = writeOut(recorder, caller);
+    if (status == CPX_OK) recorder->fileEnd = recorder->written;
+    return status;
 }
 
 // Following the world.
 
-/// Makes the recording end no later than `frame`.
-static void cutAt(Recorder *recorder, cpxFrame frame) {
-    if (recorder->to > frame) recorder->to = frame;
-    if (recorder->from > frame) recorder->from = frame;
-    if (recorder->savedAt <= frame) return;
-    recorder->save.count = 0;
-    recorder->savedAt = frame;
-    recorder->saveGap = 0;
+/// Makes the recording end at `frame`, which is no later than it does.
+static cpxStatus cutAt(Recorder *recorder, cpxFrame frame, const char *caller) {
+    CPX_ASSERT(frame >= 0 && frame <= lastFrame(recorder));
+    cpxTimelineCut(recorder->replay.world->timeline, frame);
+    if (recorder->skeletonAt > frame) recorder->skeleton.count = 0;
+    if (recorder->savedAt > frame) {
+        recorder->save.count = 0;
+        recorder->savedAt = frame;
+        recorder->saveGap = 0;
+    }
+    recorder->waitingCount = frame > recorder->written ? (size_t)(frame - recorder->written) : 0;
+    if (frame >= recorder->written) return CPX_OK;
+    recorder->written = frame;
+    return endBlock(recorder, (cpxHashes){0}, caller);
 }
 
+/// Saves the world, which is at the recording's last frame. After a failure nothing is waiting.
 static cpxStatus takeSave(Recorder *recorder, const char *caller) {
-    const cpxStatus status = cpxWriteSave(recorder->replay.world, &recorder->save, caller);
-    if (status != CPX_OK) recorder->save.count = 0;
-    const size_t wanted = recorder->save.count / SAVE_BYTES_A_BLOCK;
+    cpxBytes *save = &recorder->save;
+    CPX_ASSERT(!save->count);
+    cpxStatus status = cpxWriteSave(recorder->replay.world, save, caller);
+    if (status == CPX_OK && !CPX_RESERVE(recorder->skeleton, save->count))
+        status = cpxFailMemory(caller);
+    if (status != CPX_OK) save->count = 0;
+    const size_t wanted = save->count / SAVE_BYTES_A_BLOCK;
     const size_t gap = wanted < LEAST_SAVE_GAP  ? LEAST_SAVE_GAP
                        : wanted > MOST_SAVE_GAP ? MOST_SAVE_GAP
                                                 : wanted;
-    recorder->savedAt = recorder->to;
+    recorder->savedAt = lastFrame(recorder);
     recorder->saveGap = (cpxFrame)gap * recorder->blockFrames;
-    return status;
+    if (status != CPX_OK) return status;
+    recorder->saveFollowsChangedFuncs = cpxPlayHasChangedFuncs(recorder->replay.world);
+    memcpy(recorder->skeleton.items, save->items, save->count);
+    recorder->skeleton.count = save->count;
+    recorder->skeletonAt = recorder->savedAt;
+    recorder->isSkeletonWhole = true;
+    return CPX_OK;
 }
 
-static cpxStatus putStart(Recorder *recorder, const char *caller) {
-    recorder->lastStart = recorder->from = recorder->to = cpxWorldGetFrame(recorder->replay.world);
-    if (recorder->first > recorder->to) recorder->first = recorder->to;
-    const cpxStatus status = takeSave(recorder, caller);
+/// The save is in hand, and play goes on from it.
+static cpxStatus noteStart(Recorder *recorder, const char *caller) {
+    recorder->lastStart = recorder->written;
+    if (recorder->first > recorder->written) recorder->first = recorder->written;
+    return cpxReplayNoteFrame(&recorder->replay, caller);
+}
+
+/// `*saved` says whether the world could be saved. Other failures are the file's.
+static cpxStatus writeStart(Recorder *recorder, cpxStatus *saved, const char *caller) {
+    CPX_ASSERT(!recorder->waitingCount);
+    cpxStatus status = writeSave(recorder, CPX_TAG_SAVE, caller);
     if (status != CPX_OK) return status;
-    return putSave(&recorder->out, CPX_TAG_START, &recorder->save) ? CPX_OK : cpxFailMemory(caller);
+    *saved = takeSave(recorder, caller);
+    if (*saved != CPX_OK) return CPX_OK;
+    status = noteStart(recorder, caller);
+    return status == CPX_OK ? writeSave(recorder, CPX_TAG_START, caller) : status;
+}
+
+/// The world cannot be saved just now, as the last error says.
+static void warnOnce(Recorder *recorder, const char *loss) {
+    if (recorder->hasWarned) return;
+    recorder->hasWarned = true;
+    cpxWorldWarn(recorder->replay.world, "the replay lacks %s: %s", loss, cpxGetError());
+}
+
+static cpxStatus makePatch(Recorder *recorder, Step *step, const char *caller) {
+    cpxWorld *world = recorder->replay.world;
+    recorder->edited.count = 0;
+    cpxStatus status = cpxWriteSave(world, &recorder->edited, caller);
+    if (status != CPX_OK) return status;
+    if (recorder->isSkeletonWhole) {
+        if (cpxSkeletonOfSave(cpxSliceOf(&recorder->skeleton), &recorder->nextSkeleton) != CPX_OK)
+            return cpxFailMemory(caller);
+        CPX_SWAP(cpxBytes, recorder->skeleton, recorder->nextSkeleton);
+        recorder->isSkeletonWhole = false;
+    }
+    cpxDisturbed disturbed = {0};
+    const bool isMade =
+        cpxBaselineFindDisturbed(&world->timeline->baseline, world->tracker, &disturbed) &&
+        cpxWritePatch(cpxSliceOf(&recorder->skeleton), cpxSliceOf(&recorder->edited), &disturbed,
+                      &recorder->nextSkeleton, &step->editBytes) == CPX_OK;
+    cpxDisturbedFree(&disturbed);
+    if (isMade) step->edit = CPX_STEP_PATCH;
+    return isMade ? CPX_OK : cpxFailMemory(caller);
+}
+
+/// Puts the game's edits in `step`, or if it must, in a fresh start.
+static cpxStatus recordEdits(Recorder *recorder, Step *step, const char *caller) {
+    cpxEditKind kind = CPX_EDIT_NONE;
+    cpxStatus status = cpxReplayFindEdits(&recorder->replay, &kind, &step->editBytes, caller);
+    if (kind == CPX_EDIT_NUMBERS && step->editBytes.count) step->edit = CPX_STEP_NUMBERS;
+    if (status != CPX_OK || kind <= CPX_EDIT_NUMBERS) return status;
+    cpxMessage before;
+    cpxSaveMessage(&before);
+    cpxStatus saved = CPX_OK;
+    if (kind == CPX_EDIT_OTHER && recorder->skeleton.count) {
+        saved = makePatch(recorder, step, caller);
+    } else {
+        status = writeStart(recorder, &saved, caller);
+    }
+    if (status != CPX_OK || saved == CPX_ERROR_MEMORY) return status != CPX_OK ? status : saved;
+    if (saved != CPX_OK) {
+        // A game that makes the same edits in playback still gets the same run.
+        step->edit = CPX_STEP_EDITS_LOST;
+        recorder->skeleton.count = 0;
+        warnOnce(recorder, "edits made between steps");
+    }
+    cpxRestoreMessage(&before);
+    return CPX_OK;
+}
+
+/// Where the world is, as near as the recording reaches.
+static cpxFrame placeOfWorld(const Recorder *recorder) {
+    const cpxFrame frame = cpxTimelineFrame(recorder->replay.world);
+    // What a session has loaded takes the place of its guesses.
+    const cpxFrame last = cpxReplayIsBroken(&recorder->replay) && recorder->replay.world->session
+                              ? recorder->written
+                              : lastFrame(recorder);
+    return frame < 0 ? 0 : frame > last ? last : frame;
 }
 
 /// Makes the recording end with the world as it now is.
 static cpxStatus resume(Recorder *recorder, const char *caller) {
     cpxReplay *replay = &recorder->replay;
-    const cpxFrame frame = cpxWorldGetFrame(replay->world);
+    cpxWorld *world = replay->world;
+    const cpxFrame frame = placeOfWorld(recorder);
     // A history's copy of a start's frame may lack edits that the start's save has.
-    const bool needsStart = cpxReplayIsBroken(replay) || frame > recorder->to ||
+    const bool needsStart = cpxReplayIsBroken(replay) || frame != cpxTimelineFrame(world) ||
                             (cpxReplayWasRestored(replay) && frame <= recorder->lastStart);
     cpxReplayCatchUp(replay);
-    cutAt(recorder, frame);
-    if (!needsStart) return CPX_OK;
-    if (!putSteps(recorder, (cpxHashes){0}) || !putWaitingSave(recorder))
+    cpxTimelineSetFrame(world, frame);
+    cpxStatus status = cutAt(recorder, frame, caller);
+    // Once play goes on alone from a session's guesses, they are what was played.
+    if (status == CPX_OK && (needsStart || !world->session))
+        status = writeSteps(recorder, recorder->waitingCount, false, caller);
+    if (status != CPX_OK) return status;
+
+    if (recorder->steps.count == recorder->waitingCount && !CPX_PUSH(recorder->steps, (Step){0}))
         return cpxFailMemory(caller);
-    // The steps up to here are worth keeping even if the save fails.
-    cpxStatus status = writeOut(recorder, caller);
-    if (status == CPX_OK) status = putStart(recorder, caller);
-    return status == CPX_OK ? writeOut(recorder, caller) : status;
+    Step *step = &recorder->steps.items[recorder->waitingCount];
+    step->edit = CPX_STEP_UNEDITED;
+    // A session lets no edit stand between its frames.
+    if (!needsStart) return recorder->waitingCount ? CPX_OK : recordEdits(recorder, step, caller);
+    cpxStatus saved = CPX_OK;
+    status = writeStart(recorder, &saved, caller);
+    return status != CPX_OK ? status : saved;
 }
 
 /// Without this save the replay is only slower to seek in, so a failure is a warning.
 static void saveToSeekBy(Recorder *recorder, const char *caller) {
-    if (takeSave(recorder, caller) == CPX_OK || recorder->hasWarned) return;
-    recorder->hasWarned = true;
-    cpxWorldWarn(recorder->replay.world, "the replay lacks a save to seek by: %s", cpxGetError());
+    if (lastFrame(recorder) - recorder->savedAt < recorder->saveGap || recorder->save.count) return;
+    cpxMessage before;
+    cpxSaveMessage(&before);
+    if (takeSave(recorder, caller) != CPX_OK) warnOnce(recorder, "a save to seek by");
+    cpxRestoreMessage(&before);
 }
 
 static cpxStatus addStep(Recorder *recorder, const char *caller) {
-    cpxWorld *world = recorder->replay.world;
-    CPX_ASSERT(cpxWorldGetFrame(world) == recorder->to + 1);
-    if (!cpxInputsCopy(&recorder->inputs[recorder->to - recorder->from], &world->input.latched))
-        return cpxFailMemory(caller);
-    if (++recorder->to % recorder->blockFrames != 0) return CPX_OK;
-
-    cpxMessage before;
-    cpxSaveMessage(&before);
-    const bool isSaveOld = recorder->to - recorder->savedAt >= SAVE_DELAY * recorder->blockFrames;
-    if (!putSteps(recorder, cpxWorldGetHashes(world)) || (isSaveOld && !putWaitingSave(recorder)))
-        return cpxFailMemory(caller);
-    if (recorder->to - recorder->savedAt >= recorder->saveGap) saveToSeekBy(recorder, caller);
-    cpxRestoreMessage(&before);
-    return ++recorder->blocksOut < BLOCKS_A_WRITE ? CPX_OK : writeOut(recorder, caller);
+    cpxReplay *replay = &recorder->replay;
+    cpxWorld *world = replay->world;
+    Step *step = &recorder->steps.items[recorder->waitingCount++];
+    recorder->hasGuesses = world->session != NULL;
+    const cpxFrame frame = world->timeline->end = lastFrame(recorder);
+    CPX_ASSERT(frame == cpxTimelineFrame(world));
+    if (step->edit == CPX_STEP_PATCH) {
+        CPX_SWAP(cpxBytes, recorder->skeleton, recorder->nextSkeleton);
+        recorder->skeletonAt = frame;
+    }
+    if (!cpxInputsCopy(&step->inputs, &world->input.latched)) return cpxFailMemory(caller);
+    const cpxStatus status = cpxReplayNoteFrame(replay, caller);
+    if (status != CPX_OK) return status;
+    step->check = replay->check;
+    const bool endsBlock = frame % recorder->blockFrames == 0;
+    const uint64_t hash = endsBlock ? cpxWorldGetHash(world) : 0;
+    step->hashes = hash ? cpxHashValueList(&replay->values, hash) : (cpxHashes){0};
+    const size_t sure = world->session ? 0 : recorder->waitingCount;
+    const cpxStatus wrote = writeSteps(recorder, sure, false, caller);
+    if (wrote == CPX_OK && endsBlock) saveToSeekBy(recorder, caller);
+    return wrote;
 }
 
 static void noteOutcome(Recorder *recorder, cpxStatus status) {
@@ -212,54 +388,99 @@ cpxStatus cpxRecorderAfterStep(cpxReplay *replay, const char *caller) {
     return recorder->failure;
 }
 
+void cpxRecorderConfirm(cpxReplay *replay, cpxFrame confirmed) {
+    Recorder *recorder = (Recorder *)replay;
+    const cpxFrame count = confirmed + replay->world->timeline->offset - recorder->written;
+    if (recorder->failure != CPX_OK || cpxReplayIsBroken(replay) || count <= 0) return;
+    const size_t waiting = recorder->waitingCount;
+    noteOutcome(recorder, writeSteps(recorder, count < (cpxFrame)waiting ? (size_t)count : waiting,
+                                     true, "cpxWorldStep"));
+}
+
 // Its life.
 
 static void freeRecorder(Recorder *recorder) {
-    for (cpxFrame i = 0; recorder->inputs && i < recorder->blockFrames; i++)
-        cpxFree(recorder->inputs[i].bytes.items);
-    cpxFree(recorder->inputs);
-    cpxFree(recorder->out.items);
-    cpxFree(recorder->save.items);
+    cpxReplayLeaveWorld(&recorder->replay);
+    for (size_t i = 0; i < recorder->steps.count; i++) {
+        cpxFree(recorder->steps.items[i].editBytes.items);
+        cpxFree(recorder->steps.items[i].inputs.bytes.items);
+    }
+    void *const arrays[] = {
+        recorder->steps.items,           recorder->section.items, recorder->save.items,
+        recorder->skeleton.items,        recorder->edited.items,  recorder->nextSkeleton.items,
+        recorder->lastInputs.bytes.items};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxFree(recorder);
 }
 
-/// It takes no last hash, which edits since the last step would spoil.
-cpxStatus cpxRecorderClose(cpxReplay *replay, const char *caller) {
-    Recorder *recorder = (Recorder *)replay;
-    cpxStatus status = recorder->failure;
-    if (status != CPX_OK) {
-        cpxRestoreMessage(&recorder->message);
-    } else {
-        cutAt(recorder, cpxWorldGetFrame(recorder->replay.world));
-        status = putSteps(recorder, (cpxHashes){0}) && putWaitingSave(recorder) && putStop(recorder)
-                     ? writeOut(recorder, caller)
-                     : cpxFailMemory(caller);
-    }
-    if (!cpxCloseOutput(recorder->file) && status == CPX_OK) status = failWrite(caller);
-    replay->world->replay = NULL;
-    freeRecorder(recorder);
-    return status;
+cpxFrame cpxRecorderFrame(const cpxReplay *replay) {
+    const Recorder *recorder = (const Recorder *)replay;
+    const bool isAhead = replay->world->isStepping || recorder->failure != CPX_OK;
+    return isAhead ? cpxTimelineFrame(replay->world) : placeOfWorld(recorder);
 }
 
 cpxFrame cpxRecorderLastFrame(const cpxReplay *replay) {
     const Recorder *recorder = (const Recorder *)replay;
-    return recorder->failure == CPX_OK ? cpxWorldGetFrame(replay->world) : recorder->writtenTo;
+    if (recorder->failure != CPX_OK) return recorder->fileEnd;
+    const cpxFrame frame = cpxRecorderFrame(replay);
+    const bool mayBeGuess = replay->world->session || recorder->hasGuesses;
+    if (mayBeGuess && frame > recorder->written) return recorder->written;
+    return frame < recorder->first ? recorder->first : frame;
+}
+
+static cpxStatus writeEnd(Recorder *recorder, const char *caller) {
+    const cpxFrame last = cpxRecorderLastFrame(&recorder->replay);
+    const bool isAtEnd =
+        last == recorder->written && last == cpxTimelineFrame(recorder->replay.world);
+    const cpxHashes hashes = isAtEnd ? cpxReplayGetNotedHashes(&recorder->replay) : (cpxHashes){0};
+    cpxStatus status = endBlock(recorder, hashes, caller);
+    if (status == CPX_OK) status = cutAt(recorder, last, caller);
+    if (status == CPX_OK) status = writeSave(recorder, CPX_TAG_SAVE, caller);
+    if (status != CPX_OK) return status;
+    uint8_t *at = beginSection(&recorder->section, CPX_TAG_STOP, sizeof(uint64_t));
+    if (!at) return cpxFailMemory(caller);
+    cpxBytesKeep(&recorder->section, cpxPutU64(at, (uint64_t)last));
+    return endSection(recorder, caller);
+}
+
+cpxStatus cpxRecorderClose(cpxReplay *replay, const char *caller) {
+    Recorder *recorder = (Recorder *)replay;
+    if (recorder->failure != CPX_OK) cpxRestoreMessage(&recorder->message);
+    cpxStatus status = recorder->failure != CPX_OK ? recorder->failure : writeEnd(recorder, caller);
+    if (!cpxCloseOutput(recorder->file) && status == CPX_OK) status = failWrite(caller);
+    freeRecorder(recorder);
+    return status;
+}
+
+/// The header, the head and the first start. False if memory ran out.
+static bool putBeginning(Recorder *recorder, cpxBytes *out, uint64_t fingerprint) {
+    if (!cpxAppendHeader(out, CPX_FILE_REPLAY)) return false;
+    const size_t head = out->count;
+    uint8_t *at = beginSection(out, CPX_TAG_HEAD, sizeof(uint64_t) + CPX_VARINT_BYTES);
+    if (at) cpxBytesKeep(out, cpxPutVarint(cpxPutU64(at, fingerprint), CPX_VERSION));
+    if (!at || !cpxEndSection(out, head)) return false;
+    const size_t start = out->count;
+    return putSave(recorder, out, CPX_TAG_START) && cpxEndSection(out, start);
 }
 
 /// Replacing the file is the last thing that can fail, so a failure keeps the old one.
 static cpxStatus openFile(Recorder *recorder, const char *path, uint64_t fingerprint,
                           const char *caller) {
-    recorder->inputs = cpxAllocate((size_t)recorder->blockFrames, sizeof *recorder->inputs);
-    if (!recorder->inputs || !putHead(&recorder->out, fingerprint)) return cpxFailMemory(caller);
-    cpxStatus status = putStart(recorder, caller);
-    if (status == CPX_OK)
-        status = cpxReplaceFile(path, (cpxSlice){recorder->out.items, recorder->out.count},
-                                &recorder->file, caller);
+    cpxWorld *world = recorder->replay.world;
+    world->timeline = cpxAllocate(1, sizeof *world->timeline);
+    if (!world->timeline) return cpxFailMemory(caller);
+    world->timeline->end = world->frame;
+    cpxStatus status = takeSave(recorder, caller);
+    if (status == CPX_OK) status = noteStart(recorder, caller);
     if (status != CPX_OK) return status;
-    recorder->writtenBytes = recorder->out.count;
-    recorder->writtenTo = recorder->to;
-    recorder->out.count = 0;
-    return CPX_OK;
+    world->timeline->levelStart = (cpxLevelStart){
+        world->frame, {cpxChecksum(cpxSliceOf(&recorder->save)), cpxSnapshotKey(world)}};
+    cpxBytes *out = &recorder->section;
+    if (!putBeginning(recorder, out, fingerprint)) return cpxFailMemory(caller);
+    status = cpxReplaceFile(path, cpxSliceOf(out), &recorder->file, caller);
+    recorder->fileSize = out->count;
+    out->count = 0;
+    return status;
 }
 
 cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprint,
@@ -267,7 +488,7 @@ cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprin
     Recorder *recorder = cpxAllocate(1, sizeof *recorder);
     if (!recorder) return cpxFailMemory(caller);
     recorder->replay.world = world;
-    recorder->first = world->frame;
+    recorder->first = recorder->written = recorder->fileEnd = world->frame;
     const double frames = round(1 / (BLOCKS_A_SECOND * world->dt));
     recorder->blockFrames = (cpxFrame)fmax(fmin(frames, LONGEST_BLOCK), 1);
     const cpxStatus status = openFile(recorder, path, fingerprint, caller);

@@ -4,6 +4,8 @@
 #include "../base/assert.h"
 #include "../save/save.h"
 
+#define MOST_FRAMES UINT64_C(1000000000000000)
+
 typedef struct Parser {
     cpxRecording *recording;
     const char *caller;
@@ -25,6 +27,9 @@ static void cut(cpxRecording *recording, cpxFrame frame) {
     while (recording->blocks.count &&
            recording->blocks.items[recording->blocks.count - 1].from >= frame)
         recording->blocks.count--;
+    while (recording->patches.count &&
+           recording->patches.items[recording->patches.count - 1].frame >= frame)
+        recording->patches.count--;
     cpxStepBlock *last =
         recording->blocks.count ? &recording->blocks.items[recording->blocks.count - 1] : NULL;
     if (last && last->to > frame) {
@@ -43,7 +48,10 @@ static cpxStatus readSave(Parser *parser, cpxCursor body, bool isStart) {
     if (recording->saves.count && summary.dt != recording->dt)
         return failSection(parser, "changes the time step");
     recording->dt = summary.dt;
-    const cpxRecordingSave save = {summary.frame, bytes, isStart};
+    const uint64_t frame = recording->format > 1 ? cpxTakeVarint(&body) : (uint64_t)summary.frame;
+    const bool followsChangedFuncs = recording->format > 1 && cpxTakeVarint(&body) & 1;
+    if (body.hasFailed || frame > MOST_FRAMES) return failSection(parser, "has no sound frame");
+    const cpxRecordingSave save = {(cpxFrame)frame, bytes, isStart, followsChangedFuncs};
     if (isStart) {
         cut(recording, save.frame);
         if (recording->saves.count &&
@@ -66,15 +74,47 @@ static cpxStatus readSteps(Parser *parser, cpxCursor body) {
     if (from < (uint64_t)parser->lastStart || from > (uint64_t)recording->last ||
         count > INT64_MAX - from)
         return failSection(parser, "goes on from a frame that the replay does not have");
-    cpxStepBlock block = {(cpxFrame)from, (cpxFrame)(from + count), hash, .inputs = body.rest};
+    cpxStepBlock block = {(cpxFrame)from, (cpxFrame)(from + count), hash, .steps = body.rest,
+                          .hasOnlyInput = true};
     for (uint64_t i = 0; i < count; i++) {
-        if (cpxReadInputChanges(&body, NULL) != CPX_OK)
+        if (cpxReadStep(&block, &body, &(cpxRecordedStep){0}, NULL) != CPX_OK)
             return failSection(parser, "has input that is cut short or past the limits");
     }
     block.worldHash = cpxTakeU32(&body);
     block.layoutHash = cpxTakeU32(&body);
     block.hasParts = !body.hasFailed;
     cut(recording, block.from);
+    recording->last = block.to;
+    return CPX_PUSH(recording->blocks, block) ? CPX_OK : cpxFailMemory(parser->caller);
+}
+
+/// A block that `isCut` was still being written, and counts as far as its steps are whole.
+static cpxStatus readPlay(Parser *parser, cpxCursor body, bool isCut) {
+    cpxRecording *recording = parser->recording;
+    const uint64_t from = cpxTakeVarint(&body);
+    if (body.hasFailed || from < (uint64_t)parser->lastStart || from > (uint64_t)recording->last)
+        return isCut ? CPX_OK
+                     : failSection(parser, "goes on from a frame that the replay does not have");
+    cpxStepBlock block = {(cpxFrame)from, (cpxFrame)from, .steps = body.rest};
+    for (cpxRecordedStep step; body.rest.size && *body.rest.bytes; block.to++) {
+        if (cpxReadStep(&block, &body, &step, NULL) != CPX_OK) {
+            if (isCut) break;
+            return failSection(parser, "has a step that is cut short or past the limits");
+        }
+        if (block.to == block.from) cut(recording, block.from);
+        if (step.edit == CPX_STEP_PATCH &&
+            !CPX_PUSH(recording->patches, (cpxRecordingPatch){block.to, step.editBytes}))
+            return cpxFailMemory(parser->caller);
+    }
+    if (block.to == block.from) return isCut ? CPX_OK : failSection(parser, "has no frames");
+    if (!isCut) {
+        cpxTakeBytes(&body, 1);
+        block.hash = cpxTakeU64(&body);
+        block.worldHash = cpxTakeU32(&body);
+        block.layoutHash = cpxTakeU32(&body);
+        block.hasParts = true;
+        if (body.hasFailed) return failSection(parser, "is too short");
+    }
     recording->last = block.to;
     return CPX_PUSH(recording->blocks, block) ? CPX_OK : cpxFailMemory(parser->caller);
 }
@@ -100,15 +140,17 @@ static cpxStatus readHead(Parser *parser, cpxCursor body) {
 static cpxStatus readSection(Parser *parser, const cpxSection *section) {
     const cpxCursor body = {section->contents, false};
     const bool isSteps = !strcmp(section->tag, CPX_TAG_STEPS),
+               isPlay = !strcmp(section->tag, CPX_TAG_PLAY) && parser->recording->format > 1,
                isSave = !strcmp(section->tag, CPX_TAG_SAVE),
                isStop = !strcmp(section->tag, CPX_TAG_STOP);
     if ((parser->offset == CPX_HEADER_BYTES) != !strcmp(section->tag, CPX_TAG_HEAD) ||
         parser->recording->isClosed ||
-        (!parser->recording->saves.count && (isSteps || isSave || isStop)))
+        (!parser->recording->saves.count && (isSteps || isPlay || isSave || isStop)))
         return failSection(parser, "is out of order");
     if (parser->offset == CPX_HEADER_BYTES) return readHead(parser, body);
     if (isSave || !strcmp(section->tag, CPX_TAG_START)) return readSave(parser, body, !isSave);
     if (isSteps) return readSteps(parser, body);
+    if (isPlay) return readPlay(parser, body, false);
     return isStop ? readStop(parser, body) : CPX_OK;
 }
 
@@ -129,10 +171,25 @@ static bool endsInZeros(cpxSlice rest) {
     return at == end;
 }
 
+/// `rest` is the file from the section's tag on.
+static cpxStatus readCutSection(Parser *parser, cpxSlice rest) {
+    enum { TAG_BYTES = 4 };
+    cpxCursor in = {rest, false};
+    const cpxSlice tag = cpxTakeBytes(&in, TAG_BYTES);
+    cpxTakeU32(&in);
+    if (in.hasFailed || !cpxSlicesAreEqual(tag, cpxSliceOfText(CPX_TAG_PLAY)) ||
+        parser->recording->format < 2 || !parser->recording->saves.count)
+        return CPX_OK;
+    return readPlay(parser, in, true);
+}
+
 static cpxStatus readSections(Parser *parser, cpxSlice file) {
     cpxCursor in = {file, false};
     cpxStatus status = cpxTakeHeader(&in, CPX_FILE_REPLAY, parser->caller);
+    if (status == CPX_OK)
+        parser->recording->format = cpxU32At(file.bytes + CPX_HEADER_BYTES - sizeof(uint32_t));
     while (status == CPX_OK && in.rest.size) {
+        const cpxSlice rest = in.rest;
         parser->offset = file.size - in.rest.size;
         cpxSection section;
         const cpxSectionState state = cpxTakeSection(&in, &section);
@@ -141,7 +198,8 @@ static cpxStatus readSections(Parser *parser, cpxSlice file) {
         } else if (parser->recording->isClosed) {
             return failSection(parser, "comes after the end");
         } else if (state == CPX_SECTION_CUT) {
-            return endsInStop(file) ? failSection(parser, "has a wrong size") : CPX_OK;
+            return endsInStop(file) ? failSection(parser, "has a wrong size")
+                                    : readCutSection(parser, rest);
         } else {
             return endsInZeros(in.rest) ? CPX_OK : failSection(parser, "has a wrong checksum");
         }
@@ -170,6 +228,7 @@ cpxStatus cpxRecordingRead(cpxRecording *recording, cpxSlice file, const char *c
 void cpxRecordingFree(cpxRecording *recording) {
     cpxFree(recording->saves.items);
     cpxFree(recording->blocks.items);
+    cpxFree(recording->patches.items);
     *recording = (cpxRecording){0};
 }
 
@@ -208,7 +267,7 @@ static uint8_t *putPlayer(uint8_t *out, int player, const uint8_t *old, size_t o
     return out;
 }
 
-bool cpxWriteInputChanges(cpxBytes *out, const cpxInputs *before, const cpxInputs *after) {
+static bool writeInputChanges(cpxBytes *out, const cpxInputs *before, const cpxInputs *after) {
     const size_t countAt = out->count;
     if (!CPX_PUSH(*out, 0)) return false;
     for (int player = cpxInputsNextChange(before, after, 0); player < CPX_MOST_PLAYERS;
@@ -242,7 +301,7 @@ static cpxStatus readPlayer(cpxCursor *in, int player, cpxInputs *inputs) {
     return !inputs || cpxInputsSet(inputs, player, input, (size_t)size) ? CPX_OK : CPX_ERROR_MEMORY;
 }
 
-cpxStatus cpxReadInputChanges(cpxCursor *in, cpxInputs *inputs) {
+static cpxStatus readInputChanges(cpxCursor *in, cpxInputs *inputs) {
     int previous = -1;
     for (int count = takeByte(in); count > 0; count--) {
         const int player = takeByte(in);
@@ -252,4 +311,39 @@ cpxStatus cpxReadInputChanges(cpxCursor *in, cpxInputs *inputs) {
         previous = player;
     }
     return in->hasFailed ? CPX_ERROR_FORMAT : CPX_OK;
+}
+
+// A step: a byte of flags, its edits, its input and its check. Neither its first byte nor its last
+// is ever 0, so zeros at the end of a file are not taken for a step.
+
+enum { EDIT_BITS = 3, WAS_CONFIRMED = 4, IS_STEP = 0x80 };
+
+static bool hasEditBytes(cpxStepEdit edit) {
+    return edit == CPX_STEP_NUMBERS || edit == CPX_STEP_PATCH;
+}
+
+bool cpxWriteStep(cpxBytes *out, const cpxRecordedStep *step, const cpxInputs *before,
+                  const cpxInputs *inputs) {
+    CPX_ASSERT(step->check >> 31);
+    uint8_t *at = cpxBytesRoom(out, 1 + CPX_VARINT_BYTES + step->editBytes.size);
+    if (!at) return false;
+    *at++ = (uint8_t)(IS_STEP | (step->wasConfirmed ? WAS_CONFIRMED : 0) | (int)step->edit);
+    cpxBytesKeep(out, hasEditBytes(step->edit) ? cpxPutSlice(at, step->editBytes) : at);
+    at = writeInputChanges(out, before, inputs) ? cpxBytesRoom(out, sizeof step->check) : NULL;
+    if (at) cpxBytesKeep(out, cpxPutU32(at, step->check));
+    return at != NULL;
+}
+
+cpxStatus cpxReadStep(const cpxStepBlock *block, cpxCursor *in, cpxRecordedStep *step,
+                      cpxInputs *inputs) {
+    *step = (cpxRecordedStep){.edit = CPX_STEP_EDITS_LOST};
+    if (block->hasOnlyInput) return readInputChanges(in, inputs);
+    const uint8_t flags = takeByte(in);
+    if ((flags & ~(EDIT_BITS | WAS_CONFIRMED)) != IS_STEP) return CPX_ERROR_FORMAT;
+    step->edit = (cpxStepEdit)(flags & EDIT_BITS);
+    step->wasConfirmed = flags & WAS_CONFIRMED;
+    if (hasEditBytes(step->edit)) step->editBytes = cpxTakeSlice(in);
+    const cpxStatus status = readInputChanges(in, inputs);
+    step->check = cpxTakeU32(in);
+    return status != CPX_OK || step->check >> 31 ? status : CPX_ERROR_FORMAT;
 }

@@ -16,13 +16,23 @@ static void addToHash(cpxDigest *digest, cpxObject object, uint64_t hash) {
     hasher->hash = cpxMix(hasher->hash, hash);
 }
 
-bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest) {
-    // Verify names the first object that differs, so those that drive the physics come first.
+/// All that is not in Chipmunk's objects. A replay finds edits to it by this alone.
+static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
     digest->add(digest, (cpxObject){0}, world->generator.state);
     if (!cpxTimersDigest(world->timers, digest)) return false;
     cpxBeltsDigest(world->belts, digest);
     cpxMovesDigest(world->moves, digest);
-    return cpxTrackerDigest(world->tracker, digest);
+    return true;
+}
+
+bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest) {
+    // Verify names the first object that differs, so those that drive the physics come first.
+    return digestOwnState(world, digest) && cpxTrackerDigest(world->tracker, digest);
+}
+
+uint64_t cpxWorldGetOwnHash(cpxWorld *world) {
+    Hasher hasher = {{addToHash}, 0};
+    return digestOwnState(world, &hasher.digest) ? hasher.hash | 1 : 0;
 }
 
 uint64_t cpxWorldGetHash(cpxWorld *world) {

@@ -2,6 +2,7 @@
 #include "save.h"
 #include "../format/file.h"
 #include "../format/table.h"
+#include "../world/timeline.h"
 #include "../world/world.h"
 #include <chipmunk_ext/save.h>
 
@@ -135,14 +136,15 @@ static bool undo(cpxLoading *loading, cpxSnapshot *before) {
 }
 
 static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
-                 uint64_t checksum) {
+                 uint64_t checksum, uint64_t originalsChecksum) {
     cpxRows *rows = &loading->reader.rows;
+    const cpxFrame left = world->frame;
 
     // Keep a way back, and find which of the save's objects are still here.
     releaseLastLoad(world);
     cpxSnapshot *before = NULL;
     if (cpxTakeSnapshot(world, &before) == CPX_ERROR_MEMORY ||
-        !cpxFindSavedEntries(world, checksum, &loading->originals))
+        !cpxFindSavedEntries(world, originalsChecksum, &loading->originals))
         cpxRowsOutOfMemory(rows);
 
     // Read and check every table, and make a copy of each object apart from the world.
@@ -192,6 +194,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxForgetStrides(world->tracker);
     cpxClockJump(&world->clock);
     world->breakCount++;
+    if (originalsChecksum == checksum) cpxTimelineJump(world, checksum, left);
     world->hasWarnedOfRunaway = false;
     cpxReleaseReplacedData(loading);
     cpxForgetUnusedBodies(world->tracker);
@@ -202,7 +205,9 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
                      rows->caller);
 }
 
-cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {
+/// The objects that are kept are those that had the same ids in the save `originals`.
+static cpxStatus readSave(cpxWorld *world, cpxSlice save, cpxSlice originals, cpxLoadMode mode,
+                          const char *caller) {
     if (cpxRefuseInSession(world, caller)) return CPX_ERROR_STATE;
     cpxLoading *loading = cpxAllocate(1, sizeof *loading);
     if (!loading) return cpxFailMemory(caller);
@@ -213,12 +218,20 @@ cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const ch
     cpxValues values = {0};
     Row row;
     if (readHead(&loading->reader, save, &row, caller) && checkTimeStep(world, loading, &row))
-        load(world, loading, &values, &row, cpxChecksum(save));
+        load(world, loading, &values, &row, cpxChecksum(save), cpxChecksum(originals));
     const cpxStatus status = loading->reader.rows.status;
     cpxValuesFree(&values);
     cpxLoadingFree(loading);
     cpxFree(loading);
     return status;
+}
+
+cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller) {
+    return readSave(world, save, save, mode, caller);
+}
+
+cpxStatus cpxReadEditedSave(cpxWorld *world, cpxSlice save, cpxSlice unedited, const char *caller) {
+    return readSave(world, save, unedited, CPX_LOAD_STRICT, caller);
 }
 
 void cpxBufferFree(cpxBuffer *buffer) {
@@ -234,6 +247,8 @@ static bool isBusy(const cpxWorld *world, const char *caller) {
 /// A save that the game has asked for, and will want to load in another run.
 static cpxStatus saveForGame(cpxWorld *world, cpxBytes *bytes, const char *caller) {
     const cpxStatus status = cpxWriteSave(world, bytes, caller);
+    if (status == CPX_OK && world->timeline)
+        cpxTimelineMark(world, cpxChecksum((cpxSlice){bytes->items, bytes->count}));
     if (status == CPX_OK && cpxPlayHasChangedFuncs(world))
         cpxWorldWarn(world,
                      "%s: play has changed a collision handler or a step function, which no save "

@@ -22,6 +22,10 @@ typedef enum cpxLoadMode {
 /// the input, as they are.
 cpxStatus cpxReadSave(cpxWorld *world, cpxSlice save, cpxLoadMode mode, const char *caller);
 
+/// The same for a save that was worked out from `unedited`, one that the world has just made. Its
+/// objects are kept as they would be by a load of that one.
+cpxStatus cpxReadEditedSave(cpxWorld *world, cpxSlice save, cpxSlice unedited, const char *caller);
+
 void cpxNamedFuncsFree(cpxNamedFuncs *funcs);
 
 /// NULL is ignored.
@@ -67,6 +71,9 @@ void cpxHashValue(cpxHashes *hashes, const cpxValueDigest *value);
 /// Of the world and what the archive function describes. All 0 if memory ran out.
 cpxHashes cpxWorldGetHashes(cpxWorld *world);
 uint64_t cpxWorldGetWholeHash(cpxWorld *world);
+
+/// Of the state that is not in Chipmunk's objects, as timers and belts. 0 if memory ran out.
+uint64_t cpxWorldGetOwnHash(cpxWorld *world);
 
 /// Gives `digest` a hash of each object. False if memory ran out.
 bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest);

@@ -118,7 +118,8 @@ double cpxWorldGetDrawFrame(const cpxWorld *world) {
 
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
     return !CPX_REFUSE_NULL(world) && world->isStepping &&
-           (world->stepKind == CPX_STEP_VERIFYING || world->frame <= world->clock.replayEnd);
+           (world->stepKind == CPX_STEP_VERIFYING || world->stepKind == CPX_STEP_SEEKING ||
+            world->frame <= world->clock.replayEnd);
 }
 
 static bool isWholeStep(double progress) {

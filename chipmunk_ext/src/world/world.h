@@ -16,6 +16,7 @@ typedef struct cpxEvents cpxEvents;
 typedef struct cpxKnownSaves cpxKnownSaves;
 typedef struct cpxMoves cpxMoves;
 typedef struct cpxStateBlock cpxStateBlock;
+typedef struct cpxTimeline cpxTimeline;
 typedef struct cpxTimers cpxTimers;
 typedef CPX_ARRAY(struct cpxNamedFunc) cpxNamedFuncs;
 
@@ -94,6 +95,7 @@ struct cpxWorld {
     cpxKnownSaves *knownSaves;
     cpxEvents *events;
     cpxReplay *replay;
+    cpxTimeline *timeline; ///< The replay's, unless that is a file of format 1.
     cpxSession *session;
     void (*observer)(cpxWorld *world, cpxWorldChange change);
 
