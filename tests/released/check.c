@@ -62,6 +62,11 @@ static void expectWhole(cpxWorld *world) {
     cpxBufferFree(&again);
 }
 
+/// The depot's cargo meets junctions of floors that are mended since, so its run is another now.
+static bool meetsMendedCode(const Script *script) {
+    return script->scene == &depotScene;
+}
+
 static void checkSave(Files files, const Script *script) {
     (void)snprintf(path, sizeof path, "%s-%s.cpxsave", files.stem, script->name);
     Player player;
@@ -73,7 +78,8 @@ static void checkSave(Files files, const Script *script) {
     // Other maths put a belt's cleats a bit or two from where they were saved.
     if (files.hasOurMaths) expectWhole(player.world);
     while (cpxWorldGetFrame(player.world) < script->last) REQUIRE(playerStep(&player) == CPX_OK);
-    REQUIRE(!(files.isExact && files.hasOurMaths) || isAsKept(&player, files, script, "-last"));
+    REQUIRE(!(files.isExact && files.hasOurMaths) || meetsMendedCode(script) ||
+            isAsKept(&player, files, script, "-last"));
     playerEnd(&player);
 }
 
@@ -81,9 +87,16 @@ static void checkReplay(Files files, const Script *script) {
     (void)snprintf(path, sizeof path, "%s-%s.cpxreplay", files.stem, script->name);
     Player player;
     REQUIRE(playerStart(&player, script));
-    if (files.isExact) cpxWorldSetWarningFunc(player.world, hearWarning, NULL);
+    if (files.isExact && !meetsMendedCode(script))
+        cpxWorldSetWarningFunc(player.world, hearWarning, NULL);
     cpxReplay *replay = cpxReplayPlay(player.world, path);
     REQUIRE(replay && cpxReplayGetLastFrame(replay) == script->last);
+    if (files.isExact && meetsMendedCode(script)) {
+        while (cpxWorldStep(player.world) == CPX_OK)
+            REQUIRE(cpxWorldGetFrame(player.world) < script->last);
+        REQUIRE(strstr(cpxGetError(), "parts from the recording after frame 140 ") != NULL);
+        files.isExact = false;
+    }
     if (files.isExact) {
         while (cpxWorldGetFrame(player.world) < script->last)
             REQUIRE(cpxWorldStep(player.world) == CPX_OK);

@@ -44,7 +44,8 @@ CPX_EXPORT cpxConveyor *cpxConveyorNewPath(cpxWorld *world, int count, const cpV
 /// A stopped belt seen from above, `width` wide along its points, with square ends and round
 /// corners. It blocks nothing: its shapes are sensors. It drags each dynamic body whose centre of
 /// gravity is over it, and turns it through bends, by friction, as if `gravity` pressed it down.
-/// Where floors overlap, the newest carries. A run too short for its corners is refused, as are
+/// Where floors overlap, a running one carries before a stopped one; at a junction, the one that
+/// goes on; otherwise the newest. A run too short for its corners is refused, as are
 /// slats and cleats.
 CPX_EXPORT cpxConveyor *cpxConveyorNewFloor(cpxWorld *world, int count, const cpVect *points,
                                             cpFloat width, cpFloat gravity);
@@ -146,8 +147,7 @@ CPX_EXPORT cpxStatus cpxConveyorEachSegment(cpxConveyor *belt, cpxConveyorShapeF
 CPX_EXPORT cpxStatus cpxConveyorEachCleat(cpxConveyor *belt, cpxConveyorShapeFunc func, void *data);
 
 /// Visits each dynamic body that touched the belt in the last step or sleeps on it, once. `func`
-/// may remove bodies through the world. Begin and pre-solve handlers run too early to see the awake
-/// ones.
+/// may remove bodies through the world. In a begin or pre-solve handler, that is the step before.
 CPX_EXPORT cpxStatus cpxConveyorEachCargo(cpxConveyor *belt, cpxConveyorBodyFunc func, void *data);
 
 /// Visits the world's belts, oldest first.

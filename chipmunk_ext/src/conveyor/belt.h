@@ -383,7 +383,7 @@ cpxDrag *cpxFloorsFindDrag(const cpxFloors *floors, const cpBody *body);
 
 // junctions.c
 
-/// If such a body is near a walled junction, limits its speed or that of others, by who is first.
+/// If such a body is near a tight junction, limits its speed or that of others, by who is first.
 void cpxTakeTurns(const cpxFloors *floors, cpxDrag *drag);
 
 #endif

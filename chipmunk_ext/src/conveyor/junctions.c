@@ -1,9 +1,10 @@
-// The right of way where floors meet between walls.
+// The right of way where floors meet.
 //
-// In the open, two crates that arrive together slide past each other and go on abreast. Walls leave
-// no room for that, and the two would form an arch. So there the one nearer to the meeting point
-// goes first, and the other waits. The one behind the first is further off than the one that
-// waited, so full arms take turns like a zip, with nothing remembered from step to step.
+// In the open, small crates that arrive together slide past each other and go on abreast. Bulky
+// ones, or any between walls, have no room for that and would form an arch. So the one nearer to
+// the meeting point goes first, and the other waits. The one behind the first is further off than
+// the one that waited, so full arms take turns like a zip, with nothing remembered from step to
+// step.
 #include "lanes.h"
 
 /// Cargo on its way through a junction.
@@ -13,7 +14,7 @@ typedef struct Traveller {
     cpxLeg leg;
     cpVect centre, end; ///< Its centre of gravity, and the end of its leg.
     cpFloat reach;      ///< Half the diagonal of its box.
-    cpFloat distance;   ///< Along its leg to the meeting point; negative once it is past.
+    cpFloat distance;   ///< To the meeting point; negative once it is past.
 } Traveller;
 
 static Traveller travellerOf(cpxDrag *drag) {
@@ -28,10 +29,10 @@ static Traveller travellerOf(cpxDrag *drag) {
                        .reach = cpvlength(cpv(box.r - box.l, box.t - box.b)) / 2};
 }
 
-/// Whether it is too thick to spin freely between walls, if it is square.
+/// Whether it is thicker than 60% of the floor's width.
 static bool isBulky(const Traveller *traveller) {
     return -cpShapePointQuery(traveller->shape, traveller->centre, NULL) >
-           0.7F * traveller->leg.path->radius;
+           0.6F * traveller->leg.path->radius;
 }
 
 typedef struct Lookout {
@@ -53,13 +54,24 @@ static bool isBlocked(const Traveller *traveller) {
     return lookout.isBlocked;
 }
 
-static void giveWay(const Traveller *follower, const Traveller *leader) {
+/// Cargo that has come in from the side has yet to reach the centre line, too.
+static cpFloat distanceTo(const Traveller *traveller, cpVect meeting) {
+    const cpVect way = traveller->leg.direction;
+    return cpvdot(cpvsub(meeting, traveller->centre), way) +
+           cpfabs(cpvcross(cpvsub(traveller->end, traveller->centre), way));
+}
+
+static void giveWay(const Traveller *follower, const Traveller *leader, bool isWalled) {
     const cpFloat gap = follower->reach + leader->reach;
     // Bulky cargo that is pushed from behind as it turns would wedge, so it has to be clear away.
-    if (leader->distance <= (isBulky(leader) ? -gap : 0)) return;
+    if (leader->distance <= (isWalled && isBulky(leader) ? -gap : 0)) return;
     // Or a gate that is shut across one arm would stop the others too.
     if (leader->distance > gap && isBlocked(leader)) return;
-    const cpFloat room = follower->distance - cpfmax(leader->distance, 0) - gap;
+    // The follower always gets to wait well within the junction's reach, where later arrivals see
+    // it.
+    const cpFloat ahead = cpfmax(leader->distance, 0);
+    const cpFloat furthest = cpflerp(CPX_JUNCTION_REACH * follower->leg.path->radius, ahead, 0.25F);
+    const cpFloat room = follower->distance - cpfmin(ahead + gap, furthest);
     const cpFloat dt = (cpFloat)cpxWorldPhysicsStep(follower->leg.belt->world);
     follower->drag->speedLimit = cpfmin(follower->drag->speedLimit, cpfmax(room, 0) / dt);
 }
@@ -96,12 +108,12 @@ static void takeTurnsWith(cpShape *shape, void *data) {
     if (cpvdot(u, v) > 0.99F || cpfabs(across) > 1.5F * other.leg.path->radius) return;
     const cpVect meeting = cpfabs(sine) > 0.1F ? cpvsub(own->end, cpvmult(u, across / sine))
                                                : cpvlerp(own->end, other.end, 0.5F);
-    own->distance = cpvdot(cpvsub(meeting, own->centre), u);
-    other.distance = cpvdot(cpvsub(meeting, other.centre), v);
+    own->distance = distanceTo(own, meeting);
+    other.distance = distanceTo(&other, meeting);
     if (goesFirst(own, &other)) {
-        giveWay(&other, own);
+        giveWay(&other, own, junction->isWalled);
     } else {
-        giveWay(own, &other);
+        giveWay(own, &other, junction->isWalled);
     }
 }
 
@@ -114,7 +126,7 @@ void cpxTakeTurns(const cpxFloors *floors, cpxDrag *drag) {
     cpSpace *space = cpShapeGetSpace(own->shape);
     const cpFloat radius = own->leg.path->radius;
     cpSpaceBBQuery(space, cpBBNewForCircle(own->end, 2 * radius), filter, noteWall, &junction);
-    if (!junction.isWalled) return;
+    if (!junction.isWalled && !isBulky(own)) return;
     cpSpaceBBQuery(space, cpBBNewForCircle(own->end, CPX_JUNCTION_REACH * radius), filter,
                    takeTurnsWith, &junction);
 }
