@@ -61,6 +61,9 @@ else()
     endif()
 endif()
 
+include(package/redirect-flag.cmake)
+cpx_add_redirect_flag(chipmunk_ext)
+
 if(CPX_PORTABLE)
     target_sources(chipmunk_ext PRIVATE $<TARGET_OBJECTS:chipmunk_ext_chipmunk>)
     target_include_directories(chipmunk_ext SYSTEM PUBLIC ${portable_headers})
@@ -127,7 +130,7 @@ set_target_properties(cpx-inspect PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
 install(TARGETS chipmunk_ext cpx-inspect)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES package/locate-chipmunk.cmake package/portable-flags.cmake
+install(FILES package/locate-chipmunk.cmake package/portable-flags.cmake package/redirect-flag.cmake
               ${PROJECT_BINARY_DIR}/chipmunk_ext-config.cmake
               ${PROJECT_BINARY_DIR}/chipmunk_ext-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/chipmunk_ext)

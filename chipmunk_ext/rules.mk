@@ -19,6 +19,7 @@ INSPECT := $(BUILD)/cpx-inspect
 
 # What a game is told to compile with, besides the library's headers.
 GAME_FLAGS := $(CHIPMUNK_CFLAGS)
+REDIRECT_FLAG := -includechipmunk_ext/redirect.h
 include chipmunk_ext/portable.mk
 
 all: $(LIBRARIES) $(INSPECT)

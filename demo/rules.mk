@@ -6,6 +6,9 @@ DEMO_COMMON := $(call demo_objects,demo/scenes/*.c demo/view/*.c) $(DEMO_PLAY)
 DEMO_SDL_FLAGS = $(shell pkg-config --cflags sdl2 SDL2_ttf)
 DEMO_LIBS = $(LIBS) $(shell pkg-config --libs sdl2 SDL2_ttf)
 
+$(BUILD)/obj/demo/%.o: demo/%.c
+	$(call compile,$(REDIRECT_FLAG) $(OBJECT_FLAGS))
+
 $(call demo_objects,demo/*.c demo/view/text.c demo/view/save.c): OBJECT_FLAGS = $(DEMO_SDL_FLAGS)
 $(call demo_objects,demo/view/canvas.c): OBJECT_FLAGS = -ftree-vectorize -fno-math-errno
 

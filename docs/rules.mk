@@ -1,6 +1,7 @@
 # Every C block of the README and the manual is a translation unit. One with a main is also run.
 SAMPLE_PAGES := $(wildcard README.md docs/*.md)
-SAMPLE_FLAGS := -Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
+SAMPLE_FLAGS := $(REDIRECT_FLAG) \
+                -Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
                 -Werror=int-conversion -Wno-unused-function -Wno-unused-parameter
 
 .PHONY: samples

@@ -6,6 +6,8 @@ set(library "${PROJECT_SOURCE_DIR}")
 add_library(cpx-checked STATIC ${sources})
 foreach(property INCLUDE_DIRECTORIES COMPILE_OPTIONS LINK_LIBRARIES SYSTEM_INCLUDE_DIRECTORIES)
     get_target_property(value chipmunk_ext INTERFACE_${property})
+    # The suites that want redirect.h include it themselves.
+    list(FILTER value EXCLUDE REGEX "redirect\\.h")
     if(value)
         set_target_properties(cpx-checked PROPERTIES ${property} "${value}"
                                                      INTERFACE_${property} "${value}")

@@ -5,6 +5,7 @@ EXAMPLE_LIBS = $(LIBS) $(shell pkg-config --libs sdl2)
 DROPIN_FLAGS := -include chipmunk_ext/dropin.h
 
 $(BUILD)/obj/demo/examples/cannon.o: OBJECT_FLAGS = $(EXAMPLE_FLAGS)
+$(BUILD)/obj/demo/examples/cannon.o: REDIRECT_FLAG =
 $(CANNON)-plain: $(BUILD)/obj/demo/examples/cannon.o
 	$(call link,$(EXAMPLE_LIBS))
 

@@ -78,8 +78,8 @@ TEST(misuseIsPrintedUnlessTheGameTakesItsWarnings) {
     free(block);
     free(block);
     makeSpace();
-    cpBody *body = cpxDropinObjectAdd(space, CPX_OBJECT_BODY, cpBodyNew(1, 1));
-    for (int i = 0; i < 2; i++) cpxDropinObjectRemove(space, CPX_OBJECT_BODY, body);
+    cpBody *body = cpSpaceAddBody(space, cpBodyNew(1, 1));
+    for (int i = 0; i < 2; i++) cpSpaceRemoveBody(space, body);
     ck_assert(countPrinted("free already") == 1 && countPrinted("not in the space") == 1);
 
     char kept[200];

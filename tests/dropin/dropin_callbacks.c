@@ -11,7 +11,7 @@ static void countWarning(cpxWorld *world, const char *message, void *data) {
 
 static void freeLater(cpSpace *where, void *body, void *data) {
     (void)data;
-    cpxDropinObjectRemove(where, CPX_OBJECT_BODY, body);
+    cpSpaceRemoveBody(where, body);
     cpxDropinObjectFree(CPX_OBJECT_BODY, body);
 }
 
@@ -28,8 +28,7 @@ static cpBool onBegin(cpArbiter *arbiter, cpSpace *where, void *data) {
     cpxDropinFree(cpxDropinMalloc(8));
     hits = cpxDropinRealloc(hits, sizeof *hits);
     *hits = cpxDropinRand();
-    cpxDropinObjectAdd(where, CPX_OBJECT_BODY,
-                       cpxDropinObjectNew(CPX_OBJECT_BODY, (cpBodyNew)(1, 1)));
+    cpSpaceAddBody(where, cpxDropinObjectNew(CPX_OBJECT_BODY, (cpBodyNew)(1, 1)));
     cpSpaceAddPostStepCallback(where, freeLater, ball, NULL);
     return cpFalse;
 }

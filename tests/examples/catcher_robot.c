@@ -9,8 +9,8 @@ enum { MILLISECONDS_A_TURN = 20, MOST_TURNS = 1500, QUOTA = 3 };
 const Uint8 *getKeys(int *count) __asm__("__wrap_SDL_GetKeyboardState");
 Uint64 getTicks(void) __asm__("__wrap_SDL_GetTicks64");
 void present(SDL_Renderer *renderer) __asm__("__wrap_SDL_RenderPresent");
-cpxWorld *noteWorld(cpSpace *space, double dt) __asm__("__wrap_cpxWorldNew");
-cpxWorld *newWorld(cpSpace *space, double dt) __asm__("__real_cpxWorldNew");
+cpxWorld *noteWorld(cpSpace *space, double dt) __asm__("__wrap_cpxWorldNewRedirected");
+cpxWorld *newWorld(cpSpace *space, double dt) __asm__("__real_cpxWorldNewRedirected");
 
 static enum { BLUNDERING, REWINDING, CATCHING } phase;
 static Uint8 held[SDL_NUM_SCANCODES];

@@ -20,7 +20,7 @@ examples-cannon: $(CANNON)-played $(CANNON)-unmarked-played $(CANNON)-plain $(CA
 	$(Q)sh tests/examples/cannon.sh $(CANNON)-played $(CANNON)-unmarked-played
 
 CATCHER_ROBOT := $(BUILD)/obj/tests/examples/catcher_robot.o
-CATCHER_CALLS := SDL_GetKeyboardState SDL_GetTicks64 SDL_RenderPresent cpxWorldNew
+CATCHER_CALLS := SDL_GetKeyboardState SDL_GetTicks64 SDL_RenderPresent cpxWorldNewRedirected
 CATCHER_ROBOT_FLAGS := $(CATCHER_CALLS:%=-Wl,--wrap=%)
 $(CATCHER_ROBOT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
 $(CATCHER)-played: $(CATCHER_OBJECT) $(CATCHER_ROBOT) $(STATIC_LIB)

@@ -252,7 +252,7 @@ static int jointCount(cpBody *body) {
     return count;
 }
 
-LOOP_TEST(aMouseBodyIsNotRecordedButItsJointIs, 2) {
+LOOP_TEST(aMouseBodyRewindsWithItsJoint, 2) {
     const Rig rig = rigNew(MEBIBYTE);
     cpBody *crate = addCrate(rig, cpvzero), *mouse = cpBodyNewKinematic();
     runSteps(rig, 5);
@@ -265,7 +265,7 @@ LOOP_TEST(aMouseBodyIsNotRecordedButItsJointIs, 2) {
     for (cpxFrame frame = 15; frame > 0; frame--) {
         EXPECT_OK(cpxHistorySeek(rig.history, frame));
         ck_assert_int_eq(jointCount(mouse), frame > 5 && frame <= 10);
-        ck_assert(!cpBodyGetSpace(mouse) && cpBodyGetPosition(mouse).x == 7);
+        ck_assert(!cpBodyGetSpace(mouse) && cpBodyGetPosition(mouse).x == (frame > 10 ? 7 : 0));
     }
     EXPECT_OK(cpxHistorySeek(rig.history, 8));
     runSteps(rig, 3);

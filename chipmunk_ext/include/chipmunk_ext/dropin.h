@@ -103,8 +103,6 @@ CPX_EXPORT void cpxDropinSpaceFree(cpSpace *space);
 CPX_EXPORT void cpxDropinSpaceStep(cpSpace *space, cpFloat dt);
 
 CPX_EXPORT void *cpxDropinObjectNew(cpxObjectKind kind, void *object);
-CPX_EXPORT void *cpxDropinObjectAdd(cpSpace *space, cpxObjectKind kind, void *object);
-CPX_EXPORT void cpxDropinObjectRemove(cpSpace *space, cpxObjectKind kind, void *object);
 CPX_EXPORT void cpxDropinObjectFree(cpxObjectKind kind, void *object);
 
 #ifdef __cplusplus

@@ -6,6 +6,7 @@
 #define CHIPMUNK_EXT_DROPIN_REDIRECT_H
 
 #include "dropin.h"
+#include "redirect.h"
 
 #ifndef __cplusplus
 
@@ -130,37 +131,29 @@ static inline void *__malloc__(size_t size) { // NOLINT(bugprone-reserved-identi
 #define rand cpxDropinRand
 #define srand cpxDropinSrand
 
-// Chipmunk.
+// Chipmunk, beyond what redirect.h does.
 
-#define CPX_DROPIN_CALLS(Kind, KIND)                                               \
-    static inline cp##Kind *cpxDropinNew##Kind(cp##Kind *object) {                 \
-        return (cp##Kind *)cpxDropinObjectNew(CPX_OBJECT_##KIND, object);          \
-    }                                                                              \
-    static inline cp##Kind *cpxDropinAdd##Kind(cpSpace *space, cp##Kind *object) { \
-        return (cp##Kind *)cpxDropinObjectAdd(space, CPX_OBJECT_##KIND, object);   \
-    }                                                                              \
-    static inline void cpxDropinRemove##Kind(cpSpace *space, cp##Kind *object) {   \
-        cpxDropinObjectRemove(space, CPX_OBJECT_##KIND, object);                   \
-    }                                                                              \
-    static inline void cpxDropinFree##Kind(cp##Kind *object) {                     \
-        cpxDropinObjectFree(CPX_OBJECT_##KIND, object);                            \
+#define CPX_DROPIN_CALLS(Kind, KIND)                                      \
+    static inline cp##Kind *cpxDropinNew##Kind(cp##Kind *object) {        \
+        return (cp##Kind *)cpxDropinObjectNew(CPX_OBJECT_##KIND, object); \
+    }                                                                     \
+    static inline void cpxDropinFree##Kind(cp##Kind *object) {            \
+        cpxDropinObjectFree(CPX_OBJECT_##KIND, object);                   \
     }
 CPX_DROPIN_CALLS(Body, BODY)
 CPX_DROPIN_CALLS(Shape, SHAPE)
 CPX_DROPIN_CALLS(Constraint, CONSTRAINT)
 #undef CPX_DROPIN_CALLS
 
+#undef cpSpaceFree
+#undef cpBodyFree
+#undef cpShapeFree
+#undef cpConstraintFree
 #define cpSpaceNew cpxDropinSpaceNew
 #define cpSpaceFree cpxDropinSpaceFree
 #define cpSpaceStep cpxDropinSpaceStep
-#define cpSpaceAddBody cpxDropinAddBody
-#define cpSpaceRemoveBody cpxDropinRemoveBody
 #define cpBodyFree cpxDropinFreeBody
-#define cpSpaceAddShape cpxDropinAddShape
-#define cpSpaceRemoveShape cpxDropinRemoveShape
 #define cpShapeFree cpxDropinFreeShape
-#define cpSpaceAddConstraint cpxDropinAddConstraint
-#define cpSpaceRemoveConstraint cpxDropinRemoveConstraint
 #define cpConstraintFree cpxDropinFreeConstraint
 
 // An object that a world knows from its making rewinds even while it is in no space.

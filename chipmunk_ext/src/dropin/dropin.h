@@ -65,19 +65,4 @@ void cpxDropinSeedSide(const cpxWorld *world);
 /// the heap; or gives the heir a world.
 void cpxDropinChangeLevel(void);
 
-// bodies.c
-
-cpxStatus cpxDropinRemoveBodyAlone(cpxWorld *world, cpBody *body);
-
-/// Destroys a body that the game has freed, or keeps it removed while it has shapes or joints.
-cpxStatus cpxDropinGiveUpBody(cpxWorld *world, cpBody *body);
-
-/// Whether it is being kept so. `body` is read only if it is the world's.
-bool cpxDropinIsGivenUp(const cpxWorld *world, const cpBody *body);
-
-// objects.c
-
-/// Gives the game back every object that it has not freed, so that freeing the world leaves them.
-void cpxDropinDisownAll(cpxWorld *world);
-
 #endif

@@ -1,6 +1,8 @@
 // Giving the game's space a world, and taking it away again when a level ends.
 #include "dropin.h"
 
+#include <chipmunk_ext/redirect_calls.h>
+
 /// The heap rewinds with one world at a time, so a successor gets it only once the last has gone.
 static void joinGame(cpxWorld *world) {
     const cpxVariable marked = cpxDropin.marked;
@@ -31,7 +33,6 @@ static void endRetirement(void) {
     cpxWorld *retired = cpxDropin.retired;
     if (!retired) return;
     cpxDropin.retired = NULL;
-    cpxDropinDisownAll(retired);
     freeWorldAndSpace(retired);
     if (cpxDropin.world) joinGame(cpxDropin.world);
 }
@@ -54,16 +55,26 @@ static void letGo(cpxWorld *world) {
     cpxDropin.mustEndHistory = false;
 }
 
+/// A restore would write over such an object, so the level plays on without rewind.
+static void refuseEmbedded(void) {
+    cpxDropin.mustEndHistory = true;
+    cpxDropinReport(
+        cpxFail(CPX_ERROR_UNSUPPORTED, "cpSpaceAdd*",
+                "the object was made with cp*Init in memory that rewinds, so this level "
+                "cannot; make it with cp*New, and keep a pointer to it there"));
+}
+
 static void observe(cpxWorld *world, cpxWorldChange change) {
     if (change == CPX_WORLD_RESTORED && cpxDropin.retired == world) recall(world);
     // A retired world goes with its space, even if the game has freed it too.
     if (cpxDropin.retired == world) world->waitingFrees &= ~(unsigned)CPX_FREE_WORLD;
-    if (change != CPX_WORLD_CLOSING) {
+    if (change == CPX_WORLD_GOT_EMBEDDED) {
+        if (cpxDropin.world == world) refuseEmbedded();
+    } else if (change != CPX_WORLD_CLOSING) {
         cpxDropinSeedSide(world);
     } else if (cpxDropin.world == world) {
         // The game has freed the world itself, or its space between ticks.
         letGo(world);
-        cpxDropinDisownAll(world);
     }
 }
 
@@ -76,6 +87,8 @@ static cpxStatus addWorld(cpSpace *space) {
     }
     cpxDropin.world = world;
     world->observer = observe;
+    world->isDropin = true;
+    cpxTrackerHearCalls(world->tracker);
     copyWarner(&world->warner, &cpxDropin.warner);
     cpxWorldSetUpdateFunc(world, cpxDropinUpdate, NULL);
     if (!cpxDropin.retired) joinGame(world);
@@ -100,7 +113,7 @@ void cpxDropinSpaceFree(cpSpace *space) {
     cpxWorld *world = cpxSpaceGetWorld(space);
     if (space == cpxDropin.heir) cpxDropin.heir = NULL;
     if (!world || world != cpxDropin.world) {
-        cpSpaceFree(space);
+        cpx_cpSpaceFree(space);
     } else if (world->isStepping && !cpxDropin.retired) {
         cpxDropin.ticksBeforeRetired = cpxDropin.earlierTicks;
         letGo(world);

@@ -279,8 +279,6 @@ void cpxHistoryRestart(cpxHistory *history, cpxRestart reason) {
 
 static void warnOfRestart(cpxHistory *history) {
     static const char *const reasons[] = {
-        [CPX_RESTART_REMOVAL] = "an object left by cpSpaceRemove* alone; use cpxWorldDestroy* or "
-                                "cpxWorldRemove* instead",
         [CPX_RESTART_SNAPSHOT] = "a snapshot was restored; to go back and keep the past, use "
                                  "cpxHistorySeek",
         [CPX_RESTART_MEMORY] = "memory ran out; give it a smaller budget",
@@ -289,7 +287,9 @@ static void warnOfRestart(cpxHistory *history) {
     const cpxRestart reason = history->warnings.restart;
     history->warnings.restart = CPX_RESTART_NONE;
     cpxWorldWarn(history->world, "the history restarted at frame %" PRId64 ", because %s",
-                 history->warnings.restartFrame, reasons[reason]);
+                 history->warnings.restartFrame,
+                 reason == CPX_RESTART_REMOVAL ? cpxTrackerWhyLost(history->world->tracker)
+                                               : reasons[reason]);
 }
 
 static const char *largestUse(const cpxHistory *history) {

@@ -68,11 +68,8 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
         (frame <= last || frame <= cpxWorldGetFrame(history->world)))
         return cpxStoreFloor(history, frame);
     if (frame >= 0 && frame < history->lostUntil && (first < 0 || frame < first)) {
-        cpxFail(CPX_ERROR_RANGE, caller,
-                "frame %" PRId64
-                " is gone: the history restarted when an object left by cpSpaceRemove* "
-                "alone; use cpxWorldDestroy* or cpxWorldRemove* instead",
-                frame);
+        cpxFail(CPX_ERROR_RANGE, caller, "frame %" PRId64 " is gone: the history restarted when %s",
+                frame, cpxTrackerWhyLost(history->world->tracker));
     } else if (first < 0) {
         cpxFail(CPX_ERROR_RANGE, caller,
                 "the history is empty; step, or call cpxHistoryRecord, first");

@@ -178,10 +178,8 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
     if (!snapshot->hasLapsed && !cpxCatchUpSilently(world)) return cpxFailMemory(__func__);
     if (snapshot->hasLapsed) {
         cpxHistoryWarn(cpxWorldGetHistory(world));
-        return cpxFail(
-            CPX_ERROR_STATE, __func__,
-            "the snapshot lapsed in a load, or when an object left by cpSpaceRemove* alone; take a "
-            "new one, and use cpxWorldDestroy* or cpxWorldRemove* instead");
+        return cpxFail(CPX_ERROR_STATE, __func__, "the snapshot lapsed, so take a new one: %s",
+                       cpxTrackerWhyLost(world->tracker));
     }
     const cpxFrame left = world->frame;
     if (!restore(snapshot)) return cpxFailMemory(__func__);

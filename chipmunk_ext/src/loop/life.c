@@ -10,6 +10,8 @@
 #include "../world/timers.h"
 #include "loop.h"
 
+#include <chipmunk_ext/redirect_calls.h>
+
 /// The ledger goes first, since the entries that it releases refer to all the rest.
 static void freeWorld(cpxWorld *world) {
     cpxLedgerFree(&world->ledger, &world->reporter);
@@ -76,6 +78,12 @@ cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
     return NULL;
 }
 
+cpxWorld *cpxWorldNewRedirected(cpSpace *space, double dt) {
+    cpxWorld *world = cpxWorldNew(space, dt);
+    if (world) cpxTrackerHearCalls(world->tracker);
+    return world;
+}
+
 void cpxWorldFree(cpxWorld *world) {
     if (!world || cpxPutOffFree(world, CPX_FREE_WORLD)) return;
     cpxWorldFlush(world);
@@ -88,10 +96,15 @@ void cpxWorldFree(cpxWorld *world) {
     cpxLapseSnapshots(world);
     if (world->observer) world->observer(world, CPX_WORLD_CLOSING);
 
+    cpSpace *space = world->space;
+    void (*endSpace)(cpSpace *) = world->endSpace;
+    if (endSpace) cpxTrackerMute(world->tracker, true);
+    cpxHandBackObjects(world);
     world->isClosing = true;
     cpxWorldEnterCallback(world);
     cpxTrackerLeaveSpace(world->tracker);
     freeWorld(world);
+    if (endSpace) endSpace(space);
 }
 
 void cpxCloseWaitingReplay(cpxWorld *world) {

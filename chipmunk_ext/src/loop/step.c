@@ -76,6 +76,10 @@ static cpxStatus recordFrame(cpxWorld *world, const char *caller) {
     cpxValidate(world->tracker, hasScanned ? CPX_VALIDATE_OBJECTS : CPX_VALIDATE_RECORDS);
     cpxHistoryWarn(history);
     if (status == CPX_OK && world->observer) world->observer(world, CPX_WORLD_STEPPED);
+    if (cpxTrackerTakeHeardLoss(world->tracker) && world->session && status == CPX_OK) {
+        return cpxFail(CPX_ERROR_STATE, caller, "the session can no longer roll back, because %s",
+                       cpxTrackerWhyLost(world->tracker));
+    }
     return status;
 }
 

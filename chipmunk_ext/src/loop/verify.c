@@ -232,9 +232,8 @@ static void compareObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
 static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
     if (!cpxCatchUpSilently(history->world)) return cpxFailMemory(caller);
     if (cpxStoreFloor(history, frame) == frame) return cpxHistoryGoTo(history, frame, 0, caller);
-    return cpxFail(CPX_ERROR_RANGE, caller,
-                   "the history restarted when an object left by cpSpaceRemove* alone; use "
-                   "cpxWorldDestroy* or cpxWorldRemove* instead");
+    return cpxFail(CPX_ERROR_RANGE, caller, "the history restarted when %s",
+                   cpxTrackerWhyLost(history->world->tracker));
 }
 
 static void blame(Verifier *verifier, cpxObject object) {

@@ -34,6 +34,7 @@ typedef struct Row {
     cpxAnyFunc spring;
     cpxReference userData;
     cpxSlice preSolveFunc, postSolveFunc, springFunc;
+    bool isHashedWhenOut;
 } Row;
 
 #define ROW Row
@@ -67,6 +68,7 @@ static const cpxColumn columns[] = {
     CPX_TEXT("preSolveFunc", preSolveFunc),
     CPX_TEXT("postSolveFunc", postSolveFunc),
     CPX_TEXT("springFunc", springFunc),
+    CPX_UNSIGNED("hashedWhenLoose", isHashedWhenOut, CPX_FLAG),
 };
 static const cpxSchema schemas[] = {CPX_SCHEMA("constraint", 1, columns),
                                     CPX_SCHEMA("loose constraint", 1, columns)};
@@ -161,6 +163,7 @@ static void saveJoint(cpxSaving *saving, cpConstraint *joint, bool loose) {
     row.postSolveFunc = cpxNameOfFunc(saving, &row, (cpxAnyFunc)joint->postSolve, CPX_ROLE_SOLVE);
     if (row.spring != stockSpring(row.type))
         row.springFunc = cpxNameOfFunc(saving, &row, row.spring, CPX_ROLE_SPRING);
+    row.isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, joint);
     cpxPutRow(&saving->writer, &row);
     check(rows, &row, row.bodies[0] ? joint->a : NULL, row.bodies[1] ? joint->b : NULL, loose);
 }
@@ -253,6 +256,7 @@ void cpxReadJointRows(cpxLoading *loading, bool loose) {
         cpxLoadedObject *arrival =
             cpxAddLoadedObject(loading, &row, row.id, CPX_OBJECT_CONSTRAINT, NULL);
         if (!arrival) return;
+        arrival->isHashedWhenOut = row.isHashedWhenOut;
         if (arrival->isLoose != loose)
             cpxRefuseRow(&reader->rows, &row, "its id is of another series");
         arrival->hasRow = true;

@@ -205,6 +205,13 @@ static size_t mentionTheirs(cpxSaving *saving, size_t first) {
     return saving->mentions.count;
 }
 
+/// Whether a removed object is saved even if nothing refers to it.
+static bool isPooled(const cpxTracked *tracked) {
+    const bool isWorlds =
+        tracked->isOwned && (!tracked->returnsToGame || cpxWorldOf(tracked)->isDropin);
+    return tracked->isHashedWhenOut || (isWorlds && tracked->wasAdded && !cpxIsFreedBody(tracked));
+}
+
 static void mentionRemoved(cpxSaving *saving, cpxObjectKind kind) {
     const cpxEntries *entries = &saving->tracker->ledger->entries;
     cpxKeyedArray *sorted = &saving->sorted;
@@ -213,7 +220,7 @@ static void mentionRemoved(cpxSaving *saving, cpxObjectKind kind) {
         cpxEntry *entry = entries->items[i];
         const cpxTracked *tracked =
             entry && entry->place == CPX_PLACE_REMOVED ? cpxAsTracked(entry) : NULL;
-        if (!tracked || tracked->kind != kind || !tracked->isOwned || !tracked->wasAdded) continue;
+        if (!tracked || tracked->kind != kind || !isPooled(tracked)) continue;
         if (!cpxKeyedPush(sorted, (cpxKeyed){contentsOf(saving, tracked), {entry->object}}))
             cpxRowsOutOfMemory(&saving->writer.rows);
     }

@@ -23,6 +23,7 @@ typedef struct Row {
     cpFloat radius;
     cpxFloats points, normals, tangents;
     cpxReference userData, collisionType, group;
+    bool isHashedWhenOut;
 } Row;
 
 #define ROW Row
@@ -49,6 +50,7 @@ static const cpxColumn columns[] = {
     CPX_FLOATS("area", shape.massInfo.area, CPX_NOT_NAN),
     CPX_REFERENCE("userData", userData),
     CPX_UNSIGNED("lap", lap, 0, UINT32_MAX),
+    CPX_UNSIGNED("hashedWhenLoose", isHashedWhenOut, CPX_FLAG),
 };
 static const cpxSchema schemas[] = {CPX_SCHEMA("shape", 1, columns),
                                     CPX_SCHEMA("loose shape", 1, columns)};
@@ -161,6 +163,7 @@ static void saveShape(cpxSaving *saving, cpShape *shape, bool loose) {
     row.collisionType = cpxReferToLabel(saving, (uintptr_t)shape->type);
     row.group = cpxReferToLabel(saving, (uintptr_t)shape->filter.group);
     if (!describeGeometry(saving, shape, &row)) return;
+    row.isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, shape);
     cpxPutRow(&saving->writer, &row);
     check(rows, &row);
 }
@@ -260,6 +263,7 @@ void cpxReadShapeRows(cpxLoading *loading, bool loose) {
         if (!arrival || arrival->hasRow)
             arrival = cpxAddLoadedObject(loading, &row, row.id, CPX_OBJECT_SHAPE, NULL);
         if (!arrival || !checkPlace(loading, &row, arrival, loose)) return;
+        arrival->isHashedWhenOut = row.isHashedWhenOut;
         arrival->hasRow = true;
         if (!arrival->isPart) arrival->object = newShape(&loading->tracker->physics.chipmunk, &row);
         if (arrival->object) {

@@ -306,6 +306,7 @@ static cpSpace *enter(cpxTracker *tracker, const cpxLoadedObject *arrival, cpxTr
     if (tracked->isOwned) tracked->wasAdded = !arrival->isUsed;
     tracked->isRogue = !tracked->isOwned && arrival->isLoose && arrival->kind == CPX_OBJECT_BODY &&
                        (arrival->isUsed || !tracked->wasAdded);
+    tracked->isHashedWhenOut = arrival->isHashedWhenOut;
     cpSpace *space = cpxRestorePlace(&target, arrival->kind == CPX_OBJECT_SHAPE ? 0 : arrival->id);
     // The tag of a kept body takes the place of its bias, so one that has any had no tag.
     const cpBody *body = arrival->kind == CPX_OBJECT_BODY ? arrival->object : NULL;

@@ -4,23 +4,24 @@
 
 /// Each mode's image has what the one before has, and more.
 typedef enum Mode {
-    MODE_LINKS, ///< A rogue with no shapes in the space, such as a mouse body.
+    MODE_LINKS, ///< A rogue that is in another space, and only has joints in this one.
     MODE_PART,  ///< Its properties too. The belt derives its motion.
     MODE_STATIC_PART,
     MODE_DYNAMIC,   ///< Its motion is in the frames.
     MODE_KINEMATIC, ///< Its velocity too, which compact frames must have exactly.
-    MODE_STILL      ///< All of it: static, asleep, removed, or a rogue with shapes.
+    MODE_STILL      ///< All of it: static, asleep, removed, or a rogue.
 } Mode;
 
 typedef struct Head {
     uint64_t id;
-    uint16_t mode, isRogue;
+    uint16_t mode;
+    uint8_t isRogue, isHashedWhenOut;
     uint32_t pairCount;
 } Head;
 
 static inline Mode modeOf(const cpxTracked *tracked) {
     const cpBody *body = tracked->entry.object;
-    if (tracked->isRogue && !tracked->as.body.shapeCount) return MODE_LINKS;
+    if (tracked->isRogue && body->space && !tracked->as.body.shapeCount) return MODE_LINKS;
     if (tracked->isPart) return cpxIsStatic(body) ? MODE_STATIC_PART : MODE_PART;
     if (cpxIsResting(body) || tracked->entry.place != CPX_PLACE_IN_PLAY) return MODE_STILL;
     return cpxIsDynamic(body) ? MODE_DYNAMIC : MODE_KINEMATIC;
@@ -71,7 +72,8 @@ static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
 
 static inline Head headOf(const cpxTracked *tracked) {
     cpBody *body = tracked->entry.object;
-    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, 0};
+    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, tracked->isHashedWhenOut,
+                 0};
     if (head.mode == MODE_STILL) {
         FOR_EACH_SLEEPING(body, arbiter) head.pairCount++;
     }
@@ -126,9 +128,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     cpBody *body = entry->object;
     const Head head = headOf(tracked), *old = entry->image;
-    if (head.id != old->id || head.mode != old->mode || head.isRogue != old->isRogue ||
-        head.pairCount != old->pairCount)
-        return CPX_CHANGED;
+    if (cpxDiffer(&head, old, sizeof head)) return CPX_CHANGED;
     const uint8_t *image = (const uint8_t *)(old + 1);
     uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxBodyLinks), body, &image);
     if (head.mode >= MODE_PART)
@@ -183,20 +183,29 @@ static void load(const cpxTarget *target) {
     cpBody *body = tracked->entry.object;
     const Head head = headAt(target);
     const cpxPose pose = cpxPoseOf(body);
-    const bool wasStatic = cpxIsStatic(body), wasRogue = tracked->isRogue;
-    body->sleeping.root = body->sleeping.next = NULL;
+    const bool wasStatic = cpxIsStatic(body);
     body->constraintList = NULL;
+    if (body->space && body->space != tracked->tracker->space) {
+        // All but its list of joints is another space's to keep.
+        if (target->place != CPX_PLACE_NONE)
+            loadFields(body, MODE_LINKS, (const uint8_t *)target->image + sizeof head);
+        tracked->isRogue = true;
+        cpxRestorePlace(target, head.id);
+        return;
+    }
+    body->sleeping.root = body->sleeping.next = NULL;
     if (!wasStatic) body->sleeping.idleTime = 0;
+    tracked->isHashedWhenOut = head.isHashedWhenOut != 0;
     if (target->place != CPX_PLACE_NONE) {
         tracked->isRogue = head.isRogue != 0;
         loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);
     }
     body->space = cpxRestorePlace(target, head.id);
-    if (!tracked->isRogue || !wasRogue) {
-        cpxSetTag(tracked->tracker, CPX_OBJECT_BODY, body,
-                  body->space        ? CPX_TAG_IN_PLAY
-                  : tracked->isRogue ? CPX_TAG_NONE
-                                     : CPX_TAG_KEPT);
+    // The image of a removed body has its tag, or the bias that its joints have given it since.
+    if (body->space) {
+        cpxSetTag(tracked->tracker, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
+    } else if (!tracked->isRogue && head.mode != MODE_STILL) {
+        cpxSetTag(tracked->tracker, CPX_OBJECT_BODY, body, CPX_TAG_KEPT);
     }
     // The level's static body changes with every joint added to it, which need not reindex its
     // shapes.

@@ -7,6 +7,7 @@ typedef struct Hasher {
     const cpxPhysics *physics;
     cpxHashNames *names;
     cpxDigest *digest;
+    bool isUnordered; ///< What is being hashed has no place in the order, so it names nothing anew.
     bool failed;
 } Hasher;
 
@@ -27,7 +28,7 @@ bool cpxIsStockShape(const cpxChipmunk *chipmunk, const cpShape *shape) {
 
 static uint64_t nameOf(Hasher *hasher, cpxMap *names, uint64_t address) {
     const size_t known = cpxMapGetNumber(names, address);
-    if (known) return known;
+    if (known || hasher->isUnordered) return known;
     hasher->failed |= !cpxMapReserve(names, names->count + 1);
     if (!hasher->failed) cpxMapPutNumber(names, address, names->count + 1);
     return names->count;
@@ -115,14 +116,18 @@ static void addJoint(Hasher *hasher, cpConstraint *joint) {
                         hashJoint(hasher, joint));
 }
 
-/// With it go the contacts and, if it sleeps, the joints that would sleep with it.
-static void addBody(Hasher *hasher, cpBody *body) {
+static uint64_t hashBody(Hasher *hasher, const cpBody *body) {
     uint64_t hash = nameOf(hasher, &hasher->names->bodies, (uintptr_t)body);
     hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyProperties), body);
     hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyVelocity), body);
     hash = mixFields(hasher, hash, CPX_FIELDS(cpxBodyMotion), body);
-    hash = cpxMix(hash, 2U * cpxHasStockVelocity(&hasher->physics->chipmunk, body) +
+    return cpxMix(hash, 2U * cpxHasStockVelocity(&hasher->physics->chipmunk, body) +
                             cpxHasStockPosition(&hasher->physics->chipmunk, body));
+}
+
+/// With it go the contacts and, if it sleeps, the joints that would sleep with it.
+static void addBody(Hasher *hasher, cpBody *body) {
+    uint64_t hash = hashBody(hasher, body);
     for (cpArbiter *arbiter = cpxIsStatic(body) ? NULL : body->arbiterList; arbiter;
          arbiter = cpArbiterNext(arbiter, body))
         hash = cpxSleepsWith(arbiter, body) ? mixListedPair(hasher, hash, arbiter)
@@ -165,9 +170,37 @@ static uint64_t hashSpace(Hasher *hasher) {
     return hash;
 }
 
-bool cpxDigestPhysics(cpxPhysics *physics, cpxHashNames *names, cpxDigest *digest) {
+/// The objects that are out of the space, as in a pool. They have no ids, and the ledger's order
+/// depends on the history, so their hashes are summed.
+static uint64_t sumRemoved(Hasher *hasher, const cpxLedger *ledger) {
+    uint64_t sum = 0;
+    hasher->isUnordered = true;
+    for (size_t i = 0; i < ledger->dirty.count; i++) {
+        const cpxTracked *tracked = cpxAsTracked(ledger->dirty.items[i]);
+        if (!tracked || tracked->entry.place != CPX_PLACE_REMOVED || !tracked->isHashedWhenOut)
+            continue;
+        const void *object = tracked->entry.object;
+        // A body that is named has been hashed with the shapes or joints that it has in the space.
+        if (cpxMapGet(&hasher->names->bodies, (uintptr_t)object)) continue;
+        sum +=
+            cpxMix(tracked->kind, tracked->kind == CPX_OBJECT_BODY    ? hashBody(hasher, object)
+                                  : tracked->kind == CPX_OBJECT_SHAPE ? hashShape(hasher, object)
+                                                                      : hashJoint(hasher, object));
+    }
+    return sum;
+}
+
+/// A body that only joints use, such as a mouse body.
+static void addIfOutside(Hasher *hasher, cpBody *body) {
+    if (!body->space && !cpxMapGet(&hasher->names->bodies, (uintptr_t)body)) addBody(hasher, body);
+}
+
+bool cpxTrackerDigest(cpxTracker *tracker, cpxDigest *digest, bool asRelease1) {
+    cpxPhysics *physics = &tracker->physics;
+    cpxHashNames *names = &tracker->names;
+    if (!cpxTrackerAttach(tracker) || !cpxPairsCatchUp(&physics->pairs)) return false;
     const cpSpace *space = physics->space;
-    Hasher hasher = {physics, names, digest, false};
+    Hasher hasher = {physics, names, digest, false, false};
     cpxMapClear(&names->bodies);
     cpxMapClear(&names->labels);
     addBodies(&hasher, space->dynamicBodies);
@@ -176,7 +209,14 @@ bool cpxDigestPhysics(cpxPhysics *physics, cpxHashNames *names, cpxDigest *diges
     addBody(&hasher, space->staticBody);
     addShapes(&hasher, physics->phase, CPX_SIDE_AWAKE);
     addShapes(&hasher, physics->phase, CPX_SIDE_RESTING);
-    for (int i = 0; i < space->constraints->num; i++) addJoint(&hasher, space->constraints->arr[i]);
-    digest->add(digest, (cpxObject){0}, hashSpace(&hasher));
+    for (int i = 0; i < space->constraints->num; i++) {
+        cpConstraint *joint = space->constraints->arr[i];
+        if (!asRelease1) addIfOutside(&hasher, joint->a);
+        if (!asRelease1) addIfOutside(&hasher, joint->b);
+        addJoint(&hasher, joint);
+    }
+    const uint64_t spaceHash = hashSpace(&hasher);
+    digest->add(digest, (cpxObject){0},
+                spaceHash + (asRelease1 ? 0 : sumRemoved(&hasher, tracker->ledger)));
     return !hasher.failed;
 }

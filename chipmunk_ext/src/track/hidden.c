@@ -12,28 +12,34 @@
 // In a body, shape or joint: a tag
 //   When a game frees an object without our hearing of it, malloc may hand the same address to the
 //   next one. A tag tells the two apart, since a new object has none. It also shows that an object
-//   in no space is being kept by some world.
+//   in no space is being kept by some world, or that cp*Init made it in the game's own memory.
 // - A shape's or a joint's tag is in three bytes of padding.
 // - A body has no padding, so its tag is the sign of a zero in its bias velocity, which has no
-//   setter and where the sign cannot change a result: -0 in `w_bias` for one in the space, and in
-//   `v_bias` too for one that is kept.
+//   setter and where the sign cannot change a result: -0 in `w_bias` for one in the space, in
+//   `v_bias` too for one that is kept, and in `v_bias.y` alone for one that was made in place.
 // - Moving a body clears its bias. So one with no shape, the only kind that needs a tag, also has
 //   Chipmunk's update functions replaced by twins that do the same (physics/integrate.c).
 //
 // In a body
 // - A belt's part has the belt's record of it in the same block of memory, just after the cpBody,
 //   and is known by its position function (physics/part.c).
-// - In the drop-in, a torque of -FLT_MIN marks a removed body that the game has freed while its
-//   shapes or joints live on. Being in the body, the mark rewinds (dropin/bodies.c).
+// - A torque of -FLT_MIN marks a removed body that was freed while its shapes or joints live on.
+//   Being in the body, the mark rewinds and is saved.
 #include "internal.h"
+
+#include <float.h>
 
 cpxWorld *cpxSpaceOwner(const cpSpace *space) {
     return space->cachedArbiters->defaultValue;
 }
 
+cpxWorld *cpxWorldOf(const cpxTracked *tracked) {
+    return tracked->tracker->world;
+}
+
 void cpxTrackerSetOwner(cpxTracker *tracker, cpxWorld *world, cpxAddressTest rewinds) {
     CPX_ASSERT(!world || !cpxSpaceOwner(tracker->space));
-    tracker->space->cachedArbiters->defaultValue = world;
+    tracker->space->cachedArbiters->defaultValue = tracker->world = world;
     tracker->rewinds = rewinds;
 }
 
@@ -42,6 +48,7 @@ void cpxTrackerSetOwner(cpxTracker *tracker, cpxWorld *world, cpxAddressTest rew
 
 enum { TAG_BYTES = 3 };
 static const uint8_t marks[][TAG_BYTES] = {{0, 0, 0}, {0xC5, 0x91, 0x3A}, {0xC6, 0x91, 0x3A}};
+static const uint8_t inPlaceMark[TAG_BYTES] = {0xC7, 0x91, 0x3A};
 
 _Static_assert(SHAPE_TAG + TAG_BYTES <= offsetof(cpShape, e) &&
                    JOINT_TAG + TAG_BYTES <= offsetof(cpConstraint, preSolve),
@@ -66,6 +73,7 @@ static void setBodyTag(cpBody *body, cpxTag tag) {
         return;
     }
     if (isMinusZero(body->v_bias.x)) body->v_bias = cpvzero;
+    if (body->v_bias.y == 0) body->v_bias.y = 0;
     if (body->w_bias == 0) body->w_bias = tag == CPX_TAG_IN_PLAY ? minusZero : 0;
 }
 
@@ -76,21 +84,23 @@ static cpxTag getBodyTag(const cpBody *body) {
     return hasTwin || body->w_bias != 0 || signbit(body->w_bias) ? CPX_TAG_IN_PLAY : CPX_TAG_NONE;
 }
 
+static size_t tagOffset(cpxObjectKind kind) {
+    return kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG;
+}
+
 void cpxSetTag(const cpxTracker *tracker, cpxObjectKind kind, void *object, cpxTag tag) {
     if (kind == CPX_OBJECT_BODY) {
         setBodyTag(object, tag);
         setTwins(&tracker->physics.chipmunk, object,
                  tag == CPX_TAG_IN_PLAY && !((cpBody *)object)->shapeList);
     } else {
-        memcpy((uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG), marks[tag],
-               TAG_BYTES);
+        memcpy((uint8_t *)object + tagOffset(kind), marks[tag], TAG_BYTES);
     }
 }
 
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object) {
     if (kind == CPX_OBJECT_BODY) return getBodyTag(object);
-    const uint8_t *mark =
-        (const uint8_t *)object + (kind == CPX_OBJECT_SHAPE ? SHAPE_TAG : JOINT_TAG);
+    const uint8_t *mark = (const uint8_t *)object + tagOffset(kind);
     if (memcmp(mark, marks[CPX_TAG_IN_PLAY], TAG_BYTES) == 0) return CPX_TAG_IN_PLAY;
     return memcmp(mark, marks[CPX_TAG_KEPT], TAG_BYTES) == 0 ? CPX_TAG_KEPT : CPX_TAG_NONE;
 }
@@ -102,4 +112,38 @@ bool cpxObjectIsKept(cpxObjectKind kind, const void *object) {
 void cpxTrackerKeep(cpxTracked *tracked) {
     CPX_ASSERT(!tracked->isIndexed);
     cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_KEPT);
+}
+
+void cpxTagInPlace(cpxObjectKind kind, void *object) {
+    cpBody *body = object;
+    if (kind != CPX_OBJECT_BODY) {
+        memcpy((uint8_t *)object + tagOffset(kind), inPlaceMark, TAG_BYTES);
+    } else if (body->v_bias.y == 0) {
+        body->v_bias.y = (cpFloat)-0.0;
+    }
+}
+
+bool cpxHasInPlaceTag(cpxObjectKind kind, const void *object) {
+    const cpBody *body = object;
+    if (kind == CPX_OBJECT_BODY) return isMinusZero(body->v_bias.y) && !isMinusZero(body->v_bias.x);
+    return memcmp((const uint8_t *)object + tagOffset(kind), inPlaceMark, TAG_BYTES) == 0;
+}
+
+void cpxUntag(const cpxTracked *tracked) {
+    const cpxObjectKind kind = (cpxObjectKind)tracked->kind;
+    cpxSetTag(tracked->tracker, kind, tracked->entry.object, CPX_TAG_NONE);
+    if (tracked->isInPlace) cpxTagInPlace(kind, tracked->entry.object);
+}
+
+static const cpFloat freedTorque = -FLT_MIN;
+
+void cpxMarkFreedBody(const cpxTracked *tracked) {
+    CPX_ASSERT(tracked->isOwned && tracked->entry.place == CPX_PLACE_REMOVED);
+    ((cpBody *)tracked->entry.object)->t = freedTorque;
+}
+
+bool cpxIsFreedBody(const cpxTracked *tracked) {
+    return tracked && tracked->kind == CPX_OBJECT_BODY && tracked->isOwned &&
+           tracked->entry.place == CPX_PLACE_REMOVED &&
+           ((const cpBody *)tracked->entry.object)->t == freedTorque;
 }

@@ -97,6 +97,17 @@ static void indexDestroy(cpSpatialIndex *index) {
     releaseShared(shared);
 }
 
+/// Bracket a walk of the broadphase that calls the game, whose setters must not rearrange it.
+static void beginWalk(const cpSpatialIndex *index) {
+    cpxTracker *tracker = sharedOf(index)->tracker;
+    if (tracker) tracker->queryDepth++;
+}
+
+static void endWalk(const cpSpatialIndex *index) {
+    cpxTracker *tracker = sharedOf(index)->tracker;
+    if (tracker && !--tracker->queryDepth) cpxReindexMoved(tracker);
+}
+
 static int indexCount(cpSpatialIndex *index) {
     return (int)sharedOf(index)->phase.members[sideOf(index)].count;
 }
@@ -105,8 +116,10 @@ static void indexEach(cpSpatialIndex *index, cpSpatialIndexIteratorFunc func, vo
     cpxBroadphase *phase = wholePhaseOf(index);
     cpxBroadphaseSortMembers(phase, sideOf(index));
     const cpxKeyedArray *members = &phase->members[sideOf(index)];
+    beginWalk(index);
     for (size_t i = 0; i < members->count; i++)
         func(phase->proxies.items[members->items[i].as.index[0]].shape, data);
+    endWalk(index);
 }
 
 static cpBool indexContains(cpSpatialIndex *index, void *shape, cpHashValue id) {
@@ -184,7 +197,9 @@ static void indexReindexQuery(cpSpatialIndex *index, cpSpatialIndexQueryFunc fun
     if (tracker) tracker->physics.pairs.isOutOfSync = true;
     indexReindex(index);
     cpxBroadphaseFindPairs(phase);
+    beginWalk(index);
     cpxBroadphaseEachOverlap(phase, collideOverlaps, &(Collider){phase, func, data});
+    endWalk(index);
 }
 
 static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
@@ -195,7 +210,9 @@ static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
         func = cpxVisitInShapeQuery;
         data = &query;
     }
+    beginWalk(index);
     cpxBroadphaseQuery(wholePhaseOf(index), sideOf(index), bounds, func, subject, data);
+    endWalk(index);
 }
 
 /// Chipmunk does not tell its index how thick a ray is, and its own tree finds grazed shapes only
@@ -209,7 +226,9 @@ static cpFloat radiusOf(const void *context, cpVect start, cpVect end) {
 static void indexSegmentQuery(cpSpatialIndex *index, void *subject, cpVect start, cpVect end,
                               cpFloat exit, cpSpatialIndexSegmentQueryFunc func, void *data) {
     const cpxRay ray = {start, end, radiusOf(subject, start, end), exit};
+    beginWalk(index);
     cpxBroadphaseCast(wholePhaseOf(index), sideOf(index), ray, func, subject, data);
+    endWalk(index);
 }
 
 /// Never written; Chipmunk's pointer to it just lacks the const.

@@ -53,6 +53,7 @@ typedef struct cpxHashNames {
 typedef struct cpxSharedPhase cpxSharedPhase;
 
 struct cpxTracker {
+    cpxWorld *world;
     cpSpace *space;
     cpxLedger *ledger;
     cpFloat dt;
@@ -60,6 +61,8 @@ struct cpxTracker {
     cpxSharedPhase *shared;
     bool isAttached; ///< The space's indexes are the tracker's.
     bool isStepping, isMuted;
+    bool hearsCalls; ///< The file that made the world has redirect.h, and so should all the game's.
+    int queryDepth;  ///< How many walks of the broadphase are calling the game.
     cpxTrust trust;
 
     // The records.
@@ -73,6 +76,8 @@ struct cpxTracker {
     cpxSerials serials;
     cpxRegistration registration;
     bool lostHistory; ///< An object that a frame needed has been lost.
+    bool hasHeardLoss;
+    cpxLoss loss;
     /// A rogue that claims to be in the space while a shape is added.
     const cpBody *bodyBeingAttached;
     cpxBytes statics; ///< See statics.c.
@@ -98,6 +103,7 @@ struct cpxTracker {
     // Scratch.
     cpxKeyedArray sorted, late;
     cpxBytes heads;
+    CPX_ARRAY(cpBody *) sleepers; ///< Those that the running cpxTrackerEachBody calls will visit.
     cpxHashNames names;
 
     cpxStrides strides;
@@ -134,9 +140,38 @@ typedef enum cpxTag { CPX_TAG_NONE, CPX_TAG_IN_PLAY, CPX_TAG_KEPT } cpxTag;
 void cpxSetTag(const cpxTracker *tracker, cpxObjectKind kind, void *object, cpxTag tag);
 cpxTag cpxGetTag(cpxObjectKind kind, const void *object);
 
+/// Leaves a live object tagged as it was before a world knew it.
+void cpxUntag(const cpxTracked *tracked);
+void cpxMarkFreedBody(const cpxTracked *tracked);
+
+// directory.c
+
+/// False if memory ran out.
+bool cpxDirectoryAdd(cpxTracked *tracked, const void *object);
+void cpxDirectoryRemove(const cpxTracked *tracked, const void *object);
+
+// heard.c
+
+/// Reindexes what cpxTrackerReindex left waiting, unless it must wait longer.
+void cpxReindexMoved(cpxTracker *tracker);
+
+// membership.c
+
+/// A body that was freed ends with the last shape or joint that refers to it. NULL is ignored.
+void cpxEndUnusedBody(cpxTracker *tracker, const cpBody *body);
+
+// tracker.c
+
+/// What Chipmunk does when its last lock comes off: it wakes the bodies that were roused, and runs
+/// the post-step callbacks.
+void cpxRunChipmunksUnlock(cpSpace *space);
+
 // records.c
 void cpxSetMember(cpxTracked *tracked, cpxSet set, bool isMember);
 void cpxSetMissing(cpxTracked *tracked);
+
+/// Cuts a record off from its object, which is not read.
+void cpxUnmap(cpxTracked *tracked);
 
 /// An object that enters play gets a new id.
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
@@ -254,6 +289,11 @@ bool cpxAddSpaceEntries(cpxTracker *tracker);
 /// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
 void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
 
+/// A shape's image begins with `isHashedWhenOut`, and its fields follow.
+static inline const uint8_t *cpxShapeFieldsIn(const void *image) {
+    return (const uint8_t *)image + 1;
+}
+
 /// For a shape of one of Chipmunk's own classes that is not a part.
 CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) {
     cpxDifference difference = {0};
@@ -282,11 +322,6 @@ void *cpxTakeBlock(cpxBlocks *blocks);
 void cpxClearBlocks(cpxBlocks *blocks);
 
 // hash.c
-
-/// Comes after cpxPairsCatchUp. False if memory ran out.
-bool cpxDigestPhysics(cpxPhysics *physics, cpxHashNames *names, cpxDigest *digest);
-
-cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
 
 /// False for a custom class, whose geometry is unknown.
 bool cpxIsStockShape(const cpxChipmunk *chipmunk, const cpShape *shape);

@@ -4,7 +4,7 @@
 #include "internal.h"
 
 typedef struct Head {
-    uint64_t id;
+    uint64_t id, isHashedWhenOut;
     cpVect impulse;
 } Head;
 
@@ -34,7 +34,7 @@ static cpVect restingImpulse(const cpxTracked *tracked) {
 
 static bool save(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, restingImpulse(tracked)};
+    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     cpConstraint common = *(const cpConstraint *)entry->object;
     if (entry->place == CPX_PLACE_IN_PLAY) {
         common.next_a = cpxOwnJointFrom(common.space, common.next_a, common.a);
@@ -49,7 +49,7 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
 
 static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, restingImpulse(tracked)};
+    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
     if (cpxDiffer(&head, entry->image, sizeof head) ||
         cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
@@ -61,7 +61,7 @@ static cpxComparison compare(const cpxEntry *entry) {
 }
 
 static void load(const cpxTarget *target) {
-    const cpxTracked *tracked = (const cpxTracked *)target->entry;
+    cpxTracked *tracked = (cpxTracked *)target->entry;
     const cpxJointKind *kind = tracked->as.joint.kind;
     cpConstraint *joint = target->entry->object;
     Head head = {0};
@@ -74,6 +74,7 @@ static void load(const cpxTarget *target) {
         if (kind)
             memcpy((uint8_t *)joint + kind->impulse.offset, &head.impulse, kind->impulse.size);
     }
+    tracked->isHashedWhenOut = head.isHashedWhenOut != 0;
     joint->space = cpxRestorePlace(target, head.id);
     cpxSetTag(tracked->tracker, CPX_OBJECT_CONSTRAINT, joint,
               joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);

@@ -42,6 +42,11 @@ void cpxTrackerAdd(cpxTracked *tracked) {
         cpSpaceAddBody(tracker->space, object);
     }
     cpxNoteEntry(tracked);
+    // If this finds no memory, the next scan tries again.
+    for (int side = 0; side < 2 && list == CPX_LIST_JOINTS; side++) {
+        cpBody *body = side ? ((cpConstraint *)object)->b : ((cpConstraint *)object)->a;
+        if (!body->space) cpxTrackRogue(tracker, body);
+    }
 }
 
 void cpxTrackerMute(cpxTracker *tracker, bool muted) {
@@ -134,15 +139,46 @@ static void pinBodies(const cpxTracked *attachment) {
     }
 }
 
+/// Whether a removed shape or joint that is still recorded refers to the body.
+static bool isReferredTo(const cpxTracked *body) {
+    for (const cpxTracked *next = cpxNextRemoved(body->tracker, body->entry.object, NULL); next;
+         next = cpxNextRemoved(body->tracker, body->entry.object, next)) {
+        if (next->staysRecorded || next->isOwned) return true;
+    }
+    return false;
+}
+
+static void leaveOutOfHash(cpxTracked *body) {
+    body->isHashedWhenOut = false;
+    for (cpxTracked *next = cpxNextRemoved(body->tracker, body->entry.object, NULL); next;
+         next = cpxNextRemoved(body->tracker, body->entry.object, next))
+        next->isHashedWhenOut = false;
+}
+
 void cpxTrackerRemove(cpxTracked *tracked, cpxPlace place) {
     CPX_ASSERT(place != CPX_PLACE_IN_PLAY);
-    if (place == CPX_PLACE_REMOVED && tracked->isOwned && tracked->kind != CPX_OBJECT_BODY)
-        pinBodies(tracked);
+    const bool isBody = tracked->kind == CPX_OBJECT_BODY;
+    const bool wasRemoved = tracked->entry.place == CPX_PLACE_REMOVED;
+    const bool lingers =
+        isBody && place == CPX_PLACE_NONE && tracked->isOwned && isReferredTo(tracked);
+    if (place == CPX_PLACE_REMOVED && tracked->isOwned && !isBody) pinBodies(tracked);
     removeObject(tracked->tracker, (cpxObjectKind)tracked->kind, tracked->entry.object);
     tracked->isRogue = false;
-    cpxSetPlace(tracked, place);
-    tracked->isDestroyed = place == CPX_PLACE_NONE;
+    cpxSetPlace(tracked, lingers ? CPX_PLACE_REMOVED : place);
+    tracked->isDestroyed = tracked->entry.place == CPX_PLACE_NONE;
     cpxTrackerKeep(tracked);
+    if (lingers) {
+        cpxMarkFreedBody(tracked);
+        leaveOutOfHash(tracked);
+    }
+    for (int side = 0; side < 2 && !isBody && wasRemoved && place == CPX_PLACE_NONE; side++)
+        cpxEndUnusedBody(tracked->tracker, tracked->bodies[side]);
+}
+
+void cpxEndUnusedBody(cpxTracker *tracker, const cpBody *body) {
+    cpxTracked *tracked = body ? cpxTrackerFind(tracker, body) : NULL;
+    if (cpxIsFreedBody(tracked) && !isReferredTo(tracked))
+        cpxTrackerRemove(tracked, CPX_PLACE_NONE);
 }
 
 cpxTracked *cpxTrackerTakeOut(cpxTracker *tracker, cpxObjectKind kind, void *object,

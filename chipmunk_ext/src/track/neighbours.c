@@ -189,13 +189,19 @@ void cpxReattachOutsideJoints(const cpxTarget *target) {
     }
 }
 
+cpxTracked *cpxNextRemoved(const cpxTracker *tracker, const cpBody *body,
+                           const cpxTracked *previous) {
+    if (!previous) return cpxMapGet(&tracker->removed, (uintptr_t)body);
+    return previous->neighbours[previous->bodies[0] != body].after;
+}
+
 void cpxTrackerEachRemoved(cpxTracker *tracker, const cpBody *body, cpxAttachmentFunc func,
                            void *context) {
     for (cpxTracked *tracked = cpxMapGet(&tracker->removed, (uintptr_t)body), *next = NULL; tracked;
          tracked = next) {
         // `func` may take it off the list.
         next = neighboursOn(tracked, body)->after;
-        if (!tracked->isOwned) continue;
+        if (!tracked->isOwned || tracked->returnsToGame) continue;
         const cpBody *bodies[2];
         cpxGetBodies(tracked, bodies);
         if (bodies[0] == body || bodies[1] == body)

@@ -80,8 +80,11 @@ cpxCarried cpxBodyCarry(cpBody *body) {
 
 /// The pairs stay cached, so that each still separates or goes on touching in the next step.
 static void dropContacts(cpxPairs *pairs, cpBody *body) {
-    while (body->arbiterList) {
-        cpxPair *pair = cpxPairOf(body->arbiterList);
+    for (cpArbiter *arbiter = body->arbiterList, *next = NULL; arbiter; arbiter = next) {
+        next = cpArbiterNext(arbiter, body);
+        // A static body may have shapes in another space too, whose arbiters are no pairs of ours.
+        if (arbiter->a->space != pairs->space) continue;
+        cpxPair *pair = cpxPairOf(arbiter);
         cpxUnlist(&pair->arbiter);
         cpxPairDeactivate(pairs, pair);
         pair->arbiter.state = CP_ARBITER_STATE_NORMAL;
@@ -97,8 +100,9 @@ void cpxBodyPutBack(cpxTracker *tracker, const cpxCarried *carried) {
     if (!hasMoved && cpveql(body->v, carried->velocity) && body->w == carried->spin) return;
     cpxWake(tracker, body);
     for (cpArbiter *arbiter = cpxIsStatic(body) ? body->arbiterList : NULL; arbiter;
-         arbiter = cpArbiterNext(arbiter, body))
-        cpxWake(tracker, cpxArbiterPartner(arbiter, body));
+         arbiter = cpArbiterNext(arbiter, body)) {
+        if (arbiter->a->space == tracker->space) cpxWake(tracker, cpxArbiterPartner(arbiter, body));
+    }
     if (hasMoved) dropContacts(&tracker->physics.pairs, body);
     cpxSetPose(body, carried->pose);
     body->v = carried->velocity;

@@ -82,7 +82,7 @@ static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     if (isAttachment) cpxJoinNeighbours(tracked);
     if (place == CPX_PLACE_IN_PLAY) {
         tracked->wasAdded = true;
-        tracked->isRogue = false;
+        tracked->isRogue = tracked->isReleased = false;
     }
     if (place != CPX_PLACE_NONE) tracked->isDestroyed = false;
     setId(tracked, place == CPX_PLACE_IN_PLAY ? id : 0);
@@ -132,7 +132,11 @@ bool cpxIsGenuine(const cpxTracked *tracked) {
     CP_BODY_FOREACH_CONSTRAINT(body, joint) {
         if (cpxGetTag(CPX_OBJECT_CONSTRAINT, joint) == CPX_TAG_IN_PLAY) return true;
     }
-    return false;
+    // The game moves such a body itself, which wipes its tag. But its freeing would have been
+    // heard.
+    const cpxChipmunk *chipmunk = &tracked->tracker->physics.chipmunk;
+    return tracked->tracker->hearsCalls && !cpxHasStockVelocity(chipmunk, body) &&
+           !cpxHasStockPosition(chipmunk, body);
 }
 
 cpxTracked *cpxTrackerIdentify(cpxTracker *tracker, cpxObjectKind kind, void *object) {
@@ -152,10 +156,11 @@ static bool makeRoom(cpxTracker *tracker, cpxObjectKind kind) {
     const cpxChipmunk *chipmunk = &tracker->physics.chipmunk;
     const cpSpace *space = tracker->space;
     if (!cpxMapReserve(&tracker->records, all) || !cpxMapReserve(&tracker->byId, all - shapes) ||
-        !cpxMapReserve(&tracker->removed, shapes + 2 * joints + 2) ||
-        !CPX_RESERVE(tracker->sets[CPX_SET_EXPECTED], all) ||
-        !CPX_RESERVE(tracker->sets[CPX_SET_MISSING], all))
+        !cpxMapReserve(&tracker->removed, shapes + 2 * joints + 2))
         return false;
+    for (cpxSet set = CPX_SET_EXPECTED; set < CPX_SET_COUNT; set++) {
+        if (!CPX_RESERVE(tracker->sets[set], all)) return false;
+    }
     if (kind == CPX_OBJECT_SHAPE) return cpxBroadphaseReserve(tracker->physics.phase, alike);
     if (kind == CPX_OBJECT_CONSTRAINT) return cpxListReserve(chipmunk, space->constraints, alike);
     return cpxListReserve(chipmunk, space->dynamicBodies, alike) &&
@@ -191,17 +196,23 @@ static cpxTracked *newRecord(cpxTracker *tracker, cpxObjectKind kind, void *obje
     const size_t headSize = cpxPadded(sizeof(cpxTracked));
     cpxTracked *tracked = cpxAllocate(1, headSize + imageSize);
     const size_t weight =
-        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 8 * sizeof(cpxMapSlot);
+        headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 12 * sizeof(cpxMapSlot);
     if (!tracked || !makeRoom(tracker, kind) ||
         !cpxLedgerAdd(tracker->ledger, &tracked->entry, klass, object,
                       (uint8_t *)tracked + headSize, imageSize, weight)) {
         cpxFree(tracked);
         return NULL;
     }
-    cpxMapPut(&tracker->records, (uintptr_t)object, tracked);
-    tracker->counts[kind]++;
     tracked->tracker = tracker;
     tracked->kind = (uint8_t)kind;
+    if (!cpxDirectoryAdd(tracked, object)) {
+        cpxLedgerForget(tracker->ledger, &tracked->entry);
+        cpxFree(tracked);
+        return NULL;
+    }
+    cpxMapPut(&tracker->records, (uintptr_t)object, tracked);
+    tracker->counts[kind]++;
+    tracked->isInPlace = cpxHasInPlaceTag(kind, object);
     tracked->list = CPX_LIST_COUNT;
     tracked->registration = (uint8_t)tracker->registration;
     tracked->isCustom = cpxTrackerIsCustom(tracker, kind, object);
@@ -249,8 +260,9 @@ cpxTracked *cpxTrackerTrack(cpxTracker *tracker, cpxObjectKind kind, void *objec
 cpxTracked *cpxTrackRogue(cpxTracker *tracker, cpBody *body) {
     cpxTracked *tracked = cpxTrackerTrack(tracker, CPX_OBJECT_BODY, body);
     if (!tracked || tracked->entry.place == CPX_PLACE_IN_PLAY) return tracked;
-    // One that the world owns and has removed stays fully recorded.
-    if (tracked->entry.place == CPX_PLACE_REMOVED && (tracked->isRogue || tracked->isOwned))
+    // These are recorded whether or not anything uses them.
+    if (tracked->entry.place == CPX_PLACE_REMOVED &&
+        (tracked->isRogue || tracked->isOwned || tracked->staysRecorded))
         return tracked;
     tracked->isRogue = true;
     cpxSetPlace(tracked, CPX_PLACE_REMOVED);
@@ -264,21 +276,31 @@ static void unmap(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     if (tracked->entry.place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
     cpxNoteWhereSeen(tracked, CPX_LIST_COUNT, 0);
+    cpxSetMember(tracked, CPX_SET_MOVED, false);
+    cpxDirectoryRemove(tracked, tracked->entry.object);
     cpxMapRemove(&tracker->records, (uintptr_t)tracked->entry.object);
     tracker->counts[tracked->kind]--;
     tracker->listCopiesAreStale |= tracked->kind != CPX_OBJECT_SHAPE;
     tracked->entry.object = NULL;
 }
 
-void cpxLose(cpxTracked *tracked) {
+void cpxUnmap(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
-    if (cpxLedgerNeeds(tracker->ledger, &tracked->entry)) tracker->lostHistory = true;
     // Shapes and sleeping joints may have stayed behind on a body that is now a rogue.
     if (tracked->kind == CPX_OBJECT_BODY &&
         (tracked->as.body.shapeCount || tracked->anchorsSleepers))
         tracker->needsFullScan = true;
     cpxSetPlace(tracked, CPX_PLACE_NONE);
     unmap(tracked);
+}
+
+void cpxLose(cpxTracked *tracked) {
+    cpxTracker *tracker = tracked->tracker;
+    if (!tracker->lostHistory && cpxLedgerNeeds(tracker->ledger, &tracked->entry)) {
+        tracker->lostHistory = true;
+        tracker->loss = CPX_LOSS_UNHEARD;
+    }
+    cpxUnmap(tracked);
 }
 
 bool cpxTrackerForgetLost(cpxTracker *tracker) {
@@ -292,25 +314,39 @@ bool cpxTrackerForgetLost(cpxTracker *tracker) {
 cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const bool wasNeverAdded = !tracked->isOwned && !tracked->wasAdded;
-    if (!entry->object || tracked->isPart || wasNeverAdded) return (cpxObject){0};
+    if (!entry->object || tracked->isPart || tracked->isReleased || wasNeverAdded)
+        return (cpxObject){0};
     cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
-    object.isGameOwned = !tracked->isOwned;
+    object.isGameOwned = !tracked->isOwned || tracked->isInPlace;
     return object;
 }
 
 bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    return entry->object && !tracked->isOwned && !tracked->queued && !tracked->isRogue &&
-           !tracked->isPinned;
+    if (!entry->object || tracked->isOwned || tracked->queued || tracked->isRogue ||
+        tracked->isPinned || tracked->isReleased)
+        return false;
+    if (entry->place != CPX_PLACE_REMOVED) return true;
+    // Chipmunk lets a body leave before its shapes and joints do.
+    const cpBody *body = tracked->kind == CPX_OBJECT_BODY ? entry->object : NULL;
+    const bool isInUse =
+        body && (tracked->as.body.shapeCount ||
+                 (tracked->staysRecorded &&
+                  cpxOwnJointFrom(tracked->tracker->space, body->constraintList, entry->object)));
+    return !tracked->isHashedWhenOut && !isInUse;
 }
 
 void cpxTrackedGiveUp(cpxEntry *entry) {
     cpxTracked *tracked = (cpxTracked *)entry;
+    // The game may keep it in a pool, whose state must go on rewinding.
+    if (entry->place == CPX_PLACE_REMOVED && tracked->staysRecorded && cpxWorldOf(tracked)) {
+        tracked->isReleased = true;
+        return;
+    }
     tracked->isDestroyed = true;
     if (tracked->isOwned || !entry->object) return;
     // A rogue may be gone by now, and was never tagged.
-    if (tracked->wasAdded)
-        cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, entry->object, CPX_TAG_NONE);
+    if (tracked->wasAdded) cpxUntag(tracked);
     unmap(tracked);
 }
 
@@ -320,8 +356,11 @@ void cpxTrackedRelease(cpxEntry *entry) {
     CPX_ASSERT(!object || tracked->isOwned);
     if (object) {
         // malloc may hand the block to the game's next object, and Chipmunk's Init keeps padding.
-        cpxSetTag(tracked->tracker, (cpxObjectKind)tracked->kind, object, CPX_TAG_NONE);
+        cpxUntag(tracked);
         unmap(tracked);
+    }
+    // One that was made in place can have come to the world with its body.
+    if (object && !tracked->isInPlace) {
         if (tracked->kind == CPX_OBJECT_BODY) cpBodyFree(object);
         if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
         if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);

@@ -217,7 +217,11 @@ static void giveUpOnUnseen(cpxTracker *tracker) {
     for (size_t i = expected->count; tracker->seenCount != expected->count && i-- > 0;) {
         cpxTracked *tracked = expected->items[i];
         if (wasSeen(tracked)) continue;
-        if (tracked->isRogue) {
+        if (tracked->isRogue && !tracked->isInPlace &&
+            (tracked->staysRecorded || tracker->hearsCalls)) {
+            // Its freeing will be heard, so it goes on rewinding until its next joint.
+            cpxSetMember(tracked, CPX_SET_EXPECTED, false);
+        } else if (tracked->isRogue) {
             cpxSetPlace(tracked, CPX_PLACE_NONE);
         } else {
             cpxSetMissing(tracked);

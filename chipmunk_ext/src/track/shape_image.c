@@ -25,7 +25,7 @@ static size_t faceBytes(cpShapeType type, const cpShape *shape) {
 }
 
 static size_t imageSize(cpShapeType type, const cpShape *shape) {
-    const size_t surface = cpxFieldsSize(CPX_FIELDS(cpxShapeSurface));
+    const size_t surface = 1 + cpxFieldsSize(CPX_FIELDS(cpxShapeSurface));
     if (type == CP_NUM_SHAPES) return cpxPadded(surface);
     return cpxPadded(surface + cpxFieldsSize(CPX_FIELDS(cpxShapeSubstance)) +
                      cpxFieldsSize(geometryOf(type)) + faceBytes(type, shape));
@@ -50,7 +50,9 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
     uint8_t *out = cpxBytesRoom(images, size);
     if (!out) return false;
     images->count += size;
-    out = cpxSaveFields(CPX_FIELDS(cpxShapeSurface), shape, memset(out, 0, size));
+    memset(out, 0, size);
+    *out++ = ((const cpxTracked *)entry)->isHashedWhenOut;
+    out = cpxSaveFields(CPX_FIELDS(cpxShapeSurface), shape, out);
     if (type == CP_NUM_SHAPES) return true;
     out = cpxSaveFields(CPX_FIELDS(cpxShapeSubstance), shape, out);
     out = cpxSaveFields(geometryOf(type), shape, out);
@@ -66,7 +68,8 @@ static bool isSealed(const cpxTracked *shape) {
 static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpShape *shape = entry->object;
-    const uint8_t *image = entry->image;
+    const uint8_t *image = cpxShapeFieldsIn(entry->image);
+    if (*(const uint8_t *)entry->image != tracked->isHashedWhenOut) return CPX_CHANGED;
     if (tracked->isPart || tracked->isCustom) {
         if (cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image)) return CPX_CHANGED;
         const bool isStopped = tracked->isPart && tracked->isIndexed && cpxIsStatic(shape->body);
@@ -84,7 +87,7 @@ static cpxComparison compare(const cpxEntry *entry) {
 static int vertexCount(const cpxTarget *target) {
     cpPolyShape polygon;
     cpxLoadFields(CPX_FIELDS(cpxPolygonGeometry), &polygon,
-                  (const uint8_t *)target->image + cpxFieldsSize(CPX_FIELDS(cpxShapeSurface)) +
+                  cpxShapeFieldsIn(target->image) + cpxFieldsSize(CPX_FIELDS(cpxShapeSurface)) +
                       cpxFieldsSize(CPX_FIELDS(cpxShapeSubstance)));
     return polygon.count;
 }
@@ -108,7 +111,7 @@ static bool prepare(const cpxTarget *target) {
 static bool stays(const cpxTarget *target, const cpShape *shape) {
     if (target->place != CPX_PLACE_IN_PLAY) return false;
     cpShape then;
-    cpxLoadFields(CPX_FIELDS(cpxShapeSurface), &then, target->image);
+    cpxLoadFields(CPX_FIELDS(cpxShapeSurface), &then, cpxShapeFieldsIn(target->image));
     return then.hashid == shape->hashid && then.body == shape->body;
 }
 
@@ -134,7 +137,8 @@ static void resizePolygon(const cpxTarget *target, cpPolyShape *polygon) {
 
 static void loadImage(const cpxTarget *target, cpShape *shape) {
     const cpShapeType type = typeOf((const cpxTracked *)target->entry);
-    const uint8_t *in = cpxLoadFields(CPX_FIELDS(cpxShapeSurface), shape, target->image);
+    const uint8_t *in =
+        cpxLoadFields(CPX_FIELDS(cpxShapeSurface), shape, cpxShapeFieldsIn(target->image));
     if (type == CP_NUM_SHAPES) return;
     if (type == CP_POLY_SHAPE) resizePolygon(target, (cpPolyShape *)shape);
     in = cpxLoadFields(CPX_FIELDS(cpxShapeSubstance), shape, in);
@@ -146,6 +150,8 @@ static void loadImage(const cpxTarget *target, cpShape *shape) {
 /// One that comes back goes on its body's list, and into the broadphase, once the body is in place.
 static void load(const cpxTarget *target) {
     cpShape *shape = target->entry->object;
+    ((cpxTracked *)target->entry)->isHashedWhenOut =
+        target->place != CPX_PLACE_NONE && *(const uint8_t *)target->image;
     if (target->place == CPX_PLACE_NONE) {
         shape->hashid = 0;
     } else {

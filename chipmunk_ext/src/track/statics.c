@@ -45,8 +45,7 @@ void cpxTrackerCheckStatics(cpxTracker *tracker) {
     for (size_t offset = 0; offset < end;) {
         const File *file = fileAt(tracker, offset);
         offset += (size_t)file->size;
-        if (file->shape &&
-            (isSparse || cpxShapeDiffers(file->shape, (const uint8_t *)(file + 1)))) {
+        if (file->shape && (isSparse || cpxShapeDiffers(file->shape, cpxShapeFieldsIn(file + 1)))) {
             cpxWithdrawStatic(cpxTrackerFind(tracker, file->shape));
         }
     }

@@ -9,6 +9,7 @@ typedef enum cpxRegistration { CPX_UNDECIDED, CPX_REGISTERED, CPX_UNREGISTERED }
 typedef enum cpxSet {
     CPX_SET_EXPECTED, ///< Each scan must see it. Shapes, and what rests, are exempt.
     CPX_SET_MISSING,  ///< It left the space behind the world's back, and may have been freed.
+    CPX_SET_MOVED,    ///< Its shapes are to be reindexed once the step or the query ends.
     CPX_SET_COUNT
 } cpxSet;
 
@@ -21,18 +22,21 @@ typedef struct cpxNeighbours {
 /// The ledger entry of a Chipmunk object. Its place and its flags together say how it stands:
 ///
 ///   place    flags        the object
-///   IN_PLAY               is in the space; a shape is then `isIndexed`, and the others have an
-///   `id` IN_PLAY  isMissing    left it unheard and may have been freed: never read it REMOVED is
-///   alive outside the space, and still rewinds REMOVED  isRogue      is a body that a shape or
-///   joint uses without its being in the space NONE     isDestroyed  was destroyed, and is kept
-///   only for the frames that have it NONE                  has not been added yet, or a rewind
-///   went back to before that
+///   IN_PLAY               is in the space: a shape `isIndexed`, and the others have an `id`
+///   IN_PLAY  isMissing    left it unheard and may have been freed: never read it
+///   REMOVED               is alive outside the space, and still rewinds
+///   REMOVED  isReleased   the same, though the game has been told that it may free it
+///   REMOVED  isRogue      is a body that shapes or joints use without its being in the space
+///   NONE     isDestroyed  was destroyed, and is kept only for the frames that have it
+///   NONE                  has not been added yet, or a rewind went back to before that
 ///
-/// With `isOwned` the world frees the object in the end; otherwise it hands it back to the game, as
-/// soon as no frame has it in play unless it `isPinned` or `isRogue`. `isPart` implies `isOwned`.
-/// `isCustom` (never a body) and `isEmbedded` are fixed, and no frame is recorded with either in
-/// play. `wasAdded`, `isPinned`, `isSealed` and `anchorsSleepers` are never cleared. `hasMoved` and
-/// `hasDetachedJoints` mean something only in a restore. validate.c asserts these relations.
+/// With `isOwned` the world frees the object in the end, unless it `returnsToGame` and is alive
+/// when the world closes. Otherwise the game hears RELEASED once no frame has it in play, unless it
+/// `isPinned`, `isRogue` or `isHashedWhenOut`, and the record ends there unless it `staysRecorded`.
+/// `isPart` implies `isOwned`, and `isInPlace` rules out `staysRecorded`. `isCustom` (never a body)
+/// and `isEmbedded` are fixed, and no frame is recorded with either in play. Only `isRogue` and
+/// `isHashedWhenOut` rewind. `hasMoved` and `hasDetachedJoints` mean something only in a restore.
+/// validate.c asserts these relations.
 struct cpxTracked {
     cpxEntry entry;
     cpxTracker *tracker;
@@ -45,8 +49,15 @@ struct cpxTracked {
     bool isEmbedded : 1; ///< It lies in memory that rewinds.
     bool wasAdded : 1;   ///< It has been in the space, so the game hears when it is released.
     bool isRogue : 1;
-    bool isMissing : 1; ///< It is in CPX_SET_MISSING.
-    bool isPinned : 1;  ///< Frames or removed objects need this body even out of the space.
+    bool isInPlace : 1;     ///< cp*Init made it in the game's own memory, which no world may free.
+    bool returnsToGame : 1; ///< It is owned only because the game freed it, which may be undone.
+    bool staysRecorded : 1; ///< Its freeing will be heard, so it may be read for as long as it is
+                            ///< out.
+    bool isReleased : 1;    ///< The game has heard RELEASED, or must not.
+    bool isHashedWhenOut : 1;  ///< While removed it counts in the hash, and is in saves.
+    bool hadLooseUserData : 1; ///< Frames may have user data of it that does not rewind.
+    bool isMissing : 1;        ///< It is in CPX_SET_MISSING.
+    bool isPinned : 1;         ///< Frames or removed objects need this body even out of the space.
     bool isSealed : 1;
     bool anchorsSleepers : 1;   ///< A static body that has had joints to sleeping ones.
     bool hasMoved : 1;          ///< The last restore changed this body's pose or type.
@@ -75,6 +86,7 @@ struct cpxTracked {
     uint32_t setSlots[CPX_SET_COUNT]; ///< 1 + its index in each of the tracker's sets, or 0.
     const cpBody *bodies[2];          ///< Of a shape or joint, with its neighbours on each.
     cpxNeighbours neighbours[2];
+    cpxTracked *nextAtAddress; ///< In the directory.
 };
 
 /// `entry` as a record, or NULL if it is NULL, another kind of entry or has lost its object.
@@ -125,6 +137,10 @@ void cpxTrackerEachAttachment(const cpxTracker *tracker, cpBody *body, cpxAttach
 void cpxTrackerEachRemoved(cpxTracker *tracker, const cpBody *body, cpxAttachmentFunc func,
                            void *context);
 
+/// The next of a body's removed shapes and joints, whoever owns them; the first for NULL.
+cpxTracked *cpxNextRemoved(const cpxTracker *tracker, const cpBody *body,
+                           const cpxTracked *previous);
+
 /// Ids are a serial number, times this, plus a series. Those up to the last of these are the
 /// tracker's.
 enum { CPX_ID_SERIES = 10 };
@@ -155,5 +171,103 @@ cpxTracked *cpxTrackerFindBrokenSeal(cpxTracker *tracker);
 
 /// The registration that bodies get from now on.
 void cpxTrackerSetRegistration(cpxTracker *tracker, cpxRegistration registration);
+
+/// NULL while the world is being made, and once it has left its space.
+cpxWorld *cpxWorldOf(const cpxTracked *tracked);
+
+cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
+
+// hidden.c
+
+/// Marks a new object as one that cp*Init made in the game's own memory.
+void cpxTagInPlace(cpxObjectKind kind, void *object);
+bool cpxHasInPlaceTag(cpxObjectKind kind, const void *object);
+
+/// Whether it is a body that was freed or destroyed, and is kept removed for the shapes and joints
+/// that still refer to it. False for NULL.
+bool cpxIsFreedBody(const cpxTracked *tracked);
+
+// directory.c
+
+/// Any world's next record at an address, which is not read; the first for a NULL `previous`. With
+/// a `space`, only that one's.
+cpxTracked *cpxDirectoryNext(const void *object, const cpSpace *space, const cpxTracked *previous);
+
+/// The same for a live object.
+cpxTracked *cpxNextRecord(cpxObjectKind kind, const void *object, const cpxTracked *previous);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
+#define CPX_EACH_RECORD(tracked, kind, object)                               \
+    for (cpxTracked *tracked = cpxNextRecord(kind, object, NULL); (tracked); \
+         (tracked) = cpxNextRecord(kind, object, tracked))
+// NOLINTEND(bugprone-macro-parentheses)
+
+/// Remembers a block from cp*Alloc, and returns it. Taking it says whether it was remembered.
+void *cpxNoteAllocated(void *block);
+bool cpxTakeAllocated(const void *block);
+
+// heard.c
+
+/// Says that the world was made by a file that has redirect.h.
+void cpxTrackerHearCalls(cpxTracker *tracker);
+
+/// Whether it is static or asleep.
+bool cpxBodyIsResting(const cpBody *body);
+
+/// Has the next frame compare the object with its image, even if it sleeps or is sealed.
+void cpxTrackerNoteEdit(cpxTracked *tracked);
+
+/// Reindexes a shape, or a body's shapes: now, or when the running step or query ends.
+void cpxTrackerReindex(cpxTracked *tracked);
+
+/// Wakes a body, or if it is static the sleepers that touch it or are joined to it.
+void cpxTrackerWakeAround(cpxTracker *tracker, cpBody *body);
+void cpxTrackerWakeAll(cpxTracker *tracker);
+
+/// cpBodySleepWithGroup, with all that the body touches or is joined to, since Chipmunk cannot
+/// keep those apart. If one of them is kinematic, all stay awake.
+void cpxSleepWithNeighbours(cpBody *body, cpBody *group);
+
+/// cpSpaceEachBody for a `func` that may wake bodies. False, having done nothing, if none sleeps or
+/// memory ran out.
+bool cpxTrackerEachBody(cpxTracker *tracker, cpSpaceBodyIteratorFunc func, void *data);
+
+/// Sets `staysRecorded` on an object and on the bodies that it is on, unless one is made in place.
+void cpxTrackerKeepRecording(cpxTracked *tracked);
+
+/// False for an object with no record.
+bool cpxIsHashedWhenOut(const cpxTracker *tracker, const void *object);
+
+/// After cpShapeSetBody.
+void cpxTrackerNoteNewBody(cpxTracked *shape);
+
+/// cpxTrackerRemove for an object that the game has freed. A body's shapes and joints leave the
+/// space, and are still their owner's to free or reuse.
+void cpxTrackerRemoveFreed(cpxTracked *tracked);
+bool cpxIsOnFreedBody(const cpxTracked *tracked);
+
+/// Why the frames that had an object can no longer be restored.
+typedef enum cpxLoss {
+    CPX_LOSS_UNHEARD,
+    CPX_LOSS_USER_DATA,
+    CPX_LOSS_DESTROYED,
+    CPX_LOSS_REUSED,
+    CPX_LOSS_MOVED
+} cpxLoss;
+
+/// Whether a kept frame or a snapshot has it.
+bool cpxIsInFrames(const cpxTracked *tracked);
+
+/// Has the next catch-up end the history and the snapshots, if they have the object.
+void cpxEndFramesWith(const cpxTracked *tracked, cpxLoss reason);
+
+/// The same, and the object is the game's again with no record and no RELEASED.
+void cpxTrackerCutOff(cpxTracked *tracked, cpxLoss reason);
+
+/// The cause of the last loss, with its remedy.
+const char *cpxTrackerWhyLost(const cpxTracker *tracker);
+
+/// True, once, if a call that was heard has caused a loss.
+bool cpxTrackerTakeHeardLoss(cpxTracker *tracker);
 
 #endif

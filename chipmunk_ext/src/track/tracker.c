@@ -62,6 +62,8 @@ void cpxTrackerFree(cpxTracker *tracker) {
     }
     void *const arrays[] = {tracker->sets[CPX_SET_EXPECTED].items,
                             tracker->sets[CPX_SET_MISSING].items,
+                            tracker->sets[CPX_SET_MOVED].items,
+                            tracker->sleepers.items,
                             tracker->statics.items,
                             tracker->strides.items,
                             tracker->bare.items,
@@ -73,11 +75,6 @@ void cpxTrackerFree(cpxTracker *tracker) {
                             tracker->heads.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxFree(tracker);
-}
-
-bool cpxTrackerDigest(cpxTracker *tracker, cpxDigest *digest) {
-    return cpxTrackerAttach(tracker) && cpxPairsCatchUp(&tracker->physics.pairs) &&
-           cpxDigestPhysics(&tracker->physics, &tracker->names, digest);
 }
 
 // The tracker's part in a step.
@@ -141,6 +138,7 @@ void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool forDrawing) {
         retag(space->staticBody, tracker);
     }
     tracker->isStepping = false;
+    cpxReindexMoved(tracker);
     space->skipPostStep = cpFalse;
 }
 
@@ -148,11 +146,16 @@ static void skipShape(cpShape *shape, void *data) {
     (void)shape, (void)data;
 }
 
-// Chipmunk runs them whenever its last lock comes off, as at the end of any query.
+// It does so at the end of any query, such as this one that finds nothing.
+void cpxRunChipmunksUnlock(cpSpace *space) {
+    if (space->postStepCallbacks->num || space->rousedBodies->num)
+        cpSpaceBBQuery(space, cpBBNew(0, 0, 0, 0), CP_SHAPE_FILTER_NONE, skipShape, NULL);
+}
+
 void cpxTrackerRunPostStepCallbacks(cpxTracker *tracker) {
     if (!tracker->space->postStepCallbacks->num) return;
     cpxTrackerExpectEdits(tracker);
-    cpSpaceBBQuery(tracker->space, cpBBNew(0, 0, 0, 0), CP_SHAPE_FILTER_NONE, skipShape, NULL);
+    cpxRunChipmunksUnlock(tracker->space);
 }
 
 // Leaving a space as a plain one. The world may be freed because memory ran out, so this cannot
@@ -186,8 +189,7 @@ static void loseInPlay(cpxTracker *tracker, bool presentToo) {
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
         if (!tracked || tracked->entry.place != CPX_PLACE_IN_PLAY) continue;
         const bool isPresent = tracked->epoch == tracker->epoch;
-        if (isPresent && presentToo)
-            cpxSetTag(tracker, (cpxObjectKind)tracked->kind, tracked->entry.object, CPX_TAG_NONE);
+        if (isPresent && presentToo) cpxUntag(tracked);
         if (presentToo || !isPresent) cpxLose(tracked);
     }
 }

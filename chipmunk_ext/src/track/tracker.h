@@ -79,8 +79,8 @@ cpBody *cpxTrackerGetRunaway(const cpxTracker *tracker);
 /// True, once, if the tracker has run out of memory where it could not say so.
 bool cpxTrackerTakeOutOfMemory(cpxTracker *tracker);
 
-/// False if memory ran out.
-bool cpxTrackerDigest(cpxTracker *tracker, cpxDigest *digest);
+/// The hash of release 1.1 had only what is in the space. False if memory ran out.
+bool cpxTrackerDigest(cpxTracker *tracker, cpxDigest *digest, bool asRelease1);
 
 typedef enum cpxValidation {
     CPX_VALIDATE_RECORDS, ///< The library's own structures, since the game may have freed objects.

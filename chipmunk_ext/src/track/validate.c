@@ -33,6 +33,11 @@ static void validateFlags(const cpxTracked *tracked) {
     CPX_ASSERT(!tracked->isSealed || isBody);
     CPX_ASSERT(!(tracked->isPinned || tracked->anchorsSleepers || tracked->hasMoved) || isBody);
     CPX_ASSERT(!tracked->isIndexed || tracked->kind == CPX_OBJECT_SHAPE);
+    CPX_ASSERT(!tracked->isInPlace || !tracked->staysRecorded);
+    CPX_ASSERT(!tracked->isReleased || place != CPX_PLACE_IN_PLAY || tracked->queued);
+    // The hash looks for these among the dirty entries.
+    CPX_ASSERT(place != CPX_PLACE_REMOVED || !tracked->isHashedWhenOut ||
+               tracked->entry.dirtySlot || (isBody && tracked->as.body.shapeCount));
     CPX_ASSERT(!tracked->isCustom || !isBody);
     CPX_ASSERT(!tracked->hasDetachedJoints);
     CPX_ASSERT(tracked->wasAdded || place != CPX_PLACE_IN_PLAY);
@@ -80,6 +85,8 @@ static void validateRecord(const cpxTracker *tracker, const cpxTracked *tracked,
                cpxTrackerFind(tracker, tracked->entry.object) == tracked);
     CPX_ASSERT((tracked->id != 0) == (isInPlay && tracked->kind != CPX_OBJECT_SHAPE));
     CPX_ASSERT(!tracked->id || cpxMapGet(&tracker->byId, tracked->id) == tracked);
+    CPX_ASSERT(cpxDirectoryNext(tracked->entry.object, tracker->space, NULL) == tracked);
+    CPX_ASSERT(!cpxIsIn(tracked, CPX_SET_MOVED));
     validateFlags(tracked);
     validateSets(tracker, tracked, totals);
     if (tracked->kind == CPX_OBJECT_SHAPE) validateShape(tracker, tracked, totals);

@@ -3,13 +3,19 @@
 #include "../base/assert.h"
 #include "world.h"
 
-void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
-    CPX_ASSERT(world->queue.count < world->queue.capacity);
-    CPX_APPEND(world->queue, (cpxCall){tracked, place});
+/// From now on the world frees it, whatever is rewound.
+static void takeOwnership(cpxTracked *tracked) {
+    tracked->isOwned = true;
+    tracked->returnsToGame = false;
+}
+
+void cpxQueueCall(cpxWorld *world, cpxCall call) {
+    cpxTracked *tracked = call.tracked;
+    CPX_APPEND(world->queue, call);
     cpxLedgerHold(&tracked->entry, CPX_PLACE_REMOVED);
     tracked->queued++;
-    tracked->intent = (uint8_t)place;
-    if (place == CPX_PLACE_NONE) tracked->isOwned = true;
+    tracked->intent = (uint8_t)call.place;
+    if (call.place == CPX_PLACE_NONE && call.kind == CPX_CALL_WORLD) takeOwnership(tracked);
 }
 
 /// A body's attachments on their way out with it.
@@ -33,7 +39,7 @@ static void queueAttachment(void *context, cpxObjectKind kind, void *object) {
     // One of the game's whose removal is queued already will no longer be attached.
     const cpxPlace future = cpxFuturePlace(tracked);
     if (future > escort->place && (future == CPX_PLACE_IN_PLAY || tracked->isOwned))
-        cpxQueueCall(escort->world, tracked, escort->place);
+        cpxQueueCall(escort->world, (cpxCall){tracked, escort->place, CPX_CALL_WORLD});
 }
 
 static void eachEscorted(cpxTracked *tracked, cpxAttachmentFunc func, Escort *escort) {
@@ -49,19 +55,19 @@ bool cpxQueueLeave(cpxWorld *world, cpxTracked *tracked, cpxPlace place) {
     if (escort.failed || !CPX_RESERVE(world->queue, world->queue.count + escort.count + 1))
         return false;
     eachEscorted(tracked, queueAttachment, &escort);
-    cpxQueueCall(world, tracked, place);
+    cpxQueueCall(world, (cpxCall){tracked, place, CPX_CALL_WORLD});
     return true;
 }
 
 static void takeAlong(void *context, cpxObjectKind kind, void *object) {
     const Escort *escort = context;
     cpxTracked *tracked = cpxTrackerTakeOut(escort->world->tracker, kind, object, escort->place);
-    if (tracked && escort->place == CPX_PLACE_NONE) tracked->isOwned = true;
+    if (tracked && escort->place == CPX_PLACE_NONE) takeOwnership(tracked);
 }
 
 static bool isGone(const cpxWorld *world, const cpBody *body) {
     const cpxTracked *tracked = cpxTrackerFind(world->tracker, body);
-    return tracked && tracked->isDestroyed;
+    return tracked && (tracked->isDestroyed || cpxIsFreedBody(tracked));
 }
 
 /// Something may have happened to the object, or to its bodies, while the call waited.
@@ -82,9 +88,13 @@ static void run(cpxWorld *world, cpxCall call) {
         return;
     }
     if (tracked->isDestroyed) return;
+    if (call.kind == CPX_CALL_FREED) {
+        cpxTrackerRemoveFreed(tracked);
+        return;
+    }
     // Whatever was attached to a body after its call was queued.
     Escort escort = {world, call.place, 0, false};
-    eachEscorted(tracked, takeAlong, &escort);
+    if (call.kind == CPX_CALL_WORLD) eachEscorted(tracked, takeAlong, &escort);
     cpxTrackerRemove(tracked, call.place);
 }
 
@@ -137,14 +147,14 @@ bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cp
         const cpShape *shape = old[i / 2];
         cpxTracked *tracked =
             cpxTrackerFind(world->tracker, i % 2 ? (const void *)cpShapeGetBody(shape) : shape);
-        if (tracked) cpxQueueCall(world, tracked, CPX_PLACE_NONE);
+        if (tracked) cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_NONE, CPX_CALL_WORLD});
     }
     for (size_t i = 0; i < 2 * freshCount; i++) {
         const cpShape *shape = fresh[i / 2];
         cpxTracked *tracked =
             cpxTrackerFind(world->tracker, i % 2 ? (const void *)shape : cpShapeGetBody(shape));
         tracked->isOwned = tracked->isPart = true;
-        cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
+        cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_IN_PLAY, CPX_CALL_WORLD});
     }
     cpxWorldFlush(world);
     return true;
@@ -159,30 +169,34 @@ typedef struct Request {
     const char *caller;
 } Request;
 
-static const char *nounOf(const Request *request) {
+const char *cpxNounOf(cpxObjectKind kind) {
     static const char *const nouns[] = {"", "body", "shape", "constraint"};
-    return nouns[request->kind];
+    return nouns[kind];
 }
 
 static cpxStatus refuse(const Request *request, cpxStatus status, const char *reason) {
-    return cpxFail(status, request->caller, "the %s %s", nounOf(request), reason);
+    return cpxFail(status, request->caller, "the %s %s", cpxNounOf(request->kind), reason);
 }
 
 static bool belongsElsewhere(const cpxWorld *world, cpxObjectKind kind, const void *object) {
     const cpSpace *space = cpxObjectSpace(kind, object);
     if (space) return space != world->space;
-    return !cpxTrackerFind(world->tracker, object) && cpxObjectIsKept(kind, object);
+    if (cpxTrackerFind(world->tracker, object) || !cpxObjectIsKept(kind, object)) return false;
+    // What left another space by cpSpaceRemove* is the game's to put where it likes.
+    const cpxTracked *other = cpxNextRecord(kind, object, NULL);
+    return !other || !other->staysRecorded;
 }
 
-static bool isDestroyed(const cpxTracked *tracked) {
-    return tracked->queued ? tracked->intent == CPX_PLACE_NONE : tracked->isDestroyed;
+bool cpxIsDestroyed(const cpxTracked *tracked) {
+    return tracked->queued ? tracked->intent == CPX_PLACE_NONE
+                           : tracked->isDestroyed || cpxIsFreedBody(tracked);
 }
 
 /// The checks that all these calls share. `*known` becomes the object's record, if it has one.
 static cpxStatus identify(const Request *request, cpxTracked **known) {
     cpxWorld *world = request->world;
     if (cpxRefuseNull(world, "world", request->caller) ||
-        cpxRefuseNull(request->object, nounOf(request), request->caller))
+        cpxRefuseNull(request->object, cpxNounOf(request->kind), request->caller))
         return CPX_ERROR_ARGUMENT;
     if (cpxRefuseClosedWorld(world, request->caller)) return CPX_ERROR_STATE;
     if (belongsElsewhere(world, request->kind, request->object)) {
@@ -196,7 +210,7 @@ static cpxStatus identify(const Request *request, cpxTracked **known) {
                       "is embedded in memory that rewinds, which would corrupt the space; make it "
                       "with cp*New and keep a pointer to it there");
     }
-    if (*known && isDestroyed(*known))
+    if (*known && cpxIsDestroyed(*known))
         return refuse(
             request, CPX_ERROR_STATE,
             "has been destroyed already; drop the pointer, or use cpxWorldRemove* to keep it");
@@ -211,7 +225,7 @@ static cpxStatus check(const Request *request, cpxTracked **known) {
     return status;
 }
 
-static bool willBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
+bool cpxWillBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object) {
     const cpxTracked *tracked = cpxTrackerFind(world->tracker, object);
     if (tracked && tracked->queued) return tracked->intent == CPX_PLACE_IN_PLAY;
     return cpxObjectSpace(kind, object) == world->space;
@@ -226,7 +240,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
         return refuse(request, CPX_ERROR_ARGUMENT,
                       "is on a body of another space or world; add it there");
     const cpxTracked *tracked = cpxTrackerFind(world->tracker, body);
-    if (tracked && isDestroyed(tracked))
+    if (tracked && cpxIsDestroyed(tracked))
         return refuse(request, CPX_ERROR_STATE,
                       "is on a body that has been destroyed; give it a live one");
     if (tracked && tracked->isPart)
@@ -238,7 +252,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
                                 ? cpBodyGetType(body) != CP_BODY_TYPE_STATIC
                                 : cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC && tracked &&
                                       (tracked->wasAdded || tracked->isOwned);
-    if (needsSpace && !willBeInSpace(world, CPX_OBJECT_BODY, body)) {
+    if (needsSpace && !cpxWillBeInSpace(world, CPX_OBJECT_BODY, body)) {
         return refuse(request, CPX_ERROR_STATE,
                       "is on a body that is not in the space; add the body first");
     }
@@ -246,7 +260,7 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
 }
 
 static cpxStatus checkAdd(const Request *request) {
-    if (willBeInSpace(request->world, request->kind, request->object))
+    if (cpxWillBeInSpace(request->world, request->kind, request->object))
         return refuse(request, CPX_ERROR_STATE, "is in the space already; add it once");
     if (cpxTrackerIsCustom(request->world->tracker, request->kind, request->object)) {
         return refuse(request, CPX_ERROR_UNSUPPORTED,
@@ -262,24 +276,42 @@ static cpxStatus checkAdd(const Request *request) {
     return status == CPX_OK ? checkBodyOf(request, b) : status;
 }
 
+cpxTracked *cpxPrepareAdd(cpxWorld *world, cpxObjectKind kind, void *object) {
+    cpxTracked *tracked = cpxTrackerIdentify(world->tracker, kind, object);
+    // In play but in no space: it left unheard, and its past is lost.
+    if (tracked && !tracked->queued && tracked->entry.place == CPX_PLACE_IN_PLAY) cpxLose(tracked);
+    const bool hasRoom = CPX_RESERVE(world->queue, world->queue.count + 1) &&
+                         (kind != CPX_OBJECT_SHAPE ||
+                          cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, cpShapeGetBody(object)));
+    return hasRoom ? cpxTrackerTrack(world->tracker, kind, object) : NULL;
+}
+
+/// For the calls by which the world would come to free the object.
+static bool refuseInPlace(const Request *request, const cpxTracked *tracked) {
+    if (tracked ? !tracked->isInPlace : !cpxHasInPlaceTag(request->kind, request->object))
+        return false;
+    refuse(request, CPX_ERROR_ARGUMENT,
+           "was made by cp*Init in the game's own memory, which the world cannot free; use "
+           "cpSpaceAdd* and cpSpaceRemove*, or make it with cp*New");
+    return true;
+}
+
 static void *add(Request request) {
     cpxTracked *tracked = NULL;
-    if (check(&request, &tracked) != CPX_OK || checkAdd(&request) != CPX_OK) return NULL;
+    if (check(&request, &tracked) != CPX_OK || checkAdd(&request) != CPX_OK ||
+        refuseInPlace(&request, tracked))
+        return NULL;
     cpxWorld *world = request.world;
-    // In play but in no space: it left by cpSpaceRemove*, and its past is lost.
-    if (tracked && !tracked->queued && tracked->entry.place == CPX_PLACE_IN_PLAY) cpxLose(tracked);
-    const bool hasRoom =
-        CPX_RESERVE(world->queue, world->queue.count + 1) &&
-        (request.kind != CPX_OBJECT_SHAPE ||
-         cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, cpShapeGetBody(request.object)));
-    tracked = hasRoom ? cpxTrackerTrack(world->tracker, request.kind, request.object) : NULL;
+    cpxTakeFromOtherWorlds(world->space, request.kind, request.object);
+    tracked = cpxPrepareAdd(world, request.kind, request.object);
     if (!tracked) {
         cpxFailMemory(request.caller);
         return NULL;
     }
-    tracked->isOwned = true;
+    takeOwnership(tracked);
+    tracked->isHashedWhenOut = true;
     if (!cpxObjectSpace(request.kind, request.object)) cpxTrackerKeep(tracked);
-    cpxQueueCall(world, tracked, CPX_PLACE_IN_PLAY);
+    cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_IN_PLAY, CPX_CALL_WORLD});
     cpxWorldFlush(world);
     return request.object;
 }
@@ -293,7 +325,8 @@ static cpxStatus leave(Request request, cpxPlace place) {
         return refuse(&request, CPX_ERROR_ARGUMENT,
                       "is the space's own static body, which stays; take out its shapes instead");
     }
-    if (place == CPX_PLACE_REMOVED && !willBeInSpace(world, request.kind, request.object)) {
+    if (place == CPX_PLACE_NONE && refuseInPlace(&request, tracked)) return CPX_ERROR_ARGUMENT;
+    if (place == CPX_PLACE_REMOVED && !cpxWillBeInSpace(world, request.kind, request.object)) {
         return refuse(&request, CPX_ERROR_STATE,
                       "is not in the space; add it first, or use cpxWorldDestroy* to be rid of it");
     }

@@ -20,10 +20,17 @@ typedef struct cpxTimeline cpxTimeline;
 typedef struct cpxTimers cpxTimers;
 typedef CPX_ARRAY(struct cpxNamedFunc) cpxNamedFuncs;
 
+typedef enum cpxCallKind {
+    CPX_CALL_WORLD, ///< One of the world's own, by which a body takes its shapes and joints along.
+    CPX_CALL_ALONE, ///< cpSpaceAdd* or cpSpaceRemove*.
+    CPX_CALL_FREED  ///< cp*Free.
+} cpxCallKind;
+
 /// A queued add, removal or destroy: `place` is where it takes the object.
 typedef struct cpxCall {
     cpxTracked *tracked;
     cpxPlace place;
+    cpxCallKind kind;
 } cpxCall;
 
 /// One of the game's step functions.
@@ -56,7 +63,8 @@ typedef struct cpxGenerator {
 /// What the drop-in, which stands above the loop, hears of the worlds that it made.
 typedef enum cpxWorldChange {
     CPX_WORLD_STEPPED,
-    CPX_WORLD_RESTORED, ///< Game memory and the bodies are back, but not yet the contacts.
+    CPX_WORLD_RESTORED,     ///< Game memory and the bodies are back, but not yet the contacts.
+    CPX_WORLD_GOT_EMBEDDED, ///< An object in memory that rewinds is being added.
     CPX_WORLD_CLOSING
 } cpxWorldChange;
 
@@ -122,6 +130,11 @@ struct cpxWorld {
     uint64_t restoreCount, breakCount;
     /// Calls of the game's event and object functions, after which a session looks for edits.
     uint64_t toldCount;
+
+    /// The drop-in made it, so all of the game's memory rewinds, and its objects stay the game's.
+    bool isDropin;
+    /// cpSpaceFree or cpSpaceDestroy, if the game has called it and it is waiting for the world.
+    void (*endSpace)(cpSpace *space);
 
     CPX_ARRAY(cpxCall) queue;
     unsigned waitingFrees; ///< A set of cpxWaitingFree.
@@ -190,7 +203,17 @@ static inline cpxPlace cpxFuturePlace(const cpxTracked *tracked) {
 }
 
 /// Appends to a queue that has room.
-void cpxQueueCall(cpxWorld *world, cpxTracked *tracked, cpxPlace place);
+void cpxQueueCall(cpxWorld *world, cpxCall call);
+
+/// Once the queue has run: whether it will have been destroyed or freed, and whether in the space.
+bool cpxIsDestroyed(const cpxTracked *tracked);
+bool cpxWillBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *object);
+
+/// "body", "shape" or "constraint".
+const char *cpxNounOf(cpxObjectKind kind);
+
+/// The record of an object that is to be added, with room in the queue. NULL if memory ran out.
+cpxTracked *cpxPrepareAdd(cpxWorld *world, cpxObjectKind kind, void *object);
 
 /// Queues a removal or a destroy, a body's attachments first. False if memory ran out, and nothing
 /// has then been queued.
@@ -211,6 +234,17 @@ void cpxWorldRunPending(cpxWorld *world);
 /// derives. The game cannot remove a part and hears no events about it.
 bool cpxWorldSwapParts(cpxWorld *world, cpShape *const *old, size_t oldCount, cpShape *const *fresh,
                        size_t freshCount);
+
+// redirect.c
+
+/// Before an object is added to `space`: any other world that was keeping it lets it go.
+void cpxTakeFromOtherWorlds(const cpSpace *space, cpxObjectKind kind, const void *object);
+
+/// Whether its user data points to memory that does not rewind, and that the game may free.
+bool cpxHasLooseUserData(const cpxTracked *tracked);
+
+/// As the world closes: what the game has not freed in this frame's past is the game's again.
+void cpxHandBackObjects(cpxWorld *world);
 
 // game_memory.c
 

@@ -48,6 +48,13 @@ int main() {
     playUntil(world, 120);
     require(cpxWorldGetHash(world) == hash, "the replay is exact");
 
-    cpxWorldFree(world);
+    // The flags that came with the library let it hear Chipmunk's own calls.
+    cpSpaceRemoveBody(space, crate);
+    cpBodyFree(crate);
+    playUntil(world, 130);
+    require(cpxHistorySeek(history, 120) == CPX_OK && cpxWorldGetHash(world) == hash,
+            "a free is undone");
+
     cpSpaceFree(space);
+    cpxWorldFree(world);
 }
