@@ -19,6 +19,7 @@ bool cpxCatchUp(cpxWorld *world) {
 }
 
 bool cpxCatchUpSilently(cpxWorld *world) {
+    cpxTrackerFindUnheardEdits(world->tracker);
     cpxTrackerMute(world->tracker, true);
     const bool succeeded = cpxCatchUp(world);
     cpxTrackerMute(world->tracker, false);

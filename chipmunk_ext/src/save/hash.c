@@ -27,7 +27,8 @@ static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
 
 bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest) {
     // Verify names the first object that differs, so those that drive the physics come first.
-    return digestOwnState(world, digest) && cpxTrackerDigest(world->tracker, digest, world->playsRelease1);
+    return digestOwnState(world, digest) &&
+           cpxTrackerDigest(world->tracker, digest, world->playsRelease1);
 }
 
 uint64_t cpxWorldGetOwnHash(cpxWorld *world) {

@@ -124,8 +124,8 @@ static bool pairsDiffer(cpBody *body, const void *image) {
     return false;
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
-    const cpxTracked *tracked = (const cpxTracked *)entry;
+static cpxComparison compareInAnyMode(const cpxTracked *tracked) {
+    const cpxEntry *entry = &tracked->entry;
     cpBody *body = entry->object;
     const Head head = headOf(tracked), *old = entry->image;
     if (cpxDiffer(&head, old, sizeof head)) return CPX_CHANGED;
@@ -143,6 +143,20 @@ static cpxComparison compare(const cpxEntry *entry) {
     const bool isAsleep = body->sleeping.root && !cpxIsIn(tracked, CPX_SET_EXPECTED);
     const bool isSealed = tracked->isSealed && cpxIsStatic(body) && tracked->as.body.shapeCount;
     return isAsleep || isSealed ? CPX_SAME_UNTIL_MARKED : CPX_SAME_FOR_NOW;
+}
+
+/// Every awake body comes here in every frame, so the commonest mode has a short way.
+static cpxComparison compare(const cpxEntry *entry) {
+    const cpxTracked *tracked = (const cpxTracked *)entry;
+    const Head *old = entry->image;
+    if (old->mode != MODE_DYNAMIC || modeOf(tracked) != MODE_DYNAMIC)
+        return compareInAnyMode(tracked);
+    const uint8_t *image = (const uint8_t *)(old + 1);
+    cpxDifference difference = {.words = (old->id ^ tracked->id) |
+                                         (old->isHashedWhenOut != tracked->isHashedWhenOut)};
+    cpxCompareFields(&difference, CPX_FIELDS(cpxBodyLinks), entry->object, &image);
+    cpxCompareFields(&difference, CPX_FIELDS(cpxBodyProperties), entry->object, &image);
+    return cpxSumDifference(&difference) ? CPX_CHANGED : CPX_SAME_FOR_NOW;
 }
 
 static Head headAt(const cpxTarget *target) {

@@ -2,7 +2,7 @@
 #include "internal.h"
 
 void cpxTrackerHearCalls(cpxTracker *tracker) {
-    tracker->hearsCalls = true;
+    tracker->hearsCalls = tracker->trustsSetters = true;
 }
 
 // Edits.
@@ -14,7 +14,6 @@ bool cpxBodyIsResting(const cpBody *body) {
 void cpxTrackerNoteEdit(cpxTracked *tracked) {
     // A world's last callbacks may come after its ledger has let go of other entries.
     if (!cpxWorldOf(tracked)) return;
-    if (tracked->kind == CPX_OBJECT_SHAPE) cpxWithdrawStatic(tracked);
     cpxLedgerMarkDirty(tracked->tracker->ledger, &tracked->entry);
 }
 
@@ -242,7 +241,9 @@ const char *cpxTrackerWhyLost(const cpxTracker *tracker) {
         [CPX_LOSS_REUSED] = "cp*Init was given the memory of an earlier object; make objects with "
                             "cp*New, or wait for CPX_OBJECT_RELEASED",
         [CPX_LOSS_MOVED] = "an object was added to another space; free it, and make a new one "
-                           "there"};
+                           "there",
+        [CPX_LOSS_STATIC_EDIT] = "a static shape was edited unheard; use Chipmunk's setters, and "
+                                 "compile every file with -includechipmunk_ext/redirect.h"};
     return reasons[tracker->loss];
 }
 

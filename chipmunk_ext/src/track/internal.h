@@ -80,9 +80,12 @@ struct cpxTracker {
     cpxLoss loss;
     /// A rogue that claims to be in the space while a shape is added.
     const cpBody *bodyBeingAttached;
-    cpxBytes statics; ///< See statics.c.
-    size_t withdrawnBytes;
     cpxEntry settings, lists[CPX_LIST_COUNT];
+
+    // Static shapes: see statics.c.
+    cpxBytes statics[CP_NUM_SHAPES];
+    size_t nextWhole[CP_NUM_SHAPES]; ///< The offset of the row whose turn it is.
+    bool trustsSetters, comparesStaticsWhole;
 
     // The scan.
     cpxListCopy listCopies[CPX_LIST_COUNT];
@@ -274,7 +277,7 @@ void cpxReindexBody(cpxTracker *tracker, const cpBody *body);
 
 // statics.c
 
-/// Takes over comparing a static shape that matches its image. False if memory ran out.
+/// Takes over comparing a static shape that matches its image. False if the ledger must go on.
 bool cpxFileStatic(cpxTracked *shape);
 void cpxWithdrawStatic(cpxTracked *shape);
 

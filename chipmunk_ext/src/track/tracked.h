@@ -73,7 +73,7 @@ struct cpxTracked {
         } body;
         struct {
             uint32_t proxy, id;
-            size_t file; ///< 1 + its offset in the tracker's `statics`, or 0.
+            size_t row; ///< 1 + its offset in the tracker's `statics`, or 0.
         } shape;
         struct {
             const struct cpxJointKind *kind; ///< NULL for a custom class.
@@ -252,7 +252,8 @@ typedef enum cpxLoss {
     CPX_LOSS_USER_DATA,
     CPX_LOSS_DESTROYED,
     CPX_LOSS_REUSED,
-    CPX_LOSS_MOVED
+    CPX_LOSS_MOVED,
+    CPX_LOSS_STATIC_EDIT
 } cpxLoss;
 
 /// Whether a kept frame or a snapshot has it.

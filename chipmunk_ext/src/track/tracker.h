@@ -38,6 +38,10 @@ bool cpxTrackerForgetLost(cpxTracker *tracker);
 /// Tells the ledger which static shapes were edited. Comes before asking it what has changed.
 void cpxTrackerCheckStatics(cpxTracker *tracker);
 
+/// Before going back, and before cpxTrackerForgetLost: makes sure that a game which announces its
+/// edits to static shapes has announced them all.
+void cpxTrackerFindUnheardEdits(cpxTracker *tracker);
+
 /// Whether forgetting something has called for another scan.
 bool cpxTrackerNeedsRescan(const cpxTracker *tracker);
 

@@ -60,7 +60,7 @@ static void validateSets(const cpxTracker *tracker, const cpxTracked *tracked, T
 static void validateShape(const cpxTracker *tracker, const cpxTracked *tracked, Totals *totals) {
     CPX_ASSERT(tracked->isIndexed == (tracked->entry.place == CPX_PLACE_IN_PLAY) ||
                tracked->isMissing);
-    CPX_ASSERT(tracked->isIndexed || !tracked->as.shape.file);
+    CPX_ASSERT(tracked->isIndexed || !tracked->as.shape.row);
     if (!tracked->isIndexed) return;
     const cpxProxy *proxy = &tracker->physics.phase->proxies.items[tracked->as.shape.proxy];
     CPX_ASSERT(proxy->shape == tracked->entry.object && proxy->id == tracked->as.shape.id);
