@@ -52,17 +52,21 @@ void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt) {
     }
 }
 
-bool cpxAccelerateBodies(const cpxPhysics *physics, cpFloat dt) {
+bool cpxAccelerateBodies(cpxPhysics *physics, cpFloat dt) {
     const cpSpace *space = physics->space;
     const cpVect gravity = space->gravity;
     const cpFloat damping = cpfpow(space->damping, dt);
+    const bool hasSlowBodies = physics->slow.bodies.count > 0;
     bool ranGameCode = false;
     for (int i = 0; i < space->dynamicBodies->num; i++) {
         cpBody *body = space->dynamicBodies->arr[i];
         const bool isStock = cpxHasStockVelocity(&physics->chipmunk, body);
         ranGameCode |= !isStock || !cpxHasStockPosition(&physics->chipmunk, body);
-        // Chipmunk tells the game about a body that it forgot to give a mass.
-        if (!isStock || !(body->m > 0 && body->i > 0)) {
+        cpxSlowBody *slowed = hasSlowBodies ? cpxFindSlowBody(&physics->slow, body) : NULL;
+        if (slowed && (slowed->scale != 1 || slowed->lag != 0)) {
+            cpxAccelerateSlowly(physics, slowed, dt);
+        } else if (!isStock || !(body->m > 0 && body->i > 0)) {
+            // Chipmunk tells the game about a body that it forgot to give a mass.
             body->velocity_func(body, gravity, damping, dt);
         } else if (cpxIsDynamic(body)) {
             const cpVect acceleration = cpvadd(gravity, cpvmult(body->f, body->m_inv));

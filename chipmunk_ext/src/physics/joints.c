@@ -72,6 +72,19 @@ static void prepareSpring(cpConstraint *joint, const Layout *layout, cpFloat dt)
     *numberAt(joint, layout->bias) = 1 - cpfexp(-damping * dt * inverseMass);
 }
 
+void cpxSlowJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat scale) {
+    const Layout *layout = layoutOf(physics, joint);
+    if (!layout || layout->correction == CORRECTS_NOTHING) return;
+    cpFloat *bias = numberAt(joint, layout->bias);
+    if (layout->correction == DAMPS_LENGTH || layout->correction == DAMPS_ANGLE) {
+        // Its damping acts on the speed in its own time, which is greater than the world's.
+        if (scale > 0) *bias = 1 - cpfpow(1 - *bias, 1 / scale);
+        return;
+    }
+    bias[0] *= scale;
+    if (layout->correction == CORRECTS_POINT) bias[1] *= scale;
+}
+
 /// Asked to correct all of its error in one second, with no limit, a joint gives the error itself
 /// as its bias, unrounded. The only power that it then takes is 0 to the 1.
 static void measureError(cpConstraint *joint) {

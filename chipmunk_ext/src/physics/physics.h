@@ -6,6 +6,7 @@
 #include "narrow.h"
 #include "pairs.h"
 #include "part.h"
+#include "slow.h"
 #include "solver.h"
 
 /// The handlers that were last looked up, for two collision types.
@@ -25,6 +26,8 @@ typedef struct cpxPhysics {
     cpxPairs pairs;
     cpxSolver solver;
     cpxPartOwner *partOwner;
+    cpxSlow slow;
+    cpArray unstuckJoints; ///< Over the room in `slow`.
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
     const cpConstraintClass *jointClasses[CPX_JOINT_CLASSES]; ///< Those that joints.c has met.
@@ -73,7 +76,7 @@ static inline cpTransform cpxTransformOf(cpVect centre, cpVect cog, cpVect headi
 void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt);
 
 /// Returns whether any body has an update function of the game's.
-bool cpxAccelerateBodies(const cpxPhysics *physics, cpFloat dt);
+bool cpxAccelerateBodies(cpxPhysics *physics, cpFloat dt);
 
 /// Brings to rest each body whose speed is NaN or about to overflow, and clears the impulses that
 /// would start it again.
@@ -97,8 +100,32 @@ static inline cpFloat cpxShareToCorrect(cpxShareMemo *memo, cpFloat errorBias, c
 /// Takes the place of the joint's preStep, which would use the system's maths.
 void cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo);
 
+/// Has a prepared joint correct its error, or a spring damp, in a time that runs at `scale`.
+void cpxSlowJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat scale);
+
 /// Zeroes what a joint would start its next step from.
 void cpxClearImpulse(cpxPhysics *physics, cpConstraint *joint);
+
+// slow.c, in the order of a step. One with no zone and no slowed body calls none of these.
+
+/// Each finds the scales of the awake bodies, the second from index `first` on, and changes their
+/// velocities to match.
+void cpxScaleBeforeMoving(cpxPhysics *physics, cpFloat dt);
+void cpxScaleAfterMoving(cpxPhysics *physics, int first, cpFloat dt);
+
+/// Gives the slowed bodies the solver's masses. Returns the joints that can still move something.
+const cpArray *cpxScaleMasses(cpxPhysics *physics);
+
+void cpxAccelerateSlowly(cpxPhysics *physics, cpxSlowBody *slowed, cpFloat dt);
+
+/// Slows the surfaces, motors and corrections of the first `contacts` arbiters and of the joints,
+/// all of which have been prepared.
+void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joints);
+
+/// Puts back what the game gave, after the solver. The contacts' masses wait for the post-solve
+/// callbacks, so that cpArbiterTotalKE gives the energy that was really lost.
+void cpxUnscaleMasses(cpxPhysics *physics);
+void cpxUnscaleContacts(cpxPhysics *physics);
 
 // part.c
 

@@ -61,15 +61,19 @@ static bool maySleep(const cpSpace *space) {
     return space->sleepTimeThreshold != (cpFloat)INFINITY;
 }
 
-static void countIdleTime(const cpSpace *space, cpFloat dt) {
+/// In each body's own time. A frozen one is never idle, as what it rests on may leave unnoticed.
+static void countIdleTime(const cpxPhysics *physics, cpFloat dt) {
+    const cpSpace *space = physics->space;
     // By default a body is idle below the speed that gravity gives in one step.
     const cpFloat speed = space->idleSpeedThreshold;
     const cpFloat square = speed != 0 ? speed * speed : cpvlengthsq(space->gravity) * dt * dt;
     for (int i = 0; i < space->dynamicBodies->num; i++) {
         cpBody *body = space->dynamicBodies->arr[i];
         if (!cpxIsDynamic(body)) continue;
-        const bool isBusy = cpBodyKineticEnergy(body) > body->m * square;
-        body->sleeping.idleTime = isBusy ? 0 : body->sleeping.idleTime + dt;
+        const cpFloat scale = cpxScaleInStep(&physics->slow, body);
+        const bool isBusy =
+            scale == 0 || cpBodyKineticEnergy(body) > body->m * square * (scale * scale);
+        body->sleeping.idleTime = isBusy ? 0 : body->sleeping.idleTime + dt * scale;
     }
 }
 
@@ -84,7 +88,7 @@ static void meet(cpxPhysics *physics, cpBody *a, cpBody *b) {
 void cpxWakeTouched(cpxPhysics *physics, int count, cpFloat dt) {
     const cpSpace *space = physics->space;
     if (!maySleep(space) && !space->sleepingComponents->num) return;
-    if (maySleep(space)) countIdleTime(space, dt);
+    if (maySleep(space)) countIdleTime(physics, dt);
     for (int i = 0; i < count; i++) {
         const cpArbiter *arbiter = space->arbiters->arr[i];
         meet(physics, arbiter->body_a, arbiter->body_b);

@@ -44,6 +44,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     cpxSolver *solver = &physics->solver;
     cpxPartOwner *parts = physics->partOwner;
     const cpFloat dtRatio = space->curr_dt == 0 ? 0 : dt / space->curr_dt;
+    const bool hasLocalTime = physics->slow.zones.count || physics->slow.bodies.count;
     CPX_ASSERT(dt > 0 && !space->locked);
     space->curr_dt = dt;
     cpxPairsSetStamp(&physics->pairs, space->stamp + 1);
@@ -53,13 +54,15 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
     space->locked++;
     cpxMoveBodies(physics, dt);
+    if (hasLocalTime) cpxScaleAfterMoving(physics, 0, dt);
     cpxCacheAwakeShapes(physics);
     cpxFindContacts(physics);
-    const int found = active->num;
+    const int found = active->num, moved = space->dynamicBodies->num;
     cpxUnlock(physics);
 
     // Wake what was touched, whose own contacts become active too. Then let what is idle sleep.
     cpxWakeTouched(physics, found, dt);
+    if (hasLocalTime) cpxScaleAfterMoving(physics, moved, dt);
     for (int i = 0; i < found; i++) cpxPairList(active->arr[i], space->stamp);
     if (parts) parts->unlisted = NULL;
     cpxSleepIdleGroups(physics);
@@ -71,6 +74,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     // Contacts take their bounce, and joints their error, from before gravity and forces act.
     const int contacts = offerToPartOwner(physics, dt);
     const bool partsSolve = contacts < active->num;
+    if (hasLocalTime) joints = cpxScaleMasses(physics);
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
     cpxSolverPrepare(solver, active, contacts,
                      (cpxSolverStep){dtRatio, space->collisionSlop, correction / dt});
@@ -80,6 +84,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
         cpxPrepareJoint(physics, joint, dt, &memo);
     }
     const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
+    if (hasLocalTime) cpxScaleConstraints(physics, contacts, joints);
 
     // Solve for the velocities, starting from the last step's impulses.
     cpxSolverWarmStart(solver);
@@ -91,6 +96,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
         FOR_EACH(cpConstraint, joint, joints) joint->klass->applyImpulse(joint, dt);
     }
     cpxSolverFinish(solver);
+    if (hasLocalTime) cpxUnscaleMasses(physics);
     cpxStopRunaways(physics);
     if (parts && parts->hasOwnContacts) parts->finish(parts, dt);
 
@@ -103,6 +109,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
             arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
         }
     }
+    if (hasLocalTime) cpxUnscaleContacts(physics);
     cpxUnlock(physics);
     return hasCustomBodies || joints->num || cpxHasHandlers(space);
 }
