@@ -11,7 +11,6 @@ static void meddle(cpxWorld *world, void *data) {
     EXPECT_REFUSAL(cpxWorldNewPreview(cpxWorldGetSpace(world), take->path), NULL, "cpxWorldNew");
     if (!take->replay) return;
     EXPECT_REFUSAL(cpxReplaySeek(take->replay, 0), CPX_ERROR_STATE, "between steps");
-    EXPECT_REFUSAL(cpxReplayClose(take->replay), CPX_ERROR_STATE, "between steps");
     ck_assert_int_eq(cpxReplayGetFrame(take->replay), cpxWorldGetFrame(world));
     ck_assert_int_ge(cpxReplayGetLastFrame(take->replay), cpxWorldGetFrame(world));
 }

@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /// A file that is being recorded or played. A world has at most one, and frees it unless
-/// cpxReplayClose does first. Paths are UTF-8. Only the two getters are legal in a callback.
+/// cpxReplayClose does first. Paths are UTF-8. Only it and the getters are legal in a callback.
 typedef struct cpxReplay cpxReplay;
 
 /// Replaces the file with a save of the present frame, and adds each step before it returns, so a
@@ -62,6 +62,7 @@ CPX_EXPORT cpxFrame cpxReplayGetLastFrame(const cpxReplay *replay);
 
 /// Ends a recording at its last frame, or hands input back to the game, and frees the replay.
 /// If a recording could not all be written, it is freed all the same and that error is returned.
+/// In a callback it waits, as cpxWorldFree does, and such an error is a warning.
 CPX_EXPORT cpxStatus cpxReplayClose(cpxReplay *replay);
 
 /// Makes a world in `space` from any game's save, or from the start of its replay, to look at. The

@@ -7,6 +7,7 @@ cpxStatus cpxReplayCheckStart(cpxWorld *world, const char *path, const char *cal
     if (cpxRefuseNull(world, "world", caller) || cpxRefuseNull(path, "path", caller))
         return CPX_ERROR_ARGUMENT;
     if (cpxRefuseInCallback(world, caller)) return CPX_ERROR_STATE;
+    cpxCloseWaitingReplay(world);
     if (!world->replay) return CPX_OK;
     return cpxFail(CPX_ERROR_STATE, caller,
                    "the world is recording or playing a replay already; close that one first");
@@ -34,7 +35,7 @@ cpxFrame cpxReplayGetLastFrame(const cpxReplay *replay) {
 
 cpxStatus cpxReplayClose(cpxReplay *replay) {
     if (CPX_REFUSE_NULL(replay)) return CPX_ERROR_ARGUMENT;
-    if (cpxRefuseInCallback(replay->world, __func__)) return CPX_ERROR_STATE;
+    if (cpxPutOffFree(replay->world, CPX_FREE_REPLAY)) return CPX_OK;
     if (replay->isPlaying) {
         cpxPlaybackClose(replay);
         return CPX_OK;
