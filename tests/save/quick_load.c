@@ -251,8 +251,10 @@ TEST(replacedUserDataIsReleasedOnceNoSnapshotHasIt) {
     cpxBufferFree(&save);
 }
 
-TEST(sealsAndRegistrationsAreKeptAndSaved) {
-    const Rig rig = rigNew(MEBIBYTE), other = rigNew(MEBIBYTE);
+/// The other world gets its history before the load, or after.
+LOOP_TEST(sealsAndRegistrationsAreKeptAndSaved, 2) {
+    const Rig rig = rigNew(MEBIBYTE);
+    Rig other = rigNew(run ? 0 : MEBIBYTE);
     cpBody *ghost = addCrate(rig, cpvzero), *crate = addCrate(rig, cpv(50, 0));
     const uint64_t ids[] = {
         cpxWorldGetObjectId(rig.world, (cpxObject){CPX_OBJECT_BODY, .body = ghost}),
@@ -268,6 +270,7 @@ TEST(sealsAndRegistrationsAreKeptAndSaved) {
 
     load(other.world, marked);
     expectWorldToBe(other.world, marked);
+    if (run) other.history = cpxHistoryNew(other.world, MEBIBYTE);
     ghost = cpxWorldFindObject(other.world, ids[0]).body;
     crate = cpxWorldFindObject(other.world, ids[1]).body;
     runSteps(other, 10);
@@ -304,6 +307,8 @@ LOOP_TEST(aRefusedLoadChangesNothing, 2 * 5) {
     runSteps(twin->rig, run % 2);
     cpxBuffer save = saveOf(run % 2 ? twin->rig.world : world);
     runSteps(shop->rig, 9), runSteps(twin->rig, 9 - run % 2);
+    cpBodySetPosition(shop->state.hand, cpv(7, 70)),
+        cpBodySetPosition(twin->state.hand, cpv(7, 70));
     cpxBuffer before = saveOf(world);
     uint8_t state[sizeof shop->state];
     memcpy(state, &shop->state, sizeof state);

@@ -179,6 +179,7 @@ void cpxHistoryFree(cpxHistory *history) {
     world->waitingFrees &= ~(unsigned)CPX_FREE_HISTORY;
     cpxHistoryStopRewind(history);
     cpxStoreFree(history);
+    cpxRegistrationEnd(history);
     history->world->history = NULL;
     cpxFree(history);
 }

@@ -227,6 +227,7 @@ cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *cal
 
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);
+void cpxRegistrationEnd(const cpxHistory *history);
 void cpxRegistrationDecide(cpxHistory *history);
 
 /// Whether every body rewinds, and every new one will.

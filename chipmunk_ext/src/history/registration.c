@@ -2,14 +2,24 @@
 // whole; a seek just puts each back where it was afterwards.
 #include "history.h"
 
+/// A load may have unregistered some bodies already.
 void cpxRegistrationInit(cpxHistory *history) {
+    const cpxEntries *entries = &history->world->ledger.entries;
+    for (size_t i = 0; i < entries->count; i++) {
+        const cpxTracked *tracked = cpxAsTracked(entries->items[i]);
+        history->hasUnregistered |= tracked && tracked->registration == CPX_UNREGISTERED;
+    }
+    history->autoRegisters = true;
+    cpxTrackerSetRegistration(history->world->tracker, CPX_REGISTERED);
+}
+
+void cpxRegistrationEnd(const cpxHistory *history) {
     const cpxEntries *entries = &history->world->ledger.entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);
         if (tracked) tracked->registration = CPX_UNDECIDED;
     }
-    history->autoRegisters = true;
-    cpxTrackerSetRegistration(history->world->tracker, CPX_REGISTERED);
+    cpxTrackerSetRegistration(history->world->tracker, CPX_UNDECIDED);
 }
 
 /// Bodies older than the history follow the setting at its first frame.

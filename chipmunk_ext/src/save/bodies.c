@@ -96,7 +96,8 @@ static cpxNumbers listJoints(cpxSaving *saving, cpBody *body) {
 
 /// Being registered is left unsaid while it is the default, so a history changes no byte.
 static cpxRegistration registrationOf(const cpxWorld *world, const cpxTracked *tracked) {
-    if (!tracked || tracked->isPart || !world->history) return CPX_UNDECIDED;
+    if (!tracked || tracked->isPart) return CPX_UNDECIDED;
+    if (!world->history) return (cpxRegistration)tracked->registration;
     if (!cpxHistoryIsBodyRegistered(world->history, tracked->entry.object)) return CPX_UNREGISTERED;
     return world->history->autoRegisters ? CPX_UNDECIDED : CPX_REGISTERED;
 }

@@ -324,10 +324,11 @@ static void markBody(cpxWorld *world, cpxLoadedObject *arrival, cpxTracked *trac
     arrival->formerRegistration = tracked->registration;
     if (arrival->isSealed) cpxTrackerSeal(tracked);
     if (arrival->isKept || arrival->isPart || arrival->registration == CPX_UNDECIDED ||
-        !world->history || world->session)
+        world->session)
         return;
     tracked->registration = arrival->registration;
-    world->history->hasUnregistered |= arrival->registration == CPX_UNREGISTERED;
+    if (world->history)
+        world->history->hasUnregistered |= arrival->registration == CPX_UNREGISTERED;
 }
 
 void cpxUndoMarks(const cpxLoading *loading) {
