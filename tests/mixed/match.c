@@ -1,4 +1,4 @@
-// A detour through a rollback session, in which one player's input comes late.
+// Detours through a session: one in which a player's input comes late, and one with a spectator.
 #include "trial.h"
 
 enum { LOCAL, REMOTE };
@@ -70,5 +70,54 @@ bool playMatch(Trial *trial) {
     GAME_EXPECT(game, match.checked == end, "only frame %d is confirmed", (int)match.checked);
     cpxSessionFree(match.session);
     copyForgetSounds(copy);
+    return true;
+}
+
+static void handOver(int peer, const void *packet, size_t size, void *data) {
+    cpxSession **sessions = data;
+    if (sessions[peer]) EXPECT_OK(cpxSessionReceive(sessions[peer], 1 - peer, packet, size));
+}
+
+static void expectJoin(cpxSession *session, cpxPeerEvent event, int peer, const char *message,
+                       void *data) {
+    (void)session, (void)peer;
+    GAME_EXPECT((Game *)data, event == CPX_PEER_JOINED, "%s", message);
+}
+
+bool hostMatch(Trial *trial) {
+    enum { LENGTH = 24, MOST_ROLLBACK = 4 };
+    Copy *host = trial->copy;
+    Game *game = host->game;
+    const cpxFrame end = copyFrame(host) + LENGTH;
+    // The spectator could not add the tally's memory once it is in the match.
+    if (end + MOST_ROLLBACK > TRIAL_FRAMES || trialChangesRules(trial) || !game->handsAllOver ||
+        !game->state.hasTally)
+        return false;
+    Copy *guest = copyNewToLoad(trial);
+    cpxWorld *watched = guest->game->rig.world;
+    guest->game->rig.history = cpxHistoryNew(watched, 4 * MEBIBYTE);
+    cpxSession *sessions[] = {
+        cpxSessionNew(game->rig.world, TRIAL_PLAYERS, 1, 0),
+        cpxSessionNew(watched, TRIAL_PLAYERS, 1, trialRoll(trial, MOST_ROLLBACK + 1))};
+    for (int i = 0; i < 2; i++) {
+        GAME_OK(game, cpxSessionAddLocalPlayer(sessions[0], i, 0, NULL, NULL));
+        GAME_OK(game, cpxSessionSetPeerFunc(sessions[i], expectJoin, game));
+    }
+    GAME_OK(game, cpxSessionHost(sessions[0], handOver, sessions));
+    GAME_OK(game, cpxSessionJoin(sessions[1], handOver, sessions));
+    while (copyFrame(host) < end) {
+        copySetInput(host, 0);
+        GAME_OK(game, cpxWorldStep(game->rig.world));
+        GAME_OK(game, cpxWorldStep(watched));
+    }
+    const cpxFrame confirmed = cpxSessionGetConfirmedFrame(sessions[1]);
+    GAME_EXPECT(game,
+                confirmed > end - LENGTH / 2 && cpxSessionGetHash(sessions[0], end) &&
+                    guest->seen[confirmed].random == trial->expected[confirmed].random,
+                "the spectator differs by frame %d", (int)confirmed);
+    sessions[1] = NULL;
+    copyFree(guest);
+    cpxSessionFree(sessions[0]);
+    copyForgetSounds(host);
     return true;
 }

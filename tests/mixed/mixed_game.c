@@ -15,7 +15,7 @@ static const struct {
     DETOUR(restoreSnapshot, 8), DETOUR(replaceHistory, 5),     DETOUR(takeSave, 20),
     DETOUR(loadSave, 10),       DETOUR(refuseLoad, 25),        DETOUR(moveToNewWorld, 3),
     DETOUR(beginRecording, 15), DETOUR(watchRecording, 8),     DETOUR(playMatch, 12),
-    DETOUR(replayEdits, 6),
+    DETOUR(hostMatch, 10),      DETOUR(replayEdits, 6),
 };
 
 enum { DETOUR_COUNT = sizeof detours / sizeof *detours, MOST_SEEDS = 40 };

@@ -93,6 +93,6 @@ Detour takeSave, loadSave, refuseLoad, moveToNewWorld, beginRecording, watchReco
 Detour replayEdits;
 
 // match.c
-Detour playMatch;
+Detour playMatch, hostMatch;
 
 #endif

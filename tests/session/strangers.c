@@ -111,6 +111,23 @@ LOOP_TEST(aGuestThatHoldsTheMatchIsPutOutAndNobodyElseIs, 2) {
     partyFree(party);
 }
 
+TEST(aGuestThatNeverComesInCannotKeepASeat) {
+    Party *party = partyNew(PLAYERS, 1);
+    const Member *host = partyAdd(party, 0, 0);
+    Member *stranger = partyAdd(party, STRANGER, 1);
+    partyRun(party, 1);
+    const cpxPacket hello = overhear(party, STRANGER, CPX_PACKET_HELLO);
+    stranger->speed = 0;
+    for (int tick = 0; tick < 400; tick++) {
+        EXPECT_OK(forge(host, STRANGER, &hello, (cpxSlice){0}));
+        if (tick == 10 || tick == 320) partyAdd(party, tick / 10 + 2, 1);
+        partyRun(party, 1);
+    }
+    ck_assert_int_eq(host->events[CPX_PEER_REFUSED], 1);
+    ck_assert_int_eq(cpxSessionGetPlayerPeer(host->session, 1), 34);
+    partyFree(party);
+}
+
 TEST(aGuestThatAsksForSavesWithoutEndGetsOneASecond) {
     Party *party = trioNew();
     const Member *host = party->members[0];

@@ -34,6 +34,7 @@ typedef struct Visitor {
     uint64_t seats, startHash; ///< As its hello had them.
     cpxFrame firstFrame;       ///< Of its seats, once it is in.
     cpxProgress progress;
+    double askedAt;
     cpxFrame acknowledged[CPX_MOST_PLAYERS]; ///< Once a request has been served.
     double heldFor;                          ///< How long the match has lately waited for it.
 
@@ -110,7 +111,9 @@ static void takeStatus(const cpxSession *session, Visitor *visitor, const cpxPac
     visitor->progress = status->progress;
     Upload *upload = &visitor->upload;
     if (packet->request == visitor->served && status->chunks.count >= upload->had.count) {
-        if (status->chunks.count > upload->had.count) upload->stalledFor = 0;
+        if (status->chunks.count > upload->had.count ||
+            memcmp(status->chunks.later, upload->had.later, sizeof upload->had.later) != 0)
+            upload->stalledFor = 0;
         upload->had = status->chunks;
     }
     if (status->progress == CPX_PROGRESS_LOADING) return;
@@ -208,6 +211,18 @@ static bool findRefusal(const cpxSession *session, const cpxHello *hello, cpxNot
     return true;
 }
 
+/// The game has not heard of a guest that is still on its way in, and so could not put it out. One
+/// that has taken longer than the timeout therefore gives way to another who wants its seat.
+static void clearSeats(cpxSession *session, uint64_t seats) {
+    for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
+        Visitor *visitor = &session->network->host->doors[peer].visitor;
+        if (visitor->stage == STAGE_ARRIVING && visitor->seats & seats &&
+            cpxIsTimedOut(session, session->now - visitor->askedAt))
+            putOut(session, visitor,
+                   cpxMakeNotice(CPX_PEER_LEFT, "peer %d was too slow to take its seat", peer));
+    }
+}
+
 static void answerHello(cpxSession *session, int peer) {
     Door *door = &session->network->host->doors[peer];
     Visitor *visitor = &door->visitor;
@@ -222,13 +237,14 @@ static void answerHello(cpxSession *session, int peer) {
     *visitor = (Visitor){.connection = cpxConnectionNew(peer, token),
                          .seats = hello.seats,
                          .startHash = hello.startHash};
+    clearSeats(session, hello.seats);
     cpxNotice refusal;
     if (findRefusal(session, &hello, &refusal)) {
         putOut(session, visitor, refusal);
         return;
     }
     visitor->stage = STAGE_ARRIVING;
-    visitor->connection.heardAt = now;
+    visitor->connection.heardAt = visitor->askedAt = now;
     for (int player = 0; player < session->ring.players; player++) {
         if (hello.seats & cpxSeatBit(player)) session->seats[player].guest = peer;
     }
@@ -446,7 +462,9 @@ cpxStatus cpxHostUpdate(cpxSession *session, double wait, const char *caller) {
 
 static void sendChunks(cpxSession *session, Visitor *visitor) {
     Upload *upload = &visitor->upload;
-    const double now = session->now, patience = 1.25 * visitor->connection.ping + 0.05;
+    // On a long line a chunk goes again before it can be answered, or each loss would cost a
+    // second.
+    const double now = session->now, patience = fmin(1.25 * visitor->connection.ping + 0.05, 0.25);
     const size_t first = upload->had.count, count = cpxChunkCount(upload->bytes.count);
     int sent = 0;
     for (size_t i = first; i < count && i < first + CPX_CHUNK_WINDOW && sent < CHUNKS_A_FRAME;
