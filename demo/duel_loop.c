@@ -11,10 +11,11 @@ typedef struct Loop {
     Net *net;       ///< NULL if both peers are here.
     Duel *duel;
     cpxFrame lastFrame; ///< UNSET to play until the player quits.
-    double unanswered;  ///< Seconds spent waiting for a first packet that is due.
-    double lingered;    ///< Seconds since the game was found to be lost.
+    uint64_t hash;      ///< Of that frame, once it is confirmed.
+    double lingered;    ///< Seconds since then.
+    PeerState state;    ///< These three are what the player was last told.
     Trouble told;
-    bool hasToldFinding;
+    char finding[MAX_FINDING];
 } Loop;
 
 static bool fail(const char *what, const char *why) {
@@ -32,59 +33,39 @@ static Peer *viewerOf(const Loop *loop) {
     return &loop->duel->seats[0].peer;
 }
 
-// Each trouble once, however many bad packets come between good ones.
-static void tellTrouble(Loop *loop) {
-    const Trouble *trouble = &viewerOf(loop)->trouble;
-    if (!trouble->what[0] || SDL_strcmp(trouble->what, loop->told.what) == 0) return;
-    loop->told = *trouble;
-    (void)fprintf(stderr, "cpx-demo: %s. %s.\n", trouble->what, trouble->remedy);
+static void tellNews(Loop *loop) {
+    const Peer *peer = viewerOf(loop);
+    if (loop->net && peer->state == PEER_PLAYING && loop->state != PEER_PLAYING)
+        say("The game is on.", "");
+    loop->state = peer->state;
+    if (SDL_strcmp(peer->finding, loop->finding) != 0)
+        (void)fprintf(stderr, "cpx-demo: %s.\n", peer->finding);
+    SDL_strlcpy(loop->finding, peer->finding, sizeof loop->finding);
+    // In a scripted run, a player who leaves after the last frame has just finished.
+    const bool hasFinished =
+        loop->duel->isScripted && peer->state == PEER_ALONE && peer->sharedUntil >= loop->lastFrame;
+    if (peer->trouble.what[0] && !hasFinished &&
+        SDL_strcmp(peer->trouble.what, loop->told.what) != 0)
+        (void)fprintf(stderr, "cpx-demo: %s. %s.\n", peer->trouble.what, peer->trouble.remedy);
+    loop->told = peer->trouble;
 }
 
-static void tellFinding(Loop *loop) {
-    const Desync *desync = &viewerOf(loop)->desync;
-    if (desync->finding[0] && !loop->hasToldFinding)
-        (void)fprintf(stderr,
-                      "cpx-demo: What differs at frame %" PRId64 ", with Red's save first: %s.\n",
-                      desync->frame, desync->finding);
-    loop->hasToldFinding = desync->finding[0];
+static void sendDue(const Loop *loop, double now) {
+    for (Packet packet; loop->net && lineTake(&loop->duel->seats[0].line, now, &packet);)
+        netSend(loop->net, &packet);
 }
 
-static void receive(Loop *loop, double seconds) {
+static bool update(Loop *loop, double seconds) {
     enum { MOST_AT_ONCE = 256 }; // So that a flood cannot stop the game.
-    Peer *peer = viewerOf(loop);
     Packet packet;
-    for (int i = 0; i < MOST_AT_ONCE; i++) {
+    for (int i = 0; loop->net && i < MOST_AT_ONCE; i++) {
         const NetNews news = netReceive(loop->net, &packet);
         if (news == NET_NOTHING) break;
-        if (news == NET_PACKET) {
-            const bool wasWaiting = peer->state == PEER_WAITING;
-            peerReceive(peer, &packet);
-            if (wasWaiting && peer->state == PEER_PLAYING) say("The game is on.", "");
-            tellTrouble(loop);
-        } else {
-            peerGiveUp(peer, "The other player has left", "Host and join again to play on");
-        }
+        if (news == NET_PACKET) peerReceive(viewerOf(loop), &packet);
+        if (news == NET_CLOSED) peerLose(viewerOf(loop), packet.peer);
     }
-    if (peer->state != PEER_WAITING) return;
-    const bool isJoining = loop->duel->role == ROLE_JOIN;
-    if (isJoining || netHasMet(loop->net)) loop->unanswered += fmin(seconds, 0.25);
-    if (loop->unanswered <= PATIENCE_SECONDS) return;
-    if (isJoining) {
-        peerGiveUp(peer, "The host does not answer",
-                   "Check the address, and that it is waiting for a player");
-    } else {
-        peerGiveUp(peer, "Someone called, but did not play", "Host again");
-    }
-}
-
-// A peer that has given up falls silent, so that the other gives up too.
-static bool update(Loop *loop, double seconds) {
-    Duel *duel = loop->duel;
-    if (loop->net) receive(loop, seconds);
-    if (duelUpdate(duel, seconds) != CPX_OK) return fail("cannot step", cpxGetError());
-    for (Packet packet; loop->net && lineTake(&duel->seats[0].line, duel->now, &packet);)
-        if (viewerOf(loop)->state != PEER_ALONE && loop->unanswered <= PATIENCE_SECONDS)
-            netSend(loop->net, &packet);
+    if (duelUpdate(loop->duel, seconds) != CPX_OK) return fail("cannot step", cpxGetError());
+    sendDue(loop, loop->duel->now);
     return true;
 }
 
@@ -141,22 +122,29 @@ static bool show(const Loop *loop) {
     return true;
 }
 
-// A lost game goes on sending for a moment, so that the other peer finds the same fault, and
-// for longer while their saves are on the way.
-static bool isLost(Loop *loop, double seconds) {
+static bool isLost(const Loop *loop) {
     const Peer *peer = viewerOf(loop);
-    if (peer->state == PEER_ALONE && peer->received < loop->lastFrame) return true;
-    if (peer->state == PEER_REFUSED || peer->desync.frame) loop->lingered += seconds;
-    return loop->lingered > (desyncIsUnderWay(&peer->desync) ? PATIENCE_SECONDS : 1);
+    return peer->state == PEER_REFUSED ||
+           (peer->state == PEER_ALONE && (peer->sharedUntil < loop->lastFrame || !peer->session) &&
+            !loop->hash);
+}
+
+// A host plays on for a moment, until its guests too have confirmed the last frame.
+static bool hasFinished(Loop *loop, double seconds) {
+    const Peer *peer = viewerOf(loop);
+    const bool isConfirmed =
+        peer->session && cpxSessionGetConfirmedFrame(peer->session) >= loop->lastFrame;
+    if (isConfirmed && !loop->hash) loop->hash = cpxSessionGetHash(peer->session, loop->lastFrame);
+    if (isConfirmed) loop->lingered += seconds;
+    return loop->lingered > 0 && (!loop->net || !peer->guests || loop->lingered > 3);
 }
 
 static bool printResult(const Loop *loop) {
     const Peer *peer = viewerOf(loop);
-    const uint64_t hash = cpxSessionGetHash(peer->session, loop->lastFrame);
-    if (!hash) return fail("cannot finish", cpxGetError());
-    printf("duel: frame %" PRId64 ", hash %016" PRIx64 "\n", loop->lastFrame, hash);
-    printf("duel: %d rollbacks, the longest of %d frames; in sync to frame %" PRId64 "\n",
-           peer->tally.rollbacks, peer->tally.deepest, peer->agreed);
+    if (!loop->hash) return fail("cannot finish", cpxGetError());
+    printf("duel: frame %" PRId64 ", hash %016" PRIx64 "\n", loop->lastFrame, loop->hash);
+    printf("duel: %d rollbacks, the longest of %d frames; %d desyncs, %d bad packets\n",
+           peer->tally.rollbacks, peer->tally.deepest, peer->tally.desyncs, peer->tally.badPackets);
     return true;
 }
 
@@ -172,13 +160,9 @@ static bool run(Loop *loop) {
         const double seconds = isScripted && !loop->net ? 1.0 / STEPS_PER_SECOND : passed;
         then = now;
         if (!update(loop, seconds)) return false;
-        const Peer *peer = viewerOf(loop);
-        const bool isFinishing =
-            isScripted && peer->received >= loop->lastFrame && !peer->desync.frame;
-        if (isFinishing && peerHasFinished(peer, loop->lastFrame)) return printResult(loop);
-        if (!isFinishing) tellTrouble(loop);
-        tellFinding(loop);
-        if (isScripted && isLost(loop, seconds)) return false;
+        tellNews(loop);
+        if (isScripted && isLost(loop)) return false;
+        if (isScripted && hasFinished(loop, seconds)) return printResult(loop);
     }
     return false;
 }
@@ -208,7 +192,10 @@ static bool takeScreenshot(const Loop *loop, const char *path) {
 }
 
 bool playDuel(Window *window, const Options *options) {
-    const Role role = options->host ? ROLE_HOST : options->join ? ROLE_JOIN : ROLE_BOTH;
+    const Role role = options->host    ? ROLE_HOST
+                      : options->watch ? ROLE_WATCH
+                      : options->join  ? ROLE_JOIN
+                                       : ROLE_BOTH;
     Weather weather = role == ROLE_BOTH ? usualWeather : (Weather){0, 0};
     if (options->delay != UNSET) weather.delay = (int)options->delay;
     if (options->loss != UNSET) weather.loss = (int)options->loss;
@@ -218,6 +205,8 @@ bool playDuel(Window *window, const Options *options) {
     loop.duel->isScripted = loop.lastFrame != UNSET;
 
     bool fine = (role == ROLE_BOTH || openNet(&loop, options)) && run(&loop);
+    peerLeave(viewerOf(&loop));
+    sendDue(&loop, INFINITY);
     netClose(loop.net);
     if (fine && options->screenshot && !(window && window->next))
         fine = takeScreenshot(&loop, options->screenshot);

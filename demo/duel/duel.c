@@ -1,5 +1,7 @@
 #include "duel.h"
 
+#include <string.h>
+
 const Weather usualWeather = {80, 5};
 const cpBB sliderAreas[SLIDER_COUNT] = {{790, -66, 990, -38}, {1054, -66, 1254, -38}};
 
@@ -8,17 +10,27 @@ const Scene duelScene = {
     .summary = "Two players fight over the belts, through a connection as bad as you like",
 };
 
+static void post(int peer, const void *bytes, size_t size, void *data) {
+    Seat *seat = data;
+    Packet packet = {peer, size, {0}};
+    memcpy(packet.bytes, bytes, size);
+    linePut(&seat->line, seat->duel->weather, seat->duel->now, &packet);
+}
+
 Duel *duelNew(Role role, Weather weather) {
+    static const int viewers[] = {
+        [ROLE_BOTH] = RED, [ROLE_HOST] = RED, [ROLE_JOIN] = TEAL, [ROLE_WATCH] = NOBODY};
     Duel *duel = calloc(1, sizeof *duel);
     if (!duel) return NULL;
     duel->role = role;
     duel->weather = weather;
     duel->dragged = NO_SLIDER;
-    for (int player = 0; player < PLAYER_COUNT; player++) {
-        if (role == (player == RED ? ROLE_JOIN : ROLE_HOST)) continue;
+    for (int i = 0; i < (role == ROLE_BOTH ? PLAYER_COUNT : 1); i++) {
         Seat *seat = &duel->seats[duel->seatCount++];
+        const int player = i ? TEAL : viewers[role];
+        seat->duel = duel;
         seat->line.random = (uint32_t)player;
-        if (peerStart(&seat->peer, player)) continue;
+        if (peerStart(&seat->peer, player, post, seat)) continue;
         duelFree(duel);
         return NULL;
     }
@@ -32,20 +44,12 @@ void duelFree(Duel *duel) {
 
 static cpxStatus updateSeat(Duel *duel, Seat *seat, double seconds) {
     Peer *peer = &seat->peer;
-    const bool isViewer = seat == duel->seats && !duel->isScripted;
-    const Buttons buttons =
-        isViewer ? duel->held | duel->tapped : botPlay(&seat->bot, &peer->game, peer->player);
-    const cpxFrame sent = peer->sent;
-    const cpxStatus status = peerUpdate(peer, buttons, seconds);
-    if (isViewer && peer->sent != sent) duel->tapped = 0;
-
-    // New input goes at once. Without any, a packet still goes now and then to replace lost ones.
-    if (peer->sent != sent || duel->now - seat->sentAt > 1.5 / STEPS_PER_SECOND) {
-        const Packet packet = peerPacket(peer);
-        linePut(&seat->line, duel->weather, duel->now, &packet);
-        seat->sentAt = duel->now;
-    }
-    return status;
+    if (peer->player == NOBODY) return peerUpdate(peer, 0, 0, seconds);
+    if (seat != duel->seats || duel->isScripted)
+        return peerUpdate(peer, botPlay(&seat->bot, &peer->game, peer->player), 0, seconds);
+    const Buttons tapped = duel->tapped;
+    duel->tapped = 0;
+    return peerUpdate(peer, duel->held, tapped, seconds);
 }
 
 cpxStatus duelUpdate(Duel *duel, double seconds) {
@@ -53,8 +57,10 @@ cpxStatus duelUpdate(Duel *duel, double seconds) {
     duel->now += seconds;
     for (int i = 0; i < duel->seatCount; i++) {
         Line *incoming = &duel->seats[PLAYER_COUNT - 1 - i].line;
-        for (Packet packet; duel->role == ROLE_BOTH && lineTake(incoming, duel->now, &packet);)
+        for (Packet packet; duel->role == ROLE_BOTH && lineTake(incoming, duel->now, &packet);) {
+            packet.peer = 1 - i;
             peerReceive(&duel->seats[i].peer, &packet);
+        }
         const cpxStatus status = updateSeat(duel, &duel->seats[i], seconds);
         if (status != CPX_OK) return status;
     }

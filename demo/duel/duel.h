@@ -3,20 +3,20 @@
 #define DEMO_DUEL_H
 
 #include "bot.h"
-#include "line.h"
 #include "peer.h"
 
 typedef enum Role {
     ROLE_BOTH, ///< Both peers are here: the viewer is red, and a bot teal.
     ROLE_HOST, ///< Only red is, and the caller carries the packets.
-    ROLE_JOIN  ///< Only teal is.
+    ROLE_JOIN, ///< Only teal is.
+    ROLE_WATCH ///< Only a spectator is.
 } Role;
 
 typedef struct Seat {
+    struct Duel *duel;
     Peer peer;
     Bot bot;
     Line line; ///< What the peer has sent.
-    double sentAt;
 } Seat;
 
 typedef enum Slider { SLIDER_DELAY, SLIDER_LOSS, SLIDER_COUNT, NO_SLIDER } Slider;
@@ -29,7 +29,7 @@ typedef struct Duel {
     double now;
     bool isScripted; ///< A bot plays for the viewer too.
     bool paused;
-    Buttons held, tapped; ///< A tap too short to span a step is held for one.
+    Buttons held, tapped; ///< Now, and since the last update.
     cpVect pointer;
     Slider dragged;
     char waiting[MAX_LINE]; ///< What to show until the other player comes.

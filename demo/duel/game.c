@@ -42,8 +42,10 @@ static int indexOf(const Game *game, const cpShape *shape) {
 }
 
 static void sendParcel(cpxWorld *world, cpxTimer timer, void *data) {
-    (void)timer;
-    const Game *game = data;
+    (void)timer, (void)data;
+    // A timer's data is the word of whoever sent the world, but a handler's is this process's own.
+    const Game *game =
+        cpSpaceAddCollisionHandler(cpxWorldGetSpace(world), TYPE_HERO, TYPE_BELT)->userData;
     if (gameRoundFrame(game) >= PLAY_FRAMES) return;
     const bool isGold = gameRoundFrame(game) >= RUSH_FRAME || cpxWorldRandom(world) % 5 == 0;
     const Color color = isGold ? COLOR_AMBER : COLOR_WOOD;
@@ -75,18 +77,26 @@ static void startRound(Game *game) {
     }
 }
 
-// What the peers' hashes cover beside the physics. The demo loads no file into a duel.
+// What a guest is sent beside the physics, and what the peers' hashes cover.
 static void describe(cpxArchive *archive, void *data) {
     Game *game = data;
+    if (cpxArchiveInt(archive, "rules", RULES_VERSION) != RULES_VERSION)
+        cpxArchiveFail(archive, "it has other rules; use the same version of the demo");
     Audit audit = {archive, game->stage, NULL};
     archiveLooks(archive);
     cpxArchiveAddress(archive, "game", game, sizeof *game);
-    for (int i = 0; i < BELT_COUNT; i++)
+    game->nextParcel = auditTimer(&audit, "nextParcel", game->nextParcel);
+    for (int i = 0; i < BELT_COUNT; i++) {
+        game->belts[i] = auditBelt(&audit, "belt", game->belts[i]);
         game->owners[i] = auditInt(&audit, "owner", game->owners[i], NOBODY, PLAYER_COUNT - 1);
+    }
     for (int i = 0; i < PLAYER_COUNT; i++) {
+        game->heroes[i] = auditBody(&audit, "hero", game->heroes[i], CP_BODY_TYPE_DYNAMIC);
+        auditThat(&audit, "hero", game->heroes[i] && parcelPoints(game->heroes[i]) == 0);
         game->footings[i] = auditInt(&audit, "footing", game->footings[i], NO_BELT, BELT_COUNT - 1);
         game->scores[i] = auditCount(&audit, "score", game->scores[i]);
     }
+    if (audit.fault) cpxArchiveFail(archive, "it is not a game that could have been played");
 }
 
 static void addSide(Game *game, int player) {

@@ -5,8 +5,8 @@
 
 #include "../scenes/scene.h"
 
-/// Raise it with any change to the rules or the packets, so that older builds are turned away.
-enum { RULES_VERSION = 2 };
+/// Raise it with any change to the rules, so that other builds are turned away.
+enum { RULES_VERSION = 3 };
 
 enum { ARENA_WIDTH = 620, ARENA_HEIGHT = 490, HERO_WIDTH = 30, HERO_HEIGHT = 36, BIN_WIDTH = 86 };
 enum { RED, TEAL, PLAYER_COUNT, NOBODY = -1 };

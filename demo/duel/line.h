@@ -2,9 +2,17 @@
 #ifndef DEMO_DUEL_LINE_H
 #define DEMO_DUEL_LINE_H
 
-#include "packet.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
-enum { MAX_DELAY = 300, MAX_LOSS = 50, LINE_CAPACITY = 128 };
+enum { MAX_DELAY = 300, MAX_LOSS = 50, LINE_CAPACITY = 256, MAX_PACKET_BYTES = 1200 };
+
+typedef struct Packet {
+    int peer; ///< Whom it is for, or once it has arrived, whom it is from. The host is 0.
+    size_t size;
+    uint8_t bytes[MAX_PACKET_BYTES];
+} Packet;
 
 typedef struct Weather {
     int delay; ///< In milliseconds, one way. Each packet's is within a tenth of it.

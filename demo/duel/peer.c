@@ -3,10 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static int otherOf(const Peer *peer) {
-    return PLAYER_COUNT - 1 - peer->player;
-}
-
 static void complain(Peer *peer, const char *what, const char *remedy) {
     (void)snprintf(peer->trouble.what, sizeof peer->trouble.what, "%s", what);
     (void)snprintf(peer->trouble.remedy, sizeof peer->trouble.remedy, "%s", remedy);
@@ -24,6 +20,7 @@ static void step(cpxWorld *world, void *data) {
         if (depth > tally->deepest) tally->deepest = depth;
     } else if (frame > peer->newest) {
         peer->newest = frame;
+        peer->heldFor = 0;
         tally->depths[frame % KEPT_DEPTHS] = 0;
     }
     peer->previous = frame;
@@ -45,16 +42,57 @@ static void hear(cpxWorld *world, cpxEventPhase phase, cpxFrame frame, const voi
     }
 }
 
-static void post(int player, cpxFrame frame, const void *input, size_t size, void *data) {
-    (void)player;
-    Peer *peer = data;
-    memcpy(&peer->outbox[frame % MAX_INPUTS], input, size);
-    peer->sent = frame;
+static void setState(Peer *peer, PeerState state) {
+    peer->state = state;
+    if (state == PEER_PLAYING) complain(peer, "", "");
+    cpxWorldSetTimeScale(peer->stage.world, state != PEER_REFUSED);
 }
 
-bool peerStart(Peer *peer, int player) {
-    *peer =
-        (Peer){player, .build = {(uint32_t)cpxGetVersion(), RULES_VERSION, cpxGetFingerprint()}};
+static void loseHost(Peer *peer) {
+    if (peer->state == PEER_WAITING) {
+        setState(peer, PEER_REFUSED);
+        complain(peer, "The host does not answer", "Check the address, and that it is running");
+    } else if (peer->state == PEER_PLAYING) {
+        setState(peer, PEER_ALONE);
+        peer->sharedUntil = cpxSessionGetConfirmedFrame(peer->session);
+        complain(peer, "The other player has left", "Join again to play on");
+    }
+}
+
+// Spectators come and go too, so the host goes by who holds the other seat.
+static void checkSeat(Peer *peer) {
+    const bool isTaken = cpxSessionGetPlayerPeer(peer->session, TEAL) >= 0;
+    if (isTaken) setState(peer, PEER_PLAYING);
+    if (isTaken || peer->state != PEER_PLAYING) return;
+    setState(peer, PEER_ALONE);
+    peer->sharedUntil = cpxSessionGetInputFrame(peer->session, TEAL);
+    complain(peer, "The other player has left", "Anyone may join in their place");
+}
+
+static void hearOfPeer(cpxSession *session, cpxPeerEvent event, int other, const char *message,
+                       void *data) {
+    (void)session, (void)other;
+    Peer *peer = data;
+    if (event == CPX_PEER_REFUSED || event == CPX_PEER_DESYNCED) {
+        (void)snprintf(peer->finding, sizeof peer->finding, "%s", message);
+        peer->findingAge = 0;
+    }
+    peer->tally.desyncs += event == CPX_PEER_DESYNCED;
+    if (peer->player == RED) {
+        peer->guests += (event == CPX_PEER_JOINED) - (event == CPX_PEER_LEFT);
+        checkSeat(peer);
+    } else if (event == CPX_PEER_JOINED) {
+        setState(peer, PEER_PLAYING);
+    } else if (event == CPX_PEER_LEFT) {
+        loseHost(peer);
+    } else if (event == CPX_PEER_REFUSED) {
+        setState(peer, PEER_REFUSED);
+        complain(peer, "The host turned you away", "There is no game");
+    }
+}
+
+bool peerStart(Peer *peer, int player, cpxPacketFunc send, void *data) {
+    *peer = (Peer){player, .ping = -1};
     Stage *stage = &peer->stage;
     stage->space = cpSpaceNew();
     stage->world = cpxWorldNew(stage->space, 1.0 / STEPS_PER_SECOND);
@@ -63,158 +101,55 @@ bool peerStart(Peer *peer, int player) {
     cpxHistorySetTolerance(stage->history, 0, 0); // A rollback has no use for compact frames.
     cpxWorldSetPreStepFunc(stage->world, step, peer);
     cpxWorldSetEventFunc(stage->world, hear, peer);
-    peer->session = cpxSessionNew(stage->world, PLAYER_COUNT, sizeof(Buttons), MAX_ROLLBACK);
-    return peer->session &&
-           cpxSessionAddLocalPlayer(peer->session, player, INPUT_DELAY, post, peer) == CPX_OK;
+    cpxWorldSetSmoothing(stage->world, 0.08);
+    cpxWorldSetTimeScale(stage->world, player != RED); // The round waits for its second player.
+
+    cpxSession *session = peer->session =
+        cpxSessionNew(stage->world, PLAYER_COUNT, sizeof(Buttons), MAX_ROLLBACK);
+    return session && cpxSessionSetPeerFunc(session, hearOfPeer, peer) == CPX_OK &&
+           (player == NOBODY ||
+            cpxSessionAddLocalPlayer(session, player, INPUT_DELAY, NULL, NULL) == CPX_OK) &&
+           (player == RED ? cpxSessionHost : cpxSessionJoin)(session, send, data) == CPX_OK;
 }
 
 void peerEnd(Peer *peer) {
-    desyncEnd(&peer->desync);
     cpxWorldFree(peer->stage.world);
     cpSpaceFree(peer->stage.space);
     peer->stage = (Stage){.space = NULL};
 }
 
-void peerGiveUp(Peer *peer, const char *what, const char *remedy) {
-    if (peer->state == PEER_WAITING) {
-        peer->state = PEER_REFUSED;
-        complain(peer, what, remedy);
-    } else if (peer->state == PEER_PLAYING) {
-        peer->state = PEER_ALONE;
-        cpxSessionRemovePlayer(peer->session, otherOf(peer), peer->received);
-        cpxWorldSetTimeScale(peer->stage.world, 1);
-        complain(peer, what, remedy);
-    }
-}
-
-static bool acceptsBuild(Peer *peer, Build other) {
-    const Build own = peer->build;
-    char what[MAX_LINE];
-    if (other.library != own.library || other.rules != own.rules) {
-        (void)snprintf(what, sizeof what,
-                       "The other player has version %u.%u.%u (rules %u); yours is %u.%u.%u (%u)",
-                       other.library / 10000, other.library / 100 % 100, other.library % 100,
-                       other.rules, own.library / 10000, own.library / 100 % 100, own.library % 100,
-                       own.rules);
-        complain(peer, what, "You both need the same version");
-    } else if (other.fingerprint != own.fingerprint) {
-        complain(peer, "The other player's build does its physics differently from yours",
-                 "Use the same program, or both build it with PORTABLE=1");
-    } else {
-        return true;
-    }
-    return false;
-}
-
-static void noteDesync(Peer *peer, cpxFrame frame) {
-    desyncBegin(&peer->desync, peer->session, frame);
-    complain(peer, "Your game and the other player's have drifted apart",
-             "Start again, with the same program on both sides");
-}
-
-// Whichever of a frame's two checksums comes second is compared with the first.
-static void noteChecksum(Peer *peer, int player, Checksum checksum) {
-    const cpxFrame slot = checksum.frame / CHECK_INTERVAL % KEPT_CHECKSUMS;
-    const Checksum *rival = &peer->checksums[PLAYER_COUNT - 1 - player][slot];
-    peer->checksums[player][slot] = checksum;
-    if (!checksum.hash || !rival->hash || rival->frame != checksum.frame || peer->desync.frame)
-        return;
-    if (rival->hash != checksum.hash) {
-        noteDesync(peer, checksum.frame);
-    } else if (checksum.frame > peer->agreed) {
-        peer->agreed = checksum.frame;
-    }
-}
-
-// An honest peer cannot know what has not been sent, skip what has not been acknowledged, or play
-// on without acknowledging. The last keeps the outbox from overflowing.
-static bool isPossible(const Peer *peer, const Report *report) {
-    const cpxFrame last = report->first + report->count - 1;
-    return report->acknowledged <= peer->sent && report->checksum.frame <= report->acknowledged &&
-           report->excerpt.frame <= peer->hashed && report->first >= 1 &&
-           report->first <= peer->received + 1 && last - report->acknowledged <= MAX_INPUTS / 2;
-}
-
-static bool takeReport(Peer *peer, const Report *report) {
-    if (!isPossible(peer, report)) return false;
-    for (int i = 0; i < report->count; i++) {
-        const cpxFrame frame = report->first + i;
-        if (cpxSessionAddInput(peer->session, otherOf(peer), frame, &report->inputs[i]) != CPX_OK)
-            return false;
-    }
-    peer->received = cpxSessionGetInputFrame(peer->session, otherOf(peer));
-    if (report->acknowledged >= peer->acknowledged) {
-        peer->acknowledged = report->acknowledged;
-        peer->otherLead = report->lead;
-    }
-    noteChecksum(peer, otherOf(peer), report->checksum);
-    if (report->excerpt.frame) noteDesync(peer, report->excerpt.frame);
-    desyncReceive(&peer->desync, peer->player, &report->excerpt);
-    return true;
-}
-
 void peerReceive(Peer *peer, const Packet *packet) {
-    if (peer->state != PEER_WAITING && peer->state != PEER_PLAYING) return;
-    Report report;
-    if (peer->state == PEER_WAITING && packetReadBuild(packet, &report.build) &&
-        !acceptsBuild(peer, report.build)) {
-        peer->state = PEER_REFUSED;
-    } else if (packetRead(packet, &report) && takeReport(peer, &report)) {
-        peer->state = PEER_PLAYING;
-        peer->silence = 0;
-        if (!peer->desync.frame) complain(peer, "", "");
+    if (peer->session)
+        peer->tally.badPackets +=
+            cpxSessionReceive(peer->session, packet->peer, packet->bytes, packet->size) != CPX_OK;
+}
+
+void peerLeave(Peer *peer) {
+    cpxSessionFree(peer->session);
+    peer->session = NULL;
+}
+
+void peerLose(Peer *peer, int other) {
+    if (!peer->session) return;
+    if (peer->player == RED) {
+        cpxSessionDropPeer(peer->session, other);
     } else {
-        peer->tally.badPackets++;
-        if (!peer->desync.frame) complain(peer, "A packet made no sense", "It was ignored");
+        loseHost(peer);
+        peerLeave(peer);
     }
 }
 
-static int leadOf(const Peer *peer) {
-    return (int)(cpxWorldGetFrame(peer->stage.world) - peer->received);
-}
-
-// Both leads include the line's delay, so their difference is the clocks'. The peer that is ahead
-// does more than its share of the guessing, and slows a little until they are level.
-static void easeOff(Peer *peer, double seconds) {
-    const double advantage = (leadOf(peer) - peer->otherLead) / 2.0;
-    peer->advantage += (advantage - peer->advantage) * fmin(2 * seconds, 1);
-    cpxWorldSetTimeScale(peer->stage.world, 1 - cpfclamp(0.02 * (peer->advantage - 0.5), 0, 0.1));
-}
-
-cpxStatus peerUpdate(Peer *peer, Buttons buttons, double seconds) {
-    if (peer->state == PEER_WAITING || peer->state == PEER_REFUSED) return CPX_OK;
-    peer->silence += fmin(seconds, 0.25); // A stall on this side is not the other's fault.
-    if (peer->silence > PATIENCE_SECONDS)
-        peerGiveUp(peer, "The other player has stopped answering",
-                   "Host and join again to play on");
-    if (peer->state == PEER_PLAYING) easeOff(peer, seconds);
-
-    cpxWorldSetInput(peer->stage.world, peer->player, &buttons, sizeof buttons);
-    const cpxStatus status = cpxWorldAdvance(peer->stage.world, seconds);
-    const cpxFrame due =
-        cpxSessionGetConfirmedFrame(peer->session) / CHECK_INTERVAL * CHECK_INTERVAL;
-    if (status == CPX_OK && peer->state == PEER_PLAYING && due > peer->hashed) {
-        peer->hashed = due;
-        noteChecksum(peer, peer->player, (Checksum){due, cpxSessionGetHash(peer->session, due)});
+cpxStatus peerUpdate(Peer *peer, Buttons held, Buttons tapped, double seconds) {
+    cpxWorld *world = peer->stage.world;
+    if (peer->player != NOBODY) {
+        cpxWorldSetInput(world, peer->player, &held, sizeof held);
+        cpxWorldTapInput(world, peer->player, &tapped, sizeof tapped);
     }
+    peer->heldFor += seconds;
+    peer->findingAge += seconds;
+    const cpxStatus status = cpxWorldAdvance(world, seconds);
+    if (peer->state != PEER_PLAYING || !peer->session) return status;
+    const int other = peer->player == RED ? cpxSessionGetPlayerPeer(peer->session, TEAL) : 0;
+    if (other >= 0) peer->ping = cpxSessionGetPing(peer->session, other);
     return status;
-}
-
-Packet peerPacket(Peer *peer) {
-    const cpxFrame slot = peer->hashed / CHECK_INTERVAL % KEPT_CHECKSUMS;
-    Report report = {peer->build,
-                     peer->received,
-                     leadOf(peer),
-                     peer->checksums[peer->player][slot],
-                     .first = peer->acknowledged + 1,
-                     .excerpt = desyncExcerpt(&peer->desync)};
-    for (cpxFrame frame = report.first; frame <= peer->sent && report.count < MAX_INPUTS; frame++)
-        report.inputs[report.count++] = peer->outbox[frame % MAX_INPUTS];
-    return packetWrite(&report);
-}
-
-bool peerHasFinished(const Peer *peer, cpxFrame frame) {
-    return peer->received >= frame && cpxSessionGetConfirmedFrame(peer->session) >= frame &&
-           (peer->state == PEER_ALONE ||
-            (peer->state == PEER_PLAYING && peer->acknowledged >= frame));
 }

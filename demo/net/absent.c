@@ -20,16 +20,11 @@ int netPort(const Net *net) {
     return 0;
 }
 
-bool netHasMet(const Net *net) {
-    (void)net;
-    return false;
-}
-
 void netSend(Net *net, const Packet *packet) {
     (void)net, (void)packet;
 }
 
 NetNews netReceive(Net *net, Packet *packet) {
     (void)net, (void)packet;
-    return NET_CLOSED;
+    return NET_NOTHING;
 }

@@ -1,14 +1,16 @@
-// The network over ENet. The duel repeats its own input, so ENet need neither resend nor order.
+// The network over ENet. A session repeats what is lost, so ENet need neither resend nor order.
 #include "net.h"
 
 #include <enet/enet.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { MOST_GUESTS = 8 };
 
 struct Net {
     ENetHost *host;
-    ENetPeer *peer; ///< NULL unless connected.
-    bool hasMet;
+    int firstPeer; ///< The session's number for ENet's first peer: 1 on the host, and 0 on a guest.
 };
 
 static bool resolve(const Address *address, ENetAddress *found) {
@@ -22,7 +24,8 @@ static bool resolve(const Address *address, ENetAddress *found) {
 static bool start(Net *net, const Address *local, const Address *remote) {
     ENetAddress here, there;
     if (!resolve(local, &here) || (remote && !resolve(remote, &there))) return false;
-    net->host = enet_host_create(&here, 1, 1, 0, 0);
+    net->host = enet_host_create(&here, remote ? 1 : MOST_GUESTS, 1, 0, 0);
+    net->firstPeer = remote ? 0 : 1;
     if (!net->host) {
         (void)fprintf(stderr,
                       "cpx-demo: cannot listen at %s:%d. The port may be taken, or the address not "
@@ -51,7 +54,8 @@ Net *netOpen(const Address *local, const Address *remote) {
 
 void netClose(Net *net) {
     if (!net) return;
-    if (net->peer) enet_peer_disconnect_now(net->peer, 0);
+    for (size_t i = 0; net->host && i < net->host->peerCount; i++)
+        enet_peer_disconnect_now(&net->host->peers[i], 0);
     if (net->host) enet_host_destroy(net->host);
     enet_deinitialize();
     free(net);
@@ -61,39 +65,23 @@ int netPort(const Net *net) {
     return net->host->address.port;
 }
 
-bool netHasMet(const Net *net) {
-    return net->hasMet;
-}
-
 void netSend(Net *net, const Packet *packet) {
-    if (!net->peer) return;
+    ENetPeer *peer = &net->host->peers[packet->peer - net->firstPeer];
     ENetPacket *copy =
         enet_packet_create(packet->bytes, packet->size, ENET_PACKET_FLAG_UNSEQUENCED);
-    if (copy && enet_peer_send(net->peer, 0, copy) != 0) enet_packet_destroy(copy);
+    if (copy && enet_peer_send(peer, 0, copy) != 0) enet_packet_destroy(copy);
     enet_host_flush(net->host);
-}
-
-static void meet(Net *net, ENetPeer *peer) {
-    // A newcomer cannot take over a game that has begun.
-    if (net->hasMet) {
-        enet_peer_disconnect_now(peer, 0);
-        return;
-    }
-    net->peer = peer;
-    net->hasMet = true;
-    // By default ENet drops packets on purpose when the delay varies.
-    enet_peer_throttle_configure(peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
-                                 ENET_PEER_PACKET_THROTTLE_SCALE, 0);
 }
 
 // An error from the socket is passed over: if it lasts, the silence ends the game.
 NetNews netReceive(Net *net, Packet *packet) {
     for (ENetEvent event; enet_host_service(net->host, &event, 0) > 0;) {
-        if (event.type == ENET_EVENT_TYPE_CONNECT) meet(net, event.peer);
-        if (event.type == ENET_EVENT_TYPE_DISCONNECT && event.peer == net->peer) {
-            net->peer = NULL;
-            return NET_CLOSED;
-        }
+        packet->peer = net->firstPeer + event.peer->incomingPeerID;
+        // By default ENet drops packets on purpose when the delay varies.
+        if (event.type == ENET_EVENT_TYPE_CONNECT)
+            enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                         ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+        if (event.type == ENET_EVENT_TYPE_DISCONNECT) return NET_CLOSED;
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
             const size_t size = event.packet->dataLength;
             packet->size = size <= sizeof packet->bytes ? size : 0;

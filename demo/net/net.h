@@ -1,9 +1,9 @@
-// Carries the duel's packets between two processes. The build picks enet.c if ENet is installed,
+// Carries the duel's packets between processes. The build picks enet.c if ENet is installed,
 // and absent.c if not.
 #ifndef DEMO_NET_H
 #define DEMO_NET_H
 
-#include "../duel/packet.h"
+#include "../duel/line.h"
 #include "../play/address.h"
 
 typedef struct Net Net;
@@ -20,13 +20,10 @@ void netClose(Net *net);
 /// The port that it listens on.
 int netPort(const Net *net);
 
-/// Whether the other end has ever answered or called.
-bool netHasMet(const Net *net);
-
-/// The packet may be lost, and is until the two have met.
+/// The packet may be lost, and is if its peer is not connected.
 void netSend(Net *net, const Packet *packet);
 
-/// Never waits. A packet too long to hold comes as an empty one.
+/// Never waits. A packet too long to hold comes as an empty one. NET_CLOSED sets only the peer.
 NetNews netReceive(Net *net, Packet *packet);
 
 #endif

@@ -17,6 +17,7 @@ void printUsage(FILE *out) {
                   "  --open FILE            show and run any game's save\n"
                   "  --host                 wait for another player to join the duel\n"
                   "  --join ADDRESS[:PORT]  join that host's duel\n"
+                  "  --watch                join it as a spectator\n"
                   "  --bind ADDRESS[:PORT]  listen there (default: everywhere, a host on port %d)\n"
                   "  --delay MS             delay the duel's packets\n"
                   "  --loss PERCENT         lose some of them\n"
@@ -81,6 +82,7 @@ static bool parsePlace(Options *options, const char *flag, const char *text, FIL
 static bool *switchFor(Options *options, const char *flag) {
     if (strcmp(flag, "--headless") == 0) return &options->headless;
     if (strcmp(flag, "--host") == 0) return &options->host;
+    if (strcmp(flag, "--watch") == 0) return &options->watch;
     if (strcmp(flag, "--list") == 0) return &options->list;
     if (strcmp(flag, "--help") == 0) return &options->help;
     return NULL;
@@ -123,6 +125,7 @@ static const char *findClash(const Options *options) {
     if (options->play && (options->record || options->open))
         return "--play goes with neither --record nor --open; choose one";
     if (options->host && options->join) return "--host and --join are for two machines; choose one";
+    if (options->watch && !options->join) return "--watch goes with --join; add that";
     if (!isNetworked && (options->local.name[0] || options->local.port != UNSET))
         return "--bind goes with --host or --join; add one";
     if (!isDuel && (isNetworked || options->delay != UNSET || options->loss != UNSET))

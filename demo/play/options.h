@@ -17,7 +17,7 @@ typedef struct Options {
     bool headless, list, help;
 
     // The duel's.
-    bool host, join;
+    bool host, join, watch;
     Address local, remote;
     long delay, loss; ///< UNSET if not given.
 } Options;

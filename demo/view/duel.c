@@ -90,17 +90,15 @@ static const char *takeLine(const Canvas *canvas, cpFloat size, cpFloat width, c
     return text + (*text == ' ');
 }
 
-static void drawFinding(Canvas *canvas, const Desync *desync) {
+static void drawFinding(Canvas *canvas, const char *finding) {
     enum { MOST_LINES = 5, SIZE = 15, LEADING = 21, LEFT = 44, TOP = ARENA_HEIGHT - 16 };
-    char lines[MOST_LINES][MAX_LINE], heading[MAX_LINE];
+    char lines[MOST_LINES][MAX_LINE];
     int count = 0;
-    for (const char *rest = desync->finding; *rest && count < MOST_LINES; count++)
+    for (const char *rest = finding; *rest && count < MOST_LINES; count++)
         rest = takeLine(canvas, SIZE, ARENA_WIDTH - 2 * LEFT, rest, lines[count]);
     const cpBB card = cpBBNew(LEFT - 20, TOP - 50 - count * LEADING, ARENA_WIDTH - LEFT + 20, TOP);
     paintArea(canvas, card, 14, inkFade(INK_BAR, 0.9));
-    (void)snprintf(heading, sizeof heading, "What differs at frame %lld, with Red's save first",
-                   (long long)desync->frame);
-    paintText(canvas, cpv(LEFT, TOP - 23), ALIGN_LEFT, 17, inks[COLOR_AMBER], heading);
+    paintText(canvas, cpv(LEFT, TOP - 23), ALIGN_LEFT, 17, inks[COLOR_AMBER], "The session says");
     for (int i = 0; i < count; i++)
         paintText(canvas, cpv(LEFT, TOP - 49 - i * LEADING), ALIGN_LEFT, SIZE, inks[COLOR_TEXT],
                   lines[i]);
@@ -121,7 +119,8 @@ static void drawNews(Canvas *canvas, const Duel *duel, const Peer *peer) {
         const bool isDraw = scores[RED] == scores[TEAL];
         drawBanner(canvas, BANNER_HIGH, isDraw ? inks[COLOR_DIM] : inkOf(leader),
                    isDraw ? "A draw" : result, "Get ready for the next round");
-    } else if (peer->newest < 10 * STEPS_PER_SECOND && peer == &duel->seats[0].peer) {
+    } else if (peer->newest < 10 * STEPS_PER_SECOND && peer == &duel->seats[0].peer &&
+               peer->player != NOBODY) {
         drawBanner(canvas, BANNER_LOW, inkOf(peer->player), "Land on a belt to turn it your way",
                    "Send the parcels to your bin. Gold counts 3");
     }
@@ -201,27 +200,29 @@ static void drawScreen(Canvas *canvas, const Duel *duel, int seat) {
     canvas->origin = canvasToPixel(canvas, cpv(round(gap + seat * (gap + ARENA_WIDTH)), FOOTER));
     paintArea(canvas, cpBBNew(0, -FOOTER, ARENA_WIDTH, ARENA_HEIGHT + HEADER), 12, INK_CARD);
     drawArena(canvas, peer);
-    drawScore(canvas, peer, seat == 0 ? "Your screen" : "The bot's screen");
+    drawScore(canvas, peer,
+              seat                     ? "The bot's screen"
+              : peer->player == NOBODY ? "Watching"
+                                       : "Your screen");
     drawTally(canvas, peer);
     drawNews(canvas, duel, peer);
-    if (peer->desync.finding[0]) drawFinding(canvas, &peer->desync);
+    if (peer->finding[0] && (peer->findingAge < 10 || peer->state == PEER_REFUSED))
+        drawFinding(canvas, peer->finding);
     canvas->origin = origin;
 }
 
 static void drawSync(Canvas *canvas, const Peer *peer) {
     char text[MAX_LINE] = "Not connected";
     Color color = COLOR_DIM;
-    if (peer->desync.frame) {
+    if (peer->state == PEER_PLAYING && peer->tally.desyncs && peer->findingAge < 10) {
         color = COLOR_RED;
-        (void)snprintf(text, sizeof text, "Out of sync at frame %lld",
-                       (long long)peer->desync.frame);
-    } else if (peer->state == PEER_PLAYING && peer->silence > 0.5) {
+        (void)snprintf(text, sizeof text, "A desync was repaired");
+    } else if (peer->state == PEER_PLAYING && peer->heldFor > 0.5) {
         color = COLOR_AMBER;
         (void)snprintf(text, sizeof text, "Waiting for the other player");
     } else if (peer->state == PEER_PLAYING) {
         color = COLOR_GREEN;
-        (void)snprintf(text, sizeof text, "In sync, checked to frame %lld",
-                       (long long)peer->agreed);
+        (void)snprintf(text, sizeof text, "In sync, ping %.0f ms", 1000 * fmax(peer->ping, 0));
     }
     const cpFloat y = STAGE_HEIGHT + TOP_BAR / 2.0;
     paintDisc(canvas, cpv(920, y), 6, inks[color]);
@@ -244,7 +245,7 @@ static void drawControls(Canvas *canvas, const Duel *duel) {
     static const Hint hints[] = {
         {"← →", "run"}, {"↑", "jump"}, {"↓", "drop"}, {"P", "pause"}, {"Backspace", "start again"}};
     cpFloat x = 16;
-    for (int i = 0; i < (duel->role == ROLE_BOTH ? 5 : 3); i++) {
+    for (int i = 0; i < (duel->role == ROLE_BOTH ? 5 : duel->role == ROLE_WATCH ? 0 : 3); i++) {
         const cpFloat width = cpfmax(28, textWidth(canvas, 17, hints[i].keys) + 16);
         drawKeyCap(canvas, cpv(x + width / 2, -36), hints[i].keys);
         paintText(canvas, cpv(x + width + 9, -36), ALIGN_LEFT, 16, inks[COLOR_DIM],

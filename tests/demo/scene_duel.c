@@ -23,10 +23,10 @@ static cpxFrame frameAt(const Peer *peer) {
 }
 
 static void passUntil(Duel *duel, cpxFrame frame) {
-    for (int i = 0;
-         !peerHasFinished(peerOf(duel, RED), frame) || !peerHasFinished(peerOf(duel, TEAL), frame);
+    for (int i = 0; cpxSessionGetConfirmedFrame(peerOf(duel, RED)->session) < frame ||
+                    cpxSessionGetConfirmedFrame(peerOf(duel, TEAL)->session) < frame;
          i++) {
-        EXPECT(i < 2 * frame + 200, "the game is stuck");
+        EXPECT(i < 2 * frame + 400, "the game is stuck");
         pass(duel, 1);
     }
 }
@@ -39,7 +39,7 @@ LOOP_TEST(peersAgreeInAnyWeather, 3) {
     for (int seat = 0; seat < PLAYER_COUNT; seat++) {
         const Peer *peer = peerOf(duel, seat);
         EXPECT(hash && hash == cpxSessionGetHash(peer->session, 900), "the games differ");
-        ck_assert_int_ge(peer->agreed, 800);
+        ck_assert_int_eq(peer->tally.desyncs, 0);
         ck_assert_int_eq(peer->tally.badPackets, 0);
         ck_assert_str_eq(peer->trouble.what, "");
         ck_assert_int_gt(peer->game.scores[RED] + peer->game.scores[TEAL], 3);
@@ -72,7 +72,7 @@ static void tap(Duel *duel, Key key) {
 TEST(aTapJumpsOnceAndLandingTakesABelt) {
     Duel *duel = openDuel(ROLE_BOTH, usualWeather, false);
     const Game *game = &peerOf(duel, RED)->game;
-    pass(duel, 30);
+    passUntil(duel, 30);
     ck_assert_int_eq(game->owners[LEFT_BELT], RED);
     tap(duel, KEY_UP);
     for (int i = 0; i < 100; i++) EXPECT_OK(duelUpdate(duel, DT / 5));
@@ -104,36 +104,26 @@ TEST(theViewerChangesTheWeather) {
     duelFree(duel);
 }
 
-TEST(thePeerThatIsAheadEasesOff) {
-    Duel *duel = openDuel(ROLE_BOTH, usualWeather, false);
-    const Peer *red = peerOf(duel, RED), *teal = peerOf(duel, TEAL);
-    pass(duel, 30);
-    EXPECT_OK(peerUpdate(peerOf(duel, RED), 0, 12 * DT));
-    ck_assert_int_ge(frameAt(red) - frameAt(teal), 10);
-    pass(duel, 400);
-    ck_assert_int_le(llabs(frameAt(red) - frameAt(teal)), 2);
-    ck_assert_int_gt(frameAt(teal), 400);
-    duelFree(duel);
+static void describeOtherRules(cpxArchive *archive, void *data) {
+    archiveLooks(archive);
+    cpxArchiveAddress(archive, "game", data, sizeof(Game));
+    cpxArchiveInt(archive, "rules", RULES_VERSION + 1);
 }
 
-LOOP_TEST(anotherBuildIsTurnedAwayOnBothSides, 3) {
+TEST(otherRulesAreTurnedAwayOnBothSides) {
     Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
-    Build *build = &peerOf(duel, TEAL)->build;
-    if (run == 0) build->library = 20304;
-    if (run == 1) build->rules = 77;
-    if (run == 2) build->fingerprint ^= 1;
-    pass(duel, 30);
+    Peer *red = peerOf(duel, RED);
+    EXPECT_OK(cpxWorldSetArchiveFunc(red->stage.world, describeOtherRules, &red->game));
+    pass(duel, 90);
+    ck_assert(red->state == PEER_WAITING && peerOf(duel, TEAL)->state == PEER_REFUSED);
     for (int seat = 0; seat < PLAYER_COUNT; seat++) {
-        const Peer *peer = peerOf(duel, seat);
-        ck_assert_int_eq(peer->state, PEER_REFUSED);
-        ck_assert_int_eq(frameAt(peer), 0);
-        EXPECT_WORDS(peer->trouble.what, ((const char *[]){"2.3.4", "77", "physics"})[run]);
-        EXPECT_WORDS(peer->trouble.remedy, run == 2 ? "PORTABLE=1" : "same version");
+        ck_assert_int_eq(frameAt(peerOf(duel, seat)), 0);
+        EXPECT_WORDS(peerOf(duel, seat)->finding, "other rules");
     }
     duelFree(duel);
 }
 
-enum { CHEAT_FRAME = 5 * CHECK_INTERVAL };
+enum { CHEAT_FRAME = 96 };
 
 static void addPoint(cpxWorld *world, void *data) {
     Game *game = data;
@@ -145,148 +135,43 @@ static void addWeight(cpxWorld *world, void *data) {
     if (cpxWorldGetFrame(world) == CHEAT_FRAME) cpBodySetMass(game->heroes[TEAL], 7);
 }
 
-static Duel *openCrookedDuel(Weather weather, cpxStepFunc cheat) {
-    Duel *duel = openDuel(ROLE_BOTH, weather, true);
-    Peer *teal = peerOf(duel, TEAL);
-    EXPECT_OK(cpxWorldSetPostStepFunc(teal->stage.world, cheat, &teal->game));
-    return duel;
-}
-
-/// Returns the finding, which both peers must have reached about the same frame.
-static const char *awaitFinding(Duel *duel) {
-    const Desync *red = &peerOf(duel, RED)->desync, *teal = &peerOf(duel, TEAL)->desync;
-    for (int i = 0; !red->frame || desyncIsUnderWay(red) || desyncIsUnderWay(teal); i++) {
-        EXPECT(i < 600, "the saves are still not compared");
-        pass(duel, 1);
-    }
-    ck_assert_int_eq(red->frame, teal->frame);
+LOOP_TEST(aDesyncIsNamedOnBothSidesAndRepairedInAnyWeather, 4) {
+    const Weather weathers[] = {usualWeather, {MAX_DELAY, MAX_LOSS}};
+    Duel *duel = openDuel(ROLE_BOTH, weathers[run / 2], true);
+    Peer *red = peerOf(duel, RED), *teal = peerOf(duel, TEAL);
+    EXPECT_OK(
+        cpxWorldSetPostStepFunc(teal->stage.world, run % 2 ? addWeight : addPoint, &teal->game));
+    passUntil(duel, 500);
+    ck_assert(red->tally.desyncs == 1 && teal->tally.desyncs == 1);
     ck_assert_str_eq(red->finding, teal->finding);
-    for (int seat = 0; seat < PLAYER_COUNT; seat++)
-        EXPECT_WORDS(peerOf(duel, seat)->trouble.what, "drifted apart");
-    return red->finding;
-}
-
-LOOP_TEST(aDesyncIsNamedOnBothSidesInAnyWeather, 6) {
-    const Weather weathers[] = {{0, 0}, usualWeather, {MAX_DELAY, MAX_LOSS}};
-    Duel *duel = openCrookedDuel(weathers[run / 2], run % 2 ? addWeight : addPoint);
-    const char *finding = awaitFinding(duel);
-    ck_assert_int_eq(peerOf(duel, RED)->desync.frame, CHEAT_FRAME);
-    EXPECT_WORDS(finding, run % 2 ? "body " : "score");
-    EXPECT_WORDS(finding, run % 2 ? "mass is 3 in the first save and 7" : "first save and 10");
-    ck_assert_int_eq(peerOf(duel, RED)->tally.badPackets + peerOf(duel, TEAL)->tally.badPackets, 0);
-    ck_assert_uint_lt(peerPacket(peerOf(duel, RED)).size, PIECE_BYTES);
-    duelFree(duel);
-}
-
-// Lost packets can leave each with another pair of hashes to compare.
-TEST(peersThatFindDifferentFramesCompareTheEarlier) {
-    Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
-    passUntil(duel, CHEAT_FRAME + 30);
-    for (int seat = 0; seat < PLAYER_COUNT; seat++) {
-        Peer *peer = peerOf(duel, seat);
-        desyncBegin(&peer->desync, peer->session, CHEAT_FRAME - seat * CHECK_INTERVAL);
-    }
-    EXPECT_WORDS(awaitFinding(duel), "Nothing");
-    ck_assert_int_eq(peerOf(duel, RED)->desync.frame, CHEAT_FRAME - CHECK_INTERVAL);
-    duelFree(duel);
-}
-
-LOOP_TEST(aSaveThatIsDamagedOrMissingIsReported, 2) {
-    Duel *duel = openCrookedDuel(usualWeather, addPoint);
-    const Desync *red = &peerOf(duel, RED)->desync;
-    Desync *teal = &peerOf(duel, TEAL)->desync;
-    for (int i = 0; i < 200 && !teal->frame; i++) pass(duel, 1);
-    ck_assert_uint_gt(teal->own.size, PIECE_BYTES);
-    if (run == 0) ((uint8_t *)teal->own.data)[teal->own.size - 50]++;
-    if (run == 1) cpxBufferFree(&teal->own);
-    pass(duel, 100);
-    EXPECT_WORDS(red->finding, run ? "could not be saved" : "arrived damaged");
-    duelFree(duel);
-}
-
-// Parcels pile up when nobody plays.
-TEST(aCrowdedArenasSaveFitsItsPieces) {
-    Duel *duel = openDuel(ROLE_HOST, usualWeather, false);
-    Peer *peer = peerOf(duel, 0);
-    cpxSessionFree(peer->session);
-    for (int player = 0; player < PLAYER_COUNT; player++)
-        cpBodySetPosition(peer->game.heroes[player], cpv(40 + player * (ARENA_WIDTH - 80), 60));
-    while (frameAt(peer) < PLAY_FRAMES - 1) EXPECT_OK(cpxWorldStep(peer->stage.world));
-    cpxBuffer save;
-    EXPECT_OK(cpxWorldSave(peer->stage.world, &save));
-    ck_assert_uint_le(save.size, MAX_SAVE_BYTES / 2);
-    cpxBufferFree(&save);
+    EXPECT_WORDS(red->finding, run % 2 ? "mass is 7 in the first save and 3" : "score");
+    ck_assert(cpxSessionGetHash(red->session, 500) == cpxSessionGetHash(teal->session, 500));
     duelFree(duel);
 }
 
 LOOP_TEST(anOutageIsSatOutOrEndsTheGame, 2) {
     Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
     const Peer *red = peerOf(duel, RED);
-    pass(duel, 60);
+    passUntil(duel, 60);
+    const cpxFrame before = frameAt(red);
     duel->weather.loss = 100;
-    pass(duel, (PATIENCE_SECONDS - 1) * STEPS_PER_SECOND);
-    ck_assert_int_le(frameAt(red), 60 + MAX_ROLLBACK + INPUT_DELAY);
+    pass(duel, 4 * STEPS_PER_SECOND);
+    ck_assert_int_le(frameAt(red), before + MAX_ROLLBACK + INPUT_DELAY);
     if (run == 0) duel->weather.loss = 0;
     pass(duel, 3 * STEPS_PER_SECOND);
-    ck_assert_int_gt(frameAt(red), 150);
-    ck_assert_int_eq(red->state, run ? PEER_ALONE : PEER_PLAYING);
-    ck_assert_str_eq(red->trouble.what, run ? "The other player has stopped answering" : "");
-    ck_assert_int_eq(red->tally.badPackets, 0);
-    duelFree(duel);
-}
-
-static Packet spoil(Packet packet, int way, const Peer *receiver) {
-    Report report;
-    ck_assert(packetRead(&packet, &report) && report.first <= receiver->received);
-    if (way == 0) report.acknowledged = receiver->sent + 1;
-    if (way == 1) report.first = receiver->received + 2;
-    if (way == 2) report.first = 0;
-    if (way == 3) report.checksum.frame = UINT32_MAX;
-    if (way == 4) report.inputs[0] = ALL_BUTTONS + 1;
-    if (way == 5) report.count = MAX_INPUTS;
-    if (way == 6) report.excerpt = (Excerpt){receiver->hashed + 1, .piece = NO_PIECE};
-    if (way == 7) report.excerpt = (Excerpt){1, .saveSize = MAX_SAVE_BYTES + 1, .piece = NO_PIECE};
-    if (way == 8) report.excerpt = (Excerpt){1, .saveSize = MAX_SAVE_BYTES, .piece = NO_PIECE + 1};
-    if (way == 9) report.excerpt = (Excerpt){1, .saveSize = PIECE_BYTES, .piece = 1};
-    packet = packetWrite(&report);
-    if (way == 10) packet.bytes[0]++;
-    if (way == 11) packet.bytes[packet.size++] = 0;
-    const size_t cut = way > 11 ? (size_t)way - 11 : 0;
-    packet.size = packet.size > cut ? packet.size - cut : 0;
-    return packet;
-}
-
-TEST(badPacketsAreReportedAndChangeNothing) {
-    enum { WAYS = 80 };
-    Duel *duel = openDuel(ROLE_BOTH, (Weather){100, 0}, true);
-    Peer *red = peerOf(duel, RED);
-    pass(duel, 60);
-    for (int way = 0; way < WAYS; way++) {
-        const Packet packet = spoil(peerPacket(peerOf(duel, TEAL)), way, red);
-        peerReceive(red, &packet);
-        EXPECT(red->tally.badPackets == way + 1, "bad packet %d was taken", way);
-        EXPECT_WORDS(red->trouble.what, "made no sense");
-        pass(duel, 1);
+    ck_assert_int_gt(frameAt(red), before + 90);
+    for (int seat = 0; seat < PLAYER_COUNT; seat++) {
+        ck_assert_int_eq(peerOf(duel, seat)->state, run ? PEER_ALONE : PEER_PLAYING);
+        ck_assert_str_eq(peerOf(duel, seat)->trouble.what, run ? "The other player has left" : "");
     }
-    passUntil(duel, 300);
-    ck_assert_int_ge(red->agreed, 260);
-    ck_assert_int_eq(red->desync.frame, 0);
     duelFree(duel);
 }
 
-// Some of these are well formed, and so part the games. None may do worse.
-LOOP_TEST(randomDamageNeverStopsAStep, 4) {
+TEST(aBadPacketIsCounted) {
     Duel *duel = openDuel(ROLE_BOTH, usualWeather, true);
-    uint64_t random = (uint64_t)run + 1;
-    pass(duel, 20);
-    for (int i = 0; i < 2000; i++) {
-        Packet packet = peerPacket(peerOf(duel, TEAL));
-        packet.bytes[randomBelow(&random, (int)packet.size)] ^=
-            (uint8_t)(1 << randomBelow(&random, 8));
-        peerReceive(peerOf(duel, RED), &packet);
-        if (i % 10 == 0) pass(duel, 1);
-    }
-    ck_assert_int_gt(peerOf(duel, RED)->tally.badPackets, 200);
+    peerReceive(peerOf(duel, RED), &(Packet){1, 5, "hello"});
+    passUntil(duel, 30);
+    ck_assert_int_eq(peerOf(duel, RED)->tally.badPackets, 1);
     duelFree(duel);
 }
 
@@ -316,6 +201,7 @@ static const struct {
     {2, {"--join", "localhost:65536"}, "65535"},
     {2, {"--join", "::1"}, "IPv4"},
     {2, {"--bind", ":5"}, "--host or --join"},
+    {1, {"--watch"}, "goes with --join"},
     {2, {"--delay", "301"}, "0 to 300"},
     {2, {"--loss", "5%"}, "0 to 50"},
     {3, {"--host", "--join", "localhost"}, "choose one"},

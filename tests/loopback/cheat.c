@@ -1,5 +1,6 @@
 // Joins a duel on this machine, and gives itself points that the host knows nothing of. It leaves
-// when the host does, and prints what it found to differ. Usage: cheat 127.0.0.1:PORT
+// when the host does, and prints what differed and the score that it was left with. Usage: cheat
+// 127.0.0.1:PORT
 #include "../../demo/duel/duel.h"
 #include "../../demo/net/net.h"
 
@@ -8,7 +9,7 @@
 
 static void cheat(cpxWorld *world, void *data) {
     Game *game = data;
-    if (cpxWorldGetFrame(world) == 30) game->scores[TEAL] += 100;
+    if (cpxWorldGetFrame(world) == 96) game->scores[TEAL] += 100;
 }
 
 static void play(Duel *duel, Net *net) {
@@ -22,7 +23,7 @@ static void play(Duel *duel, Net *net) {
         while (lineTake(&seat->line, duel->now, &packet)) netSend(net, &packet);
         (void)thrd_sleep(&(struct timespec){0, 1000000000 / STEPS_PER_SECOND}, NULL);
     }
-    puts(seat->peer.desync.finding);
+    printf("%s\nteal has %d\n", seat->peer.finding, seat->peer.game.scores[TEAL]);
 }
 
 int main(int count, char **arguments) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays the duel between processes. Every socket is on 127.0.0.1, at a port that the system picks,
+# Plays the duel between processes. Every host listens on 127.0.0.1, at a port that the system picks,
 # and every call goes to a host that this script started. The cases run side by side.
 #
 # Usage: duel.sh DEMO DIRECTORY, which holds the other programs and takes the logs.
@@ -46,21 +46,29 @@ host() {
     address=$(grep -o '127\.0\.0\.1:[0-9]*$' "$name-host.log")
 }
 
-# join FLAGS...: sets $joiner.
-join() {
-    timeout 60 "$demo" "${flags[@]}" --join "$address" "$@" >"$name-joiner.log" 2>&1 &
-    joiner=$!
+# guest NAME FLAGS...: sets $guest.
+guest() {
+    timeout 60 "$demo" "${flags[@]}" --join "$address" "${@:2}" >"$name-$1.log" 2>&1 &
+    guest=$!
 }
 
-both_sides_agree() {
-    host --frames 360 --delay 80 --loss 10
-    join --frames 360 --delay 80 --loss 10
-    ends "$host" 0
-    ends "$joiner" 0
-    says host '^duel: frame 360, hash'
-    says joiner "$(grep hash "$name-host.log")"
-    for side in host joiner; do
-        says "$side" '^duel: [1-9][0-9]* rollbacks.*in sync to frame [1-9]'
+# join FLAGS...: sets $joiner.
+join() {
+    guest joiner "$@"
+    joiner=$guest
+}
+
+both_sides_and_a_late_spectator_agree() {
+    host --frames 480 --delay 80 --loss 10
+    join --frames 480 --delay 80 --loss 10
+    await_host 'The game is on'
+    sleep 2
+    guest spectator --watch --frames 480 --delay 40 --loss 10
+    for player in "$host" "$joiner" "$guest"; do ends "$player" 0; done
+    says host '^duel: frame 480, hash'
+    for side in host joiner spectator; do
+        says "$side" "$(grep hash "$name-host.log")"
+        says "$side" '^duel: [1-9][0-9]* rollbacks.*; 0 desyncs, 0 bad packets'
         ! grep -q '^cpx-demo:' "$name-$side.log" || fail "the $side complained"
     done
 }
@@ -80,24 +88,28 @@ a_player_vanishes() {
     disown "$joiner"
     kill -KILL -- "-$joiner"
     ends "$host" 1
-    says host 'The other player has \(stopped answering\|left\)'
+    says host 'The other player has left'
 }
 
-a_stranger_is_turned_away() {
-    host
-    ./stranger "$address" >"$name-stranger.log"
-    ends "$host" 1
-    says host 'A packet made no sense'
-    says host 'does its physics differently'
+a_third_player_is_turned_away() {
+    host --frames 100000
+    join --frames 100000
+    await_host 'The game is on'
+    guest third
+    ends "$guest" 1
+    says third 'player 1 is taken'
+    await_host 'player 1 is taken'
 }
 
-a_desync_is_named() {
-    host --frames 100000 --delay 80 --loss 10
+a_desync_is_named_and_repaired() {
+    host --frames 300 --delay 80 --loss 10
     ./cheat "$address" >"$name-cheat.log"
-    ends "$host" 1
-    says host 'have drifted apart'
-    says host 'differs at frame [0-9]*0, .*score.* is 0 in the first save and 100 in the second'
-    says cheat 'score.* is 0 in the first save and 100 in the second'
+    ends "$host" 0
+    for side in host cheat; do
+        says "$side" 'differs from the host.*score.* is 10[0-9] in the first save and [0-9] in the'
+    done
+    says host '; 1 desyncs'
+    says cheat '^teal has [0-9]\{1,2\}$'
 }
 
 # A stopped host keeps its port, but answers nothing.
@@ -112,6 +124,19 @@ a_host_is_busy_or_silent() {
     says joiner 'The host does not answer'
 }
 
+the_manuals_program_plays() {
+    : >"$name-host.log"
+    timeout 60 ./pucks host 127.0.0.1 0 >"$name-host.log" 2>&1 &
+    host=$!
+    await_host '^port [1-9]'
+    timeout 60 ./pucks join 127.0.0.1 "$(sed -n 's/^port //p' "$name-host.log")" >"$name-joiner.log" 2>&1 &
+    ends $! 0
+    ends "$host" 0
+    says host 'peer 1 has joined'
+    says host '^hash [1-9a-f]'
+    says joiner "$(grep hash "$name-host.log")"
+}
+
 a_build_lacks_enet() {
     ./cpx-demo-without-enet --headless --scene duel --frames 60 >"$name-player.log" 2>&1 ||
         fail 'it cannot play the bot'
@@ -121,8 +146,9 @@ a_build_lacks_enet() {
 }
 
 cases=()
-for name in both_sides_agree a_player_leaves a_player_vanishes a_stranger_is_turned_away \
-    a_desync_is_named a_host_is_busy_or_silent a_build_lacks_enet; do
+for name in both_sides_and_a_late_spectator_agree a_player_leaves a_player_vanishes \
+    a_third_player_is_turned_away a_desync_is_named_and_repaired \
+    a_host_is_busy_or_silent the_manuals_program_plays a_build_lacks_enet; do
     (
         trap end_players EXIT
         "$name"

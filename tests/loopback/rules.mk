@@ -1,10 +1,6 @@
 # `make loopback-test`: the duel between processes, over ENet on 127.0.0.1.
 LOOPBACK := $(BUILD)/loopback
 
-$(LOOPBACK)/stranger: $(call demo_objects,tests/loopback/stranger.c demo/duel/packet.c \
-    demo/play/address.c) $(DEMO_NET) $(STATIC_LIB)
-	$(call link,$(LIBS) $(ENET_LIBS))
-
 $(LOOPBACK)/cheat: $(call demo_objects,tests/loopback/cheat.c) $(DEMO_NET) $(DEMO_COMMON) \
     $(STATIC_LIB)
 	$(call link,$(DEMO_LIBS) $(ENET_LIBS))
@@ -13,6 +9,13 @@ $(LOOPBACK)/cpx-demo-without-enet: $(DEMO_MAIN) $(call demo_objects,demo/net/abs
     $(DEMO_COMMON) $(STATIC_LIB)
 	$(call link,$(DEMO_LIBS))
 
+# The manual's program needs ENet and a partner, so it is built here and not with its other samples.
+$(LOOPBACK)/pucks: docs/rollback.md $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(Q)awk '/^```/ { on = 0 } on; /^```c enet$$/ { on = 1 }' $< > $@.c
+	$(Q)$(COMPILE) $(SAMPLE_FLAGS) $(ENET_FLAGS) -c $@.c -o $@.o
+	$(Q)$(LINK) $@.o $(STATIC_LIB) $(LIBS) $(ENET_LIBS) -o $@
+
 .PHONY: loopback-test
-loopback-test: $(DEMO) $(LOOPBACK)/stranger $(LOOPBACK)/cheat $(LOOPBACK)/cpx-demo-without-enet
+loopback-test: $(DEMO) $(LOOPBACK)/cheat $(LOOPBACK)/pucks $(LOOPBACK)/cpx-demo-without-enet
 	$(Q)bash tests/loopback/duel.sh $(DEMO) $(LOOPBACK)

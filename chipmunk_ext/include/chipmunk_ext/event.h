@@ -30,7 +30,7 @@ CPX_EXPORT cpxStatus cpxWorldSetEventFunc(cpxWorld *world, cpxEventFunc func, vo
 /// It is NEW when the step ends, unless a replay is repeating the same bytes in the same frame.
 /// Equal events are matched by count, so use ids, not addresses, and zero the padding. A rewind,
 /// restore or load forgets events without cancelling them; cpxHistoryVerify and cpxReplaySeek
-/// report none. In a session, CPX_ERROR_MEMORY fails the step too, so its frame is made again.
+/// report none.
 CPX_EXPORT cpxStatus cpxWorldEmitEvent(cpxWorld *world, const void *event, size_t size);
 
 #ifdef __cplusplus
