@@ -78,5 +78,6 @@ void benchHeap(void);
 void benchGrowth(void);
 void benchWorstCases(void);
 void benchSaves(void);
+void benchLocalTime(void);
 
 #endif

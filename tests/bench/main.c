@@ -5,14 +5,23 @@
 static const struct {
     const char *name;
     void (*run)(void);
-} benchmarks[] = {{"examples", benchExamples}, {"pile", benchPile},
-                  {"drum", benchDrumHour},     {"crowd", benchCrowd},
-                  {"sleepers", benchSleepers}, {"timers", benchTimers},
-                  {"tiles", benchTiles},       {"floors", benchFloors},
-                  {"heap", benchHeap},         {"growth", benchGrowth},
-                  {"belts", benchBelts},       {"layouts", benchLayouts},
-                  {"saves", benchSaves},       {"replays", benchReplays},
-                  {"session", benchSession},   {"worst-cases", benchWorstCases},
+} benchmarks[] = {{"examples", benchExamples},
+                  {"pile", benchPile},
+                  {"drum", benchDrumHour},
+                  {"crowd", benchCrowd},
+                  {"sleepers", benchSleepers},
+                  {"timers", benchTimers},
+                  {"tiles", benchTiles},
+                  {"floors", benchFloors},
+                  {"heap", benchHeap},
+                  {"growth", benchGrowth},
+                  {"belts", benchBelts},
+                  {"layouts", benchLayouts},
+                  {"saves", benchSaves},
+                  {"replays", benchReplays},
+                  {"session", benchSession},
+                  {"worst-cases", benchWorstCases},
+                  {"local-time", benchLocalTime},
                   {"pile-hour", benchPileHour}};
 
 enum { COUNT = sizeof benchmarks / sizeof *benchmarks };

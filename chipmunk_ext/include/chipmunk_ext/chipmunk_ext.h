@@ -9,6 +9,7 @@
 #include "fingerprint.h"
 #include "heap.h"
 #include "history.h"
+#include "local_time.h"
 #include "objects.h"
 #include "replay.h"
 #include "save.h"

@@ -373,6 +373,7 @@ typedef struct cpxRider {
     cpVect centre;
     cpShapeFilter filter;
     cpFloat dt;
+    cpFloat timeScale; ///< The body's, which the floor keeps under it.
     bool isHeldInBend;
 } cpxRider;
 

@@ -1,6 +1,7 @@
 // Cargo on a belt seen from the side: the segments must feel like one running surface, and the belt
 // must not force cargo through a gap.
 #include "../physics/bodies.h"
+#include "../world/local_time.h"
 #include "belt.h"
 
 /// The sine by which a normal may lean over a neighbouring run and still count.
@@ -148,7 +149,10 @@ static void dropBuriedContacts(cpxTouch *touch, const cpxPart *segment, cpVect n
 // nothing on the carrying side, and makes the rollers and the return run.
 static void followOutline(cpxTouch *touch, const cpxPart *segment) {
     const cpVect tangent = cpvrperp(cpxTouchGetNormal(touch));
-    const cpVect difference = cpvsub(tangent, runDirection(segment->belt, segment->run));
+    // Under slowed cargo, the surface keeps the cargo's time.
+    const cpFloat scale = cpxScaleOfCargo(segment->belt->world, cpShapeGetBody(touch->cargo));
+    const cpVect difference =
+        cpvsub(cpvmult(tangent, scale), runDirection(segment->belt, segment->run));
     cpxTouchAddSurfaceVelocity(touch, cpvmult(difference, segment->belt->state.applied.speed));
 }
 

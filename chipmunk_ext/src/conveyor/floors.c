@@ -1,4 +1,5 @@
 // Floors in a step: which one carries each body, and how. Nothing here outlasts the step.
+#include "../world/local_time.h"
 #include "lanes.h"
 
 struct cpxBid {
@@ -238,7 +239,8 @@ static cpxRider riderOf(const cpxPart *segment, const cpShape *cargo) {
                       .body = body,
                       .centre = centreOf(body),
                       .filter = cpShapeGetFilter(cargo),
-                      .dt = (cpFloat)cpxWorldPhysicsStep(segment->belt->world)};
+                      .dt = (cpFloat)cpxWorldPhysicsStep(segment->belt->world),
+                      .timeScale = cpxScaleOfCargo(segment->belt->world, body)};
 }
 
 cpxRider cpxRiderOfDrag(const cpxDrag *drag) {
@@ -250,7 +252,7 @@ cpxRider cpxRiderOfDrag(const cpxDrag *drag) {
 /// The solver's velocities move the body in the next step, so the surface's are along the chord to
 /// where it will be by then. They leave out the floor's own motion.
 static cpxRates treadMotion(const cpxRider *rider, const cpxLeg *leg, cpVect point, cpFloat pace) {
-    const cpFloat distance = pace * rider->dt;
+    const cpFloat distance = pace * rider->timeScale * rider->dt;
     // Centring would cancel a bend's turn, and aim the body straight at what holds it up.
     const cpFloat pull = leg->belt->state.applied.isCentering && !rider->isHeldInBend
                              ? distance / (distance + leg->path->radius)
@@ -380,15 +382,19 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
     }
     const cpxConveyor *belt = segment->belt;
     cpxRider rider = riderOf(segment, cargo);
+    const cpFloat square = rider.timeScale * rider.timeScale;
+    if (square == 0) return;
     cpxLeg outlet;
     const cpxLeg leg = legUnder(floors, &rider, segment, rider.centre, &outlet);
     const cpFloat pace = cpfabs(belt->state.applied.speed);
     cpxDrag *drag = &floors->drags.items[floors->drags.count++];
-    *drag = (cpxDrag){.body = rider.body,
-                      .arbiter = arbiter,
-                      .grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt,
-                      .isSplit = pace > 0,
-                      .speedLimit = (cpFloat)INFINITY};
+    *drag =
+        (cpxDrag){.body = rider.body,
+                  .arbiter = arbiter,
+                  .grip = cpfmax(cpArbiterGetFriction(arbiter), 0) * belt->gravity * dt * square,
+                  .mass = cpBodyGetMass(rider.body) / square,
+                  .isSplit = pace > 0,
+                  .speedLimit = (cpFloat)INFINITY};
     const bool isCarried = pace > 0 && drag->grip > 0, isPassive = isCarried && !isDriven(cargo);
     cpxRates tread = {cpvzero, 0}, change = {cpvzero, 0};
     if (isCarried) {

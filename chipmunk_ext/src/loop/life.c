@@ -6,6 +6,7 @@
 #include "../session/session.h"
 #include "../world/events.h"
 #include "../world/heap.h"
+#include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
 #include "loop.h"
@@ -19,6 +20,7 @@ static void freeWorld(cpxWorld *world) {
     cpxTimersFree(world->timers);
     cpxBeltsFree(world->belts);
     cpxMovesFree(world->moves);
+    cpxLocalTimeFree(world->localTime);
     cpxEventsFree(world->events);
     cpxHeapsLeaveWorld(world);
     cpxFreeSnapshots(world);
@@ -71,7 +73,8 @@ cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
         return NULL;
     }
     cpxTrackerSetOwner(world->tracker, world, cpxWorldRewindsAddress);
-    if (addSetup(world) && cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world))
+    if (addSetup(world) && cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world) &&
+        cpxAddLocalTime(world))
         return world;
     cpxWorldFree(world);
     cpxFailMemory(__func__);

@@ -4,6 +4,7 @@
 #include "../maths/maths.h"
 #include "../replay/replay.h"
 #include "../world/events.h"
+#include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
 #include "loop.h"
@@ -55,7 +56,9 @@ static void runPhysics(cpxWorld *world, double seconds) {
     cpxPaceAdvance(world, seconds);
     cpxBeltsApplyChanges(world->belts);
     cpxMovesDrive(world->moves);
+    cpxLocalTimeBeginStep(world->localTime, seconds);
     cpxTrackerStep(world->tracker, (cpFloat)seconds, world->isStepping && world->notesPoses);
+    cpxLocalTimeEndStep(world->localTime);
     cpxBeltsFinishTeleports(world->belts);
     cpxMovesStop(world->moves);
     warnOfRunaway(world);
@@ -122,6 +125,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxPaceBeginFrame(world);
 
     // Play the frame. The game's code may run queries, which need the shapes up to date.
+    cpxLocalTimeDelayTimers(world->localTime);
     const bool hasDueTimers = cpxTimersBeginFrame(world->timers);
     if (hasDueTimers || world->preStep.func || world->runningUpdate.func)
         cpxTrackerRefreshShapes(world->tracker);

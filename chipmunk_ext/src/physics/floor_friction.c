@@ -59,7 +59,7 @@ static void sumThrusts(cpxDrag *drags, size_t count) {
         cpxDrag *first = &drags[drag->crowd - 1];
         const cpFloat lost =
             cpvdot(cpvsub(drag->start, drag->body->v), drag->along) + drag->given.velocity.x;
-        first->thrust = (first == drag ? 0 : first->thrust) + cpfmax(lost, 0) * drag->body->m;
+        first->thrust = (first == drag ? 0 : first->thrust) + cpfmax(lost, 0) * drag->mass;
     }
 }
 
@@ -125,7 +125,7 @@ void cpxDragsIterate(cpxDrag *drags, size_t count, bool hasCrowds) {
             if (drag->edges[k].isGuarded)
                 guard(drag, &drag->edges[k], drags[drag->crowd - 1].thrust);
         }
-        drag->arbiter->contacts->jnAcc = drag->given.velocity.x * body->m;
-        drag->arbiter->contacts->jtAcc = drag->given.velocity.y * body->m;
+        drag->arbiter->contacts->jnAcc = drag->given.velocity.x * drag->mass;
+        drag->arbiter->contacts->jtAcc = drag->given.velocity.y * drag->mass;
     }
 }

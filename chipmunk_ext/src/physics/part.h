@@ -161,6 +161,7 @@ typedef struct cpxDrag {
     cpArbiter *arbiter; ///< Its first contact keeps the impulse from step to step.
     cpxRates surface;
     cpVect along; ///< The direction in which the surface runs.
+    cpFloat mass; ///< The solver's, which is greater for a slowed body.
     cpFloat grip; ///< The most that it may change the velocity in this step.
     /// Whether that is the limit along and across separately. Under one limit, a queue that is
     /// slipping along the floor would have no grip left to keep it from buckling.

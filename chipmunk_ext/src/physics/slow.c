@@ -10,7 +10,8 @@
 cpxSlowBody *cpxListSlowBody(cpxSlow *slow, cpBody *body) {
     cpxSlowBody *found = cpxFindSlowBody(slow, body);
     if (found) return found;
-    if (!cpxMapReserve(&slow->byBody, slow->bodies.count + 1) ||
+    // Each contact looks up two bodies, which is quickest in a map that is mostly empty.
+    if (!cpxMapReserve(&slow->byBody, 4 * (slow->bodies.count + 1)) ||
         !CPX_PUSH(slow->bodies, (cpxSlowBody){.body = body, .own = 1, .scale = 1})) {
         slow->isOutOfMemory = true;
         return NULL;
@@ -139,6 +140,7 @@ static void takeEdits(cpxSlowBody *slowed) {
         slowed->held = (cpxRates){cpvzero, 0};
         return;
     }
+    slowed->isAsListed = false;
     if (scale == 0) scaleBias(body, 0);
     setOwnVelocity(slowed, (cpxRates){cpv(edited(held.velocity.x, body->v.x, scale),
                                           edited(held.velocity.y, body->v.y, scale)),
@@ -149,6 +151,7 @@ void cpxRescale(cpxSlowBody *slowed, double scale) {
     const cpxRates own = ownVelocity(slowed);
     scaleBias(slowed->body, slowed->scale == 0 ? 0 : (cpFloat)(scale / slowed->scale));
     slowed->scale = scale;
+    slowed->isAsListed = false;
     setOwnVelocity(slowed, own);
 }
 
@@ -296,15 +299,19 @@ static void scaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
     const cpFloat scaleA = cpxScaleInStep(slow, arbiter->body_a),
                   scaleB = cpxScaleInStep(slow, arbiter->body_b);
     if (scaleA == 1 && scaleB == 1) return;
-    const cpFloat scale = scaleOfPair(arbiter->body_a, scaleA, arbiter->body_b, scaleB);
+    const cpFloat scale =
+        scaleA == scaleB ? scaleA : scaleOfPair(arbiter->body_a, scaleA, arbiter->body_b, scaleB);
     CPX_APPEND(slow->contacts, (cpxSlowContact){arbiter, arbiter->surface_vr});
 
     // A surface runs no faster than its own body's time. A belt has seen to its tread already.
     const cpFloat common = cpxPairOf(arbiter)->isPlain ? scale : 1;
-    const cpVect rest = cpvsub(cpvmult(arbiter->b->surfaceV, cpfmin(scaleB, scale) - common),
-                               cpvmult(arbiter->a->surfaceV, cpfmin(scaleA, scale) - common));
-    arbiter->surface_vr = cpvadd(cpvmult(arbiter->surface_vr, common),
-                                 cpvsub(rest, cpvmult(arbiter->n, cpvdot(rest, arbiter->n))));
+    arbiter->surface_vr = cpvmult(arbiter->surface_vr, common);
+    if (scaleA != common || scaleB != common) {
+        const cpVect rest = cpvsub(cpvmult(arbiter->b->surfaceV, cpfmin(scaleB, scale) - common),
+                                   cpvmult(arbiter->a->surfaceV, cpfmin(scaleA, scale) - common));
+        arbiter->surface_vr = cpvadd(arbiter->surface_vr,
+                                     cpvsub(rest, cpvmult(arbiter->n, cpvdot(rest, arbiter->n))));
+    }
     for (int i = 0; i < arbiter->count; i++) {
         struct cpContact *contact = &arbiter->contacts[i];
         contact->bias *= scale;
@@ -316,7 +323,11 @@ static void scaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
 void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joints) {
     cpxSlow *slow = &physics->slow;
     if (!slow->hasScaledMasses) return;
-    for (int i = 0; i < contacts; i++) scaleContacts(slow, physics->space->arbiters->arr[i]);
+    void *const *active = physics->space->arbiters->arr;
+    for (int i = 0; i < contacts; i++) {
+        if (i + 4 < contacts) cpxPrefetchPair(active[i + 4]);
+        scaleContacts(slow, active[i]);
+    }
     for (int i = 0; i < joints->num; i++) {
         cpConstraint *joint = joints->arr[i];
         const cpFloat scale = scaleOfPair(joint->a, cpxScaleInStep(slow, joint->a), joint->b,

@@ -23,8 +23,9 @@ typedef struct cpxSlowBody {
     double scale; ///< The one that its velocity is at.
     /// Its velocity in its own time, if it is frozen or kinematic, and otherwise zeros.
     cpxRates held;
-    cpFloat lag;   ///< Seconds of acceleration that it is owed for a change of scale in this step.
-    bool isExempt; ///< It is being taken to a pose, at the world's pace.
+    cpFloat lag; ///< Seconds of acceleration that it is owed for a change of scale in this step.
+    bool isAsListed; ///< Nothing that the world keeps of it has changed.
+    bool isExempt;   ///< It is being taken to a pose, at the world's pace.
 } cpxSlowBody;
 
 /// What the solver is given in place of the game's values, to be put back after it.

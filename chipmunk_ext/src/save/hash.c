@@ -1,5 +1,6 @@
 // The world as a hash, and its objects' ids.
 #include "../conveyor/belts.h"
+#include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
 #include "loading.h"
@@ -22,6 +23,7 @@ static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
     if (!cpxTimersDigest(world->timers, digest)) return false;
     cpxBeltsDigest(world->belts, digest);
     cpxMovesDigest(world->moves, digest);
+    cpxLocalTimeDigest(world->localTime, digest);
     return true;
 }
 

@@ -130,6 +130,7 @@ void cpxDropUnusedStandIns(cpxLoading *loading);
 void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading);
 void cpxPrepareBelts(cpxBelts *belts, cpxLoading *loading);
 void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading);
+void cpxPrepareLocalTime(cpxLocalTime *local, cpxLoading *loading);
 
 /// Reads and checks the space and Chipmunk's objects, and makes all the room that they need. The
 /// world has caught up.

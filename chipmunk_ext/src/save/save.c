@@ -8,6 +8,7 @@
 
 #include "../history/history.h"
 #include "../track/strides.h"
+#include "../world/local_time.h"
 #include "../world/moves.h"
 #include "loading.h"
 
@@ -48,6 +49,7 @@ static void writeTables(cpxWorld *world, cpxSaving *saving) {
     cpxSaveTimers(world->timers, saving);
     cpxSaveBelts(world->belts, saving);
     cpxSaveMoves(world->moves, saving);
+    cpxSaveLocalTime(world->localTime, saving);
     cpxSaveSpace(saving);
 }
 
@@ -154,12 +156,14 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxPrepareTimers(world->timers, loading);
     cpxPrepareBelts(world->belts, loading);
     cpxPrepareMoves(world->moves, loading);
+    cpxPrepareLocalTime(world->localTime, loading);
     if (cpxPrepareSpace(loading)) cpxCheckValues(values, loading);
     if (rows->status == CPX_OK && !noteLoad(loading, checksum)) cpxRowsOutOfMemory(rows);
     if (rows->status != CPX_OK) {
         cpxAbandonSpace(loading);
         cpxAbandonTimers(world->timers);
         cpxAbandonBelts(world->belts);
+        cpxLocalTimeDropArriving(world->localTime);
         cpxDiscardSnapshot(before);
         return;
     }
@@ -175,6 +179,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxLoadTimers(world->timers, loading);
     cpxLoadBelts(world->belts, loading);
     cpxMovesTakeArriving(world->moves);
+    cpxLocalTimeTakeArriving(world->localTime);
     cpxFillSpace(loading);
     cpxWorldAllowAddingAgain(world);
     world->hasJustLoaded = true;

@@ -26,9 +26,6 @@ cpxNamedFunc *cpxFindFunc(const cpxNamedFuncs *funcs, cpxAnyFunc func);
 /// Fails unless the game named the function in that role. `row` is for the message.
 bool cpxCheckRole(cpxRows *rows, const void *row, const cpxNamedFunc *named, cpxFuncRole role);
 
-/// Objects that are in no space have no id, so a save numbers them in series of its own.
-enum { CPX_SERIES_CONVEYOR = 5, CPX_SERIES_TIMER, CPX_SERIES_LOOSE_BODY };
-
 static inline uint64_t cpxLooseSeries(cpxObjectKind kind) {
     return CPX_SERIES_LOOSE_BODY + (uint64_t)kind - CPX_OBJECT_BODY;
 }
@@ -88,6 +85,7 @@ void cpxRegisterBelts(cpxBelts *belts, cpxSaving *saving);
 void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving);
 void cpxSaveBelts(cpxBelts *belts, cpxSaving *saving);
 void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving);
+void cpxSaveLocalTime(cpxLocalTime *local, cpxSaving *saving);
 
 /// Writes the space and all that is in it, after a scan, and then the loose objects. So it comes
 /// after all else that may mention those.

@@ -14,6 +14,7 @@
 typedef struct cpxBelts cpxBelts;
 typedef struct cpxEvents cpxEvents;
 typedef struct cpxKnownSaves cpxKnownSaves;
+typedef struct cpxLocalTime cpxLocalTime;
 typedef struct cpxMoves cpxMoves;
 typedef struct cpxStateBlock cpxStateBlock;
 typedef struct cpxTimeline cpxTimeline;
@@ -25,6 +26,10 @@ typedef enum cpxCallKind {
     CPX_CALL_ALONE, ///< cpSpaceAdd* or cpSpaceRemove*.
     CPX_CALL_FREED  ///< cp*Free.
 } cpxCallKind;
+
+/// The series of ids after the tracker's. Objects that are in no space have no id, so a save
+/// numbers them in series of its own.
+enum { CPX_SERIES_CONVEYOR = 5, CPX_SERIES_TIMER, CPX_SERIES_LOOSE_BODY };
 
 /// A queued add, removal or destroy: `place` is where it takes the object.
 typedef struct cpxCall {
@@ -94,6 +99,7 @@ struct cpxWorld {
     cpxTimers *timers;
     cpxBelts *belts;
     cpxMoves *moves;
+    cpxLocalTime *localTime;
     CPX_ARRAY(cpxStateBlock *) blocks; ///< Of game memory, in order of address.
     cpxHeap *heaps;                    ///< The first of a list.
 
