@@ -5,6 +5,7 @@
 #ifndef CPX_HISTORY_H
 #define CPX_HISTORY_H
 
+#include "../world/local_time.h"
 #include "codec.h"
 #include "journal.h"
 #include "restore.h"
@@ -111,6 +112,12 @@ typedef struct cpxSessionNeeds {
     bool hasWarned;
 } cpxSessionNeeds;
 
+/// An unregistered body, as it was before a seek.
+typedef struct cpxCarriedBody {
+    cpxCarried motion;
+    cpxLocalState time;
+} cpxCarriedBody;
+
 struct cpxHistory {
     cpxWorld *world;
     size_t maxBytes;
@@ -135,7 +142,7 @@ struct cpxHistory {
 
     bool autoRegisters, hasUnregistered, hasRecorded;
     bool isCarrying; ///< Verify has noted the unregistered bodies, and puts them back at its end.
-    CPX_ARRAY(cpxCarried) carried;
+    CPX_ARRAY(cpxCarriedBody) carried;
 
     // Scratch.
     cpxBytes frame, outline;

@@ -60,8 +60,11 @@ typedef struct Carrier {
 
 static void carry(Carrier *carrier, const cpxTracked *tracked) {
     cpxHistory *history = carrier->history;
-    if (isUnregistered(history, tracked))
-        carrier->failed |= !CPX_PUSH(history->carried, cpxBodyCarry(tracked->entry.object));
+    if (!isUnregistered(history, tracked)) return;
+    cpBody *body = tracked->entry.object;
+    const cpxCarriedBody carried = {cpxBodyCarry(body),
+                                    cpxLocalTimeCarry(history->world->localTime, body)};
+    carrier->failed |= !CPX_PUSH(history->carried, carried);
 }
 
 static void carryAwake(cpBody *body, void *data) {
@@ -94,8 +97,10 @@ bool cpxRegistrationCarry(cpxHistory *history) {
 void cpxRegistrationPutBack(cpxHistory *history) {
     if (history->carried.count) history->world->breakCount++;
     for (size_t i = 0; i < history->carried.count; i++) {
-        const cpxCarried *carried = &history->carried.items[i];
-        if (cpBodyGetSpace(carried->body)) cpxBodyPutBack(history->world->tracker, carried);
+        const cpxCarriedBody *carried = &history->carried.items[i];
+        if (!cpBodyGetSpace(carried->motion.body)) continue;
+        cpxBodyPutBack(history->world->tracker, &carried->motion);
+        cpxLocalTimePutBack(history->world->localTime, carried->motion.body, carried->time);
     }
 }
 
