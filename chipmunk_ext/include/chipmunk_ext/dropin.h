@@ -80,6 +80,15 @@ CPX_EXPORT cpxWorld *cpxDropinGetWorld(void);
 /// the ticks. Each of up to 64 takes a player of cpxWorldSetInput, from 63 downwards.
 CPX_EXPORT cpxStatus cpxDropinAddInput(void *variable, size_t size);
 
+/// For textures, sounds and the like, which do not rewind. Calls `release(resource)`, between
+/// ticks, once no kept frame or snapshot can bring the resource back, and never if this tick is
+/// undone. Outside a tick it is called at once.
+CPX_EXPORT void cpxDropinRelease(void (*release)(void *), void *resource);
+
+/// For what a tick has just loaded: calls `release(resource)`, between ticks, if this tick is
+/// undone for good. Outside a tick it does nothing.
+CPX_EXPORT void cpxDropinOnUndo(void (*release)(void *), void *resource);
+
 /// A clock for the game's logic: the ticks so far, this one included, times `dt`, in seconds. It
 /// rewinds, and runs on through levels and menus. Pace frames by the real clock, never by this.
 CPX_EXPORT double cpxDropinGetTime(void);

@@ -1,7 +1,8 @@
 // Starting, and the game's tick with its input and its clock.
 #include "dropin.h"
+#include "../world/heap.h"
 
-cpxDropinState cpxDropin = {.random = 1};
+cpxDropinState cpxDropin = {.play = {.random = 1}};
 
 cpxStatus cpxDropinReport(cpxStatus status) {
     if (status == CPX_OK) return status;
@@ -100,6 +101,7 @@ cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
     cpxDropinChangeLevel();
     cpxDropin.tick = tick;
     cpxDropin.isTicking = true;
+    cpxDropinDropSettledReleases();
     if (cpxDropin.world) {
         status = cpxDropinReport(stepWorld(cpxDropin.world, rewindSpeed));
     } else {
@@ -108,7 +110,27 @@ cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
     }
     cpxDropin.isTicking = false;
     cpxDropinChangeLevel();
+    cpxDropinRunDueReleases();
     return status;
+}
+
+bool cpxDropinIsInTick(void) {
+    const cpxWorld *world = cpxDropin.heap ? cpxDropin.heap->world : NULL;
+    return world && world->isStepping && !cpxDropin.isReleasing;
+}
+
+cpxGenerators *cpxDropinGetGenerators(void) {
+    const cpxWorld *world = cpxDropin.world;
+    return world && world->frame > 0 && !world->isStepping ? &cpxDropin.side : &cpxDropin.play;
+}
+
+uint64_t cpxDropinChooseSeed(uint64_t seed) {
+    return seed;
+}
+
+void cpxDropinSeedSide(const cpxWorld *world) {
+    cpxDropin.side.random = cpxMix(cpxDropin.play.random, (uint64_t)world->frame);
+    cpxDropin.side.random48 = cpxMix(cpxDropin.play.random48, (uint64_t)world->frame);
 }
 
 cpxWorld *cpxDropinGetWorld(void) {

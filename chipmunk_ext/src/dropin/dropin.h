@@ -13,15 +13,26 @@ typedef struct cpxVariable {
     size_t size;
 } cpxVariable;
 
+typedef struct cpxRelease cpxRelease;
+
+typedef struct cpxReleases {
+    cpxRelease *first, *last;
+} cpxReleases;
+
+/// The state of rand and random, and that of drand48.
+typedef struct cpxGenerators {
+    uint64_t random, random48;
+} cpxGenerators;
+
 typedef struct cpxDropinState {
     cpxHeap *heap; ///< NULL until cpxDropinStart.
     double dt;
     size_t maxBytes;
     cpxVariable marked;
-    uint64_t random;
-    /// For rand between ticks. Drawing calls it, and a replay, which does not draw, must not miss
-    /// that.
-    uint64_t sideRandom;
+    cpxGenerators play;
+    /// For calls between ticks. Drawing makes them, and a replay, which does not draw, must not
+    /// miss that.
+    cpxGenerators side;
 
     cpxWorld *world;
     /// A world whose space the game freed in its tick. It goes once that step has ended.
@@ -36,6 +47,11 @@ typedef struct cpxDropinState {
     bool isTicking; ///< In cpxDropinTick, and so not in a replay by Verify.
     cpxVariable inputs[CPX_MOST_PLAYERS];
     int inputCount;
+
+    cpxReleases waiting; ///< In the order of their ticks, which may yet be undone.
+    cpxReleases settled; ///< Dealt with, but still in the ledger.
+    cpxReleases due;     ///< Out of the ledger, and to be called.
+    bool isReleasing;
 
     cpxWarner warner; ///< While there is no world to hold it.
     bool hasWarnedOfPlainSpace;
@@ -52,14 +68,40 @@ cpxStatus cpxDropinReport(cpxStatus status);
 /// The update function of every world that is made here.
 void cpxDropinUpdate(cpxWorld *world, void *data);
 
-// libc.c
+/// Whether a tick, or a replay of one, is running. False inside a release function.
+bool cpxDropinIsInTick(void);
 
-bool cpxDropinIsInHeap(const void *block);
+/// The generators to draw from now: play's in a tick and while the game is set up, else the side's.
+cpxGenerators *cpxDropinGetGenerators(void);
+
+/// Each seed that the game gives passes through here, and the result is the one to use.
+uint64_t cpxDropinChooseSeed(uint64_t seed);
 
 /// Makes the numbers between ticks follow from the present frame, so that they too rewind.
 void cpxDropinSeedSide(const cpxWorld *world);
 
+// releases.c
+
+/// Calls the release functions that no frame or snapshot is holding back.
+void cpxDropinRunDueReleases(void);
+
+/// Calls all that wait, as before their library closes. If any did, the history starts afresh.
+void cpxDropinRunAllReleases(void);
+
+/// As a tick begins, since between ticks a session would take it for an edit.
+void cpxDropinDropSettledReleases(void);
+
+/// Whether a marked variable or a block of the heap holds `address`. It reads them all.
+bool cpxDropinIsPointedTo(const void *address);
+
+// libc.c
+
+bool cpxDropinIsInHeap(const void *block);
+
 // spaces.c
+
+/// Ends the history and the snapshots.
+void cpxDropinForgetPast(void);
 
 /// Before and after a tick. Frees the retired world, if there is one, and lets its successor have
 /// the heap; or gives the heir a world.

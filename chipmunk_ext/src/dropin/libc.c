@@ -49,17 +49,11 @@ void cpxDropinFree(void *block) {
     }
 }
 
-void cpxDropinSeedSide(const cpxWorld *world) {
-    cpxDropin.sideRandom = cpxMix(cpxDropin.random, (uint64_t)cpxWorldGetFrame(world));
-}
-
 int cpxDropinRand(void) {
-    const cpxWorld *world = cpxDropin.world;
-    const bool isBetweenTicks = world && cpxWorldGetFrame(world) > 0 && !world->isStepping;
-    const uint32_t bits = cpxNextRandom(isBetweenTicks ? &cpxDropin.sideRandom : &cpxDropin.random);
+    const uint32_t bits = cpxNextRandom(&cpxDropinGetGenerators()->random);
     return (int)(bits % ((uint32_t)RAND_MAX + 1));
 }
 
 void cpxDropinSrand(unsigned seed) {
-    cpxDropin.random = cpxDropin.sideRandom = seed;
+    cpxDropin.play.random = cpxDropin.side.random = cpxDropinChooseSeed(seed);
 }

@@ -1,4 +1,6 @@
 // Giving the game's space a world, and taking it away again when a level ends.
+#include "../history/history.h"
+#include "../world/heap.h"
 #include "dropin.h"
 
 #include <chipmunk_ext/redirect_calls.h>
@@ -7,8 +9,7 @@
 static void joinGame(cpxWorld *world) {
     const cpxVariable marked = cpxDropin.marked;
     cpxStatus status = cpxWorldAddHeap(world, cpxDropin.heap);
-    if (status == CPX_OK)
-        status = cpxWorldAddState(world, &cpxDropin.random, sizeof cpxDropin.random);
+    if (status == CPX_OK) status = cpxWorldAddState(world, &cpxDropin.play, sizeof cpxDropin.play);
     if (status == CPX_OK && marked.size)
         status = cpxWorldAddState(world, marked.bytes, marked.size);
     // To rewind a part of the game would be worse than to rewind none.
@@ -93,6 +94,13 @@ static cpxStatus addWorld(cpSpace *space) {
     cpxWorldSetUpdateFunc(world, cpxDropinUpdate, NULL);
     if (!cpxDropin.retired) joinGame(world);
     return CPX_OK;
+}
+
+void cpxDropinForgetPast(void) {
+    cpxWorld *world = cpxDropin.heap->world;
+    if (!world) return;
+    if (world->history) cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
+    cpxLapseSnapshots(world);
 }
 
 void cpxDropinChangeLevel(void) {

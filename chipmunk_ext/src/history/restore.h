@@ -40,6 +40,9 @@ typedef struct cpxStandIn {
 /// The stand-in has taken the user data that `entry`'s object had, and given up any of its own.
 void cpxSnapshotsSwapData(cpxWorld *world, const cpxEntry *entry, cpxStandIn *standIn);
 
+/// Whether some snapshot's images may hold `value`, as a pointer or as a 32-bit handle.
+bool cpxSnapshotsMention(const cpxWorld *world, const void *value);
+
 /// Makes every snapshot let go of its objects, so that none can be restored.
 void cpxLapseSnapshots(cpxWorld *world);
 void cpxFreeWaitingSnapshots(cpxWorld *world);

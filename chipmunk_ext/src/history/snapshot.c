@@ -50,6 +50,17 @@ void cpxFreeSnapshots(cpxWorld *world) {
     cpxFree(world->snapshots.items);
 }
 
+bool cpxSnapshotsMention(const cpxWorld *world, const void *value) {
+    const uint32_t low = (uint32_t)(uintptr_t)value;
+    for (size_t i = 0; i < world->snapshots.count; i++) {
+        const cpxBytes *images = &world->snapshots.items[i]->images;
+        for (size_t at = 0; at + sizeof low <= images->count; at += sizeof low) {
+            if (memcmp(images->items + at, &low, sizeof low) == 0) return true;
+        }
+    }
+    return false;
+}
+
 static cpxStatus capture(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
     if (!cpxCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
