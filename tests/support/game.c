@@ -1,4 +1,5 @@
 #include "game_actions.h"
+#include "game_calls.h"
 
 #include <stdlib.h>
 
@@ -29,7 +30,8 @@ static const struct {
     ACTION(buildBelt, 1, IN_BODY_WALK),     ACTION(editBelt, 8, IN_BODY_WALK),
     ACTION(destroyBelt, 1, IN_BODY_WALK),   ACTION(resizeNote, 6, IN_BODY_WALK),
     ACTION(editNote, 4, IN_BODY_WALK),      ACTION(dropNote, 6, IN_BODY_WALK),
-    ACTION(emitSound, 12, IN_BODY_WALK),
+    ACTION(emitSound, 12, IN_BODY_WALK),    ACTION(spawnDebris, 14, IN_BODY_WALK),
+    ACTION(toggleDebris, 14, IN_BODY_WALK), ACTION(freeDebris, 8, IN_BODY_WALK),
 };
 
 enum { ACTION_COUNT = sizeof actions / sizeof *actions, MAX_DEPTH = 3 };
@@ -86,7 +88,6 @@ static void preStep(cpxWorld *world, void *data) {
     state->stepCount++;
     GAME_EXPECT(game, state->stepCount == cpxWorldGetFrame(world), "game memory is of frame %d",
                 state->stepCount);
-    // No frame holds the hand, so all of its state is set anew for each step.
     const cpVect turn = cpvforangle(state->stepCount * DT);
     cpBodySetPosition(state->actors[HAND].body, cpvadd(cpv(0, 90), cpvmult(turn, 70)));
     cpBodySetVelocity(state->actors[HAND].body, cpvmult(cpvperp(turn), 70));
@@ -122,6 +123,12 @@ static Game *newGame(uint64_t seed, bool forgets, bool handsAllOver) {
     Game *game = calloc(1, sizeof *game);
     EXPECT(game, "out of memory");
     game->rig = rigNew(0);
+    // Half of the seeds, and alike for those that tests derive from one another.
+    game->isHeard = !forgets && ((seed >> 1 ^ seed >> 2) & 1);
+    if (game->isHeard) {
+        cpxWorldFree(game->rig.world);
+        game->rig.world = cpxWorldNewRedirected(game->rig.space, DT);
+    }
     game->seed = game->state.random = seed;
     game->forgets = forgets;
     game->handsAllOver = handsAllOver;
@@ -167,6 +174,7 @@ static void expectEveryTouchToEnd(Game *game) {
 
 void gameFree(Game *game) {
     game->closing = true;
+    freeAllDebris(game);
     // Every other game leaves a full space to cpxWorldFree.
     if (game->seed % 2) expectEveryTouchToEnd(game);
     cpBody *hand = game->state.actors[HAND].body;
@@ -193,7 +201,7 @@ void gameEdit(Game *game) {
     // A step or a seek would refresh the outlines, but they may be read before either.
     for (int i = FIRST_ACTOR; i < ACTORS; i++) {
         cpBody *body = game->state.actors[i].body;
-        if (body) cpSpaceReindexShapesForBody(game->rig.space, body);
+        if (body && !game->isHeard) cpSpaceReindexShapesForBody(game->rig.space, body);
     }
 }
 

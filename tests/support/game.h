@@ -17,6 +17,8 @@ enum {
     CLOCKS = 6,
     BELTS = 2,
     NOTES = 12,
+    DEBRIS = 8,
+    STRAYS = 256,
     TOUCHES = 512,
     COLLISION_TYPES = 4,
     MAX_ACTIONS = 64
@@ -50,6 +52,15 @@ typedef struct Note {
     size_t size;
 } Note;
 
+/// A body, its shape and perhaps a joint, in that order. Their user data rewinds.
+typedef struct Debris {
+    cpBody *body;
+    cpShape *shape;
+    cpConstraint *joint;
+    Label labels[3];
+    bool isIn[3];
+} Debris;
+
 /// The memory that rewinds.
 typedef struct GameState {
     uint64_t random;
@@ -63,6 +74,7 @@ typedef struct GameState {
     cpxTimer clocks[CLOCKS];
     cpxConveyor *belts[BELTS];
     Note notes[NOTES];
+    Debris debris[DEBRIS];
     uint64_t touches[TOUCHES]; ///< Pairs between begin and separate; 0 for a free place.
 } GameState;
 
@@ -87,8 +99,13 @@ typedef struct Game {
     /// It adds nothing that comes and goes with cpSpaceAdd*, so any frame can be saved as it is.
     bool handsAllOver;
 
+    /// It plays as if compiled with redirect.h, and so keeps none of the rules that others must.
+    bool isHeard;
+
     // The rest does not rewind, and does not affect play.
     Entry *entries;
+    cpxObject strays[STRAYS]; ///< Debris that was RELEASED while it was pooled.
+    int strayCount;
     bool forgets;       ///< It sometimes frees a joint behind the world's back.
     int forgottenCount; ///< Each one restarts the history.
     uint64_t sounds;    ///< The sum of the events that it has emitted.

@@ -56,6 +56,14 @@ void addNotes(Game *game);
 void readNotes(const Game *game, uint64_t *digest);
 void describeNotes(cpxArchive *archive, Game *game);
 
+// game_debris.c
+Action spawnDebris, toggleDebris, freeDebris;
+void freeAllDebris(Game *game);
+void describeDebris(cpxArchive *archive, Game *game);
+
+/// False if the object is not debris.
+bool onDebrisEvent(Game *game, cpxObjectEvent event, cpxObject object);
+
 // game_entries.c
 Entry *entryNew(Game *game, cpxObject object);
 

@@ -1,5 +1,6 @@
 // What Chipmunk calls in the random game: collision handlers, queries, iterators and integrators.
 #include "game_actions.h"
+#include "game_calls.h"
 
 /// The space's user data is one of the things that the game edits.
 Game *gameOf(cpSpace *space) {
@@ -126,7 +127,8 @@ void limitedVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) 
 }
 
 void wrappedPosition(cpBody *body, cpFloat dt) {
-    gameStir(gameOf(cpBodyGetSpace(body)), numberOf(cpBodyGetUserData(body)));
+    Game *game = gameOf(cpBodyGetSpace(body));
+    gameStir(game, numberOf(cpBodyGetUserData(body)));
     cpBodyUpdatePosition(body, dt);
     const cpVect position = cpBodyGetPosition(body);
     if (position.x > 200) cpBodySetPosition(body, cpv(-200, position.y));
@@ -184,7 +186,8 @@ bool runQuery(Game *game, Place place) {
 }
 
 static void visitBody(cpBody *body, void *data) {
-    react(data, IN_BODY_WALK, numberOf(cpBodyGetUserData(body)), 4);
+    const Game *game = data;
+    react(data, game->isHeard ? IN_LOCK : IN_BODY_WALK, numberOf(cpBodyGetUserData(body)), 4);
 }
 
 static void visitShape(cpShape *shape, void *data) {

@@ -1,8 +1,7 @@
-// The random game's use of Chipmunk's setters. It does the game's part and no more: it wakes a
-// sleeper before an edit that would not, and reindexes a static shape that it moves.
+// The random game's use of Chipmunk's setters. Unless it is heard, it wakes a sleeper before an
+// edit that would not, reindexes a static shape that it moves, and keeps out of Chipmunk's traps.
 #include "game_actions.h"
-
-#include <chipmunk/chipmunk_unsafe.h>
+#include "game_calls.h"
 
 enum { MAX_CORNERS = 10 };
 
@@ -33,6 +32,10 @@ static Part *rollPart(Game *game, Place place) {
     if (!actor) return NULL;
     Part *part = &actor->parts[roll(game, 2) ? 0 : roll(game, PARTS)];
     return part->shape && !part->pooled && cpShapeGetSpace(part->shape) ? part : NULL;
+}
+
+static void wakeUnlessHeard(const Game *game, cpBody *body) {
+    if (!game->isHeard) cpBodyActivate(body);
 }
 
 /// Also wakes what rests on a static body.
@@ -107,6 +110,7 @@ bool placeBody(Game *game, Place place) {
         cpBodySetPosition(actor->body, rollPlace(game));
     else
         cpBodySetAngle(actor->body, rollBetween(game, -7, 7));
+    if (game->isHeard) return true;
     if (isStatic(actor->body) && roll(game, 2))
         cpSpaceReindexStatic(game->rig.space);
     else if (isStatic(actor->body) || roll(game, 2))
@@ -129,7 +133,7 @@ bool editMass(Game *game, Place place) {
 bool editBodyFuncs(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     if (!actor) return false;
-    cpBodyActivate(actor->body);
+    wakeUnlessHeard(game, actor->body);
     cpBodySetVelocityUpdateFunc(actor->body,
                                 roll(game, 2) ? limitedVelocity : cpBodyUpdateVelocity);
     cpBodySetPositionUpdateFunc(actor->body,
@@ -166,14 +170,14 @@ bool changeType(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     if (!actor || game->state.mayHaveQueued || neighboursOf(actor->body).joined) return false;
     cpBody *body = actor->body;
-    wakeAround(body);
+    if (!game->isHeard) wakeAround(body);
     const cpBodyType still = roll(game, 2) ? CP_BODY_TYPE_STATIC : CP_BODY_TYPE_KINEMATIC;
     cpBodySetType(body, isDynamic(body) || roll(game, 4) == 0 ? still : CP_BODY_TYPE_DYNAMIC);
     if (isDynamic(body) && cpBodyGetMass(body) == 0) {
         cpBodySetMass(body, 2);
         cpBodySetMoment(body, 300);
     }
-    if (isStatic(body)) cpSpaceReindexShapesForBody(game->rig.space, body);
+    if (isStatic(body) && !game->isHeard) cpSpaceReindexShapesForBody(game->rig.space, body);
     return true;
 }
 
@@ -182,7 +186,7 @@ bool sleepBody(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     const Actor *group = rollActor(game, place);
     if (!actor || !isDynamic(actor->body) || cpBodyIsSleeping(actor->body) ||
-        neighboursOf(actor->body).moving ||
+        (!game->isHeard && neighboursOf(actor->body).moving) ||
         cpSpaceGetSleepTimeThreshold(game->rig.space) == INFINITY)
         return false;
     cpBodySleepWithGroup(actor->body, group && cpBodyIsSleeping(group->body) ? group->body : NULL);
@@ -207,7 +211,7 @@ bool editOutline(Game *game, Place place) {
     const Part *part = rollPart(game, place);
     if (!part) return false;
     cpBody *body = cpShapeGetBody(part->shape);
-    cpBodyActivate(body);
+    wakeUnlessHeard(game, body);
     const cpVect centre = rollCentre(game, body);
     const bool resize = roll(game, 2);
     cpVect corners[MAX_CORNERS];
@@ -219,7 +223,7 @@ bool editOutline(Game *game, Place place) {
     // Until it is reindexed, a polygon with new corners has no outline that a query could use.
     const bool newCorners = part->outline == POLYGON && !resize;
     if (newCorners) cpPolyShapeSetVerts(part->shape, count, corners, cpTransformIdentity);
-    if (newCorners || isStatic(body) || roll(game, 2))
+    if (!game->isHeard && (newCorners || isStatic(body) || roll(game, 2)))
         cpSpaceReindexShape(game->rig.space, part->shape);
     return true;
 }
@@ -233,9 +237,9 @@ static cpConstraint *rollJoint(Game *game, Place place) {
                : NULL;
 }
 
-static void wakeJoint(const cpConstraint *joint) {
-    cpBodyActivate(cpConstraintGetBodyA(joint));
-    cpBodyActivate(cpConstraintGetBodyB(joint));
+static void wakeJoint(const Game *game, const cpConstraint *joint) {
+    wakeUnlessHeard(game, cpConstraintGetBodyA(joint));
+    wakeUnlessHeard(game, cpConstraintGetBodyB(joint));
 }
 
 bool editLink(Game *game, Place place) {
@@ -243,7 +247,7 @@ bool editLink(Game *game, Place place) {
     if (!joint) return false;
     const cpFloat scale = rollBetween(game, 0.5, 2);
     const int how = roll(game, 8);
-    if (how < 2) wakeJoint(joint);
+    if (how < 2) wakeJoint(game, joint);
     if (how == 0) cpConstraintSetPreSolveFunc(joint, scale < 1.5 ? jointSolved : NULL);
     if (how == 1) cpConstraintSetPostSolveFunc(joint, scale < 1.5 ? jointSolved : NULL);
     if (how == 2) cpConstraintSetCollideBodies(joint, !cpConstraintGetCollideBodies(joint));
@@ -256,7 +260,7 @@ bool editLink(Game *game, Place place) {
 
 /// With sleep off, Chipmunk no longer wakes a sleeper that is hit, so none may be left.
 static void turnSleepOff(Game *game) {
-    for (int i = FIRST_ACTOR; i < ACTORS; i++) cpBodyActivate(game->state.actors[i].body);
+    for (int i = FIRST_ACTOR; i < ACTORS; i++) wakeUnlessHeard(game, game->state.actors[i].body);
     cpSpaceSetSleepTimeThreshold(game->rig.space, INFINITY);
 }
 
@@ -286,15 +290,15 @@ bool relabel(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     cpConstraint *joint = rollJoint(game, place);
     if (part) {
-        cpBodyActivate(cpShapeGetBody(part->shape));
+        wakeUnlessHeard(game, cpShapeGetBody(part->shape));
         cpShapeSetUserData(part->shape, otherLabel(cpShapeGetUserData(part->shape)));
     }
     if (actor) {
-        cpBodyActivate(actor->body);
+        wakeUnlessHeard(game, actor->body);
         cpBodySetUserData(actor->body, otherLabel(cpBodyGetUserData(actor->body)));
     }
     if (joint) {
-        wakeJoint(joint);
+        wakeJoint(game, joint);
         cpConstraintSetUserData(joint, otherLabel(cpConstraintGetUserData(joint)));
     }
     cpSpaceSetUserData(game->rig.space, &game->marks[roll(game, TOUCHES)]);

@@ -1,5 +1,6 @@
 // The random game's own account of every object it has made, kept apart from the world's.
 #include "game_actions.h"
+#include "game_calls.h"
 
 #include <stdlib.h>
 
@@ -84,6 +85,7 @@ static bool isInPlay(const GameState *state, cpxObject object) {
 void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
     (void)world;
     Game *game = data;
+    if (onDebrisEvent(game, event, object)) return;
     Entry *entry = *findEntry(game, object.userData);
     GAME_EXPECT(game, entry, "event %d is for an object of kind %d that is released or unknown",
                 event, object.kind);

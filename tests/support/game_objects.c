@@ -1,6 +1,7 @@
 // The random game's adds, removals and pools. Each action updates the game's tables before it
 // calls the world, because a removal runs callbacks that act again.
 #include "game_actions.h"
+#include "game_calls.h"
 
 /// Notes that the world is about to be told of an object. The call may be queued.
 static void note(Game *game, cpDataPointer userData, bool handedOver) {

@@ -86,6 +86,7 @@ static void describeState(cpxArchive *archive, Game *game) {
     }
     describeMachines(archive, game);
     describeNotes(archive, game);
+    describeDebris(archive, game);
     INTEGER(state->random);
     INTEGER(state->serial);
     INTEGER(state->stepCount);
@@ -141,6 +142,7 @@ Game *gameAllowSaves(Game *game) {
 
 void gameFreeSaved(Game *game) {
     game->closing = true;
+    freeAllDebris(game);
     cpxWorldFree(game->rig.world);
     game->rig.world = NULL;
     freeRemainingEntries(game);

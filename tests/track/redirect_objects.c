@@ -184,6 +184,58 @@ LOOP_TEST(aPooledObjectRewindsLongAfterItLeft, 2) {
     end(0);
 }
 
+static void freeWhatIsTheGames(cpxWorld *world, cpxObjectEvent event, cpxObject object,
+                               void *data) {
+    (void)world, (void)data;
+    if (event == CPX_OBJECT_RELEASED && object.isGameOwned) cpBodyFree(object.body);
+}
+
+static void hangAShapeAtFrame3(cpxWorld *world, void *data) {
+    if (cpxWorldGetFrame(world) != 3) return;
+    cpBody *body = cpSpaceAddBody(play.space, cpBodyNewKinematic());
+    cpBodySetUserData(body, (void *)7);
+    *(cpShape **)data = cpxWorldAddShape(world, cpCircleShapeNew(body, 5, cpvzero));
+    cpSpaceRemoveBody(play.space, body);
+}
+
+TEST(aBodyThatNoFrameHasInTheSpaceSurvivesVerify) {
+    begin();
+    cpShape *shape = NULL;
+    EXPECT_OK(cpxWorldAddState(play.world, &shape, sizeof(void *)));
+    EXPECT_OK(cpxWorldSetObjectFunc(play.world, freeWhatIsTheGames, NULL));
+    EXPECT_OK(cpxWorldSetPreStepFunc(play.world, hangAShapeAtFrame3, &shape));
+    steps(5);
+    EXPECT_OK(cpxHistoryVerify(play.history, 4, NULL));
+    cpBodySetPosition(cpShapeGetBody(shape), cpv(50, 0));
+    ck_assert(cpShapeGetBB(shape).l == 45 && cpBodyGetUserData(cpShapeGetBody(shape)) == (void *)7);
+    end(0);
+}
+
+LOOP_TEST(aPooledObjectCountsInTheHashAndIsSaved, 3) {
+    begin();
+    const Bob bob = addBob(30);
+    for (int i = 0; i < 3; i++) removeOne(bob, i);
+    steps(2);
+    const uint64_t before = cpxWorldGetHash(play.world);
+    if (run == 0) cpBodySetMass(bob.body, 50);
+    if (run == 1) cpShapeSetFriction(bob.shape, 2);
+    if (run == 2) cpPinJointSetDist(bob.pin, 2);
+    const uint64_t after = cpxWorldGetHash(play.world);
+    ck_assert(after != before);
+    cpxBuffer save = {0};
+    EXPECT_OK(cpxWorldSave(play.world, &save));
+    const Rig other = rigNew(0);
+    EXPECT_OK(cpxWorldLoad(other.world, save.data, save.size));
+    ck_assert(cpxWorldGetHash(other.world) == after);
+    rigFree(other);
+    cpxBufferFree(&save);
+    EXPECT_OK(cpxHistorySeek(play.history, 1));
+    steps(1);
+    ck_assert(cpxWorldGetHash(play.world) == before);
+    freeBob(bob);
+    end(0);
+}
+
 LOOP_TEST(userDataThatDoesNotRewindEndsTheFrames, 2) {
     begin();
     EXPECT_OK(cpxWorldSetObjectFunc(play.world, noteEvent, NULL));

@@ -265,3 +265,64 @@ TEST(aSpatialHashIsNotTaken) {
     ck_assert(shapeAt(&yard, 300, -900) == yard.ball);
     yardFree(&yard);
 }
+
+// As in a file that was compiled without redirect.h.
+#undef cpxWorldNew
+#undef cpShapeSetFriction
+#undef cpCircleShapeSetOffset
+cpxWorld *cpxWorldNew(cpSpace *space, double dt);
+void cpShapeSetFriction(cpShape *shape, cpFloat friction);
+void cpCircleShapeSetOffset(cpShape *shape, cpVect offset);
+
+enum { POSTS = 200 };
+
+static Rig levelNew(bool isHeard, cpShape *posts[POSTS]) {
+    Rig rig = {.space = cpSpaceNew()};
+    rig.world = (isHeard ? cpxWorldNewRedirected : cpxWorldNew)(rig.space, DT);
+    rig.history = cpxHistoryNew(rig.world, 16 * MEBIBYTE);
+    EXPECT_OK(cpxWorldSetWarningFunc(rig.world, NULL, NULL));
+    cpBody *ground = cpSpaceGetStaticBody(rig.space);
+    for (int i = 0; i < POSTS; i++)
+        posts[i] = cpxWorldAddShape(rig.world, cpCircleShapeNew(ground, 5, cpv(20 * i, 0)));
+    runSteps(rig, 5);
+    return rig;
+}
+
+static void expectFrictionToRewind(Rig rig, cpShape *post) {
+    const cpxFrame frame = cpxWorldGetFrame(rig.world);
+    const cpFloat friction = cpShapeGetFriction(post);
+    cpShapeSetFriction(post, friction + 1);
+    runSteps(rig, 2);
+    EXPECT_OK(cpxHistorySeek(rig.history, frame));
+    ck_assert(cpShapeGetFriction(post) == friction);
+    EXPECT_OK(cpxHistorySeek(rig.history, frame + 1));
+    ck_assert(cpShapeGetFriction(post) == friction + 1);
+}
+
+LOOP_TEST(anUnheardEditEndsTheFramesOnceAndIsNeverFiledWrongly, 2) {
+    cpShape *posts[POSTS];
+    const Rig rig = levelNew(true, posts);
+    cpShapeSetFriction(posts[POSTS - 1], 1);
+    runSteps(rig, run ? POSTS : 2);
+    // That it goes unseen for a while is what shows that a frame compares next to nothing.
+    ck_assert((cpxHistoryGetFirstFrame(rig.history) > 1) == run);
+    EXPECT_REFUSAL(cpxHistorySeek(rig.history, 3), CPX_ERROR_RANGE, "every file");
+    runSteps(rig, 2);
+    expectFrictionToRewind(rig, posts[POSTS / 2]);
+    rigFree(rig);
+}
+
+TEST(withNoHeaderAnOutlineThatIsNotReindexedIsFoundInTheEnd) {
+    cpShape *posts[POSTS];
+    const Rig rig = levelNew(false, posts);
+    expectFrictionToRewind(rig, posts[POSTS / 2]);
+    cpCircleShapeSetOffset(posts[POSTS - 1], cpvzero);
+    runSteps(rig, POSTS);
+    cpCircleShapeSetOffset(posts[POSTS / 3], cpvzero);
+    runSteps(rig, 2);
+    EXPECT_OK(cpxHistorySeek(rig.history, cpxWorldGetFrame(rig.world) - 2));
+    ck_assert(cpCircleShapeGetOffset(posts[POSTS / 3]).x > 0);
+    EXPECT_OK(cpxHistorySeek(rig.history, 3));
+    ck_assert(cpCircleShapeGetOffset(posts[POSTS - 1]).x > 0);
+    rigFree(rig);
+}

@@ -126,6 +126,32 @@ LOOP_TEST(aBodyInTheSpaceKeepsWhatItHasInAnother, 6) {
     cpxBufferFree(&save);
 }
 
+TEST(anUnregisteredStaticBodyKeepsItsContactsInAnotherSpace) {
+    if (isLaterChipmunk()) return;
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *ground = cpxWorldAddBody(rig.world, cpBodyNewStatic());
+    cpxWorldAddShape(rig.world, cpCircleShapeNew(ground, 5, cpvzero));
+    EXPECT_OK(cpxHistoryUnregisterBody(rig.history, ground));
+    runSteps(rig, 3);
+    cpBodySetPosition(ground, cpv(1, 0));
+    cpSpaceReindexShapesForBody(rig.space, ground);
+    runSteps(rig, 3);
+
+    cpSpace *other = cpSpaceNew();
+    cpBody *ball = cpSpaceAddBody(other, cpBodyNew(1, 1));
+    cpShape *shapes[] = {cpSpaceAddShape(other, cpCircleShapeNew(ground, 5, cpv(0, 9))),
+                         cpSpaceAddShape(other, cpCircleShapeNew(ball, 5, cpvzero))};
+    cpSpaceStep(other, DT);
+    EXPECT_OK(cpxHistorySeek(rig.history, 2));
+    ck_assert(cpBodyGetPosition(ground).x == 1);
+    expectOnBody(ground, 2, 0, 1);
+    for (int i = 0; i < 2; i++) cpSpaceRemoveShape(other, shapes[i]);
+    rigFree(rig);
+    cpSpaceFree(other);
+    for (int i = 0; i < 2; i++) cpShapeFree(shapes[i]);
+    cpBodyFree(ball);
+}
+
 TEST(theGameMayIntegrateABodyWithNoShape) {
     const Rig rig = rigNew(MEBIBYTE);
     cpBody *camera = cpxWorldAddBody(rig.world, cpBodyNewKinematic());

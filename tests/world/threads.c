@@ -1,6 +1,8 @@
-// Worlds share nothing. CI also runs this suite under ThreadSanitizer.
+// Worlds on different threads do not disturb each other. CI also runs this suite under
+// ThreadSanitizer.
 #include "../support/tour.h"
 
+#include <chipmunk_ext/redirect_calls.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -44,4 +46,33 @@ TEST(eightWorldsOnEightThreadsPlayAsEachDoesAlone) {
         ck_assert(players[i].keptOwnMessage);
     }
     ck_assert_uint_ne(players[0].hashes[0], players[1].hashes[0]);
+}
+
+/// Each call looks its object up among those of all worlds.
+static void *churn(void *succeeded) {
+    cpSpace *space = cpSpaceNew();
+    cpxWorld *world = cpxWorldNewRedirected(space, DT);
+    cpxHistory *history = cpxHistoryNew(world, MEBIBYTE);
+    bool ok = true;
+    for (int i = 0; i < 300; i++) {
+        cpBody *body = cpx_cpSpaceAddBody(space, cpx_cpBodyInit(cpx_cpBodyAlloc(), 1, 1));
+        cpx_cpBodySetPosition(body, cpv(i, 0));
+        ok &= cpxWorldStep(world) == CPX_OK;
+        cpx_cpBodyFree(body);
+        ok &= cpxHistorySeek(history, i + 1) == CPX_OK && cpBodyGetSpace(body) == space;
+        cpx_cpBodyFree(body);
+        cpx_cpBodyFree(cpBodyNew(1, 1));
+    }
+    cpx_cpSpaceFree(space);
+    cpxWorldFree(world);
+    *(bool *)succeeded = ok;
+    return NULL;
+}
+
+TEST(chipmunksOwnCallsAreHeardOnEveryThread) {
+    pthread_t threads[THREADS];
+    bool succeeded[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, churn, &succeeded[i]), 0);
+    for (int i = 0; i < THREADS; i++) ck_assert(!pthread_join(threads[i], NULL) && succeeded[i]);
 }

@@ -326,7 +326,8 @@ bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
     if (!entry->object || tracked->isOwned || tracked->queued || tracked->isRogue ||
         tracked->isPinned || tracked->isReleased)
         return false;
-    if (entry->place != CPX_PLACE_REMOVED) return true;
+    // Later frames may have it in a pool.
+    if (entry->place != CPX_PLACE_REMOVED) return !tracked->staysRecorded;
     // Chipmunk lets a body leave before its shapes and joints do.
     const cpBody *body = tracked->kind == CPX_OBJECT_BODY ? entry->object : NULL;
     const bool isInUse =
