@@ -48,6 +48,13 @@ typedef uint64_t cpxLanes;
 #define CPX_PREFETCH(address) (void)(address)
 #endif
 
+/// Starts fetching an object that a loop will soon reach. A large scene does not fit in the cache.
+CPX_INLINE void cpxPrefetchBytes(const void *start, size_t size) {
+    CPX_UNROLLED
+    for (size_t at = 0; at < size; at += 64) CPX_PREFETCH((const uint8_t *)start + at);
+    CPX_PREFETCH((const uint8_t *)start + size - 1);
+}
+
 #ifdef _MSC_VER
 #define CPX_THREAD_LOCAL __declspec(thread)
 #else

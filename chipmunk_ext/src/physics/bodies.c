@@ -44,6 +44,7 @@ void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt) {
     const cpArray *bodies = physics->space->dynamicBodies;
     for (int i = 0; i < bodies->num; i++) {
         cpBody *body = bodies->arr[i];
+        if (i + 8 < bodies->num) cpxPrefetchBytes(bodies->arr[i + 8], sizeof(cpBody));
         if (cpxHasStockPosition(&physics->chipmunk, body)) {
             move(body, dt);
         } else {
@@ -60,6 +61,8 @@ bool cpxAccelerateBodies(cpxPhysics *physics, cpFloat dt) {
     bool ranGameCode = false;
     for (int i = 0; i < space->dynamicBodies->num; i++) {
         cpBody *body = space->dynamicBodies->arr[i];
+        if (i + 8 < space->dynamicBodies->num)
+            cpxPrefetchBytes(space->dynamicBodies->arr[i + 8], offsetof(cpBody, transform));
         const bool isStock = cpxHasStockVelocity(&physics->chipmunk, body);
         ranGameCode |= !isStock || !cpxHasStockPosition(&physics->chipmunk, body);
         cpxSlowBody *slowed = hasSlowBodies ? cpxFindSlowBody(&physics->slow, body) : NULL;

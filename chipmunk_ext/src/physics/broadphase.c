@@ -39,23 +39,32 @@ static cpBB fattened(const cpxBroadphase *phase, const cpShape *shape, cpBB boun
     return cpBBContainsBB(fat, bounds) ? fat : bounds;
 }
 
-static void leaveTree(cpxBroadphase *phase, uint32_t index) {
+static void noteMoved(cpxBroadphase *phase, uint32_t index) {
     cpxProxy *proxy = &phase->proxies.items[index];
-    if (isInTree(proxy)) cpxTreeRemove(&phase->trees[proxy->side], (cpxLayer)proxy->layer, index);
-    proxy->fat = nowhere;
     if (!proxy->hasMoved) CPX_APPEND(phase->moved, index);
     proxy->hasMoved = true;
 }
 
+static void leaveTree(cpxBroadphase *phase, uint32_t index) {
+    cpxProxy *proxy = &phase->proxies.items[index];
+    if (isInTree(proxy)) cpxTreeRemove(&phase->trees[proxy->side], (cpxLayer)proxy->layer, index);
+    proxy->fat = nowhere;
+    noteMoved(phase, index);
+}
+
 static void reinsert(cpxBroadphase *phase, uint32_t index) {
-    leaveTree(phase, index);
     cpxProxy *proxy = &phase->proxies.items[index];
     const cpBB bounds = phase->bounds.items[index];
     // A box with a NaN in it meets nothing, and would poison every box above it.
-    if (!(bounds.l <= bounds.r && bounds.b <= bounds.t)) return;
-    const bool awake = proxy->side == CPX_SIDE_AWAKE;
+    if (!(bounds.l <= bounds.r && bounds.b <= bounds.t)) {
+        leaveTree(phase, index);
+        return;
+    }
+    const bool wasInTree = isInTree(proxy), awake = proxy->side == CPX_SIDE_AWAKE;
     proxy->fat = cpxBoxAround(awake ? fattened(phase, proxy->shape, bounds) : bounds);
-    cpxTreeInsert(&phase->trees[proxy->side], (cpxLayer)proxy->layer, index, proxy->fat);
+    (wasInTree ? cpxTreeMove : cpxTreeInsert)(&phase->trees[proxy->side], (cpxLayer)proxy->layer,
+                                              index, proxy->fat);
+    noteMoved(phase, index);
 }
 
 bool cpxBroadphaseReserve(cpxBroadphase *phase, size_t count) {

@@ -83,7 +83,9 @@ static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold,
     const bool isKnown = search->ahead && search->ahead->key == search->overlap.key;
     cpxPair *pair = isKnown ? search->ahead : beginPair(search);
     if (!pair) return NULL;
-    cpxPrefetchPair(pair->chain.next);
+    if (isKnown && pair->slot >= 0)
+        cpxPrefetchPairAt(physics->space->arbiters, physics->pairs.wereActive, pair->slot + 8);
+    if (pair->chain.next) CPX_PREFETCH(&pair->chain.next->key);
     cpArbiter *arbiter = &pair->arbiter;
     updateContacts(arbiter, manifold);
     arbiter->stamp = physics->space->stamp;
@@ -114,6 +116,12 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
         const cpxProxy *proxies = phase->proxies.items;
         const cpxProxy *a = &proxies[overlaps[i].as.index[0]],
                        *b = &proxies[overlaps[i].as.index[1]];
+        if (i + 8 < count) {
+            const cpShape *soon = proxies[overlaps[i + 4].as.index[1]].shape;
+            cpxPrefetchShape(proxies[overlaps[i + 8].as.index[1]].shape, 4);
+            CPX_PREFETCH(&soon->body->constraintList);
+            CPX_PREFETCH(&soon->body->p);
+        }
         if (!mayCollide(a->shape, b->shape)) continue;
         search->overlap = overlaps[i];
         if (a->layer == CPX_LAYER_PARTS || b->layer == CPX_LAYER_PARTS) {

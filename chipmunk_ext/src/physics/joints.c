@@ -1,5 +1,6 @@
-// Chipmunk's ten joints, as the step needs to know them. They do their own sums, all but the power
-// or the exponential in each: those would be the system's, and so differ between processors.
+// Chipmunk's ten joints, as the step needs to know them. They prepare themselves, all but the power
+// or the exponential in each: those would be the system's, and so differ between processors. The
+// solver then takes their numbers.
 #include "physics.h"
 
 typedef enum Correction {
@@ -20,6 +21,20 @@ typedef struct Layout {
 #define LAYOUT(Name, correction, bias, impulse) \
     { cpConstraintIs##Name, correction, offsetof(cp##Name, bias), offsetof(cp##Name, impulse) }
 
+typedef enum Kind {
+    PIVOT,
+    ROTARY_LIMIT,
+    PIN,
+    SLIDE,
+    GROOVE,
+    SPRING,
+    ROTARY_SPRING,
+    MOTOR,
+    GEAR,
+    RATCHET
+} Kind;
+
+/// In that order.
 static const Layout layouts[] = {
     LAYOUT(PivotJoint, CORRECTS_POINT, bias, jAcc),
     LAYOUT(RotaryLimitJoint, CORRECTS_LIMIT, bias, jAcc),
@@ -35,15 +50,14 @@ static const Layout layouts[] = {
 
 _Static_assert(sizeof layouts / sizeof *layouts == CPX_JOINT_CLASSES, "a row for each class");
 
-/// NULL for a class of the game's own. Chipmunk's classes are private, so each is learnt when it is
-/// first met.
-static const Layout *layoutOf(cpxPhysics *physics, const cpConstraint *joint) {
+/// NULL for a class of the game's own.
+static inline const Layout *layoutOf(cpxJointClasses *classes, const cpConstraint *joint) {
     for (int i = 0; i < CPX_JOINT_CLASSES; i++) {
-        if (physics->jointClasses[i] == joint->klass) return &layouts[i];
+        if (classes->met[i] == joint->klass) return &layouts[i];
     }
     for (int i = 0; i < CPX_JOINT_CLASSES; i++) {
         if (!layouts[i].matches(joint)) continue;
-        physics->jointClasses[i] = joint->klass;
+        classes->met[i] = joint->klass;
         return &layouts[i];
     }
     return NULL;
@@ -54,7 +68,7 @@ static cpFloat *numberAt(cpConstraint *joint, size_t offset) {
 }
 
 void cpxClearImpulse(cpxPhysics *physics, cpConstraint *joint) {
-    const Layout *layout = layoutOf(physics, joint);
+    const Layout *layout = layoutOf(&physics->solver.jointClasses, joint);
     if (!layout) return;
     memset(numberAt(joint, layout->impulse), 0,
            layout->correction == CORRECTS_POINT ? sizeof(cpVect) : sizeof(cpFloat));
@@ -73,7 +87,7 @@ static void prepareSpring(cpConstraint *joint, const Layout *layout, cpFloat dt)
 }
 
 void cpxSlowJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat scale) {
-    const Layout *layout = layoutOf(physics, joint);
+    const Layout *layout = layoutOf(&physics->solver.jointClasses, joint);
     if (!layout || layout->correction == CORRECTS_NOTHING) return;
     cpFloat *bias = numberAt(joint, layout->bias);
     if (layout->correction == DAMPS_LENGTH || layout->correction == DAMPS_ANGLE) {
@@ -96,15 +110,28 @@ static void measureError(cpConstraint *joint) {
     joint->maxBias = maxBias;
 }
 
-void cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo) {
-    const Layout *layout = layoutOf(physics, joint);
+/// Chipmunk's own function is private, but every new spring has it.
+static bool hasCustomForce(const cpConstraint *joint, const Layout *layout) {
+    if (layout->correction == DAMPS_ANGLE) {
+        cpDampedRotarySpring stock;
+        cpDampedRotarySpringInit(&stock, joint->a, joint->b, 0, 0, 0);
+        return ((const cpDampedRotarySpring *)joint)->springTorqueFunc != stock.springTorqueFunc;
+    }
+    cpDampedSpring stock;
+    cpDampedSpringInit(&stock, joint->a, joint->b, cpvzero, cpvzero, 0, 0, 0);
+    return ((const cpDampedSpring *)joint)->springForceFunc != stock.springForceFunc;
+}
+
+bool cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo) {
+    const Layout *layout = layoutOf(&physics->solver.jointClasses, joint);
     if (!layout || layout->correction == CORRECTS_NOTHING) {
         joint->klass->preStep(joint, dt);
-        return;
+        return !layout;
     }
     if (layout->correction == DAMPS_LENGTH || layout->correction == DAMPS_ANGLE) {
+        const bool isCustom = hasCustomForce(joint, layout);
         prepareSpring(joint, layout, dt);
-        return;
+        return isCustom;
     }
     measureError(joint);
     const cpFloat share = cpxShareToCorrect(memo, joint->errorBias, dt);
@@ -112,8 +139,129 @@ void cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxSh
     if (layout->correction == CORRECTS_POINT) {
         cpVect *vector = (cpVect *)(void *)bias;
         *vector = cpvclamp(cpvmult(*vector, share / dt), joint->maxBias);
-        return;
+        return false;
     }
     *bias = cpfclamp(share * *bias / dt, -joint->maxBias, joint->maxBias);
     if (layout->correction == CORRECTS_LIMIT && *bias == 0) *numberAt(joint, layout->impulse) = 0;
+    return false;
+}
+
+// For the solver's packets
+
+void cpxClassifyJoint(cpxJointClasses *classes, cpxRankedJoint *entry) {
+    static const uint8_t families[] = {
+        [PIVOT] = CPX_FAMILY_POINT,          [GROOVE] = CPX_FAMILY_POINT,
+        [PIN] = CPX_FAMILY_LENGTH,           [SLIDE] = CPX_FAMILY_LENGTH,
+        [ROTARY_LIMIT] = CPX_FAMILY_ANGLE,   [MOTOR] = CPX_FAMILY_ANGLE,
+        [GEAR] = CPX_FAMILY_ANGLE,           [RATCHET] = CPX_FAMILY_ANGLE,
+        [SPRING] = CPX_FAMILY_LENGTH_SPRING, [ROTARY_SPRING] = CPX_FAMILY_ANGLE_SPRING};
+    cpConstraint *joint = entry->joint;
+    const Layout *layout = layoutOf(classes, joint);
+    if (!layout) {
+        entry->family = CPX_FAMILY_CUSTOM;
+        return;
+    }
+    entry->kind = (uint8_t)(layout - layouts);
+    const bool isSlack = entry->kind == SLIDE ? cpveql(((cpSlideJoint *)joint)->n, cpvzero)
+                                              : layout->correction == CORRECTS_LIMIT &&
+                                                    *numberAt(joint, layout->bias) == 0;
+    entry->family = isSlack ? CPX_FAMILY_SLACK : families[entry->kind];
+}
+
+typedef struct cpxAxisNumbers Axis;
+
+static void setArms(cpxJointNumbers *numbers, cpVect r1, cpVect r2) {
+    numbers->r1 = r1;
+    numbers->r2 = r2;
+}
+
+static void describePoint(cpxJointTurn *turn, cpMat2x2 mass, cpVect bias, cpVect *impulse) {
+    turn->numbers.point.mass = mass;
+    turn->numbers.point.bias = bias;
+    turn->numbers.point.impulse = *impulse;
+    turn->results[1] = &impulse->y;
+    turn->isLimited = turn->isGroove || turn->joint->maxForce != (cpFloat)INFINITY;
+}
+
+/// `most` is the greatest impulse that the joint's force limit allows.
+static Axis angleOf(Kind kind, cpConstraint *joint, cpFloat most) {
+    const cpVect ungeared = {1, 1};
+    if (kind == ROTARY_LIMIT) {
+        const cpRotaryLimitJoint *limit = (cpRotaryLimitJoint *)joint;
+        const bool isBelow = limit->bias < 0;
+        return (Axis){ungeared,
+                      limit->iSum,
+                      -limit->bias,
+                      limit->jAcc,
+                      isBelow ? 0 : -most,
+                      isBelow ? most : 0,
+                      1};
+    }
+    if (kind == MOTOR) {
+        const cpSimpleMotor *motor = (cpSimpleMotor *)joint;
+        return (Axis){ungeared, motor->iSum, -motor->rate, motor->jAcc, -most, most, 1};
+    }
+    if (kind == GEAR) {
+        const cpGearJoint *gear = (cpGearJoint *)joint;
+        return (Axis){
+            {gear->ratio, gear->ratio_inv}, gear->iSum, gear->bias, gear->jAcc, -most, most, 1};
+    }
+    CPX_ASSERT(kind == RATCHET);
+    const cpRatchetJoint *ratchet = (cpRatchetJoint *)joint;
+    return (Axis){ungeared,
+                  ratchet->iSum,
+                  -ratchet->bias,
+                  ratchet->jAcc,
+                  0,
+                  most * cpfabs(ratchet->ratchet),
+                  ratchet->ratchet};
+}
+
+void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointTurn *turn) {
+    cpConstraint *joint = entry->joint;
+    const Kind kind = (Kind)entry->kind;
+    const cpFloat most = joint->maxForce * dt;
+    cpxJointNumbers *numbers = &turn->numbers;
+    numbers->inverses[0] = joint->a->m_inv;
+    numbers->inverses[1] = joint->a->i_inv;
+    numbers->inverses[2] = joint->b->m_inv;
+    numbers->inverses[3] = joint->b->i_inv;
+    turn->joint = joint;
+    turn->results[0] = numberAt(joint, layouts[kind].impulse);
+    turn->results[1] = NULL;
+    turn->family = (cpxJointFamily)entry->family;
+    turn->isLimited = kind == RATCHET;
+    turn->isGroove = kind == GROOVE;
+    if (kind == PIVOT) {
+        cpPivotJoint *pivot = (cpPivotJoint *)joint;
+        setArms(numbers, pivot->r1, pivot->r2);
+        describePoint(turn, pivot->k, pivot->bias, &pivot->jAcc);
+    } else if (kind == GROOVE) {
+        cpGrooveJoint *groove = (cpGrooveJoint *)joint;
+        setArms(numbers, groove->r1, groove->r2);
+        describePoint(turn, groove->k, groove->bias, &groove->jAcc);
+    } else if (kind == PIN) {
+        const cpPinJoint *pin = (cpPinJoint *)joint;
+        setArms(numbers, pin->r1, pin->r2);
+        numbers->one = (Axis){pin->n, pin->nMass, pin->bias, pin->jnAcc, -most, most, 1};
+    } else if (kind == SLIDE) {
+        const cpSlideJoint *slide = (cpSlideJoint *)joint;
+        setArms(numbers, slide->r1, slide->r2);
+        numbers->one = (Axis){slide->n, slide->nMass, slide->bias, slide->jnAcc, -most, 0, 1};
+    } else if (kind == SPRING) {
+        cpDampedSpring *spring = (cpDampedSpring *)joint;
+        setArms(numbers, spring->r1, spring->r2);
+        numbers->one = (Axis){spring->n, spring->nMass, spring->target_vrn, spring->jAcc, 0,
+                              0,         spring->v_coef};
+        turn->results[1] = &spring->target_vrn;
+    } else if (kind == ROTARY_SPRING) {
+        cpDampedRotarySpring *spring = (cpDampedRotarySpring *)joint;
+        setArms(numbers, cpvzero, cpvzero);
+        numbers->one =
+            (Axis){{1, 1}, spring->iSum, spring->target_wrn, spring->jAcc, 0, 0, spring->w_coef};
+        turn->results[1] = &spring->target_wrn;
+    } else {
+        setArms(numbers, cpvzero, cpvzero);
+        numbers->one = angleOf(kind, joint, most);
+    }
 }

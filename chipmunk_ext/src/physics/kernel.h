@@ -9,6 +9,7 @@
 //   loadRow          16 bytes from rows[0], and for a wider vector 16 more from rows[ROW]
 //   storeRow         the reverse
 //   lowZip, highZip  the low or high halves of two vectors, interleaved within each 16 bytes
+#include "pairs.h"
 #include "solver.h"
 
 #define FLOATS_TO(Type, member) (offsetof(Type, member) / sizeof(cpFloat))
@@ -238,6 +239,8 @@ VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpxMo
         CPX_UNROLLED
         for (int lane = 0; lane < LANES; lane++) {
             cpArbiter *arbiter = turns[lane].arbiter ? turns[lane].arbiter : &noArbiter;
+            if (count > 1 && turns[LANES + lane].arbiter)
+                cpxPrefetchBytes(turns[LANES + lane].arbiter, offsetof(cpxPair, proxies));
             materials[lane] = &arbiter->e;
             normals[lane] = &arbiter->n.x;
             packet->carryOver[lane] =
@@ -274,5 +277,16 @@ VECTOR static void unpack(const void *packets, const cpxTurn *turns, size_t coun
     }
 }
 
-static const cpxKernel kernel = {KERNEL_NAME, LANES,   sizeof(Packet), pack,
-                                 warmStart,   iterate, unpack};
+#include "kernel_joints.h"
+
+static const cpxKernel kernel = {.name = KERNEL_NAME,
+                                 .lanes = LANES,
+                                 .packetBytes = sizeof(Packet),
+                                 .jointPacketBytes = sizeof(JointPacket),
+                                 .pack = pack,
+                                 .warmStart = warmStart,
+                                 .iterate = iterate,
+                                 .unpack = unpack,
+                                 .startJoints = startJoints,
+                                 .iterateJoints = iterateJoints,
+                                 .finishJoints = finishJoints};

@@ -30,4 +30,11 @@ static inline cpHashValue cpxHashOfVertices(const cpShape *a, cpHashValue vertex
     return CP_HASH_PAIR(CP_HASH_PAIR(a->hashid, vertexA), CP_HASH_PAIR(b->hashid, vertexB));
 }
 
+/// Starts fetching a shape as if it were a polygon, up to that many of its faces. A box has four in
+/// the world, and then four of its own.
+CPX_INLINE void cpxPrefetchShape(const cpShape *shape, size_t faces) {
+    cpxPrefetchBytes(shape,
+                     offsetof(cpPolyShape, _planes) + faces * sizeof(struct cpSplittingPlane));
+}
+
 #endif

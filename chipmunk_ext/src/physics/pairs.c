@@ -314,6 +314,12 @@ void cpxUnlistActive(cpxPairs *pairs) {
     const uint32_t unlisting = ++pairs->unlistings;
     for (int i = 0; i < active->num; i++) {
         cpArbiter *arbiter = active->arr[i];
+        if (i + 16 < active->num) {
+            const cpArbiter *soon = active->arr[i + 8];
+            cpxPrefetchBytes(active->arr[i + 16], offsetof(cpxPair, nextInLine));
+            CPX_PREFETCH(&soon->body_a->arbiterList);
+            CPX_PREFETCH(&soon->body_b->arbiterList);
+        }
         cpxPairOf(arbiter)->unlisting = unlisting;
         arbiter->state = CP_ARBITER_STATE_NORMAL;
         if (mayBeMixed) {
@@ -323,6 +329,7 @@ void cpxUnlistActive(cpxPairs *pairs) {
             clear(arbiter->body_b, arbiter, &arbiter->thread_b);
         }
     }
+    pairs->wereActive = active->num;
     active->num = 0;
 }
 

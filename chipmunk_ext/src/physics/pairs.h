@@ -55,20 +55,19 @@ typedef struct cpxPairs {
     cpxPair *first, *waiting; ///< Of each chain.
     cpTimestamp stamp;        ///< The space's, when the pairs were last in order.
     uint32_t unlistings;      ///< How often cpxUnlistActive has run.
-    bool hasSleepChanges;     ///< Some may have fallen asleep or woken since the last catch-up.
-    bool isOutOfSync; ///< Chipmunk has had the arbiters to itself: only its structures hold.
+    int wereActive; ///< How long space->arbiters was before that. Its stale end serves to prefetch
+                    ///< by.
+    bool hasSleepChanges; ///< Some may have fallen asleep or woken since the last catch-up.
+    bool isOutOfSync;     ///< Chipmunk has had the arbiters to itself: only its structures hold.
 } cpxPairs;
 
 static inline cpxPair *cpxPairOf(cpArbiter *arbiter) {
     return (cpxPair *)arbiter;
 }
 
-/// Starts fetching a pair that is about to be used. A large scene's do not fit in the cache.
-CPX_INLINE void cpxPrefetchPair(const cpxPair *pair) {
-    if (!pair) return;
-    CPX_UNROLLED
-    for (size_t at = 0; at < offsetof(cpxPair, siblings); at += 64)
-        CPX_PREFETCH((const uint8_t *)pair + at);
+/// Starts fetching the pair at `index` of a list of `count` arbiters, if there is one.
+CPX_INLINE void cpxPrefetchPairAt(const cpArray *arbiters, int count, int index) {
+    if (index < count) cpxPrefetchBytes(arbiters->arr[index], offsetof(cpxPair, proxies));
 }
 
 /// Whether it is active or asleep.

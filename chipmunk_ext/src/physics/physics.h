@@ -17,7 +17,7 @@ typedef struct cpxHandlerMemo {
     cpBool swapped;
 } cpxHandlerMemo;
 
-enum { CPX_HANDLER_MEMOS = 16, CPX_JOINT_CLASSES = 10 };
+enum { CPX_HANDLER_MEMOS = 16 };
 
 typedef struct cpxPhysics {
     cpSpace *space;
@@ -30,7 +30,6 @@ typedef struct cpxPhysics {
     cpArray unstuckJoints; ///< Over the room in `slow`.
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
-    const cpConstraintClass *jointClasses[CPX_JOINT_CLASSES]; ///< Those that joints.c has met.
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
     cpxPair *stale;     ///< The cached pairs that did not touch in this step, in order of key.
     cpBody *runaway;    ///< A body that the last step had to stop, or NULL.
@@ -97,8 +96,9 @@ static inline cpFloat cpxShareToCorrect(cpxShareMemo *memo, cpFloat errorBias, c
     return memo->share;
 }
 
-/// Takes the place of the joint's preStep, which would use the system's maths.
-void cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo);
+/// Takes the place of the joint's preStep, which would use the system's maths. Returns whether
+/// solving it runs any of the game's code.
+bool cpxPrepareJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat dt, cpxShareMemo *memo);
 
 /// Has a prepared joint correct its error, or a spring damp, in a time that runs at `scale`.
 void cpxSlowJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat scale);

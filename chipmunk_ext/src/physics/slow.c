@@ -325,7 +325,7 @@ void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joint
     if (!slow->hasScaledMasses) return;
     void *const *active = physics->space->arbiters->arr;
     for (int i = 0; i < contacts; i++) {
-        if (i + 4 < contacts) cpxPrefetchPair(active[i + 4]);
+        cpxPrefetchPairAt(physics->space->arbiters, contacts, i + 4);
         scaleContacts(slow, active[i]);
     }
     for (int i = 0; i < joints->num; i++) {

@@ -1,4 +1,4 @@
-// The contact solver: the plain loop, and scheduling the arbiters into packets for the kernel.
+// The solver: the plain loop, and scheduling the arbiters and joints into packets for the kernel.
 #include "solver.h"
 
 #include "pairs.h"
@@ -7,7 +7,7 @@ enum {
     EMPTY_SLOT, ///< Zeros, for lanes that are not used.
     SPARE_SLOT, ///< Written and never read.
     FIRST_SLOT,
-    FEWEST_ARBITERS = 4, ///< Fewer are not worth packing.
+    FEWEST_TURNS = 4, ///< Fewer are not worth packing.
     CACHE_LINE = 64
 };
 
@@ -17,9 +17,10 @@ void cpxSolverInit(cpxSolver *solver) {
 }
 
 void cpxSolverFree(cpxSolver *solver) {
-    void *const arrays[] = {solver->slots.items,  solver->turns.items,  solver->schedule.items,
-                            solver->levels.items, solver->starts.items, solver->shared.items,
-                            solver->room.items};
+    void *const arrays[] = {
+        solver->slots.items,  solver->turns.items,        solver->schedule.items,
+        solver->levels.items, solver->starts.items,       solver->shared.items,
+        solver->room.items,   solver->rankedJoints.items, solver->jointSchedule.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
 }
 
@@ -89,6 +90,29 @@ static void iteratePlainly(cpArbiter *arbiter) {
     putBack(arbiter, &a, &b);
 }
 
+/// Such a joint has no solution. Its NaN reaches both bodies, so that cpxStopRunaways finds it.
+static bool joinsImmovables(const cpConstraint *joint) {
+    return !cpxIsMovable(joint->a) && !cpxIsMovable(joint->b);
+}
+
+// As in the packets, a body that blows up does not pass its NaN on through an immovable one.
+CPX_INLINE void solveJointsPlainly(const cpxSolver *solver, bool isWarmStart) {
+    for (int i = 0; i < solver->joints->num; i++) {
+        cpConstraint *joint = solver->joints->arr[i];
+        cpBody *a = joint->a, *b = joint->b;
+        const cpVect velocityA = a->v, velocityB = b->v;
+        const cpFloat spinA = a->w, spinB = b->w;
+        if (isWarmStart) {
+            joint->klass->applyCachedImpulse(joint, solver->dtRatio);
+        } else {
+            joint->klass->applyImpulse(joint, solver->dt);
+        }
+        if (joinsImmovables(joint)) continue;
+        if (!cpxIsMovable(a)) a->v = velocityA, a->w = spinA;
+        if (!cpxIsMovable(b)) b->v = velocityB, b->w = spinB;
+    }
+}
+
 // Scheduling
 
 CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
@@ -130,7 +154,12 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
     uint32_t levels = 0;
     for (int i = 0; i < solver->count; i++) {
         cpArbiter *arbiter = solver->arbiters->arr[i];
-        if (i + 4 < solver->count) cpxPrefetchPair(solver->arbiters->arr[i + 4]);
+        if (i + 12 < solver->count) {
+            const cpArbiter *soon = solver->arbiters->arr[i + 5];
+            cpxPrefetchPairAt(solver->arbiters, solver->count, i + 12);
+            cpxPrefetchBytes(soon->body_a, sizeof(cpBody));
+            cpxPrefetchBytes(soon->body_b, sizeof(cpBody));
+        }
         prepareContacts(arbiter, step);
         const uint32_t a = slotOf(solver, arbiter->body_a), b = slotOf(solver, arbiter->body_b);
         const cpxTurn turn = {arbiter,
@@ -170,7 +199,8 @@ static void findShared(cpxSolver *solver) {
 static bool sortTurns(cpxSolver *solver, size_t levels) {
     const size_t lanes = solver->kernel->lanes;
     if (!CPX_RESERVE(solver->starts, 2 * levels)) return false;
-    uint32_t *starts = memset(solver->starts.items, 0, 2 * levels * sizeof *starts);
+    uint32_t *starts = solver->starts.items;
+    for (size_t i = 0; i < 2 * levels; i++) starts[i] = 0;
     for (int i = 0; i < solver->count; i++) starts[solver->levels.items[i]]++;
     size_t end = 0;
     for (size_t level = 0; level < levels; level++) {
@@ -195,35 +225,131 @@ static size_t packetCount(const cpxSolver *solver) {
     return solver->schedule.count / solver->kernel->lanes;
 }
 
+/// Gives each joint that has work to do its slots and rank, and counts the ranks in `starts`.
+/// Returns how many ranks there are, or 0 if the joints cannot be packed.
+static size_t rankJoints(cpxSolver *solver) {
+    cpxSolverSlot *slots = solver->slots.items;
+    size_t ranks = 0;
+    solver->rankedJoints.count = 0;
+    for (int i = 0; i < solver->joints->num; i++) {
+        cpxRankedJoint *entry = &solver->rankedJoints.items[solver->rankedJoints.count];
+        cpConstraint *joint = entry->joint = solver->joints->arr[i];
+        cpxClassifyJoint(&solver->jointClasses, entry);
+        if (entry->family == CPX_FAMILY_CUSTOM || joint->a == joint->b || joinsImmovables(joint))
+            return 0;
+        if (entry->family == CPX_FAMILY_SLACK) continue;
+        const uint32_t a = entry->slots[0] = slotOf(solver, joint->a);
+        const uint32_t b = entry->slots[1] = slotOf(solver, joint->b);
+        const uint32_t level = slots[a].level > slots[b].level ? slots[a].level : slots[b].level;
+        if (cpxIsMovable(joint->a)) slots[a].level = level + 1;
+        if (cpxIsMovable(joint->b)) slots[b].level = level + 1;
+        entry->rank = level * CPX_JOINT_FAMILIES + entry->family;
+        if (!CPX_RESERVE(solver->starts, (size_t)entry->rank + 1)) return 0;
+        while (ranks <= entry->rank) solver->starts.items[ranks++] = 0;
+        solver->starts.items[entry->rank]++;
+        solver->rankedJoints.count++;
+    }
+    return ranks;
+}
+
+/// A counting sort, with each rank padded to whole packets. False if that is not worth it, as for
+/// one long rope, which would fill one lane of each; or if memory ran out.
+static bool sortJoints(cpxSolver *solver, size_t ranks) {
+    static const cpxJointTurn unused = {
+        .numbers.one.scale = 1, .from = {EMPTY_SLOT, EMPTY_SLOT}, .to = {SPARE_SLOT, SPARE_SLOT}};
+    const size_t lanes = solver->kernel->lanes;
+    uint32_t *starts = solver->starts.items;
+    size_t end = 0;
+    for (size_t rank = 0; rank < ranks; rank++) {
+        const size_t size = starts[rank];
+        starts[rank] = (uint32_t)end;
+        end += (size + lanes - 1) & ~(lanes - 1);
+    }
+    const size_t leastFill = lanes > 4 ? 3 : lanes > 2 ? 2 : 1;
+    if (end / lanes * leastFill >= solver->rankedJoints.count ||
+        !CPX_RESERVE(solver->jointSchedule, end))
+        return false;
+    solver->jointSchedule.count = end;
+    for (size_t i = 0; i < solver->rankedJoints.count; i++) {
+        const cpxRankedJoint *entry = &solver->rankedJoints.items[i];
+        cpxJointTurn *turn = &solver->jointSchedule.items[starts[entry->rank]++];
+        cpxDescribeJoint(entry, solver->dt, turn);
+        turn->from[0] = entry->slots[0];
+        turn->from[1] = entry->slots[1];
+        turn->to[0] = cpxIsMovable(entry->joint->a) ? entry->slots[0] : SPARE_SLOT;
+        turn->to[1] = cpxIsMovable(entry->joint->b) ? entry->slots[1] : SPARE_SLOT;
+    }
+    for (size_t rank = 0; rank < ranks; rank++) {
+        for (size_t at = starts[rank]; at & (lanes - 1); at++)
+            solver->jointSchedule.items[at] = unused;
+    }
+    return true;
+}
+
+// It comes after the last of the game's callbacks that could edit a joint.
+static bool scheduleJoints(cpxSolver *solver) {
+    const size_t count = (size_t)solver->joints->num;
+    // Whoever solves the other arbiters works on the bodies, between the contacts and the joints.
+    if (count < FEWEST_TURNS || solver->count < solver->arbiters->num ||
+        !CPX_RESERVE(solver->rankedJoints, count) ||
+        !CPX_RESERVE(solver->slots, solver->slots.count + 2 * count))
+        return false;
+    for (uintptr_t i = FIRST_SLOT; i < solver->slots.count; i++) {
+        cpxSolverSlot *slot = &solver->slots.items[i];
+        slot->level = 0;
+        slot->sleepingNext = slot->body->sleeping.next;
+        memcpy(&slot->body->sleeping.next, &i, sizeof i);
+    }
+    const size_t ranks = rankJoints(solver);
+    for (size_t i = FIRST_SLOT; i < solver->slots.count; i++)
+        solver->slots.items[i].body->sleeping.next = solver->slots.items[i].sleepingNext;
+    if (ranks > 0 && sortJoints(solver, ranks)) return true;
+    solver->slots.count = solver->contactSlots;
+    return false;
+}
+
+static size_t jointPacketCount(const cpxSolver *solver) {
+    return solver->areJointsScheduled ? solver->jointSchedule.count / solver->kernel->lanes : 0;
+}
+
 static bool makeRoom(cpxSolver *solver) {
     const size_t motionBytes = (solver->slots.count * sizeof(cpxMotion) | (CACHE_LINE - 1)) + 1;
-    if (!CPX_RESERVE(solver->room,
-                     CACHE_LINE + motionBytes + packetCount(solver) * solver->kernel->packetBytes))
+    const size_t contactBytes = packetCount(solver) * solver->kernel->packetBytes;
+    const size_t jointBytes = jointPacketCount(solver) * solver->kernel->jointPacketBytes;
+    if (!CPX_RESERVE(solver->room, CACHE_LINE + motionBytes + contactBytes + jointBytes))
         return false;
     uint8_t *start = solver->room.items + (0 - (uintptr_t)solver->room.items) % CACHE_LINE;
     solver->motions = (cpxMotion *)(void *)start;
     solver->packets = start + motionBytes;
+    solver->jointPackets = start + motionBytes + contactBytes;
     return true;
 }
 
-void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, cpxSolverStep step) {
+void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, const cpArray *joints,
+                      cpxSolverStep step) {
     solver->arbiters = arbiters;
+    solver->joints = joints;
     solver->count = count;
+    solver->dt = step.dt;
     solver->dtRatio = step.dtRatio;
     const size_t turns = (size_t)count, slots = FIRST_SLOT + 2 * turns + 1;
-    solver->isScheduled = solver->kernel && count >= FEWEST_ARBITERS &&
+    solver->isScheduled = solver->kernel &&
+                          (count >= FEWEST_TURNS || solver->joints->num >= FEWEST_TURNS) &&
                           CPX_RESERVE(solver->slots, slots) && CPX_RESERVE(solver->shared, slots) &&
                           CPX_RESERVE(solver->turns, turns) && CPX_RESERVE(solver->levels, turns);
     if (!solver->isScheduled) {
-        for (int i = 0; i < count; i++) prepareContacts(arbiters->arr[i], step);
+        for (int i = 0; i < count; i++) prepareContacts(solver->arbiters->arr[i], step);
         return;
     }
     solver->slots.count = 0;
     while (solver->slots.count < FIRST_SLOT) CPX_APPEND(solver->slots, (cpxSolverSlot){0});
     const uint32_t levels = assignLevels(solver, step);
     findShared(solver);
-    solver->isScheduled = sortTurns(solver, levels) && makeRoom(solver);
+    solver->contactSlots = solver->slots.count;
+    solver->isScheduled = sortTurns(solver, levels);
 }
+
+// Solving
 
 static void takeShared(const cpxSolver *solver) {
     for (size_t i = 0; i < solver->shared.count; i++) {
@@ -240,18 +366,45 @@ static void giveShared(const cpxSolver *solver) {
 }
 
 void cpxSolverWarmStart(cpxSolver *solver) {
+    solver->areJointsScheduled = solver->isScheduled && scheduleJoints(solver);
+    if (solver->isScheduled && !makeRoom(solver))
+        solver->isScheduled = solver->areJointsScheduled = false;
+    if (solver->areJointsScheduled) solver->shared.count = 0;
     if (!solver->isScheduled) {
         for (int i = 0; i < solver->count; i++)
             warmStartPlainly(solver->arbiters->arr[i], solver->dtRatio);
         return;
     }
     solver->motions[EMPTY_SLOT] = (cpxMotion){.spin = 0};
-    for (size_t i = FIRST_SLOT; i < solver->slots.count; i++)
+    for (size_t i = FIRST_SLOT; i < solver->contactSlots; i++)
         solver->motions[i] = cpxMotionOf(solver->slots.items[i].body);
+    // Chipmunk's joints keep the sign of a zero.
+    for (size_t i = solver->contactSlots; i < solver->slots.count; i++) {
+        const cpBody *body = solver->slots.items[i].body;
+        solver->motions[i] = (cpxMotion){body->v, body->w, body->w_bias, body->v_bias, 0, 0};
+    }
     solver->kernel->pack(solver->packets, solver->schedule.items, packetCount(solver),
                          solver->motions, solver->dtRatio);
     solver->kernel->warmStart(solver->packets, packetCount(solver), solver->motions);
     giveShared(solver);
+}
+
+void cpxSolverWarmStartJoints(cpxSolver *solver) {
+    if (solver->areJointsScheduled) {
+        solver->kernel->startJoints(solver->jointPackets, solver->jointSchedule.items,
+                                    jointPacketCount(solver), solver->motions, solver->dtRatio);
+    } else {
+        solveJointsPlainly(solver, true);
+    }
+}
+
+void cpxSolverIterateJoints(cpxSolver *solver) {
+    if (solver->areJointsScheduled) {
+        solver->kernel->iterateJoints(solver->jointPackets, jointPacketCount(solver),
+                                      solver->motions, solver->dt);
+    } else {
+        solveJointsPlainly(solver, false);
+    }
 }
 
 void cpxSolverIterate(cpxSolver *solver) {
@@ -267,9 +420,10 @@ void cpxSolverIterate(cpxSolver *solver) {
 void cpxSolverFinish(cpxSolver *solver) {
     if (!solver->isScheduled) return;
     solver->kernel->unpack(solver->packets, solver->schedule.items, packetCount(solver));
+    solver->kernel->finishJoints(solver->jointPackets, jointPacketCount(solver));
     for (size_t i = FIRST_SLOT; i < solver->slots.count; i++) {
         const cpxSolverSlot *slot = &solver->slots.items[i];
-        if (!slot->isShared && cpxIsMovable(slot->body))
+        if ((!slot->isShared || solver->areJointsScheduled) && cpxIsMovable(slot->body))
             cpxSetMotion(slot->body, &solver->motions[i]);
     }
 }

@@ -1,8 +1,9 @@
-// The contact solver: Chipmunk's sequential impulses, several contacts at a time.
+// The solver: Chipmunk's sequential impulses, several contacts or joints at a time.
 //
 // Each pair gets a level, one past that of the last pair on either of its movable bodies. Pairs of
 // one level share no such body, so they can be solved side by side, and each body still meets its
-// contacts in order. So every width gives the result of the plain loop, to the bit.
+// contacts in order. So every width gives the result of the plain loop, to the bit. Joints follow
+// the contacts in each iteration, with levels of their own.
 #ifndef CPX_SOLVER_H
 #define CPX_SOLVER_H
 
@@ -27,15 +28,94 @@ typedef struct cpxTurn {
     uint32_t from[2], to[2];
 } cpxTurn;
 
+/// Joints that are solved by the same sums.
+typedef enum cpxJointFamily {
+    CPX_FAMILY_POINT,  ///< Pivots and grooves.
+    CPX_FAMILY_LENGTH, ///< Pins and slides.
+    CPX_FAMILY_ANGLE,  ///< Rotary limits, gears, motors and ratchets.
+    CPX_FAMILY_LENGTH_SPRING,
+    CPX_FAMILY_ANGLE_SPRING,
+    CPX_JOINT_FAMILIES,
+    CPX_FAMILY_SLACK, ///< It has nothing to do in this step.
+    CPX_FAMILY_CUSTOM ///< Only its own functions can solve it.
+} cpxJointFamily;
+
+/// A prepared joint as the vector code has it.
+typedef struct cpxJointNumbers {
+    cpFloat inverses[4]; ///< Of one body's mass and moment, then of the other's.
+    cpVect r1, r2;
+    union {
+        struct {
+            cpMat2x2 mass;
+            cpVect bias, impulse;
+        } point;
+        /// For the families that act on one axis.
+        struct cpxAxisNumbers {
+            cpVect axis; ///< A length's direction, or an angle's gear ratio and its inverse.
+            cpFloat mass;
+            cpFloat bias; ///< The speed to reach. A spring's changes as it is solved.
+            cpFloat impulse, least, most;
+            cpFloat scale; ///< A ratchet's step, or the share that a spring damps; otherwise 1.
+        } one;
+    };
+} cpxJointNumbers;
+
+typedef struct cpxJointTurn {
+    cpxJointNumbers numbers;
+    const cpConstraint *joint; ///< NULL in a lane that is not used.
+    cpFloat
+        *results[2]; ///< In the joint: a point's impulse, or else the impulse and a spring's bias.
+    uint32_t from[2], to[2];
+    cpxJointFamily family;
+    bool isLimited; ///< It needs more than the usual sums: a point's force limit, a groove or a
+                    ///< ratchet.
+    bool isGroove;
+} cpxJointTurn;
+
+static inline cpVect cpxLimitPointImpulse(const cpxJointTurn *turn, cpVect impulse, cpFloat dt) {
+    const cpGrooveJoint *groove = turn->isGroove ? (const cpGrooveJoint *)turn->joint : NULL;
+    if (groove && !(groove->clamp * cpvcross(impulse, groove->grv_tn) > 0))
+        impulse = cpvproject(impulse, groove->grv_tn);
+    return cpvclamp(impulse, turn->joint->maxForce * dt);
+}
+
+// joints.c
+
+enum { CPX_JOINT_CLASSES = 10 };
+
+/// Chipmunk's classes are private, so each is learnt when it is first met.
+typedef struct cpxJointClasses {
+    const cpConstraintClass *met[CPX_JOINT_CLASSES];
+} cpxJointClasses;
+
+/// A joint that has been prepared, on its way to its place in a packet.
+typedef struct cpxRankedJoint {
+    cpConstraint *joint;
+    uint32_t slots[2];
+    uint32_t rank; ///< By level, and then by family.
+    uint8_t kind, family;
+} cpxRankedJoint;
+
+/// Fills in the entry's kind and family.
+void cpxClassifyJoint(cpxJointClasses *classes, cpxRankedJoint *entry);
+
+/// Fills in all of a turn but its slots.
+void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointTurn *turn);
+
 /// The solver's loops at one width. A packet is `lanes` turns, laid out for them.
 typedef struct cpxKernel {
     const char *name;
-    size_t lanes, packetBytes;
+    size_t lanes, packetBytes, jointPacketBytes;
     void (*pack)(void *packets, const cpxTurn *turns, size_t count, cpxMotion *motions,
                  cpFloat dtRatio);
     void (*warmStart)(const void *packets, size_t count, cpxMotion *motions);
     void (*iterate)(void *packets, size_t count, cpxMotion *motions);
     void (*unpack)(const void *packets, const cpxTurn *turns, size_t count);
+    /// Packs them, and applies the impulses of the last step.
+    void (*startJoints)(void *packets, cpxJointTurn *turns, size_t count, cpxMotion *motions,
+                        cpFloat dtRatio);
+    void (*iterateJoints)(void *packets, size_t count, cpxMotion *motions, cpFloat dt);
+    void (*finishJoints)(const void *packets, size_t count);
 } cpxKernel;
 
 /// Each is NULL where the compiler or the processor lacks it.
@@ -48,7 +128,7 @@ typedef struct cpxSolverSlot {
     cpBody *body;
     cpBody *sleepingNext; ///< The body's own, while the field holds its slot.
     uint32_t level;       ///< The first at which it is free.
-    bool isShared;        ///< Something else moves it between iterations: a joint, say.
+    bool isShared;        ///< Something else moves it between iterations: a floor, say.
 } cpxSolverSlot;
 
 typedef struct cpxSolver {
@@ -60,13 +140,23 @@ typedef struct cpxSolver {
     CPX_ARRAY(cpxSolverSlot) slots;
     CPX_ARRAY(cpxTurn) turns, schedule;
     CPX_ARRAY(uint32_t) levels, starts, shared;
-    cpxBytes room; ///< For these two, aligned.
+    size_t contactSlots; ///< The slots after these are of bodies that have only joints.
+
+    const cpArray *joints;
+    cpFloat dt;
+    cpxJointClasses jointClasses;
+    bool areJointsScheduled; ///< If not, Chipmunk's own functions solve them all.
+    CPX_ARRAY(cpxRankedJoint) rankedJoints;
+    CPX_ARRAY(cpxJointTurn) jointSchedule;
+
+    cpxBytes room; ///< For these three, aligned.
     cpxMotion *motions;
-    void *packets;
+    void *packets, *jointPackets;
 } cpxSolver;
 
 /// The space's settings, as they are for one step.
 typedef struct cpxSolverStep {
+    cpFloat dt;
     cpFloat dtRatio; ///< Its length over the last step's, which scales the impulses carried over.
     cpFloat slop;
     cpFloat pushRate; ///< The share of an overlap to take out, over the length of the step.
@@ -78,12 +168,16 @@ void cpxSolverFree(cpxSolver *solver);
 
 /// Works out each contact's masses and targets from the velocities as they are now, and schedules
 /// the arbiters. The first `count` are the solver's; the rest are solved by someone else.
-void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, cpxSolverStep step);
+void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, const cpArray *joints,
+                      cpxSolverStep step);
 
-/// Takes up the bodies' velocities, and applies the impulses of the last step. From here to
-/// cpxSolverFinish, only bodies with a joint or with another's arbiter are kept up to date.
+/// Takes up the bodies' velocities and the prepared joints. From here to cpxSolverFinish, only
+/// bodies with another's arbiter are kept up to date. That other takes its turn between each pair
+/// of calls.
 void cpxSolverWarmStart(cpxSolver *solver);
+void cpxSolverWarmStartJoints(cpxSolver *solver);
 void cpxSolverIterate(cpxSolver *solver);
+void cpxSolverIterateJoints(cpxSolver *solver);
 void cpxSolverFinish(cpxSolver *solver);
 
 /// The effective masses along the normal and the tangent.

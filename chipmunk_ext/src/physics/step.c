@@ -8,6 +8,8 @@ void cpxCacheAwakeShapes(cpxPhysics *physics) {
     for (size_t i = 0; i < awake->count; i++) {
         const uint32_t proxy = awake->items[i].as.index[0];
         cpShape *shape = phase->proxies.items[proxy].shape;
+        if (i + 8 < awake->count)
+            cpxPrefetchShape(phase->proxies.items[awake->items[i + 8].as.index[0]].shape, 8);
         phase->bounds.items[proxy] = shape->bb =
             shape->klass->cacheData(shape, shape->body->transform);
     }
@@ -29,6 +31,21 @@ static int offerToPartOwner(cpxPhysics *physics, cpFloat dt) {
         active->arr[pair->slot = kept++] = pair;
     }
     return kept;
+}
+
+static void listFound(const cpSpace *space, int count) {
+    void *const *pairs = space->arbiters->arr;
+    for (int i = 0; i < count; i++) {
+        if (i + 16 < count) {
+            const cpxPair *soon = pairs[i + 8], *later = pairs[i + 16];
+            CPX_PREFETCH(&later->arbiter.body_a);
+            CPX_PREFETCH(&later->arbiter.thread_b);
+            CPX_PREFETCH(&later->listedAt);
+            CPX_PREFETCH(&soon->arbiter.body_a->arbiterList);
+            CPX_PREFETCH(&soon->arbiter.body_b->arbiterList);
+        }
+        cpxPairList(pairs[i], space->stamp);
+    }
 }
 
 /// A callback may lengthen the list.
@@ -63,7 +80,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     // Wake what was touched, whose own contacts become active too. Then let what is idle sleep.
     cpxWakeTouched(physics, found, dt);
     if (hasLocalTime) cpxScaleAfterMoving(physics, moved, dt);
-    for (int i = 0; i < found; i++) cpxPairList(active->arr[i], space->stamp);
+    listFound(space, found);
     if (parts) parts->unlisted = NULL;
     cpxSleepIdleGroups(physics);
 
@@ -76,12 +93,15 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     const bool partsSolve = contacts < active->num;
     if (hasLocalTime) joints = cpxScaleMasses(physics);
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
-    cpxSolverPrepare(solver, active, contacts,
-                     (cpxSolverStep){dtRatio, space->collisionSlop, correction / dt});
+    cpxSolverPrepare(solver, active, contacts, joints,
+                     (cpxSolverStep){dt, dtRatio, space->collisionSlop, correction / dt});
     cpxShareMemo memo = CPX_NO_SHARE;
+    bool hasCustomJoints = false;
     FOR_EACH(cpConstraint, joint, joints) {
+        if (index + 8 < joints->num) cpxPrefetchBytes(joints->arr[index + 8], sizeof(cpPivotJoint));
+        hasCustomJoints |= joint->preSolve || joint->postSolve;
         if (joint->preSolve) joint->preSolve(joint, space);
-        cpxPrepareJoint(physics, joint, dt, &memo);
+        hasCustomJoints |= cpxPrepareJoint(physics, joint, dt, &memo);
     }
     const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
     if (hasLocalTime) cpxScaleConstraints(physics, contacts, joints);
@@ -89,11 +109,11 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     // Solve for the velocities, starting from the last step's impulses.
     cpxSolverWarmStart(solver);
     if (partsSolve) parts->warmStart(parts, dtRatio);
-    FOR_EACH(cpConstraint, joint, joints) joint->klass->applyCachedImpulse(joint, dtRatio);
+    cpxSolverWarmStartJoints(solver);
     for (int i = 0; i < space->iterations; i++) {
         cpxSolverIterate(solver);
         if (partsSolve) parts->iterate(parts);
-        FOR_EACH(cpConstraint, joint, joints) joint->klass->applyImpulse(joint, dt);
+        cpxSolverIterateJoints(solver);
     }
     cpxSolverFinish(solver);
     if (hasLocalTime) cpxUnscaleMasses(physics);
@@ -111,5 +131,5 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     }
     if (hasLocalTime) cpxUnscaleContacts(physics);
     cpxUnlock(physics);
-    return hasCustomBodies || joints->num || cpxHasHandlers(space);
+    return hasCustomBodies || hasCustomJoints || cpxHasHandlers(space);
 }

@@ -26,13 +26,13 @@ static void putChild(cpxTree *tree, int32_t slot, int32_t child, cpBB box) {
     *(child < 0 ? &tree->slots.items[~child] : &tree->nodes.items[child].slot) = slot;
 }
 
-static float smallestAt(cpxTree *tree, int32_t slot) {
+static inline float smallestAt(cpxTree *tree, int32_t slot) {
     const int32_t child = childAt(tree, slot);
     return child < 0 ? (float)halfPerimeter(*boxAt(tree, slot)) : tree->nodes.items[child].smallest;
 }
 
 /// Brings the node's `smallest` up to date with its children. True if it changed.
-static bool noteSmallest(cpxTree *tree, int32_t node) {
+static inline bool noteSmallest(cpxTree *tree, int32_t node) {
     const float first = smallestAt(tree, 2 * node), second = smallestAt(tree, 2 * node + 1);
     const float before = tree->nodes.items[node].smallest;
     tree->nodes.items[node].smallest = first < second ? first : second;
@@ -104,7 +104,7 @@ static cpFloat distance(cpBB a, cpBB b) {
 /// What it costs to put `box` below `slot`: how much the box there grows, and then the node that
 /// joins it to a leaf, which is large if all the leaves are. Without that a long floor, which grows
 /// by nothing, would draw each thing that lies on it, and the tree would become a list.
-static cpFloat costOfJoining(cpxTree *tree, int32_t slot, cpBB box) {
+static inline cpFloat costOfJoining(cpxTree *tree, int32_t slot, cpBB box) {
     enum { ALIKE = 4 }; // Leaves up to this many times as large are as good as any.
     const cpBB there = *boxAt(tree, slot);
     return halfPerimeter(merged(there, box)) - halfPerimeter(there) +
@@ -128,13 +128,8 @@ static int32_t findSibling(cpxTree *tree, int32_t slot, cpBB box, uint32_t coins
     return slot;
 }
 
-void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
-    CPX_ASSERT(leaf < tree->slots.capacity && box.l <= box.r && box.b <= box.t);
-    if (tree->leafCounts[layer]++ == 0) {
-        putChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
-        return;
-    }
-    const int32_t slot = findSibling(tree, (int32_t)layer, box, leaf);
+static void insertBelow(cpxTree *tree, int32_t top, uint32_t leaf, cpBB box) {
+    const int32_t slot = findSibling(tree, top, box, leaf);
     const int32_t node = tree->freeNode ? tree->freeNode : (int32_t)tree->nodes.count++;
     if (tree->freeNode) tree->freeNode = tree->nodes.items[node].slot;
     const cpBB siblingBox = *boxAt(tree, slot);
@@ -145,16 +140,42 @@ void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
     refit(tree, slot >> 1, true);
 }
 
-void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf) {
-    CPX_ASSERT(tree->leafCounts[layer] > 0 &&
-               childAt(tree, tree->slots.items[leaf]) == ~(int32_t)leaf);
-    if (--tree->leafCounts[layer] == 0) return;
+void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
+    CPX_ASSERT(leaf < tree->slots.capacity && box.l <= box.r && box.b <= box.t);
+    if (tree->leafCounts[layer]++ == 0) {
+        putChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
+    } else {
+        insertBelow(tree, (int32_t)layer, leaf, box);
+    }
+}
+
+/// Takes out a leaf that has a sibling, and returns the slot that the sibling moves up to.
+static int32_t detach(cpxTree *tree, uint32_t leaf) {
     const int32_t slot = tree->slots.items[leaf];
+    CPX_ASSERT(childAt(tree, slot) == ~(int32_t)leaf && slot >= CPX_LAYER_COUNT);
     const int32_t node = slot >> 1, above = tree->nodes.items[node].slot;
     putChild(tree, above, childAt(tree, slot ^ 1), *boxAt(tree, slot ^ 1));
     tree->nodes.items[node].slot = tree->freeNode;
     tree->freeNode = node;
     refit(tree, above >> 1, false);
+    return above;
+}
+
+void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf) {
+    CPX_ASSERT(tree->leafCounts[layer] > 0);
+    if (--tree->leafCounts[layer] > 0) detach(tree, leaf);
+}
+
+void cpxTreeMove(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
+    CPX_ASSERT(tree->leafCounts[layer] > 0 && box.l <= box.r && box.b <= box.t);
+    if (tree->leafCounts[layer] == 1) {
+        putChild(tree, (int32_t)layer, ~(int32_t)leaf, box);
+        return;
+    }
+    int32_t top = detach(tree, leaf);
+    while (top >= CPX_LAYER_COUNT && !cpBBContainsBB(*boxAt(tree, top), box))
+        top = tree->nodes.items[top >> 1].slot;
+    insertBelow(tree, top, leaf, box);
 }
 
 size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found) {

@@ -40,6 +40,9 @@ void cpxTreeFree(cpxTree *tree);
 void cpxTreeInsert(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box);
 void cpxTreeRemove(cpxTree *tree, cpxLayer layer, uint32_t leaf);
 
+/// Gives a leaf a new box. It is quicker than removing and inserting it, if that is near the old.
+void cpxTreeMove(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box);
+
 /// Writes the leaves that meet `box` to `found`, which has room for all and one more.
 size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found);
 

@@ -43,6 +43,11 @@ static bool writeBodies(const cpxTracker *tracker, cpxBytes *frame, cpxFooter *f
     const cpxListCopy *awake = &tracker->listCopies[CPX_LIST_AWAKE];
     for (size_t i = 0; i < awake->records.count; i++) {
         const cpxTracked *tracked = awake->records.items[i];
+        if (i + 8 < awake->records.count) {
+            CPX_PREFETCH(&awake->records.items[i + 8]->entry.id);
+            CPX_PREFETCH(&awake->records.items[i + 8]->kind);
+            cpxPrefetchBytes(awake->objects.items[i + 8], sizeof(cpBody));
+        }
         if (tracked->isPart) continue;
         uint8_t *out = cpxBytesRoom(frame, CPX_BODY_MAX_BYTES);
         if (!out) return false;
@@ -151,7 +156,10 @@ static bool writePairs(cpxTracker *tracker, cpxBytes *frame, cpxFooter *footer) 
     uint64_t previous = 0;
     for (const cpxPair *pair = tracker->physics.pairs.first; pair;
          previous = pair->key, pair = pair->chain.next) {
-        if (pair->chain.next) cpxPrefetchPair(pair->chain.next->chain.next);
+        // The active list has nearly the chain's order, and can be read ahead.
+        const cpArray *active = tracker->space->arbiters;
+        if (pair->slot >= 0) cpxPrefetchPairAt(active, active->num, pair->slot + 10);
+        if (pair->chain.next) CPX_PREFETCH(&pair->chain.next->chain);
         uint8_t *details = cpxBytesRoom(frame, CPX_PAIR_MAX_BYTES);
         if (!details) return false;
         const uint16_t flags = (uint16_t)pairFlags(tracker, pair, &handlers);

@@ -102,9 +102,21 @@ static cpxComparison compare(const cpxEntry *entry) {
                                                                  : CPX_CHANGED;
 }
 
+/// Every awake body, shape and joint is compared in every frame, and each is in three places.
+CPX_INLINE void prefetchAfter(const cpxEntries *dirty, size_t index) {
+    enum { RECORD_BYTES = 128, OBJECT_BYTES = 224, IMAGE_BYTES = 128 };
+    if (index + 12 >= dirty->count) return;
+    const cpxEntry *soon = dirty->items[index + 6];
+    cpxPrefetchBytes(dirty->items[index + 12], RECORD_BYTES);
+    if (!soon->object || !soon->image) return;
+    cpxPrefetchBytes(soon->object, OBJECT_BYTES);
+    cpxPrefetchBytes(soon->image, IMAGE_BYTES);
+}
+
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
     while (*cursor < ledger->dirty.count) {
         cpxEntry *entry = ledger->dirty.items[*cursor];
+        prefetchAfter(&ledger->dirty, *cursor);
         const cpxComparison result = compare(entry);
         if (result == CPX_SAME_UNTIL_MARKED) {
             markClean(ledger, entry);
