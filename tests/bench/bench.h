@@ -61,7 +61,12 @@ cpSpace *newPile(int count);
 cpSpace *newDrum(int count);
 double randomBetween(uint64_t *state, double low, double high);
 
+// redirected.c
+cpxWorld *newRedirectedWorld(cpSpace *space);
+void setVelocityRedirected(cpBody *body, cpVect velocity);
+
 void benchExamples(void);
+void benchGames(void);
 void benchPile(void);
 void benchPileHour(void);
 void benchDrumHour(void);

@@ -34,19 +34,22 @@ static cpSpace *newScene(int index) {
 /// `warmUp` steps go untimed.
 static void reportScenes(const char *title, double target, int warmUp, bool showsEach) {
     enum { STEPS = 1000 };
-    double logSum = 0;
+    double logSum = 0, worst = 0;
     for (int i = 0; i < bench_count; i++) {
         const Subject subject = extended(newScene(i), BUDGET), baseline = stock(newScene(i));
         step(subject, warmUp);
         step(baseline, warmUp);
-        logSum += log(reportSteps(showsEach ? strrchr(bench_list[i].name, ' ') + 1 : NULL, 0,
-                                  subject, baseline, STEPS));
+        const char *name = showsEach ? strrchr(bench_list[i].name, ' ') + 1 : NULL;
+        const double ratio = reportSteps(name, 0, subject, baseline, STEPS);
+        logSum += log(ratio);
+        worst = fmax(worst, ratio);
     }
     report(title, exp(logSum / bench_count), target, "");
+    if (showsEach) report("the worst of them", worst, 1.5, "");
 }
 
 void benchExamples(void) {
-    reportScenes("geometric mean, the history full", 0.6, FILLING, true);
+    reportScenes("geometric mean, the history full", 0.55, FILLING, true);
     reportScenes("geometric mean, the history growing from nothing", 0, 0, false);
 }
 

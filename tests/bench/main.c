@@ -6,6 +6,7 @@ static const struct {
     const char *name;
     void (*run)(void);
 } benchmarks[] = {{"examples", benchExamples},
+                  {"games", benchGames},
                   {"pile", benchPile},
                   {"drum", benchDrumHour},
                   {"crowd", benchCrowd},

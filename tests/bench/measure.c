@@ -79,14 +79,21 @@ static void keepShape(cpShape *shape, void *leftovers) {
     keep(leftovers, shape);
 }
 
+static void keepJoint(cpConstraint *joint, void *leftovers) {
+    keep(leftovers, joint);
+}
+
 void freeSubject(Subject subject) {
     cpxWorldFree(subject.world);
-    Leftovers bodies = {0}, shapes = {0};
+    Leftovers bodies = {0}, shapes = {0}, joints = {0};
+    cpSpaceEachConstraint(subject.space, keepJoint, &joints);
     cpSpaceEachBody(subject.space, keepBody, &bodies);
     cpSpaceEachShape(subject.space, keepShape, &shapes);
     cpSpaceFree(subject.space);
+    for (size_t i = 0; i < joints.count; i++) cpConstraintFree(joints.items[i]);
     for (size_t i = 0; i < shapes.count; i++) cpShapeFree(shapes.items[i]);
     for (size_t i = 0; i < bodies.count; i++) cpBodyFree(bodies.items[i]);
+    free(joints.items);
     free(shapes.items);
     free(bodies.items);
 }
