@@ -16,6 +16,7 @@
 #include "session.h"
 #include "snapshot.h"
 #include "tick.h"
+#include "time_control.h"
 #include "timer.h"
 #include "types.h"
 #include "world.h"

@@ -89,11 +89,13 @@ CPX_EXPORT cpxStatus cpxHistorySetRecording(cpxHistory *history, cpBool recordin
 CPX_EXPORT cpBool cpxHistoryIsRecording(const cpxHistory *history);
 
 /// Makes cpxWorldStep and cpxWorldAdvance play backwards, `speed` frames for each step's time and
-/// whatever the time scale. Nothing simulates. It stops by itself at the oldest frame, but may be
-/// called again there, so calling it while a key is down holds that frame and goes on discarding
-/// edits. Legal in a step.
+/// whatever the time scale. It draws between two frames' poses. It stops by itself at the oldest
+/// frame, but may be called again there, so calling it while a key is down holds that frame and
+/// goes on discarding edits. Legal in a step.
 CPX_EXPORT cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed);
 CPX_EXPORT cpxStatus cpxHistoryStopRewind(cpxHistory *history);
+
+/// True while it rewinds, or winds in either direction.
 CPX_EXPORT cpBool cpxHistoryIsRewinding(const cpxHistory *history);
 
 /// After a seek, an unregistered body that still exists gets back the pose and velocity it had

@@ -76,7 +76,7 @@ CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body
 
 /// Takes a kinematic body that is in the space to `pose` over the next step of the physics, turning
 /// the short way, and leaves it at rest there. Unlike with the setters, riders follow by friction
-/// and it draws smoothly forwards. Under an update function the move spans the next frame that has
+/// and it draws smoothly. Under an update function the move spans the next frame that has
 /// any physics. A second call replaces the first, and a body that leaves the space forgets its
 /// move. Legal in any callback; a move that is waiting rewinds.
 CPX_EXPORT cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose);

@@ -95,6 +95,10 @@ typedef struct cpxBeltState {
     /// At the physics' time `since`. The error is what rounding has dropped from the sum so far.
     _Alignas(8) double travel;
     double travelError, since;
+    /// For drawing while winding: the last frame that changed its speed, and its travel before
+    /// that.
+    cpxFrame speedFrame;
+    double travelBefore;
     cpVect rotation;      ///< Of the applied pose.
     cpVect sweepVelocity; ///< How that pose moved in the last step.
     cpFloat sweepSpin;

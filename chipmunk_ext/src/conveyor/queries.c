@@ -117,17 +117,22 @@ cpVect cpxConveyorGetVelocityAt(const cpxConveyor *belt, cpVect point) {
                   cpxBeltSweepAt(belt, spot));
 }
 
-/// The belt's move through the last frame, if the moment to draw is in it. If that moment is still
-/// to come, the move that its velocities promise, which is how its cargo is drawn too.
-static cpxBeltMove moveToDraw(const cpxConveyor *belt, double frames) {
-    const cpxBelts *belts = belt->belts;
+/// The belt's move through the present frame. If that was not the last to be made, it follows from
+/// the belt's velocities.
+static cpxBeltMove moveToDraw(const cpxConveyor *belt) {
+    const cpxClock *clock = &belt->world->clock;
     const cpxBeltState *state = &belt->state;
-    if (frames > 0 || belts->lastMade != cpxWorldGetFrame(belt->world)) {
-        const double pace = frames > 0 ? belt->world->clock.pace : 1;
+    const bool isWound = clock->drawing > CPX_DRAWING_FORWARDS;
+    if (isWound || belt->belts->lastMade != cpxWorldGetFrame(belt->world)) {
+        const double pace = isWound ? clock->pace : 1;
         const double dt = pace * cpxWorldGetTimeStep(belt->world);
+        const bool hasNewSpeed =
+            state->speedFrame && state->speedFrame == belt->world->frame && dt > 0;
         return (cpxBeltMove){.move = cpvmult(state->sweepVelocity, (cpFloat)dt),
                              .turn = state->sweepSpin * (cpFloat)dt,
-                             .travelBefore = cpxBeltTravel(belt) - state->applied.speed * dt};
+                             .travelBefore = hasNewSpeed
+                                                 ? state->travelBefore
+                                                 : cpxBeltTravel(belt) - state->applied.speed * dt};
     }
     return cpxBeltMoveSoFar(belt);
 }
@@ -140,7 +145,7 @@ static double framesToDraw(const cpxConveyor *belt) {
 cpxPose cpxConveyorGetDrawPose(const cpxConveyor *belt) {
     if (CPX_REFUSE_NULL(belt)) return (cpxPose){cpvzero, 0};
     const double frames = framesToDraw(belt);
-    const cpxBeltMove lastMove = moveToDraw(belt, frames);
+    const cpxBeltMove lastMove = moveToDraw(belt);
     const cpxPose pose = belt->state.applied.pose;
     return (cpxPose){cpvadd(pose.position, cpvmult(lastMove.move, (cpFloat)frames)),
                      pose.angle + lastMove.turn * (cpFloat)frames};
@@ -149,7 +154,7 @@ cpxPose cpxConveyorGetDrawPose(const cpxConveyor *belt) {
 double cpxConveyorGetDrawTravel(const cpxConveyor *belt) {
     if (CPX_REFUSE_NULL(belt)) return 0;
     const double frames = framesToDraw(belt), travel = cpxBeltTravel(belt);
-    return travel + (travel - moveToDraw(belt, frames).travelBefore) * frames;
+    return travel + (travel - moveToDraw(belt).travelBefore) * frames;
 }
 
 cpFloat cpxConveyorGetOutlineLength(const cpxConveyor *belt) {

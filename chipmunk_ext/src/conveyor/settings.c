@@ -126,7 +126,11 @@ void cpxBeltApplyInStep(cpxConveyor *belt) {
     belt->lastMove = cpxBeltMoveSoFar(belt);
     if (state->teleport == CPX_TELEPORT_WANTED) teleport(belt);
     if (isFelt(state)) wakeCargo(belt);
-    if (state->applied.speed != state->wanted.speed) bankTravel(belt);
+    if (state->applied.speed != state->wanted.speed) {
+        bankTravel(belt);
+        state->speedFrame = belt->world->frame;
+        state->travelBefore = belt->lastMove.travelBefore;
+    }
     if (state->hasStepped) {
         sweep(belt);
     } else if (belt->path->isFloor && state->wanted.speed == 0) {

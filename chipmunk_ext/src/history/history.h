@@ -199,6 +199,9 @@ void cpxStoreTidy(cpxHistory *history);
 /// Reads a kept frame into the scratch. False if memory ran out.
 bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxFrameData *moment);
 
+/// Reads just its moving bodies, into `compactFrame`. False if memory ran out.
+bool cpxStoreLoadMovers(cpxHistory *history, cpxFrame frame);
+
 /// Frees spare and scratch memory, but no frame, until the budget holds.
 void cpxStoreShed(cpxHistory *history);
 
@@ -229,13 +232,21 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
 void cpxHistoryBeginVerify(cpxHistory *history);
 void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned);
 
-/// Goes back `count` kept frames, and stops rewinding if that reaches the oldest.
-cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller);
+// winding.c
+
+/// Winds for the time of `steps` steps. Unless `kind` is plain, the bodies then have their strides
+/// through the present frame. cpxEndWind must follow, unless it fails.
+cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const char *caller);
+
+/// Stops a rewind that has reached the oldest frame.
+void cpxEndWind(cpxHistory *history);
 
 // registration.c
 void cpxRegistrationInit(cpxHistory *history);
 void cpxRegistrationEnd(const cpxHistory *history);
 void cpxRegistrationDecide(cpxHistory *history);
+
+bool cpxHistoryRewindsBody(const cpxHistory *history, const cpxTracked *body);
 
 /// Whether every body rewinds, and every new one will.
 bool cpxRegistrationIsWhole(const cpxHistory *history);

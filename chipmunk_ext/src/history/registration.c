@@ -41,6 +41,10 @@ static bool isUnregistered(const cpxHistory *history, const cpxTracked *tracked)
     return tracked->registration == CPX_UNREGISTERED;
 }
 
+bool cpxHistoryRewindsBody(const cpxHistory *history, const cpxTracked *body) {
+    return !isUnregistered(history, body);
+}
+
 bool cpxRegistrationIsWhole(const cpxHistory *history) {
     const cpxEntries *entries = &history->world->ledger.entries;
     for (size_t i = 0; history->hasUnregistered && i < entries->count; i++) {

@@ -1,4 +1,4 @@
-// Using kept frames: going to one by a seek, to many by rewinding, or reading a pose from one.
+// Using a kept frame: going to it, or reading a pose from it.
 #include "history.h"
 
 #include "../world/timeline.h"
@@ -115,47 +115,6 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
         cpxRefuseInSession(history->world, __func__))
         return CPX_ERROR_STATE;
     return cpxSeek(history, frame, 0, __func__);
-}
-
-cpxStatus cpxHistoryStartRewind(cpxHistory *history, double speed) {
-    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
-    if (!(isfinite(speed) && speed > 0))
-        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
-                       "speed is %g; pass a finite number above 0, such as 1", speed);
-    if (cpxRefuseInSession(history->world, __func__)) return CPX_ERROR_STATE;
-    history->world->clock.rewindSpeed = speed;
-    return CPX_OK;
-}
-
-cpxStatus cpxHistoryStopRewind(cpxHistory *history) {
-    if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
-    cpxClock *clock = &history->world->clock;
-    clock->rewindSpeed = clock->rewindLeftover = 0;
-    return CPX_OK;
-}
-
-cpBool cpxHistoryIsRewinding(const cpxHistory *history) {
-    return !CPX_REFUSE_NULL(history) && history->world->clock.rewindSpeed != 0;
-}
-
-cpxStatus cpxHistoryPlayBack(cpxHistory *history, int64_t count, const char *caller) {
-    cpxWorld *world = history->world;
-    const bool restores =
-        history->shown >= 0 && (count || cpxWorldGetFrame(world) <= cpxStoreFirst(history));
-    if (restores && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
-    const cpxFrame first = cpxStoreFirst(history);
-    cpxFrame frame = cpxWorldGetFrame(world);
-    for (; count > 0 && first >= 0 && frame > first; count--)
-        frame = count >= frame - first ? first : cpxStoreFloor(history, frame - 1);
-    // Held at the oldest frame it is restored all the same, to discard the game's edits.
-    if (restores && first >= 0) {
-        const cpxStatus status = cpxHistoryGoTo(history, frame, 0, caller);
-        if (status != CPX_OK) return status;
-        cpxClockJump(&world->clock);
-    }
-    if (first < 0 || frame <= first) cpxHistoryStopRewind(history);
-    cpxHistoryWarn(history);
-    return CPX_OK;
 }
 
 // Reading a body's past without touching the world. The first read of a frame indexes it, so that

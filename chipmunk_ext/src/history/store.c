@@ -178,17 +178,21 @@ static void dropCompact(cpxHistory *history) {
     dropOldChanges(history);
 }
 
+/// Puts an exact frame's outline in `compactFrame`. False if memory ran out.
+static bool readOutline(cpxHistory *history, cpxExact exact) {
+    uint64_t start = 0;
+    const size_t size = cpxStoreOutlineOf(history, exact, &start).size;
+    return readBytes(history, start, size, &history->outline) &&
+           cpxFrameCompact(&history->outline, (cpFloat)history->world->dt, &history->compactFrame);
+}
+
 static bool retireOldestExact(cpxHistory *history) {
     const cpxExact oldest = exactAt(history, 0);
     if (keepsCompact(history)) {
         const cpxTolerance tolerance = history->hasTolerance
                                            ? history->tolerance
                                            : (cpxTolerance){oldest.distance, oldest.angle};
-        uint64_t start = 0;
-        const size_t size = cpxStoreOutlineOf(history, oldest, &start).size;
-        if (!readBytes(history, start, size, &history->outline) ||
-            !cpxFrameCompact(&history->outline, (cpFloat)cpxWorldGetTimeStep(history->world),
-                             &history->compactFrame) ||
+        if (!readOutline(history, oldest) ||
             !cpxCompactAppend(&history->compact, oldest.frame, &history->compactFrame, tolerance)) {
             return false;
         }
@@ -404,6 +408,13 @@ bool cpxStoreLoad(cpxHistory *history, cpxFrame frame, cpxFrameData *moment) {
     *moment = (cpxFrameData){NULL, &history->compactFrame};
     return cpxCompactRead(&history->compact, frame) &&
            cpxCodecGetFrame(&history->compact.reader, &history->compactFrame);
+}
+
+bool cpxStoreLoadMovers(cpxHistory *history, cpxFrame frame) {
+    cpxExact exact;
+    cpxFrameData data;
+    return cpxStoreFindExact(history, frame, &exact) ? readOutline(history, exact)
+                                                     : cpxStoreLoad(history, frame, &data);
 }
 
 void cpxStoreFree(cpxHistory *history) {

@@ -11,17 +11,17 @@ int64_t cpxTakeSteps(double *leftover, double steps, double most) {
     return (int64_t)fmin(whole, most);
 }
 
-static double mostFramesBack(const cpxWorld *world) {
-    return fmin(ceil(world->clock.rewindSpeed) * cpxClockMostSteps(&world->clock, 1), 1e15);
+static cpxStatus wind(cpxWorld *world, double steps, cpxStepKind kind, const char *caller) {
+    cpxInputDropTaps(&world->input);
+    const cpxStatus status = cpxWind(world->history, steps, kind, caller);
+    if (status == CPX_OK) cpxEndWind(world->history);
+    return status;
 }
 
 cpxStatus cpxStepOnce(cpxWorld *world, const char *caller) {
     if (world->session) return cpxSessionStep(world->session, caller);
-    if (world->clock.rewindSpeed == 0) return cpxSimulate(world, CPX_STEP_PLAIN, NULL, caller);
-    const int64_t frames =
-        cpxTakeSteps(&world->clock.rewindLeftover, world->clock.rewindSpeed, mostFramesBack(world));
-    cpxInputDropTaps(&world->input);
-    return cpxHistoryPlayBack(world->history, frames, caller);
+    return world->clock.winding.isOn ? wind(world, 1, CPX_STEP_PLAIN, caller)
+                                     : cpxSimulate(world, CPX_STEP_PLAIN, NULL, caller);
 }
 
 static bool refuseToStep(cpxWorld *world, const char *caller) {
@@ -39,35 +39,15 @@ cpxStatus cpxWorldStep(cpxWorld *world) {
     return status;
 }
 
-static cpxStatus advanceBackwards(cpxWorld *world, double steps, const char *caller) {
-    const double shown = cpxWorldGetDrawFrame(world);
-    const int64_t frames = cpxTakeSteps(&world->clock.leftover, steps * world->clock.rewindSpeed,
-                                        mostFramesBack(world));
-    world->clock.turnedAt = shown;
-    cpxInputDropTaps(&world->input);
-    const double physicsTime = cpxWorldPhysicsTime(world);
-    const cpxFrame from = world->frame;
-    const cpxStatus status = cpxHistoryPlayBack(world->history, frames, caller);
-    if (world->frame != from)
-        world->clock.pace =
-            (physicsTime - cpxWorldPhysicsTime(world)) / (double)(from - world->frame);
-    if (world->clock.rewindSpeed == 0) {
-        world->clock.drawing = CPX_DRAWING_STILL;
-    } else if (frames && status == CPX_OK) {
-        world->clock.drawing = CPX_DRAWING_BACKWARDS;
-    }
-    return status;
-}
-
 static cpxStatus advance(cpxWorld *world, double seconds, const char *caller) {
     if (world->session) return cpxSessionAdvance(world->session, seconds, caller);
     const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
-    if (world->clock.rewindSpeed != 0) return advanceBackwards(world, unscaled, caller);
+    if (world->clock.winding.isOn) return wind(world, unscaled, CPX_STEP_DRAWN, caller);
     cpxStatus status = CPX_OK;
     int64_t steps = cpxTakeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
                                  cpxClockMostSteps(&world->clock, scale));
     for (; steps > 0 && status == CPX_OK && world->clock.timeScale != 0 &&
-           world->clock.rewindSpeed == 0 && !(world->waitingFrees & CPX_FREE_WORLD);
+           !world->clock.winding.isOn && !(world->waitingFrees & CPX_FREE_WORLD);
          steps--)
         status = cpxSimulate(world, CPX_STEP_DRAWN, NULL, caller);
     return status;
@@ -87,13 +67,6 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
     if (cpBodyGetSpace(body) && cpBodyGetSpace(body) != world->space) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "the body is in another space; ask its own world");
         return (cpxPose){cpvzero, 0};
-    }
-    // Unless the game changes it, a body's velocity is what takes it to the next frame. So going
-    // backwards the frame just left need not be kept, and no teleport can come into it.
-    if (world->clock.drawing == CPX_DRAWING_BACKWARDS) {
-        const double seconds = cpxClockUnshown(world) * world->clock.pace * world->dt;
-        const bool rewinds = !world->history || cpxHistoryIsBodyRegistered(world->history, body);
-        return cpxPoseAfter(body, rewinds ? (cpFloat)seconds : 0);
     }
     const cpxPose pose = cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
     return world->session ? cpxSmoothPose(world->session, body, pose) : pose;

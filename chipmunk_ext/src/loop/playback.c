@@ -476,7 +476,7 @@ cpxStatus cpxReplaySeek(cpxReplay *replay, cpxFrame frame) {
                        frame, player->recording.first, player->recording.last);
     const cpxStatus status = goTo(player, frame, __func__);
     if (status != CPX_OK) return status;
-    replay->world->clock.rewindSpeed = 0;
+    if (replay->world->history) cpxHistoryStopRewind(replay->world->history);
     player->landedAt = frameOf(player);
     player->landedHash = cpxWorldGetWholeHash(replay->world);
     player->hasReported = player->agreement.partedBy != 0;

@@ -174,6 +174,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     world->frame = row->frame;
     world->generator.state = row->random;
     world->pace.state = row->pace;
+    world->pace.state.steps = 1;
     cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
     cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);
     cpxLoadTimers(world->timers, loading);

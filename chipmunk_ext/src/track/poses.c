@@ -27,9 +27,83 @@ void cpxNoteStrides(cpxTracker *tracker, cpFloat dt) {
             stride->seconds += dt;
         } else {
             tracked->as.body.stride = (uint32_t)strides->count;
-            CPX_APPEND(*strides, (cpxStride){body, body->p, move, body->a, turn, dt});
+            CPX_APPEND(*strides, (cpxStride){body, body->p, move, body->a, turn, .seconds = dt});
         }
     }
+}
+
+static cpxTracked *trackedOf(const cpxTracker *tracker, const cpxMover *mover) {
+    return (cpxTracked *)tracker->ledger->entries.items[mover->id];
+}
+
+/// A frame does not say what was a teleport. A move was none if the body's speed at either end
+/// accounts for it, or if it made much the same move in the neighbouring frame.
+static bool isSmooth(cpFloat distance, cpFloat speeds, cpFloat allowance, cpFloat change) {
+    return distance <= 2 * speeds + allowance || change <= distance / 2;
+}
+
+/// Leaves in `mover` where its centre of gravity was, in `next` the whole move, and in `nudge` as
+/// much of that as is to be drawn.
+static void judgeMover(const cpxTracker *tracker, cpxMover *mover, cpFloat steps, bool followsOn) {
+    const cpxTracked *tracked = trackedOf(tracker, mover);
+    const cpBody *body = tracked->entry.object;
+    const cpxStride *old = followsOn ? strideOf(tracker, tracked) : NULL;
+    const cpxPose neighbour = old ? old->whole : (cpxPose){cpvzero, 0};
+    const cpFloat then = cpvdist(mover->next.position, mover->pose.position) +
+                         cpvlength(mover->nudge.position),
+                  spinThen = cpfabs(mover->next.angle - mover->pose.angle);
+    const cpVect centre =
+        cpvadd(mover->pose.position, cpvrotate(body->cog, cpvforangle(mover->pose.angle)));
+    const cpVect move = cpvsub(body->p, centre);
+    const cpFloat turn = body->a - mover->pose.angle;
+    // Overlaps are pushed apart with no velocity, and compact frames are rounded.
+    const bool slid =
+        isSmooth(cpvlength(move), steps * cpfmax(then, cpvlength(body->v) * tracker->dt),
+                 2 * tracker->space->collisionSlop, cpvdist(move, neighbour.position));
+    const bool turned =
+        isSmooth(cpfabs(turn), steps * cpfmax(spinThen, cpfabs(body->w) * tracker->dt),
+                 (cpFloat)0.02, cpfabs(turn - neighbour.angle));
+    mover->pose.position = centre;
+    mover->next = (cpxPose){move, turn};
+    mover->nudge = (cpxPose){slid ? move : cpvzero, turned ? turn : 0};
+}
+
+void cpxStrideFromMovers(cpxTracker *tracker, cpxMovers *movers, cpFloat steps, bool followsOn) {
+    for (size_t i = 0; i < movers->count; i++)
+        judgeMover(tracker, &movers->items[i], steps, followsOn);
+    cpxStrides *strides = &tracker->strides;
+    const cpArray *awake = tracker->space->dynamicBodies;
+    const cpFloat seconds = steps * tracker->dt;
+    strides->count = 0;
+    if (!CPX_RESERVE(*strides, movers->count + (size_t)awake->num)) return;
+    for (size_t i = 0; i < movers->count; i++) {
+        const cpxMover *mover = &movers->items[i];
+        cpxTracked *tracked = trackedOf(tracker, mover);
+        if (tracked->entry.place == CPX_PLACE_NONE) continue;
+        tracked->as.body.stride = (uint32_t)strides->count;
+        CPX_APPEND(*strides,
+                   (cpxStride){tracked->entry.object, mover->pose.position, mover->nudge.position,
+                               mover->pose.angle, mover->nudge.angle, seconds, mover->next});
+    }
+    // A belt's parts are in no frame. With no move, they are drawn by their velocities.
+    for (int i = 0; i < awake->num; i++) {
+        const cpBody *body = awake->arr[i];
+        cpxTracked *tracked = cpxTrackerFind(tracker, body);
+        if (!tracked || !tracked->isPart) continue;
+        tracked->as.body.stride = (uint32_t)strides->count;
+        CPX_APPEND(*strides, (cpxStride){body, body->p, .angle = body->a, .seconds = seconds});
+    }
+}
+
+void cpxTrustStride(cpxTracker *tracker, uint64_t id) {
+    const cpxTracked *tracked = cpxMapGet(&tracker->byId, id);
+    cpxStride *stride =
+        tracked && tracked->kind == CPX_OBJECT_BODY ? strideOf(tracker, tracked) : NULL;
+    if (!stride) return;
+    // A move makes whole turns at once.
+    stride->move = stride->whole.position;
+    stride->turn = (cpFloat)remainder(stride->whole.angle, 2 * CP_PI);
+    stride->angle += stride->whole.angle - stride->turn;
 }
 
 void cpxForgetStrides(cpxTracker *tracker) {
@@ -40,6 +114,13 @@ void cpxForgetStrides(cpxTracker *tracker) {
 static cpxPose poseAbout(const cpBody *body, cpVect centre, cpFloat angle) {
     if (cpveql(body->cog, cpvzero)) return (cpxPose){centre, angle};
     return (cpxPose){cpvsub(centre, cpvrotate(body->cog, cpvforangle(angle))), angle};
+}
+
+/// Where its velocity takes it in `seconds`.
+static cpxPose poseAfter(const cpBody *body, cpFloat seconds) {
+    if (!body->space || cpxIsResting(body)) return cpxPoseOf(body);
+    const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), seconds));
+    return poseAbout(body, centre, body->a + (body->w + body->w_bias) * seconds);
 }
 
 cpxPose cpxPoseBefore(const cpxTracker *tracker, const cpBody *body, cpFloat share) {
@@ -53,15 +134,9 @@ cpxPose cpxPoseBefore(const cpxTracker *tracker, const cpBody *body, cpFloat sha
     const bool turned = cpfabs(turn - stride->turn) <= cpfabs(stride->turn);
     // A belt's segments wrap round, and a belt that changes places its parts ahead of the step.
     if (tracked->isPart && (!slid || cpveql(move, cpvzero)))
-        return cpxPoseAfter(body, -share * stride->seconds);
+        return poseAfter(body, -share * stride->seconds);
     return poseAbout(body, slid ? cpvsub(body->p, cpvmult(move, share)) : body->p,
                      turned ? body->a - turn * share : body->a);
-}
-
-cpxPose cpxPoseAfter(const cpBody *body, cpFloat seconds) {
-    if (!body->space || cpxIsResting(body)) return cpxPoseOf(body);
-    const cpVect centre = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), seconds));
-    return poseAbout(body, centre, body->a + (body->w + body->w_bias) * seconds);
 }
 
 // Setting a pose, which wakes nothing, and carrying a body over a seek.

@@ -61,12 +61,13 @@ bool cpxClockBeginFrame(cpxWorld *world) {
     if (world->stepKind == CPX_STEP_VERIFYING) return false;
     if (forDrawing) {
         clock->drawing = CPX_DRAWING_FORWARDS;
-        clock->turnedAt = INFINITY;
     } else if (world->frame == clock->pictureFrame) {
-        clock->drawing = clock->picture;
+        clock->drawing =
+            clock->picture == CPX_DRAWING_STILL ? CPX_DRAWING_STILL : CPX_DRAWING_FORWARDS;
     }
     if (forDrawing || world->frame >= clock->pictureFrame) clock->picture = CPX_DRAWING_STILL;
     cpxForgetStrides(world->tracker);
+    clock->winding.strideFrame = 0;
     return clock->drawing != CPX_DRAWING_STILL;
 }
 
@@ -104,16 +105,11 @@ int cpxWorldGetMaxSteps(const cpxWorld *world) {
 }
 
 double cpxClockUnshown(const cpxWorld *world) {
-    if (world->clock.drawing == CPX_DRAWING_STILL) return 0;
-    const double share = 1 - fmax(world->clock.leftover, 0),
-                 room = world->clock.turnedAt - (double)world->frame;
-    return world->clock.drawing == CPX_DRAWING_FORWARDS ? fmax(share, -room) : fmin(share, room);
+    return world->clock.drawing == CPX_DRAWING_STILL ? 0 : 1 - fmax(world->clock.leftover, 0);
 }
 
 double cpxWorldGetDrawFrame(const cpxWorld *world) {
-    if (CPX_REFUSE_NULL(world)) return -1;
-    return (double)world->frame +
-           (world->clock.drawing == CPX_DRAWING_BACKWARDS ? 1 : -1) * cpxClockUnshown(world);
+    return CPX_REFUSE_NULL(world) ? -1 : (double)world->frame - cpxClockUnshown(world);
 }
 
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
@@ -137,7 +133,12 @@ double cpxWorldPhysicsStep(const cpxWorld *world) {
     return world->pace.state.lastStep;
 }
 
-static void rebase(cpxWorld *world, double time) {
+double cpxWorldPhysicsInFrame(const cpxWorld *world) {
+    return world->pace.state.frame == world->frame ? world->pace.state.steps : 1;
+}
+
+static void rebase(cpxWorld *world, double time, double steps) {
+    world->pace.state.steps = steps;
     world->pace.state.frame = world->frame;
     world->pace.state.time = time;
     cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);
@@ -148,7 +149,8 @@ void cpxPaceAdvance(cpxWorld *world, double seconds) {
     if (pace->state.lastStep != seconds) cpxLedgerMarkDirty(&world->ledger, &pace->entry);
     pace->state.lastStep = seconds;
     if (!world->isStepping) {
-        rebase(world, cpxWorldPhysicsTime(world) + seconds / world->dt);
+        rebase(world, cpxWorldPhysicsTime(world) + seconds / world->dt,
+               cpxWorldPhysicsInFrame(world));
     } else if (world->runningUpdate.func) {
         pace->progress += seconds / world->dt;
     }
@@ -159,5 +161,6 @@ void cpxPaceBeginFrame(cpxWorld *world) {
 }
 
 void cpxPaceEndFrame(cpxWorld *world) {
-    if (!isWholeStep(world->pace.progress)) rebase(world, cpxWorldPhysicsTime(world));
+    if (!isWholeStep(world->pace.progress))
+        rebase(world, cpxWorldPhysicsTime(world), world->pace.progress);
 }

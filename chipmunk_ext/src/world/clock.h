@@ -16,26 +16,36 @@ typedef enum cpxStepKind {
     CPX_STEP_VERIFYING ///< Verify will undo it, so it emits no events and is not recorded.
 } cpxStepKind;
 
-/// Which way the last cpxWorldAdvance moved time, unless a step or a seek has come since.
+/// How the last cpxWorldAdvance moved time, unless a step or a seek has come since.
 typedef enum cpxDrawing {
     CPX_DRAWING_STILL,
     CPX_DRAWING_FORWARDS,
-    CPX_DRAWING_BACKWARDS
+    CPX_DRAWING_WOUND ///< By winding, in either direction.
 } cpxDrawing;
+
+/// All zeros while the world plays.
+typedef struct cpxWinding {
+    bool isOn, stopsAtOldest, hasBegun;
+    /// It began a whole frame before the present one. It then keeps to that where it could choose,
+    /// so that the time of n steps still goes n frames.
+    bool isBehind;
+    double speed;         ///< Frames for each step's time; below 0 backwards.
+    double offset;        ///< From the present frame to the moment reached: -1 to 0.
+    double moved;         ///< How far that moment last moved.
+    cpxFrame strideFrame; ///< The frame that the bodies' strides were last found for, or 0.
+} cpxWinding;
 
 typedef struct cpxClock {
     double timeScale;
-    double rewindSpeed;    ///< Frames back for each step's time, or 0 when going forwards.
-    double leftover;       ///< The part of a step that cpxWorldAdvance has in hand.
-    double rewindLeftover; ///< The same for cpxWorldStep while it rewinds.
-    double quarterSecond;  ///< In steps.
-    int maxSteps;          ///< 0 for the default.
-    cpxFrame replayEnd;    ///< Steps up to this frame redo what a seek undid.
+    double leftover;      ///< The part of a step that cpxWorldAdvance has in hand.
+    double quarterSecond; ///< In steps.
+    int maxSteps;         ///< 0 for the default.
+    cpxFrame replayEnd;   ///< Steps up to this frame redo what a seek undid.
 
     double smoothing; ///< The seconds over which a session's corrections are drawn.
+    cpxWinding winding;
     cpxDrawing drawing;
-    double turnedAt; ///< While rewinding, the moment last drawn: the picture never goes past it.
-    double pace;     ///< While rewinding, the steps of physics in the frame last undone.
+    double pace; ///< While drawing is wound, the steps of physics in the present frame.
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
     cpxFrame pictureFrame;
     cpxDrawing picture;
@@ -84,6 +94,7 @@ typedef struct cpxPaceState {
     cpxFrame frame;
     double time;     ///< Where that frame left the physics, in fixed steps.
     double lastStep; ///< In seconds.
+    double steps;    ///< The physics in that frame, in fixed steps. Only drawing needs it.
 } cpxPaceState;
 
 typedef struct cpxPace {
@@ -94,6 +105,9 @@ typedef struct cpxPace {
 
 /// In fixed steps; while the physics runs, where it will end.
 double cpxWorldPhysicsTime(const cpxWorld *world);
+
+/// The fixed steps of physics that the present frame had.
+double cpxWorldPhysicsInFrame(const cpxWorld *world);
 
 /// The seconds of the physics step that is running, or else of the last one.
 double cpxWorldPhysicsStep(const cpxWorld *world);

@@ -62,6 +62,30 @@ static void load(const cpxTarget *target) {
 
 static const cpxEntryClass movesEntry = {CPX_RANK_LAST, compare, save, .load = load};
 
+static cpxComparison compareMade(const cpxEntry *entry) {
+    const cpxMoves *moves = movesOf(entry);
+    const size_t size = moves->made.count * sizeof *moves->made.items;
+    const bool isSame =
+        size == entry->size && (!size || memcmp(moves->made.items, entry->image, size) == 0);
+    return isSame ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
+}
+
+static bool saveMade(const cpxEntry *entry, cpxBytes *images) {
+    const cpxMoves *moves = movesOf(entry);
+    return !moves->made.count ||
+           cpxBytesAppendPadded(images, moves->made.items,
+                                moves->made.count * sizeof *moves->made.items);
+}
+
+static void loadMade(const cpxTarget *target) {
+    cpxMoves *moves = movesOf(target->entry);
+    moves->made.count = target->size / sizeof *moves->made.items;
+    CPX_ASSERT(moves->made.count <= moves->made.capacity);
+    if (target->size) memcpy(moves->made.items, target->image, target->size);
+}
+
+static const cpxEntryClass madeEntry = {CPX_RANK_LAST, compareMade, saveMade, .load = loadMade};
+
 /// NULL if it has left the space, changed type or blown up.
 static cpBody *bodyOf(const cpxMoves *moves, const cpxMove *move) {
     cpxObject found;
@@ -127,6 +151,9 @@ void cpxMovesEndFrame(cpxMoves *moves) {
     double longest = 0;
     for (size_t i = 0; i < moves->all.count; i++)
         longest = fmax(longest, moves->all.items[i].elapsed);
+    if (longest != 0 || moves->made.count)
+        cpxLedgerMarkDirty(&moves->world->ledger, &moves->madeEntry);
+    moves->made.count = 0;
     if (longest == 0) return;
     markDirty(moves);
     cpxTrackerExpectEdits(moves->world->tracker);
@@ -138,8 +165,9 @@ void cpxMovesEndFrame(cpxMoves *moves) {
         cpxMove *move = &moves->all.items[i];
         if (move->elapsed == 0) {
             moves->all.items[kept++] = *move;
-        } else if (!move->hasArrived) {
-            arrive(bodyOf(moves, move), move);
+        } else {
+            if (!move->hasArrived) arrive(bodyOf(moves, move), move);
+            CPX_APPEND(moves->made, move->body);
         }
     }
     moves->all.count = kept;
@@ -158,7 +186,7 @@ void cpxMovesDigest(const cpxMoves *moves, cpxDigest *digest) {
 }
 
 bool cpxMovesReserve(cpxMoves *moves, size_t count) {
-    if (!cpxMapReserve(&moves->byBody, count)) return false;
+    if (!cpxMapReserve(&moves->byBody, count) || !CPX_RESERVE(moves->made, count)) return false;
     if (count <= moves->all.capacity) return true;
     unindex(moves);
     const bool hasGrown = CPX_RESERVE(moves->all, count);
@@ -179,6 +207,7 @@ void cpxMovesTakeArriving(cpxMoves *moves) {
 void cpxMovesFree(cpxMoves *moves) {
     if (!moves) return;
     cpxFree(moves->all.items);
+    cpxFree(moves->made.items);
     cpxFree(moves->arriving.items);
     cpxMapFree(&moves->byBody);
     cpxFree(moves);
@@ -188,7 +217,8 @@ bool cpxAddMoves(cpxWorld *world) {
     cpxMoves *moves = world->moves = cpxAllocate(1, sizeof *moves);
     if (!moves) return false;
     moves->world = world;
-    return cpxLedgerAddPermanent(&world->ledger, &moves->entry, &movesEntry, moves);
+    return cpxLedgerAddPermanent(&world->ledger, &moves->entry, &movesEntry, moves) &&
+           cpxLedgerAddPermanent(&world->ledger, &moves->madeEntry, &madeEntry, moves);
 }
 
 /// The body's move, made blank if it has none. NULL if memory ran out.

@@ -23,6 +23,11 @@ struct cpxMoves {
     double duration;
     CPX_ARRAY(cpxMove) all;
     cpxMap byBody;
+    /// The bodies that moves took somewhere in the present frame. They are at rest again, so
+    /// winding would take that for a teleport. It is a second entry, and is neither hashed nor
+    /// saved.
+    CPX_ARRAY(uint64_t) made;
+    cpxEntry madeEntry;
     CPX_ARRAY(cpxMove) arriving; ///< Those of a load that may still fail.
     double arrivingDuration;
 };
