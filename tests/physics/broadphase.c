@@ -107,6 +107,8 @@ LOOP_TEST(itFindsWhatATestOfEveryShapeFinds, 10) {
     static Field field;
     field = (Field){rigNew(0), .seed = (uint64_t)run};
     cpSpaceSetGravity(field.rig.space, cpvzero);
+    // It would ask the handler about pairs that the broadphase does not report.
+    EXPECT_OK(cpxWorldSetContinuous(field.rig.world, cpFalse));
     cpCollisionHandler *handler = cpSpaceAddDefaultCollisionHandler(field.rig.space);
     handler->preSolveFunc = notePair;
     handler->userData = &field;

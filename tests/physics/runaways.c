@@ -30,6 +30,8 @@ static cpBody *addCause(Rig rig, int cause) {
     cpBodySetVelocityUpdateFunc(bob, accelerate);
     cpConstraint *joint = NULL;
     if (cause == STIFF) joint = cpDampedSpringNew(ground, bob, cpvzero, cpvzero, 9, 1e9F, 0);
+    // To blow up, that one has to swing through the floor.
+    if (cause == STIFF) EXPECT_OK(cpxWorldSetContinuous(rig.world, cpFalse));
     if (cause == NEGATIVE_DAMPING)
         joint = cpDampedSpringNew(ground, bob, cpvzero, cpvzero, 9, 1, -1e9F);
     if (cause == ENDLESS_MOTOR) joint = cpSimpleMotorNew(ground, bob, INFINITY);

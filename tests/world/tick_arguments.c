@@ -9,6 +9,9 @@ TEST(nullIsRefused) {
     EXPECT_REFUSAL(cpxWorldSetInput(NULL, 0, &input, 4), CPX_ERROR_ARGUMENT, "cpxWorldSetInput");
     EXPECT_REFUSAL(cpxWorldGetInput(NULL, 0, &input, 4), CPX_ERROR_ARGUMENT, "cpxWorldGetInput");
     EXPECT_REFUSAL(cpxWorldRandom(NULL), 0, "cpxWorldRandom");
+    EXPECT_REFUSAL(cpxWorldSetContinuous(NULL, cpTrue), CPX_ERROR_ARGUMENT,
+                   "cpxWorldSetContinuous");
+    EXPECT_REFUSAL(cpxWorldIsContinuous(NULL), cpFalse, "cpxWorldIsContinuous");
     EXPECT_REFUSAL(cpxWorldSetSeed(NULL, 1), CPX_ERROR_ARGUMENT, "cpxWorldSetSeed");
     cpxSpaceStep(NULL, DT);
     ck_assert(strstr(cpxGetError(), "space is NULL"));

@@ -13,6 +13,8 @@ static void callEverything(cpSpace *space, const char *refusal) {
     int input = 1;
     EXPECT_OK(cpxWorldSetInput(world, 0, &input, sizeof input));
     EXPECT_OK(cpxWorldGetInput(world, 0, &input, sizeof input));
+    EXPECT_OK(cpxWorldSetContinuous(world, cpFalse));
+    ck_assert(!cpxWorldIsContinuous(world));
     EXPECT_OK(cpxWorldSetSeed(world, 0));
     ck_assert_uint_eq(cpxWorldRandom(world), 0xE220A839);
     EXPECT_OK(cpxWorldSetUpdateFunc(world, tick, NULL));

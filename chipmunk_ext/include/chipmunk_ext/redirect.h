@@ -3,10 +3,11 @@
 //
 //     -includechipmunk_ext/redirect.h        (for MSVC, /FIchipmunk_ext/redirect.h)
 //
-// On an object or a space that no world knows, each call is exactly Chipmunk's. objects.h says what
-// they do on the others. Give it to all of the game's files that call Chipmunk, or to none: a world
-// would go on using an object whose removal it heard and whose freeing it did not. A file that
-// compiles Chipmunk's own source defines CPX_NO_REDIRECT, which turns it off.
+// On an object or a space that no world knows, each call is Chipmunk's, but that a body's transform
+// is worked out by the library's sines. objects.h says what they do on the others. Give it to all
+// of the game's files that call Chipmunk, or to none: a world would go on using an object whose
+// removal it heard and whose freeing it did not. A file that compiles Chipmunk's own source defines
+// CPX_NO_REDIRECT, which turns it off.
 //
 // It has only macros, so a file may still begin with feature macros such as _GNU_SOURCE.
 #if !defined(CHIPMUNK_EXT_REDIRECT_H) && !defined(CPX_NO_REDIRECT)
@@ -47,6 +48,7 @@
 #define cpBodySetType cpx_cpBodySetType
 #define cpBodySetPosition cpx_cpBodySetPosition
 #define cpBodySetAngle cpx_cpBodySetAngle
+#define cpBodyUpdatePosition cpx_cpBodyUpdatePosition
 #define cpBodySetMoment cpx_cpBodySetMoment
 #define cpBodySetCenterOfGravity cpx_cpBodySetCenterOfGravity
 #define cpBodySetVelocity cpx_cpBodySetVelocity

@@ -34,6 +34,7 @@ CPX_EXPORT void cpx_cpBodySleepWithGroup(cpBody *body, cpBody *group);
 CPX_EXPORT void cpx_cpBodySetType(cpBody *body, cpBodyType type);
 CPX_EXPORT void cpx_cpBodySetPosition(cpBody *body, cpVect pos);
 CPX_EXPORT void cpx_cpBodySetAngle(cpBody *body, cpFloat a);
+CPX_EXPORT void cpx_cpBodyUpdatePosition(cpBody *body, cpFloat dt);
 CPX_EXPORT void cpx_cpBodySetMoment(cpBody *body, cpFloat i);
 CPX_EXPORT void cpx_cpBodySetCenterOfGravity(cpBody *body, cpVect cog);
 CPX_EXPORT void cpx_cpBodySetVelocity(cpBody *body, cpVect velocity);

@@ -179,15 +179,27 @@ static void collide(cpxPartOwner *owner, cpxTouch *touch) {
         cpxCollideWithBelt(touch, part);
         // Whether it is pinched is known only once all of the cargo's contacts are.
         if (touch->arbiter && cpxMayBePinched(touch, part)) owner->hasOwnContacts = true;
-        if (cpxNoteIfSmall(&beltsOf(owner)->smallCargo, touch, part)) owner->hasOwnContacts = true;
+        if (!touch->isEarly && cpxNoteIfSmall(&beltsOf(owner)->smallCargo, touch, part))
+            owner->hasOwnContacts = true;
     }
+}
+
+static bool getRun(const cpShape *shape, cpFloat dt, cpxTravel *travel, cpVect ends[2]) {
+    const cpxPart *part = cpxFindPart(shape);
+    if (!part || !part->run) return false;
+    const cpxBeltState *state = &part->belt->state;
+    *travel = (cpxTravel){state->applied.pose.position, cpvmult(state->sweepVelocity, dt),
+                          state->sweepSpin * dt};
+    ends[0] = cpxBeltToWorld(part->belt, part->run->start);
+    ends[1] = cpxBeltToWorld(part->belt, cpxRunPoint(part->run, part->run->length));
+    return true;
 }
 
 static bool claim(cpxPartOwner *owner, cpArbiter *arbiter, cpFloat dt) {
     CP_ARBITER_GET_SHAPES(arbiter, a, b)
     const cpxPart *first = cpxFindPart(a), *part = first ? first : cpxFindPart(b);
     if (!part) return false;
-    const cpxTouch touch = {NULL, part->shape, first ? b : a, arbiter};
+    const cpxTouch touch = {NULL, part->shape, first ? b : a, arbiter, false};
     if (part->set->path->isFloor) {
         cpxFloorsPrepare(floorsOf(owner), arbiter, part, touch.cargo, dt);
         return true;
@@ -328,6 +340,7 @@ bool cpxAddBelts(cpxWorld *world) {
     if (!belts) return false;
     belts->world = world;
     belts->partOwner = (cpxPartOwner){.collide = collide,
+                                      .getRun = getRun,
                                       .isFound = cpxIsFoundByQuery,
                                       .survey = survey,
                                       .claim = claim,

@@ -34,15 +34,18 @@ static void freeWorld(cpxWorld *world) {
     cpxFree(world);
 }
 
+static bool addWord(cpxWorld *world, cpxWord *word) {
+    return cpxLedgerAddPlain(&world->ledger, &word->entry, &word->state, &word->image,
+                             sizeof word->state);
+}
+
 /// False if memory ran out.
 static bool addOwnEntries(cpxWorld *world) {
     cpxPace *pace = &world->pace;
-    cpxGenerator *generator = &world->generator;
     return cpxLedgerAddPlain(&world->ledger, &pace->entry, &pace->state, &pace->image,
                              sizeof pace->state) &&
-           cpxInputInit(world) &&
-           cpxLedgerAddPlain(&world->ledger, &generator->entry, &generator->state,
-                             &generator->image, sizeof generator->state);
+           cpxInputInit(world) && addWord(world, &world->generator) &&
+           addWord(world, &world->discrete);
 }
 
 /// False if memory ran out.

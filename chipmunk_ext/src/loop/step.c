@@ -57,7 +57,9 @@ static void runPhysics(cpxWorld *world, double seconds) {
     cpxBeltsApplyChanges(world->belts);
     cpxMovesDrive(world->moves);
     cpxLocalTimeBeginStep(world->localTime, seconds);
-    cpxTrackerStep(world->tracker, (cpFloat)seconds, world->isStepping && world->notesPoses);
+    cpxTrackerStep(world->tracker, (cpFloat)seconds,
+                   !world->discrete.state && !world->playsRelease1,
+                   world->isStepping && world->notesPoses);
     cpxLocalTimeEndStep(world->localTime);
     cpxBeltsFinishTeleports(world->belts);
     cpxMovesStop(world->moves);

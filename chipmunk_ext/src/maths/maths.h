@@ -10,5 +10,6 @@ void cpxSinCos(double x, double *sine, double *cosine);
 /// Whether, on this thread, cpfsin and its like are the system's, as they were in release 1.1.
 /// Returns what was set before, for the caller to put back.
 bool cpxUseSystemMaths(bool usesSystem);
+bool cpxUsesSystemMaths(void);
 
 #endif

@@ -20,6 +20,10 @@ bool cpxUseSystemMaths(bool usesSystem) {
     return before;
 }
 
+bool cpxUsesSystemMaths(void) {
+    return usesSystemMaths;
+}
+
 static cpFloat chosenSin(cpFloat x) {
     return usesSystemMaths ? cpfsin(x) : (cpFloat)cpxSin(x);
 }

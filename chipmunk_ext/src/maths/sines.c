@@ -8,6 +8,8 @@ typedef struct Reduced {
     cpxWide rest;
 } Reduced;
 
+static const double eighthTurn = 0x1.921fb54442d18p-1;
+
 /// The 32 bits of 2/pi that come `skipped` bits after its point, from -64 up.
 static uint32_t bitsOfTwoOverPi(int skipped) {
     static const uint32_t words[] = {
@@ -52,7 +54,7 @@ static Reduced reduceHuge(double x) {
 
 /// `x` is finite and not negative.
 static inline Reduced reduce(double x) {
-    if (x <= 0x1.921fb54442d18p-1) return (Reduced){0, {x, 0}};
+    if (x <= eighthTurn) return (Reduced){0, {x, 0}};
     if (x >= 0x1p20) return reduceHuge(x);
     // pi/2 in parts so short that all but the last multiply by `quarters` exactly.
     static const double parts[] = {0x1.921fb544p+0, 0x1.0b4611a6p-34, 0x1.3198a2ep-69,
@@ -98,6 +100,11 @@ double cpxCos(double x) {
 }
 
 void cpxSinCos(double x, double *sine, double *cosine) {
+    if (fabs(x) <= eighthTurn) {
+        *sine = copysign(sineOfRest((cpxWide){fabs(x), 0}), x);
+        *cosine = cosineOfRest((cpxWide){fabs(x), 0});
+        return;
+    }
     *sine = *cosine = NAN;
     if (!isfinite(x)) return;
     const Reduced angle = reduce(fabs(x));

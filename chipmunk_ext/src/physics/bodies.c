@@ -1,8 +1,10 @@
 // Moving and accelerating the awake bodies. One with Chipmunk's own update functions has the same
 // sums done here, which saves two calls, and an overflow does not abort the game.
+#include "../maths/maths.h"
 #include "physics.h"
 
 static void redoTransform(cpBody *body) {
+    if (cpxUsesSystemMaths()) return;
     body->transform = cpxTransformOf(body->p, body->cog, cpvforangle(body->a));
 }
 
@@ -20,35 +22,62 @@ void cpxFollowMassChange(cpBody *body) {
     if (body && cpxIsDynamic(body)) redoTransform(body);
 }
 
+void cpxFollowShapeChange(const cpShape *shape) {
+    if (shape->massInfo.m > 0) cpxFollowMassChange(shape->body);
+}
+
+void cpx_cpBodyUpdatePosition(cpBody *body, cpFloat dt) {
+    cpBodyUpdatePosition(body, dt);
+    redoTransform(body);
+}
+
 void cpxTwinUpdateVelocity(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
     cpBodyUpdateVelocity(body, gravity, damping, dt);
 }
 
 void cpxTwinUpdatePosition(cpBody *body, cpFloat dt) {
-    cpBodyUpdatePosition(body, dt);
-    redoTransform(body);
+    cpx_cpBodyUpdatePosition(body, dt);
 }
 
-static inline void move(cpBody *body, cpFloat dt) {
+/// cpvforangle, less its look at the thread's choice of maths, which is slow in a shared library.
+static inline cpVect headingOf(cpFloat angle, bool usesSystemMaths) {
+    if (usesSystemMaths) return cpvforangle(angle);
+    double sine, cosine;
+    cpxSinCos(angle, &sine, &cosine);
+    return cpv((cpFloat)cosine, (cpFloat)sine);
+}
+
+static inline void move(cpBody *body, cpFloat dt, bool usesSystemMaths) {
     body->p = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
     const cpFloat turn = (body->w + body->w_bias) * dt;
     body->a += turn;
     body->v_bias = cpvzero;
     body->w_bias = 0;
     const cpVect heading =
-        turn == 0 ? cpv(body->transform.a, body->transform.b) : cpvforangle(body->a);
+        turn == 0 ? cpv(body->transform.a, body->transform.b) : headingOf(body->a, usesSystemMaths);
     body->transform = cpxTransformOf(body->p, body->cog, heading);
 }
 
-void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt) {
+void cpxMoveBodies(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     const cpArray *bodies = physics->space->dynamicBodies;
+    const bool usesSystemMaths = cpxUsesSystemMaths();
+    cpxContinuous *continuous = &physics->continuous;
     for (int i = 0; i < bodies->num; i++) {
         cpBody *body = bodies->arr[i];
         if (i + 8 < bodies->num) cpxPrefetchBytes(bodies->arr[i + 8], sizeof(cpBody));
+        const cpVect from = body->p, by = cpvmult(cpvadd(body->v, body->v_bias), dt);
+        const cpFloat angle = body->a;
         if (cpxHasStockPosition(&physics->chipmunk, body)) {
-            move(body, dt);
+            move(body, dt, usesSystemMaths);
         } else {
             body->position_func(body, dt);
+        }
+        if (!isContinuous) continue;
+        if (!cpxIsDynamic(body)) {
+            physics->isOutOfMemory |= !CPX_PUSH(continuous->kinematics, body);
+        } else if (cpxIsFast(body, by, body->a - angle)) {
+            const cpxSweep sweep = {body, from, by, .angle = angle};
+            physics->isOutOfMemory |= !CPX_PUSH(continuous->sweeps, sweep);
         }
     }
 }

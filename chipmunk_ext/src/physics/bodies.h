@@ -26,4 +26,7 @@ void cpxSetAngle(cpBody *body, cpFloat angle);
 /// the position of a dynamic body. `body` may be NULL.
 void cpxFollowMassChange(cpBody *body);
 
+/// The same, after a shape was added, removed or reshaped, which does that only if it has mass.
+void cpxFollowShapeChange(const cpShape *shape);
+
 #endif

@@ -19,12 +19,21 @@ static inline bool mayCollide(const cpShape *a, const cpShape *b) {
            !areJoined(a->body, b->body);
 }
 
-/// Goes along the chain to `key`, and notes the pairs on the way that have not touched.
+bool cpxMayCollide(const cpShape *a, const cpShape *b) {
+    return mayCollide(a, b);
+}
+
+/// Goes along the chain to `key`. On the way it notes the pairs that have not touched, and
+/// activates those that touched early, since the solver's order is that of the keys.
 static inline void advance(cpxSearch *search, uint64_t key) {
     const cpTimestamp stamp = search->physics->space->stamp;
     for (cpxPair *pair = search->ahead; pair && pair->key < key;
          pair = search->ahead = pair->chain.next) {
         search->passed = pair;
+        if (pair->isEarly) {
+            pair->isEarly = false;
+            if (pair->arbiter.count) cpxPairActivate(&search->physics->pairs, pair);
+        }
         if (pair->arbiter.stamp == stamp) continue;
         *search->staleEnd = pair;
         search->staleEnd = &pair->nextInLine;
@@ -38,7 +47,11 @@ static cpxPair *beginPair(cpxSearch *search) {
         return NULL;
     }
     cpxPair *pair = cpxPairNew(pairs, search->overlap.as.index[0], search->overlap.as.index[1]);
-    cpxPairCache(pairs, pair, search->passed);
+    if (search->staleEnd) {
+        cpxPairCache(pairs, pair, search->passed);
+    } else {
+        cpxPairCacheWaiting(pairs, pair);
+    }
     return search->ahead = pair;
 }
 
@@ -82,7 +95,7 @@ static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold,
     advance(search, search->overlap.key);
     const bool isKnown = search->ahead && search->ahead->key == search->overlap.key;
     cpxPair *pair = isKnown ? search->ahead : beginPair(search);
-    if (!pair) return NULL;
+    if (!pair || pair->isEarly) return NULL;
     if (isKnown && pair->slot >= 0)
         cpxPrefetchPairAt(physics->space->arbiters, physics->pairs.wereActive, pair->slot + 8);
     if (pair->chain.next) CPX_PREFETCH(&pair->chain.next->key);
@@ -127,7 +140,7 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
         if (a->layer == CPX_LAYER_PARTS || b->layer == CPX_LAYER_PARTS) {
             if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);
             CPX_ASSERT(owner && b->layer == CPX_LAYER_PLAIN);
-            owner->collide(owner, &(cpxTouch){search, a->shape, b->shape, NULL});
+            owner->collide(owner, &(cpxTouch){search, a->shape, b->shape, NULL, !search->staleEnd});
             continue;
         }
         const bool isFlipped = a->shape->klass->type > b->shape->klass->type;
@@ -139,6 +152,26 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
         cpxPair *pair = touchPair(search, &manifold, false);
         if (pair) pair->isFindable = areAwake;
     }
+}
+
+void cpxTouchEarly(cpxPhysics *physics, uint32_t first, uint32_t second) {
+    const cpxProxy *proxies = physics->phase->proxies.items;
+    if (proxies[first].id > proxies[second].id) CPX_SWAP(uint32_t, first, second);
+    const cpxKeyed overlap = {cpxPairKey(proxies[first].id, proxies[second].id),
+                              {.index = {first, second}}};
+    cpxPair *known =
+        cpxPairOf(cpxFindArbiter(physics->space, proxies[first].shape, proxies[second].shape));
+    // Waking can leave two pairs with one key, and the search would take the first.
+    while (known && known->chain.previous && known->chain.previous->key == overlap.key)
+        known = known->chain.previous;
+    cpxSearch search = {physics, NULL, known, NULL, overlap};
+    collideOverlaps(&search, &overlap, 1);
+
+    cpxPair *pair = search.ahead;
+    if (!pair || pair->arbiter.stamp != physics->space->stamp) return;
+    if (!pair->isEarly && pair->arbiter.count) cpxPairDeactivate(&physics->pairs, pair);
+    pair->isEarly = true;
+    pair->isFindable = false;
 }
 
 static void surveyOverlaps(void *context, const cpxKeyed *overlaps, size_t count) {

@@ -65,6 +65,11 @@ void cpxPairCache(cpxPairs *pairs, cpxPair *pair, cpxPair *previous) {
     cpxPairChain(pairs, pair, previous);
 }
 
+void cpxPairCacheWaiting(cpxPairs *pairs, cpxPair *pair) {
+    enterCache(pairs->space->cachedArbiters, &pair->arbiter);
+    linkAt(pair, NULL, &pairs->waiting, CPX_WAITING);
+}
+
 static cpxPairLinks *siblingsOf(cpxPair *pair, uint32_t proxy) {
     return &pair->siblings[pair->proxies[1] == proxy];
 }
@@ -75,6 +80,7 @@ void cpxPairLinkToProxies(cpxPairs *pairs, cpxPair *pair, uint32_t first, uint32
     pair->key = cpxPairKey(proxies[first].id, proxies[second].id);
     pair->isPlain =
         proxies[first].layer == CPX_LAYER_PLAIN && proxies[second].layer == CPX_LAYER_PLAIN;
+    pair->isEarly = false;
     pair->proxies[0] = first;
     pair->proxies[1] = second;
     for (int i = 0; i < 2; i++) {
@@ -307,11 +313,12 @@ static inline void clear(cpBody *body, const cpArbiter *arbiter, struct cpArbite
     }
 }
 
-void cpxUnlistActive(cpxPairs *pairs) {
+int cpxUnlistActive(cpxPairs *pairs) {
     cpArray *active = pairs->space->arbiters;
     // Unless the game has put a body to sleep beside an awake one.
     const bool mayBeMixed = pairs->space->sleepingComponents->num > 0;
     const uint32_t unlisting = ++pairs->unlistings;
+    int grounded = 0;
     for (int i = 0; i < active->num; i++) {
         cpArbiter *arbiter = active->arr[i];
         if (i + 16 < active->num) {
@@ -322,6 +329,8 @@ void cpxUnlistActive(cpxPairs *pairs) {
         }
         cpxPairOf(arbiter)->unlisting = unlisting;
         arbiter->state = CP_ARBITER_STATE_NORMAL;
+        active->arr[grounded] = arbiter;
+        grounded += !cpxIsDynamic(arbiter->body_a) || !cpxIsDynamic(arbiter->body_b);
         if (mayBeMixed) {
             cpxUnlist(arbiter);
         } else {
@@ -331,6 +340,7 @@ void cpxUnlistActive(cpxPairs *pairs) {
     }
     pairs->wereActive = active->num;
     active->num = 0;
+    return grounded;
 }
 
 static bool comesBefore(const cpSpace *space, cpArbiter *arbiter, const cpxPair *pair) {
@@ -400,6 +410,18 @@ static void takeContactsBack(cpxPair *pair) {
     arbiter->contacts = pair->contacts;
 }
 
+void cpxPairsChainWaiting(cpxPairs *pairs) {
+    if (!pairs->waiting) return;
+    cpxPairSorter sorter = {{NULL}};
+    while (pairs->waiting) {
+        cpxPair *pair = pairs->waiting;
+        cpxPairUnchain(pairs, pair);
+        // One whose contacts are elsewhere has gone back to sleep.
+        if (pair->arbiter.contacts == pair->contacts) cpxSorterAdd(&sorter, pair);
+    }
+    chainAll(pairs, cpxSorterFinish(&sorter));
+}
+
 static void followSleepers(cpxPairs *pairs) {
     const cpArray *active = pairs->space->arbiters;
     cpxPairSorter woken = {{NULL}};
@@ -414,12 +436,8 @@ static void followSleepers(cpxPairs *pairs) {
         next = pair->chain.next;
         if (pair->arbiter.contacts != pair->contacts) cpxPairUnchain(pairs, pair);
     }
-    while (pairs->waiting) {
-        cpxPair *pair = pairs->waiting;
-        cpxPairUnchain(pairs, pair);
-        if (pair->arbiter.contacts == pair->contacts) cpxSorterAdd(&woken, pair);
-    }
     chainAll(pairs, cpxSorterFinish(&woken));
+    cpxPairsChainWaiting(pairs);
 }
 
 // Starting again from Chipmunk's structures

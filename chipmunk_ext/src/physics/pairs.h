@@ -38,6 +38,7 @@ struct cpxPair {
     bool isFindable;     ///< Its contacts came straight from the narrow phase, on two awake shapes.
     bool isPlain;        ///< Neither shape is a belt's part.
     uint32_t unlisting;  ///< Which cpxUnlistActive last found it active. It does not rewind.
+    bool isEarly;        ///< Only in a step: cpxTouchEarly has met it, and the search has not.
     cpxPair *nextInLine; ///< For whoever is lining pairs up.
     struct cpContact contacts[CP_MAX_CONTACTS_PER_ARBITER];
     uint32_t proxies[2];
@@ -83,6 +84,17 @@ static inline uint64_t cpxArbiterKey(const cpArbiter *arbiter) {
     return cpxPairKey((uint32_t)arbiter->a->hashid, (uint32_t)arbiter->b->hashid);
 }
 
+/// How far the shapes overlap, at the deeper contact.
+static inline cpFloat cpxDepthOf(const cpArbiter *arbiter) {
+    const cpVect span = cpvsub(arbiter->body_a->p, arbiter->body_b->p);
+    cpFloat depth = 0;
+    for (int i = 0; i < arbiter->count; i++) {
+        const struct cpContact *contact = &arbiter->contacts[i];
+        depth = cpfmax(depth, cpvdot(cpvadd(span, cpvsub(contact->r1, contact->r2)), arbiter->n));
+    }
+    return depth;
+}
+
 /// The next of a proxy's pairs.
 static inline cpxPair *cpxNextSibling(const cpxPair *pair, uint32_t proxy) {
     return pair->siblings[pair->proxies[1] == proxy].next;
@@ -118,6 +130,8 @@ void cpxPairsForget(cpxPairs *pairs, uint32_t proxy);
 
 /// Caches a pair, and chains it after `previous`, or first for NULL.
 void cpxPairCache(cpxPairs *pairs, cpxPair *pair, cpxPair *previous);
+/// The same, but it waits for its place.
+void cpxPairCacheWaiting(cpxPairs *pairs, cpxPair *pair);
 void cpxPairChain(cpxPairs *pairs, cpxPair *pair, cpxPair *previous);
 void cpxPairUnchain(cpxPairs *pairs, cpxPair *pair);
 
@@ -153,6 +167,9 @@ cpxPair *cpxSorterFinish(const cpxPairSorter *sorter);
 /// the broadphase. False if memory ran out, which can happen only if they are out of sync.
 bool cpxPairsCatchUp(cpxPairs *pairs);
 
+/// Gives the waiting pairs their places in the chain.
+void cpxPairsChainWaiting(cpxPairs *pairs);
+
 /// Sets the space's stamp, once no contact is in Chipmunk's ring.
 void cpxPairsSetStamp(cpxPairs *pairs, cpTimestamp stamp);
 
@@ -176,8 +193,9 @@ static inline void cpxPairList(cpxPair *pair, cpTimestamp stamp) {
 /// Takes an arbiter off them, if it is on.
 void cpxUnlist(cpArbiter *arbiter);
 
-/// Takes every active pair off them, and out of the solver's hands.
-void cpxUnlistActive(cpxPairs *pairs);
+/// Takes every active pair off them, and out of the solver's hands. Those with an immovable body
+/// are left at the start of the emptied array, and it returns how many they are.
+int cpxUnlistActive(cpxPairs *pairs);
 
 /// Puts pairs that were listed in earlier steps in their places. `late` has room to be sorted, and
 /// `scratch` for four times as many.

@@ -126,13 +126,7 @@ cpVect cpxTouchGetPoint(const cpxTouch *touch, int index) {
 }
 
 cpFloat cpxTouchGetDepth(const cpxTouch *touch) {
-    const cpArbiter *arbiter = touch->arbiter;
-    const cpVect span = cpvsub(arbiter->body_a->p, arbiter->body_b->p);
-    cpFloat depth = 0;
-    for (const struct cpContact *at = arbiter->contacts; at < arbiter->contacts + arbiter->count;
-         at++)
-        depth = cpfmax(depth, cpvdot(cpvadd(span, cpvsub(at->r1, at->r2)), arbiter->n));
-    return depth;
+    return cpxDepthOf(touch->arbiter);
 }
 
 void cpxTouchDrop(cpxTouch *touch, int index) {

@@ -45,13 +45,23 @@ typedef struct cpxTouch {
     cpxSearch *search;
     cpShape *part, *cargo;
     cpArbiter *arbiter;
+    bool isEarly; ///< Continuous collision is asking, and the cargo may end the step elsewhere.
 } cpxTouch;
+
+/// A rigid move in the last step: where a point of it ended, how far that went, and the turn.
+typedef struct cpxTravel {
+    cpVect pivot, move;
+    cpFloat turn;
+} cpxTravel;
 
 /// The belts, as the step calls them. They embed it in their own struct.
 typedef struct cpxPartOwner cpxPartOwner;
 struct cpxPartOwner {
     /// Takes the narrow phase's place.
     void (*collide)(cpxPartOwner *owner, cpxTouch *touch);
+    /// For continuous collision a segment stands for its whole run, which moves only with the
+    /// belt's pose. Gives that move and the run's ends, or for a cleat returns false.
+    bool (*getRun)(const cpShape *part, cpFloat dt, cpxTravel *travel, cpVect ends[2]);
     /// Whether a shape query with `probe` is to test `segment`, which may or may not be a part.
     bool (*isFound)(cpShape *segment, const cpShape *probe);
 

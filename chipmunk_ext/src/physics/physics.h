@@ -3,11 +3,14 @@
 #define CPX_PHYSICS_H
 
 #include "bodies.h"
+#include "continuous.h"
 #include "narrow.h"
 #include "pairs.h"
 #include "part.h"
 #include "slow.h"
 #include "solver.h"
+
+#include <chipmunk_ext/redirect_calls.h>
 
 /// The handlers that were last looked up, for two collision types.
 typedef struct cpxHandlerMemo {
@@ -25,6 +28,7 @@ typedef struct cpxPhysics {
     cpxBroadphase *phase;
     cpxPairs pairs;
     cpxSolver solver;
+    cpxContinuous continuous;
     cpxPartOwner *partOwner;
     cpxSlow slow;
     cpArray unstuckJoints; ///< Over the room in `slow`.
@@ -45,7 +49,7 @@ cpxStatus cpxCheckChipmunk(cpxChipmunk *chipmunk, const char *caller);
 
 /// Takes the place of cpSpaceStep, after cpxPairsCatchUp. It leaves post-step callbacks pending.
 /// Returns whether it may have run any of the game's code once it had found the contacts.
-bool cpxStep(cpxPhysics *physics, cpFloat dt);
+bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous);
 
 /// Brings the awake shapes' cached geometry and boxes up to their bodies' poses.
 void cpxCacheAwakeShapes(cpxPhysics *physics);
@@ -63,7 +67,8 @@ static inline bool cpxHasStockVelocity(const cpxChipmunk *chipmunk, const cpBody
 
 static inline bool cpxHasStockPosition(const cpxChipmunk *chipmunk, const cpBody *body) {
     return body->position_func == chipmunk->updatePosition ||
-           body->position_func == cpxTwinUpdatePosition;
+           body->position_func == cpxTwinUpdatePosition ||
+           body->position_func == cpx_cpBodyUpdatePosition;
 }
 
 /// That of a body whose centre of gravity, `cog` on it, is at `centre` in the world.
@@ -72,7 +77,8 @@ static inline cpTransform cpxTransformOf(cpVect centre, cpVect cog, cpVect headi
     return cpTransformNew(heading.x, heading.y, -heading.y, heading.x, origin.x, origin.y);
 }
 
-void cpxMoveBodies(const cpxPhysics *physics, cpFloat dt);
+/// With `isContinuous` it lists the fast ones and the kinematic ones, for cpxStopTunnelling.
+void cpxMoveBodies(cpxPhysics *physics, cpFloat dt, bool isContinuous);
 
 /// Returns whether any body has an update function of the game's.
 bool cpxAccelerateBodies(cpxPhysics *physics, cpFloat dt);
@@ -138,7 +144,24 @@ typedef struct cpxShapeQuery {
 /// query. `query` is a cpxShapeQuery.
 cpCollisionID cpxVisitInShapeQuery(void *probe, void *shape, cpCollisionID id, void *query);
 
+// continuous.c
+
+/// Lists the bodies that are deep in something immovable, which they may get through however slow
+/// they are. `count` is what cpxUnlistActive returned.
+void cpxListSunkBodies(cpxPhysics *physics, int count);
+
+/// Takes back each listed move that went through something immovable. Begin and pre-solve callbacks
+/// may run.
+void cpxStopTunnelling(cpxPhysics *physics);
+
 // collide.c
+
+/// Whether their bodies, filters and joints let two shapes collide.
+bool cpxMayCollide(const cpShape *a, const cpShape *b);
+
+/// Collides two proxies ahead of cpxFindContacts, which keeps the answer and does not ask the game
+/// again. cpxPairsChainWaiting must follow the last.
+void cpxTouchEarly(cpxPhysics *physics, uint32_t first, uint32_t second);
 
 /// Finds this step's contacts, in order of key, and runs the begin and pre-solve callbacks.
 void cpxFindContacts(cpxPhysics *physics);
@@ -152,7 +175,7 @@ void cpxEndStalePairs(cpxPhysics *physics);
 struct cpxSearch {
     cpxPhysics *physics;
     cpxPair *passed, *ahead;
-    cpxPair **staleEnd;
+    cpxPair **staleEnd; ///< NULL for cpxTouchEarly, which is at one pair and goes nowhere.
     cpxKeyed overlap;
 };
 

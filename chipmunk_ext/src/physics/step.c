@@ -55,7 +55,7 @@ static void listFound(const cpSpace *space, int count) {
         for (Type *item = (list)->arr[index]; item; item = NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
-bool cpxStep(cpxPhysics *physics, cpFloat dt) {
+bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     cpSpace *space = physics->space;
     const cpArray *active = space->arbiters, *joints = space->constraints;
     cpxSolver *solver = &physics->solver;
@@ -65,14 +65,16 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt) {
     CPX_ASSERT(dt > 0 && !space->locked);
     space->curr_dt = dt;
     cpxPairsSetStamp(&physics->pairs, space->stamp + 1);
-    cpxUnlistActive(&physics->pairs);
+    const int grounded = cpxUnlistActive(&physics->pairs);
+    if (isContinuous) cpxListSunkBodies(physics, grounded);
     if (parts) parts->unlisted = &physics->pairs;
 
     // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
     space->locked++;
-    cpxMoveBodies(physics, dt);
+    cpxMoveBodies(physics, dt, isContinuous);
     if (hasLocalTime) cpxScaleAfterMoving(physics, 0, dt);
     cpxCacheAwakeShapes(physics);
+    if (isContinuous) cpxStopTunnelling(physics);
     cpxFindContacts(physics);
     const int found = active->num, moved = space->dynamicBodies->num;
     cpxUnlock(physics);

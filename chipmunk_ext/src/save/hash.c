@@ -20,6 +20,8 @@ static void addToHash(cpxDigest *digest, cpxObject object, uint64_t hash) {
 /// All that is not in Chipmunk's objects. A replay finds edits to it by this alone.
 static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
     digest->add(digest, (cpxObject){0}, world->generator.state);
+    // The default adds nothing, so that release 1.1's hashes hold.
+    if (world->discrete.state && !world->playsRelease1) digest->add(digest, (cpxObject){0}, 1);
     if (!cpxTimersDigest(world->timers, digest)) return false;
     cpxBeltsDigest(world->belts, digest);
     cpxMovesDigest(world->moves, digest);

@@ -21,6 +21,7 @@ typedef struct Row {
     uint32_t floatBits;
     uint64_t random;
     cpxPaceState pace;
+    uint64_t discrete;
 } Row;
 
 #define ROW Row
@@ -32,14 +33,15 @@ static const cpxColumn columns[] = {
     CPX_UNSIGNED("paceFrame", pace.frame, 0, MOST_FRAMES),
     CPX_DOUBLES("paceTime", pace.time, CPX_AMOUNT),
     CPX_DOUBLES("physicsStep", pace.lastStep, 1 / CPX_MOST_VALUE, CPX_MOST_VALUE),
+    CPX_UNSIGNED("discrete", discrete, 0, 1),
 };
 static const cpxSchema schema = CPX_SCHEMA("world", 0, columns);
 
 enum { FLOAT_BITS = 8 * sizeof(cpFloat) };
 
 static void writeTables(cpxWorld *world, cpxSaving *saving) {
-    const Row row = {world->frame, world->dt, FLOAT_BITS, world->generator.state,
-                     world->pace.state};
+    const Row row = {world->frame,           world->dt,         FLOAT_BITS,
+                     world->generator.state, world->pace.state, world->discrete.state};
     cpxPutOnlyRow(&saving->writer, &schema, &row);
     cpxRegisterBelts(world->belts, saving);
     cpxSaveValues(world, saving);
@@ -174,6 +176,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     world->frame = row->frame;
     world->generator.state = row->random;
     world->pace.state = row->pace;
+    cpxWorldSetContinuous(world, !row->discrete);
     world->pace.state.steps = 1;
     cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
     cpxLedgerMarkDirty(&world->ledger, &world->pace.entry);

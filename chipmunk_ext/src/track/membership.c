@@ -16,7 +16,7 @@ static void addShape(cpxTracker *tracker, cpShape *shape) {
     }
     cpxWake(tracker, body);
     cpSpaceAddShape(tracker->space, shape);
-    if (shape->massInfo.m > 0) cpxFollowMassChange(shape->body);
+    cpxFollowShapeChange(shape);
     tracker->bodyBeingAttached = NULL;
     body->space = bodySpace;
 }

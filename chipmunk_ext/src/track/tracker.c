@@ -53,6 +53,7 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
 void cpxTrackerFree(cpxTracker *tracker) {
     if (!tracker) return;
     cpxSolverFree(&tracker->physics.solver);
+    cpxContinuousFree(&tracker->physics.continuous);
     cpxMap *const maps[] = {&tracker->records, &tracker->byId, &tracker->removed,
                             &tracker->names.bodies, &tracker->names.labels};
     for (size_t i = 0; i < sizeof maps / sizeof *maps; i++) cpxMapFree(maps[i]);
@@ -113,7 +114,7 @@ static void retag(cpBody *body, void *tracker) {
     cpxSetTag(tracker, CPX_OBJECT_BODY, body, CPX_TAG_IN_PLAY);
 }
 
-void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool forDrawing) {
+void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool isContinuous, bool forDrawing) {
     cpSpace *space = tracker->space;
     cpxPhysics *physics = &tracker->physics;
     CPX_ASSERT(!tracker->isStepping && !space->locked);
@@ -130,7 +131,7 @@ void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool forDrawing) {
         cpxStopRunaways(physics);
     } else {
         cpxPairsCatchUp(&physics->pairs);
-        ranGameCode = cpxStep(physics, dt);
+        ranGameCode = cpxStep(physics, dt, isContinuous);
     }
     tracker->trust = ranGameCode ? CPX_TRUST_NONE : CPX_TRUST_ALL;
     if (isScanned) {

@@ -55,7 +55,7 @@ void cpxTrackerReindexIfResting(cpxTracker *tracker, const cpShape *shape);
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner);
 
 /// One step of the physics. Chipmunk's post-step callbacks are left pending.
-void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool forDrawing);
+void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool isContinuous, bool forDrawing);
 
 /// Says that the game's code is about to run. From a step until then, the tracker trusts that
 /// shapes and contacts are as the step left them, and saves itself the work of checking.

@@ -150,7 +150,7 @@ static void validatePairs(const cpxPairs *pairs) {
     for (const cpxPair *pair = pairs->first, *previous = NULL; pair;
          previous = pair, pair = pair->chain.next, count++) {
         CPX_ASSERT(pair->chained == CPX_CHAINED && pair->chain.previous == previous);
-        CPX_ASSERT(!previous || previous->key < pair->key);
+        CPX_ASSERT(!previous || previous->key <= pair->key);
         CPX_ASSERT(pair->key ==
                    cpxPairKey(proxies[pair->proxies[0]].id, proxies[pair->proxies[1]].id));
         CPX_ASSERT(pair->arbiter.count >= 0 && pair->arbiter.count <= CP_MAX_CONTACTS_PER_ARBITER);

@@ -1,5 +1,6 @@
 // Chipmunk's calls that add, remove and free, as redirect.h renames them. Each is offered to the
 // world that knows its space or object, and is Chipmunk's own if no world takes it.
+#include "../physics/bodies.h"
 #include "world.h"
 
 #include <chipmunk_ext/redirect_calls.h>
@@ -91,8 +92,9 @@ cpBody *cpx_cpSpaceAddBody(cpSpace *space, cpBody *body) {
 }
 
 cpShape *cpx_cpSpaceAddShape(cpSpace *space, cpShape *shape) {
-    return add(space, CPX_OBJECT_SHAPE, shape, "cpSpaceAddShape") ? shape
-                                                                  : cpSpaceAddShape(space, shape);
+    if (add(space, CPX_OBJECT_SHAPE, shape, "cpSpaceAddShape")) return shape;
+    cpxFollowShapeChange(cpSpaceAddShape(space, shape));
+    return shape;
 }
 
 cpConstraint *cpx_cpSpaceAddConstraint(cpSpace *space, cpConstraint *constraint) {
@@ -128,8 +130,9 @@ void cpx_cpSpaceRemoveBody(cpSpace *space, cpBody *body) {
 }
 
 void cpx_cpSpaceRemoveShape(cpSpace *space, cpShape *shape) {
-    if (!takeOut(space, CPX_OBJECT_SHAPE, shape, "cpSpaceRemoveShape"))
-        cpSpaceRemoveShape(space, shape);
+    if (takeOut(space, CPX_OBJECT_SHAPE, shape, "cpSpaceRemoveShape")) return;
+    cpSpaceRemoveShape(space, shape);
+    cpxFollowShapeChange(shape);
 }
 
 void cpx_cpSpaceRemoveConstraint(cpSpace *space, cpConstraint *constraint) {

@@ -1,5 +1,6 @@
 // Chipmunk's setters, as redirect.h renames them. Each calls Chipmunk's own, and then tells any
 // world that knows the object, so that the edit is recorded and queries see it.
+#include "../physics/bodies.h"
 #include "world.h"
 
 #include <chipmunk/chipmunk_unsafe.h>
@@ -50,12 +51,12 @@ static void noteUserDataEdit(cpxObjectKind kind, const void *object) {
 // Bodies.
 
 void cpx_cpBodySetPosition(cpBody *body, cpVect pos) {
-    cpBodySetPosition(body, pos);
+    cpxSetPosition(body, pos);
     noteMove(CPX_OBJECT_BODY, body);
 }
 
 void cpx_cpBodySetAngle(cpBody *body, cpFloat a) {
-    cpBodySetAngle(body, a);
+    cpxSetAngle(body, a);
     noteMove(CPX_OBJECT_BODY, body);
 }
 
@@ -66,6 +67,7 @@ void cpx_cpBodySetType(cpBody *body, cpBodyType type) {
         if (mendingWorld(tracked)) cpxTrackerWakeAround(tracked->tracker, body);
     }
     cpBodySetType(body, type);
+    cpxFollowMassChange(body);
     noteMove(CPX_OBJECT_BODY, body);
 }
 
@@ -150,11 +152,13 @@ void cpx_cpShapeSetUserData(cpShape *shape, cpDataPointer userData) {
 
 void cpx_cpShapeSetMass(cpShape *shape, cpFloat mass) {
     cpShapeSetMass(shape, mass);
+    cpxFollowMassChange(cpShapeGetBody(shape));
     noteShapeEdit(shape);
 }
 
 void cpx_cpShapeSetDensity(cpShape *shape, cpFloat density) {
     cpShapeSetDensity(shape, density);
+    cpxFollowMassChange(cpShapeGetBody(shape));
     noteShapeEdit(shape);
 }
 
@@ -190,11 +194,13 @@ void cpx_cpShapeSetFilter(cpShape *shape, cpShapeFilter filter) {
 
 void cpx_cpCircleShapeSetRadius(cpShape *shape, cpFloat radius) {
     cpCircleShapeSetRadius(shape, radius);
+    cpxFollowShapeChange(shape);
     noteMove(CPX_OBJECT_SHAPE, shape);
 }
 
 void cpx_cpCircleShapeSetOffset(cpShape *shape, cpVect offset) {
     cpCircleShapeSetOffset(shape, offset);
+    cpxFollowShapeChange(shape);
     noteMove(CPX_OBJECT_SHAPE, shape);
 }
 
@@ -205,11 +211,13 @@ void cpx_cpSegmentShapeSetNeighbors(cpShape *shape, cpVect prev, cpVect next) {
 
 void cpx_cpSegmentShapeSetEndpoints(cpShape *shape, cpVect a, cpVect b) {
     cpSegmentShapeSetEndpoints(shape, a, b);
+    cpxFollowShapeChange(shape);
     noteMove(CPX_OBJECT_SHAPE, shape);
 }
 
 void cpx_cpSegmentShapeSetRadius(cpShape *shape, cpFloat radius) {
     cpSegmentShapeSetRadius(shape, radius);
+    cpxFollowShapeChange(shape);
     noteMove(CPX_OBJECT_SHAPE, shape);
 }
 
@@ -227,11 +235,13 @@ static void noteNewVerts(cpShape *shape) {
 
 void cpx_cpPolyShapeSetVerts(cpShape *shape, int count, cpVect *verts, cpTransform transform) {
     cpPolyShapeSetVerts(shape, count, verts, transform);
+    cpxFollowShapeChange(shape);
     noteNewVerts(shape);
 }
 
 void cpx_cpPolyShapeSetVertsRaw(cpShape *shape, int count, cpVect *verts) {
     cpPolyShapeSetVertsRaw(shape, count, verts);
+    cpxFollowShapeChange(shape);
     noteNewVerts(shape);
 }
 

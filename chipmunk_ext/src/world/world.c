@@ -168,17 +168,27 @@ cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *dat
 }
 
 /// A world's last callbacks may come after its ledger has let go of the entry.
-static uint64_t *editState(cpxWorld *world) {
-    if (!world->isClosing) cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
-    return &world->generator.state;
+static uint64_t *editWord(cpxWorld *world, cpxWord *word) {
+    if (!world->isClosing) cpxLedgerMarkDirty(&world->ledger, &word->entry);
+    return &word->state;
+}
+
+cpxStatus cpxWorldSetContinuous(cpxWorld *world, cpBool continuous) {
+    if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
+    *editWord(world, &world->discrete) = !continuous;
+    return CPX_OK;
+}
+
+cpBool cpxWorldIsContinuous(const cpxWorld *world) {
+    return !CPX_REFUSE_NULL(world) && !world->discrete.state;
 }
 
 uint32_t cpxWorldRandom(cpxWorld *world) {
-    return CPX_REFUSE_NULL(world) ? 0 : cpxNextRandom(editState(world));
+    return CPX_REFUSE_NULL(world) ? 0 : cpxNextRandom(editWord(world, &world->generator));
 }
 
 cpxStatus cpxWorldSetSeed(cpxWorld *world, uint64_t seed) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
-    *editState(world) = seed;
+    *editWord(world, &world->generator) = seed;
     return CPX_OK;
 }

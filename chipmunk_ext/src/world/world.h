@@ -60,10 +60,11 @@ typedef struct cpxWarner {
     cpxPrinted printed[CPX_REMEMBERED_WARNINGS]; ///< A ring.
 } cpxWarner;
 
-typedef struct cpxGenerator {
+/// A number that rewinds.
+typedef struct cpxWord {
     cpxEntry entry;
     uint64_t state, image;
-} cpxGenerator;
+} cpxWord;
 
 /// What the drop-in, which stands above the loop, hears of the worlds that it made.
 typedef enum cpxWorldChange {
@@ -95,7 +96,8 @@ struct cpxWorld {
     cpxSetup *setup; ///< What play has done to the handlers, step functions and time scale.
     cpxPace pace;
     cpxInputLog input;
-    cpxGenerator generator;
+    cpxWord generator;
+    cpxWord discrete; ///< 1 if continuous collision is off.
     cpxTimers *timers;
     cpxBelts *belts;
     cpxMoves *moves;
