@@ -82,6 +82,31 @@ TEST(itRewinds) {
     rigFree(rig);
 }
 
+// Their rounded velocities must not be taken for ones that the game has given.
+TEST(frozenAndKinematicBodiesResumeFromACompactFrame) {
+    const Rig rig = rigNew(MEBIBYTE);
+    EXPECT_OK(cpxHistorySetExactFrames(rig.history, 2));
+    cpSpaceSetGravity(rig.space, cpvzero);
+    cpBody *const bodies[] = {addBall(rig, cpv(0.123, 77.7), 5),
+                              cpxWorldAddBody(rig.world, cpBodyNewKinematic())};
+    const cpVect velocity = {12.34, -5.67};
+    for (int i = 0; i < 2; i++) {
+        cpBodySetVelocity(bodies[i], velocity);
+        cpBodySetAngularVelocity(bodies[i], 1);
+        EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, bodies[i], 0.3 * i));
+    }
+    runSteps(rig, 100);
+    ck_assert_int_gt(cpxHistoryGetFirstExactFrame(rig.history), 37);
+    EXPECT_OK(cpxHistorySeek(rig.history, 37));
+    for (int i = 0; i < 2; i++) EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, bodies[i], 1));
+    runSteps(rig, 1);
+    for (int i = 0; i < 2; i++) {
+        ck_assert(cpveql(cpBodyGetVelocity(bodies[i]), velocity));
+        ck_assert(cpBodyGetAngularVelocity(bodies[i]) == 1);
+    }
+    rigFree(rig);
+}
+
 // It has entered the zone since the frame that is sought, or has left it.
 LOOP_TEST(anUnregisteredBodyKeepsItsSpeedThroughASeek, 2) {
     const Rig rig = rigNew(MEBIBYTE);

@@ -30,8 +30,9 @@ static const struct {
     ACTION(buildBelt, 1, IN_BODY_WALK),     ACTION(editBelt, 8, IN_BODY_WALK),
     ACTION(destroyBelt, 1, IN_BODY_WALK),   ACTION(resizeNote, 6, IN_BODY_WALK),
     ACTION(editNote, 4, IN_BODY_WALK),      ACTION(dropNote, 6, IN_BODY_WALK),
-    ACTION(emitSound, 12, IN_BODY_WALK),    ACTION(spawnDebris, 14, IN_BODY_WALK),
-    ACTION(toggleDebris, 14, IN_BODY_WALK), ACTION(freeDebris, 8, IN_BODY_WALK),
+    ACTION(emitSound, 12, IN_BODY_WALK),    ACTION(editLocalTime, 10, IN_BODY_WALK),
+    ACTION(spawnDebris, 14, IN_BODY_WALK),  ACTION(toggleDebris, 14, IN_BODY_WALK),
+    ACTION(freeDebris, 8, IN_BODY_WALK),
 };
 
 enum { ACTION_COUNT = sizeof actions / sizeof *actions, MAX_DEPTH = 3 };

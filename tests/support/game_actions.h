@@ -46,7 +46,7 @@ void wrappedPosition(cpBody *body, cpFloat dt);
 void jointSolved(cpConstraint *joint, cpSpace *space);
 
 // game_machines.c
-Action startClock, editClock, addTally, buildBelt, editBelt, destroyBelt, emitSound;
+Action startClock, editClock, addTally, buildBelt, editBelt, destroyBelt, editLocalTime, emitSound;
 void ringClock(cpxWorld *world, cpxTimer timer, void *data);
 void readMachines(const Game *game, uint64_t *digest);
 

@@ -1,5 +1,6 @@
-// The random game's timers, belts, sounds and second block of memory.
+// The random game's timers, belts, local time, sounds and second block of memory.
 #include "game_actions.h"
+#include "game_calls.h"
 
 void ringClock(cpxWorld *world, cpxTimer timer, void *data) {
     Game *game = gameOf(cpxWorldGetSpace(world));
@@ -100,6 +101,28 @@ bool destroyBelt(Game *game, Place place) {
     *slot = NULL;
     if (belt) GAME_OK(game, cpxConveyorDestroy(belt));
     return belt;
+}
+
+/// What is not in the space, or no sensor, must be refused alike in each run.
+bool editLocalTime(Game *game, Place place) {
+    (void)place;
+    cpxWorld *world = game->rig.world;
+    const Actor *actor = &game->state.actors[roll(game, ACTORS)];
+    const double scales[] = {0, 1.0 / 64, 0.25, 0.3, 0.9, 1, 1}, scale = scales[roll(game, 7)];
+    const int how = roll(game, 4);
+    cpShape *shape = actor->parts[roll(game, PARTS)].shape;
+    cpxStatus status;
+    if (how == 0) {
+        status = cpxWorldSetBodyTimeScale(world, actor->body, scale);
+    } else if (how == 1) {
+        status = cpxTimerSetClock(world, game->state.clocks[roll(game, CLOCKS)], actor->body);
+    } else {
+        if (shape && place == IN_THE_OPEN) cpShapeSetSensor(shape, cpTrue);
+        status = cpxWorldSetTimeZone(world, shape, scale, how == 2 ? 0 : 6);
+    }
+    gameStir(game, status);
+    if (actor->body) gameStir(game, (uint64_t)(1e6 * cpxWorldGetBodyTimeScale(world, actor->body)));
+    return status == CPX_OK;
 }
 
 /// There are few kinds, so that a frame may have one twice. Between steps it is refused.

@@ -126,9 +126,11 @@ static void setOwnVelocity(cpxSlowBody *slowed, cpxRates own) {
 }
 
 /// A part of a held velocity, given what the body shows. One that was only reversed was read first.
+/// A save from a build with floats has rounded the product in its own way.
 static cpFloat edited(cpFloat held, cpFloat shown, cpFloat scale) {
-    const cpFloat left = held * scale;
-    return shown == left ? held : shown == -left ? -held : shown;
+    const cpFloat left = held * scale, rounding = cpfabs(left) / 1000000;
+    if (cpfabs(shown - left) <= rounding) return held;
+    return cpfabs(shown + left) <= rounding ? -held : shown;
 }
 
 /// A velocity that the game has given to a frozen or kinematic body is in that body's time.
