@@ -286,6 +286,31 @@ TEST(presenceIsKeptInAReplay) {
     ck_assert_int_eq(remove(path), 0);
 }
 
+TEST(aGuestsReplayRunsThroughItsJoinAndARepair) {
+    const char *path = "guest.cpxreplay";
+    Party *party = partyNew(2, 1);
+    party->latency = 0.05;
+    partyAdd(party, 0, 0);
+    partyRun(party, 30);
+    Member *guest = partyAdd(party, 1, 1);
+    cpxReplay *replay = cpxReplayRecord(guest->rig.world, path);
+    guest->cheatsAt = 112;
+    partyAwait(party, guest, CPX_PEER_DESYNCED, 1);
+    partyRun(party, 60);
+    const cpxFrame confirmed = cpxSessionGetConfirmedFrame(guest->session);
+    EXPECT_OK(cpxReplayClose(replay));
+    cpxSessionFree(guest->session);
+    guest->cheatsAt = 112;
+    replay = cpxReplayPlay(guest->rig.world, path);
+    EXPECT(replay, "%s", cpxGetError());
+    memset(guest->frames, 0, sizeof guest->frames);
+    while (cpxReplayGetFrame(replay) < cpxReplayGetLastFrame(replay)) runSteps(guest->rig, 1);
+    ck_assert_int_eq(memberFrame(guest), confirmed);
+    ck_assert(guest->frames[confirmed].mark == party->truth[confirmed].mark);
+    partyFree(party);
+    ck_assert_int_eq(remove(path), 0);
+}
+
 TEST(misuseIsRefusedWithTheRemedy) {
     Party *party = pairNew(SAVES, 0);
     cpxSession *host = party->members[0]->session, *guest = party->members[1]->session;
