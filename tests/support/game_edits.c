@@ -93,12 +93,14 @@ bool pushBody(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
     if (!actor || isStatic(actor->body)) return false;
     const cpVect push = rollVect(game, 150);
-    const int how = roll(game, isDynamic(actor->body) ? 5 : 2);
+    const int how = roll(game, isDynamic(actor->body) ? 7 : 2);
     if (how == 0) cpBodySetVelocity(actor->body, push);
     if (how == 1) cpBodySetAngularVelocity(actor->body, push.x / 30);
     if (how == 2) cpBodyApplyImpulseAtLocalPoint(actor->body, push, cpv(2, 1));
     if (how == 3) cpBodySetForce(actor->body, cpvmult(push, 40));
     if (how == 4) cpBodySetTorque(actor->body, 200 * push.x);
+    // Fast enough to go through a wall, and for a kinematic body through whatever it meets.
+    if (how >= 5 || (how == 0 && push.x > 90)) cpBodySetVelocity(actor->body, cpvmult(push, 18));
     return true;
 }
 
@@ -268,7 +270,7 @@ bool editSpace(Game *game, Place place) {
     (void)place;
     cpSpace *space = game->rig.space;
     const cpFloat scale = rollBetween(game, 0.5, 2);
-    const int how = roll(game, 11);
+    const int how = roll(game, 12);
     if (how == 0) cpSpaceSetGravity(space, cpv(40 * scale - 50, -500 * scale));
     if (how == 1) cpSpaceSetDamping(space, scale / 2);
     if (how == 2) cpSpaceSetIterations(space, 3 + roll(game, 10));
@@ -277,7 +279,8 @@ bool editSpace(Game *game, Place place) {
     if (how == 5) cpSpaceSetCollisionPersistence(space, 1 + (cpTimestamp)roll(game, 6));
     if (how == 6) cpSpaceSetIdleSpeedThreshold(space, roll(game, 4) ? 30 * scale : 0);
     if (how == 7) turnSleepOff(game);
-    if (how > 7) cpSpaceSetSleepTimeThreshold(space, 0.1 * scale);
+    if (how == 8) GAME_OK(game, cpxWorldSetContinuous(game->rig.world, roll(game, 3) != 0));
+    if (how > 8) cpSpaceSetSleepTimeThreshold(space, 0.1 * scale);
     return true;
 }
 
