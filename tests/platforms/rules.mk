@@ -1,5 +1,6 @@
 # The programs that show the portable build to be the same everywhere. .ci/portable runs them.
 GOLDEN_OBJECTS := $(patsubst %,$(BUILD)/obj/tests/platforms/%.o,golden game levels match files)
+$(GOLDEN_OBJECTS): OBJECT_FLAGS = $(REDIRECT_FLAG)
 
 $(BUILD)/cpx-golden: $(GOLDEN_OBJECTS) $(STATIC_LIB)
 	$(call link,$(LIBS))

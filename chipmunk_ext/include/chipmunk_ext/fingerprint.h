@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-/// A digest of how this build of the library and Chipmunk computes, on this processor and thread.
+/// A digest of how this build of the library and Chipmunk computes, on this thread.
 /// Peers whose fingerprints differ will drift apart. It cannot see how the game's own files were
 /// compiled. Each call plays a small world of its own, for about a millisecond, so it is legal
 /// anywhere. If that world cannot be made it fails and returns 0, which is never a fingerprint.
