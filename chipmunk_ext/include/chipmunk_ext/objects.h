@@ -8,23 +8,31 @@
 extern "C" {
 #endif
 
-// Everything in the space is recorded, however it got there. The world frees only what it was
-// handed, by an Add or a Destroy below, and a rewind does not hand it back.
+// Everything in the space is recorded, however it got there. With redirect.h, which the flags from
+// pkg-config and CMake bring, Chipmunk's own calls serve as well as those below.
 //
 //   The game calls     A rewind past that call             Who frees the object
 //   cpxWorldAdd*       takes it out of the space           the world, once no frame needs it
-//   cpSpaceAdd*        the same                            the game, after RELEASED or
-//                                                          cpxWorldFree
+//   cpSpaceAdd*        the same                            the game, as ever
 //   cpxWorldDestroy*   brings it back at the same address  the world, once no frame needs it
-//   cpxWorldRemove*    the same                            its owner, as before
-//   cpSpaceRemove*     is refused: the history restarts    the game
-//                      and older snapshots lapse
+//   cp*Free            the same, and to its former owner   the same
+//   cpxWorldRemove*    puts it back in the space           its owner, as before
+//   cpSpaceRemove*     the same, for that object alone     the same
+//
+// Free objects, the space and the world in any order. A freed body's shapes and constraints leave
+// the space, and are still their owner's. A belt's parts are left alone, with a warning.
+//
+// The frames and snapshots that have an object end, with a warning and no RELEASED, when the game
+// may be about to free memory that they need: on cp*Destroy, on adding it to another space, and on
+// cp*Free if its user data points to memory that does not rewind. In a session that is the step's
+// error. Without redirect.h, any cpSpaceRemove* ends them.
 //
 // The calls work at once. While the space is locked they queue, in order, until the step's physics
-// ends or, after a query, until the next step, record, seek or call of this header.
+// ends or, after a query, until the next step, record, seek, add or removal.
 
 /// Adds an object to the space and hands it to the world. Returns it, or NULL, in which case its
-/// owner has not changed. Add a body before its shapes, unless it is static.
+/// owner has not changed. Add a body before its shapes, unless it is static. One that cp*Init made
+/// in the game's own memory is refused, here and by cpxWorldDestroy*.
 CPX_EXPORT cpBody *cpxWorldAddBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpShape *cpxWorldAddShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *constraint);
@@ -33,10 +41,11 @@ CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *co
 /// its shapes and constraints along; add each one again to bring it back. A belt's parts are
 /// refused.
 ///
-/// One that the world owns goes on rewinding for as long as it is out. One that the game owns does
-/// so until no frame or snapshot has it in the space. It is then RELEASED: the game may free it, or
-/// keep it and add it again as a new object. A body that has had a removed shape or constraint
-/// of the world's waits for cpxWorldDestroyBody or cpxWorldFree instead.
+/// One that the world owns goes on rewinding, and counts in the hash, for as long as it is out. One
+/// that the game owns is RELEASED once no frame or snapshot has it in the space: the game may free
+/// it, or keep it and add it again. It rewinds on only if cpSpaceRemove* took it out. A body that
+/// has had a removed shape or constraint of the world's waits until it is freed or destroyed
+/// instead.
 CPX_EXPORT cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint);
@@ -46,17 +55,16 @@ CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *con
 /// taken out by cpSpaceRemove* since the last recorded frame, or never added. Until RELEASED, a
 /// second call is a harmless error.
 ///
-/// A body that joints use but that was never added, like a mouse body, is not recorded; one with
-/// shapes in the space is. Either must outlive the world or go through cpxWorldDestroyBody.
+/// A body that joints or shapes use but that was never added, like a mouse body, rewinds too.
+/// Without redirect.h it must outlive the world or go through cpxWorldDestroyBody.
 CPX_EXPORT cpxStatus cpxWorldDestroyBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldDestroyShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldDestroyConstraint(cpxWorld *world, cpConstraint *constraint);
 
-/// Promises that any edit to this static body, or to a shape of it, will be followed by
-/// cpSpaceReindexShape, cpSpaceReindexShapesForBody or cpSpaceReindexStatic. They then cost a
-/// recorded frame nothing, however many: otherwise each is compared in every one. Adding and
-/// removing shapes needs no reindex. An edit without one may be missed by a rewind, and
-/// cpxHistoryVerifyMemory reports it.
+/// Spares each recorded frame from comparing this static body and its shapes with the last. With
+/// redirect.h only the body was being compared, and nothing else changes. Without it, this promises
+/// that any edit to them will be followed by cpSpaceReindexShape, cpSpaceReindexShapesForBody or
+/// cpSpaceReindexStatic: a rewind may miss one that is not, and cpxHistoryVerifyMemory reports it.
 ///
 /// The seal covers shapes added later, does not rewind, and lasts while the world knows the body.
 /// A belt's part may be sealed at any time, and then costs nothing while the belt is stopped.

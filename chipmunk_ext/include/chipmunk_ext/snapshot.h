@@ -14,7 +14,7 @@ CPX_EXPORT cpxSnapshot *cpxSnapshotNew(cpxWorld *world);
 
 /// Puts its world back to the snapshot, frame number and unregistered bodies included, as often as
 /// wanted. The history starts afresh, empty, with a warning if it had frames. CPX_ERROR_STATE
-/// inside a callback, or if the snapshot has lapsed because an object left by cpSpaceRemove* alone.
+/// inside a callback, or if the snapshot has lapsed with an object, as objects.h describes.
 CPX_EXPORT cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot);
 
 /// NULL is ignored. In a callback it waits, as cpxWorldFree does.

@@ -344,6 +344,8 @@ void cpxTrackedGiveUp(cpxEntry *entry) {
         tracked->isReleased = true;
         return;
     }
+    // As the world closes. A move would be too late once the ledger has forgotten the entry.
+    if (tracked->isOwned && entry->place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
     tracked->isDestroyed = true;
     if (tracked->isOwned || !entry->object) return;
     // A rogue may be gone by now, and was never tagged.
