@@ -44,10 +44,10 @@ static bool isFit(const Player *player) {
     return !player->session || !player->session->fault;
 }
 
-// Another fingerprint alone changes no result. Any other warning tells of something lost.
+// Any warning tells of something lost, or of a fingerprint that is not the one that was recorded.
 static void hearWarning(cpxWorld *world, const char *message, void *data) {
     (void)world, (void)data;
-    require(strstr(message, "fingerprint") != NULL, message, __LINE__);
+    require(false, message, __LINE__);
 }
 
 static void expectWhole(cpxWorld *world) {
@@ -87,8 +87,8 @@ static void checkReplay(Files files, const Script *script) {
     (void)snprintf(path, sizeof path, "%s-%s.cpxreplay", files.stem, script->name);
     Player player;
     REQUIRE(playerStart(&player, script));
-    if (files.isExact && !meetsMendedCode(script))
-        cpxWorldSetWarningFunc(player.world, hearWarning, NULL);
+    const bool isQuiet = files.isExact && !meetsMendedCode(script);
+    cpxWorldSetWarningFunc(player.world, isQuiet ? hearWarning : NULL, NULL);
     cpxReplay *replay = cpxReplayPlay(player.world, path);
     REQUIRE(replay && cpxReplayGetLastFrame(replay) == script->last);
     if (files.isExact && meetsMendedCode(script)) {

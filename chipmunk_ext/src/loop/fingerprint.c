@@ -3,13 +3,14 @@
 #include "../base/error.h"
 #include "../maths/maths.h"
 #include "../physics/bodies.h"
+#include "loop.h"
 
 #include <chipmunk_ext/conveyor.h>
 #include <chipmunk_ext/fingerprint.h>
 #include <chipmunk_ext/world.h>
 
 /// `make golden` renews it.
-static const uint64_t PORTABLE_FINGERPRINT = 0x10369BC8FD6CC55CU;
+static const uint64_t PORTABLE_FINGERPRINT = 0x694710FDD2336D31U;
 
 enum { SAMPLES = 4096, BODIES = 8, STEPS = 40 };
 
@@ -95,6 +96,27 @@ static bool addBelt(cpxWorld *world) {
            cpxConveyorSetCleats(belt, 5, 7, 2) == CPX_OK;
 }
 
+/// Far from the rest: cargo that is held up in a floor's bend by a shelf, at which a body
+/// is thrown so fast that it would pass through.
+static bool addFloorAndShot(cpxWorld *world, cpBody **cargo, cpBody **shot) {
+    const cpVect path[] = {{1000, 0}, {1100, 3}, {1104, 90}};
+    cpxConveyor *belt = cpxConveyorNewFloor(world, 3, path, 40, 2900);
+    if (!belt || cpxConveyorSetSpeed(belt, 170) != CPX_OK) return false;
+    cpBody *ground = cpSpaceGetStaticBody(cpxWorldGetSpace(world));
+    cpShape *shelf = cpSegmentShapeNew(ground, cpv(1070, 21), cpv(1400, 23), 0.7F);
+    if (!cpxWorldAddShape(world, shelf)) {
+        cpShapeFree(shelf);
+        return false;
+    }
+    *cargo = addCargo(world, 1);
+    *shot = addCargo(world, 2);
+    if (!*cargo || !*shot) return false;
+    cpxSetPosition(*cargo, cpv(1060, 1));
+    cpxSetPosition(*shot, cpv(1250, 170));
+    cpBodySetVelocity(*shot, cpv(310, -5900));
+    return true;
+}
+
 static void mixImpulse(cpBody *body, cpArbiter *arbiter, void *hash) {
     (void)body;
     *(uint64_t *)hash = cpxMixVect(*(uint64_t *)hash, cpArbiterTotalImpulse(arbiter));
@@ -114,24 +136,28 @@ static void mixBody(cpBody *body, uint64_t *hash) {
 }
 
 static bool mixGame(cpxWorld *world, uint64_t *hash) {
-    cpBody *bodies[BODIES];
+    cpBody *bodies[BODIES + 2];
     for (int i = 0; i < BODIES; i++) {
         bodies[i] = addCargo(world, i);
         if (!bodies[i]) return false;
     }
     if (!addJoints(world, bodies) || !addBelt(world)) return false;
+    const int count = world->playsRelease1 ? BODIES : BODIES + 2;
+    if (count > BODIES && !addFloorAndShot(world, &bodies[BODIES], &bodies[BODIES + 1]))
+        return false;
     for (int step = 0; step < STEPS; step++) {
         if (cpxWorldStep(world) != CPX_OK) return false;
-        for (int i = 0; i < BODIES; i++) mixBody(bodies[i], hash);
+        for (int i = 0; i < count; i++) mixBody(bodies[i], hash);
     }
     return true;
 }
 
-static uint64_t playAndDigest(const char *caller) {
+static uint64_t playAndDigest(bool asRelease1, const char *caller) {
     cpSpace *space = cpSpaceNew();
     cpSpaceSetGravity(space, cpv(0, -900));
     cpSpaceSetDamping(space, 0.9F);
     cpxWorld *world = cpxWorldNew(space, 1.0 / 60);
+    if (world) world->playsRelease1 = asRelease1;
     uint64_t hash = 0;
     const bool played = world && mixGame(world, &hash);
     cpxWorldFree(world);
@@ -146,18 +172,17 @@ static uint64_t playAndDigest(const char *caller) {
     return hash ? hash : 1;
 }
 
-/// It is the same when it is asked for in the step of an old replay.
-static uint64_t takeFingerprint(const char *caller) {
-    const bool usedSystemMaths = cpxUseSystemMaths(false);
-    const uint64_t fingerprint = playAndDigest(caller);
+uint64_t cpxTakeFingerprint(bool asRelease1, const char *caller) {
+    const bool usedSystemMaths = cpxUseSystemMaths(asRelease1);
+    const uint64_t fingerprint = playAndDigest(asRelease1, caller);
     cpxUseSystemMaths(usedSystemMaths);
     return fingerprint;
 }
 
 uint64_t cpxGetFingerprint(void) {
-    return takeFingerprint(__func__);
+    return cpxTakeFingerprint(false, __func__);
 }
 
 cpBool cpxIsPortable(void) {
-    return takeFingerprint(__func__) == PORTABLE_FINGERPRINT;
+    return cpxTakeFingerprint(false, __func__) == PORTABLE_FINGERPRINT;
 }

@@ -58,4 +58,9 @@ void cpxPlaybackClose(cpxReplay *replay);
 /// CPX_OK if `world` may start a replay now.
 cpxStatus cpxReplayCheckStart(cpxWorld *world, const char *path, const char *caller);
 
+// fingerprint.c
+
+/// cpxGetFingerprint, or with `asRelease1` the one that release 1.1 would have had here.
+uint64_t cpxTakeFingerprint(bool asRelease1, const char *caller);
+
 #endif

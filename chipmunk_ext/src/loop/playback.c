@@ -6,7 +6,6 @@
 #include "../replay/replay.h"
 #include "loop.h"
 
-#include <chipmunk_ext/fingerprint.h>
 #include <inttypes.h>
 
 /// How a playback compares with its recording.
@@ -413,7 +412,7 @@ static cpxStatus openFile(Player *player, const char *path, const char *caller) 
         status = cpxRecordingRead(&player->recording,
                                   (cpxSlice){player->file.items, player->file.count}, caller);
     if (status != CPX_OK) return status;
-    const uint64_t fingerprint = cpxGetFingerprint();
+    const uint64_t fingerprint = cpxTakeFingerprint(isFromRelease1(player), caller);
     player->isFromOtherBuild = fingerprint != player->recording.fingerprint;
     if (!fingerprint) return cpxFailMemory(caller);
     // Format 1 has no edits, and its frames are the world's.
