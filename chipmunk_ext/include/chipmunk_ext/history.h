@@ -9,8 +9,8 @@ extern "C" {
 #endif
 
 // The newest frames are exact: stepping on from one with the same input repeats the first run bit
-// for bit, callbacks and their order included. The game's part is to wake a sleeping body before an
-// edit that does not wake it, and to reindex a static shape after moving it.
+// for bit, callbacks and their order included. Only a game without redirect.h must wake a sleeping
+// body before an edit, and reindex a static shape after changing its place, outline or mass.
 //
 // Older frames are compact: the poses of moving bodies are kept to a tolerance, dynamic velocities
 // are estimates and impulses start afresh. All else stays exact, and play can resume from any.

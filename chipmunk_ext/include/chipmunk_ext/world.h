@@ -12,8 +12,8 @@ extern "C" {
 typedef void (*cpxStepFunc)(cpxWorld *world, void *data);
 
 /// Puts `space`, empty or already running, on a fixed step of `dt` seconds. A space has at most one
-/// world. Worlds share nothing, so each may live on its own thread. The world brings its own
-/// broadphase, which makes cpSpaceUseSpatialHash harmless but without lasting effect. Collision
+/// world. Each world may live on its own thread. The world brings its own
+/// broadphase, which makes cpSpaceUseSpatialHash harmless but without effect. Collision
 /// handlers and all user data stay the game's.
 CPX_EXPORT cpxWorld *cpxWorldNew(cpSpace *space, double dt);
 
