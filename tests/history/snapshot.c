@@ -175,7 +175,6 @@ TEST(aSnapshotLeavesRemovedStateAlone) {
 static void misuseInStep(cpxWorld *world, void *snapshot) {
     EXPECT_REFUSAL(cpxSnapshotNew(world), NULL, "callback");
     EXPECT_REFUSAL(cpxSnapshotRestore(snapshot), CPX_ERROR_STATE, "callback");
-    cpxSnapshotFree(snapshot);
 }
 
 TEST(snapshotCallsAreRefusedInACallbackAndForNull) {

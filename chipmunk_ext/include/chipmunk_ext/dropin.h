@@ -38,13 +38,14 @@ extern "C" {
 /// cpxDropinStart, given the marked variables' bounds, which only the game's own link can find.
 CPX_EXPORT cpxStatus cpxDropinStartWithState(double dt, size_t maxBytes, char *start, char *end);
 
-/// Call it first in main, once. From then on a space made while no other has one gets a world with
-/// a step of `dt` seconds, and a history of `maxBytes` that also rewinds marked variables, the heap
-/// and rand. Other spaces stay plain.
+/// Call it first in main, once. From then on marked variables, the heap, the generators, the clock
+/// and the game's spaces rewind, in steps of `dt` seconds and in a history of `maxBytes`. A space
+/// made beside another rewinds if a marked variable or the heap points to it once that tick has
+/// ended; otherwise it stays plain.
 ///
 /// Warnings, and failures of the calls here, go to standard error. To take them, call
-/// cpxWorldSetWarningFunc on any of those worlds: later ones inherit the function, and while there
-/// is no world it is given NULL for one.
+/// cpxWorldSetWarningFunc on any of the game's worlds: they share the function, and while there is
+/// no space it may be given NULL for one.
 static inline cpxStatus cpxDropinStart(double dt, size_t maxBytes) {
 #if defined(_MSC_VER)
     __declspec(allocate("cpxs$a")) static char cpxFirst[8] = {1};
@@ -64,15 +65,48 @@ static inline cpxStatus cpxDropinStart(double dt, size_t maxBytes) {
     return cpxDropinStartWithState(dt, maxBytes, cpxFirst, cpxLast);
 }
 
-/// Takes the place of the game's call of its tick, which becomes the world's update function. With
-/// a speed above 0 it goes back that many frames instead, and holds at the oldest. With no space it
-/// just calls `tick`. A tick may free the space and make the next level's, in either order, and
-/// that gets a world; the history then starts afresh. It fails as cpxWorldStep does, and is not
-/// legal in a callback.
+/// Takes the place of the game's call of its tick. With a speed above 0 it goes back that many
+/// frames instead, and holds at the oldest. A tick may free spaces and make them, in any order. It
+/// fails as cpxWorldStep does, and is not legal in a callback.
 CPX_EXPORT cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed);
 
-/// The world, or NULL while there is no space. It is freed with its space.
+/// Whether a rewind may cross into the last level or menu, as to undo a death. Off by default: the
+/// history then starts afresh with each level, and with no space a tick just runs. To turn it on,
+/// mark the variables of each level's resources and give those to cpxDropinRelease. A session's
+/// rollback always crosses. Neither crosses the moving of an object from one space to another,
+/// which is a warning. Not legal in a tick.
+CPX_EXPORT cpxStatus cpxDropinSetRewindAcrossLevels(cpBool across);
+
+/// For a tick that also draws: each rewound picture is made by going back a frame further and
+/// running that tick again, with cpxWorldIsReplaying true. Off by default. Not legal in a tick.
+CPX_EXPORT cpxStatus cpxDropinSetTickDraws(cpBool draws);
+
+/// The world of the level's space, or NULL while there is none. Its frames count from the making of
+/// that space. Its steps, seeks and snapshots take the whole game along, and its hash and saves
+/// have the generators and the clock. Drop the pointer when the space is freed. Between ticks that
+/// closes the world's replay and session; after a tick that frees it, they go on.
 CPX_EXPORT cpxWorld *cpxDropinGetWorld(void);
+
+/// Call either after cpxDropinAddInput, and before the first srand, space and tick; not with a
+/// session. The file holds the seeds, and each tick's input and rewind speed, through every level
+/// and menu. A tick's input is written before it runs, so the file plays up to a crash. A write
+/// that fails ends the recording, and is that tick's CPX_ERROR_IO.
+CPX_EXPORT cpxStatus cpxDropinRecord(const char *path);
+
+/// Ticks find the file's input in the variables, which hold the player's again in between. When it
+/// ends, the player takes over. The first tick that is found to differ is CPX_ERROR_STATE.
+CPX_EXPORT cpxStatus cpxDropinPlay(const char *path);
+CPX_EXPORT cpBool cpxDropinIsPlaying(void);
+
+/// A session that lasts through levels and menus, for cpxSessionHost or cpxSessionJoin; or NULL.
+/// `inputs` is an array of `players` inputs of `size` bytes. The game fills its own, `me`, between
+/// ticks, and a tick finds them all, with zeros for an empty seat. The rewind speed is ignored.
+///
+/// Call it before the first srand, space and tick. Set-up then draws the same numbers on every
+/// peer, ticks draw from the host's seeds, and a seed that a tick gives is replaced by one that all
+/// agree on. A guest joins by playing all the input since the start. It rolls back up to 12 frames,
+/// and the delay is 0 until cpxSessionSetDelay.
+CPX_EXPORT cpxSession *cpxDropinStartSession(int players, int me, void *inputs, size_t size);
 
 /// Names a variable that the game fills between ticks and reads in them, such as the keys that are
 /// down. Its value is logged with each frame, and a tick that cpxHistoryVerify replays finds that

@@ -1,8 +1,14 @@
 // The drop-in layer's insides: the library's one global.
+//
+// One timeline runs through the whole game. The root world, whose space is empty, lasts as long as
+// the process: it rewinds the heap, the marked variables, the generators and the clock. Each of the
+// game's spaces that rewinds has a world of its own, a level. Whichever of these worlds is stepped
+// or sent back in time is the driver, and the others follow it, frame for frame (follow.c).
 #ifndef CPX_DROPIN_H
 #define CPX_DROPIN_H
 
 #include "../base/error.h"
+#include "../base/map.h"
 #include "../world/world.h"
 
 #define CPX_DROPIN_NO_REDIRECT
@@ -13,16 +19,35 @@ typedef struct cpxVariable {
     size_t size;
 } cpxVariable;
 
+/// A space with its world. Its entry is in play in the root's ledger from cpSpaceNew to
+/// cpSpaceFree, so a restore brings it back, and it is really freed only once no frame has it.
+typedef struct cpxLevel {
+    cpxEntry entry;
+    uint64_t isMain, image; ///< It is the one that cpxDropinGetWorld gives. This rewinds.
+    cpxWorld *world;
+    cpxFrame offset;     ///< The root's frame less its own.
+    cpxFrame born, died; ///< The root's first frames with it, and without it again.
+    bool isUndone;       ///< It was made in a tick that will never stand.
+    bool isForgotten;    ///< The ledger has let go of it.
+    bool mustEndHistory; ///< Rewinding it is no longer safe.
+} cpxLevel;
+
 typedef struct cpxRelease cpxRelease;
 
 typedef struct cpxReleases {
     cpxRelease *first, *last;
 } cpxReleases;
 
-/// The state of rand and random, and that of drand48.
-typedef struct cpxGenerators {
-    uint64_t random, random48;
-} cpxGenerators;
+/// The players' inputs, for cpxDropinStartSession.
+typedef struct cpxSeats {
+    uint8_t *inputs; ///< NULL unless the root's session was started with them.
+    size_t size;
+    int count, me;
+    bool hasStarted;      ///< A tick has been asked for.
+    cpxGenerators seeded; ///< What the game's own seeds would have made of them.
+} cpxSeats;
+
+typedef struct cpxTickFile cpxTickFile;
 
 typedef struct cpxDropinState {
     cpxHeap *heap; ///< NULL until cpxDropinStart.
@@ -33,29 +58,43 @@ typedef struct cpxDropinState {
     /// For calls between ticks. Drawing makes them, and a replay, which does not draw, must not
     /// miss that.
     cpxGenerators side;
+    cpxFrame ticks;
+    bool rewindsAcrossLevels, tickDraws;
 
-    cpxWorld *world;
-    /// A world whose space the game freed in its tick. It goes once that step has ended.
-    cpxWorld *retired;
-    /// A space made since the last tick began or ended, while another had the world. If that one
-    /// goes before the next such moment, this is the next level's.
-    cpSpace *heir;
-    cpxFrame earlierTicks; ///< Those from before `world`.
-    cpxFrame ticksBeforeRetired;
+    cpxGroup group;
+    cpxWorld *root;
+    CPX_ARRAY(cpxLevel *) levels; ///< In order of making, with those that only past frames have.
+    cpxWorld *world;              ///< The main level's, or NULL.
+    bool hasEndedMainLevel;       ///< Since the last tidying.
 
+    // What was made in this tick, or in this time between two.
+    CPX_ARRAY(cpSpace *) newSpaces; ///< Those that have no world yet.
+    CPX_ARRAY(void *) newObjects;
+    cpxMap isNewObject;
+    bool isSettingUp; ///< Since the last tick, the game has started a level.
+
+    // The tick that is running.
     void (*tick)(void);
-    bool isTicking; ///< In cpxDropinTick, and so not in a replay by Verify.
+    cpxWorld *driver;
+    bool isTicking;   ///< In cpxDropinTick, and so not in a replay by Verify.
+    bool isFollowing; ///< What the worlds report is the layer's own doing.
+    cpxStatus followerStatus;
+    cpxMessage followerMessage;
+
     cpxVariable inputs[CPX_MOST_PLAYERS];
     int inputCount;
+    cpxSeats seats;
+    cpxBytes liveInput; ///< The variables' own values, while they hold a file's or a session's.
+    cpxTickFile *file;
 
     cpxReleases waiting; ///< In the order of their ticks, which may yet be undone.
     cpxReleases settled; ///< Dealt with, but still in the ledger.
     cpxReleases due;     ///< Out of the ledger, and to be called.
     bool isReleasing;
 
-    cpxWarner warner; ///< While there is no world to hold it.
-    bool hasWarnedOfPlainSpace;
-    bool mustEndHistory; ///< Rewinding `world` is no longer safe.
+    cpxWarner warner; ///< Until there is a root to hold it.
+    bool hasHadLevel, hasBeenSeeded;
+    bool hasWarnedOfNoLevel, hasWarnedOfUnsharedInput;
 } cpxDropinState;
 
 extern cpxDropinState cpxDropin;
@@ -65,8 +104,8 @@ extern cpxDropinState cpxDropin;
 /// Makes the last error a warning too, since a ported game looks at no result. Returns `status`.
 cpxStatus cpxDropinReport(cpxStatus status);
 
-/// The update function of every world that is made here.
-void cpxDropinUpdate(cpxWorld *world, void *data);
+/// Fails unless the layer has been started, and no tick or callback is running.
+cpxStatus cpxDropinCheckBetweenTicks(const char *caller);
 
 /// Whether a tick, or a replay of one, is running. False inside a release function.
 bool cpxDropinIsInTick(void);
@@ -78,7 +117,57 @@ cpxGenerators *cpxDropinGetGenerators(void);
 uint64_t cpxDropinChooseSeed(uint64_t seed);
 
 /// Makes the numbers between ticks follow from the present frame, so that they too rewind.
-void cpxDropinSeedSide(const cpxWorld *world);
+void cpxDropinSeedSide(void);
+
+// follow.c
+
+/// The update function and the observer of every world here.
+void cpxDropinUpdate(cpxWorld *world, void *data);
+cpxStatus cpxDropinObserve(cpxWorld *world, cpxWorldChange change);
+
+/// The world that has a session, or NULL.
+cpxWorld *cpxDropinFindSession(void);
+
+/// Whether frames from before a level's start or end are needed.
+bool cpxDropinCrossesLevels(void);
+
+/// Whether every level in play has a history.
+bool cpxDropinCanRewind(void);
+
+/// Ends the history and the snapshots.
+void cpxDropinForgetPast(void);
+
+// input.c
+
+/// The size of all the input variables together.
+size_t cpxDropinInputSize(void);
+
+/// Copy all the variables to and from that many bytes. NULL writes zeros to them.
+void cpxDropinReadInput(uint8_t *bytes);
+void cpxDropinWriteInput(const uint8_t *bytes);
+
+/// Gives the variables to the world, for its next step.
+cpxStatus cpxDropinSetInput(cpxWorld *world);
+
+/// Calls the game's tick, with the driver's input for this frame in the variables.
+void cpxDropinCallTick(void);
+
+// netplay.c
+
+/// Whether the root has the session that cpxDropinStartSession made.
+bool cpxDropinIsInNetplay(void);
+uint64_t cpxDropinChooseNetplaySeed(uint64_t seed);
+cpxStatus cpxDropinStepNetplay(void);
+void cpxDropinCallNetplayTick(void);
+
+// recording.c. With no file, each does nothing.
+
+uint64_t cpxTickFileSeed(uint64_t seed);
+
+/// Writes the input and the speed, or replaces them with the file's. cpxTickFileEndTick must
+/// follow, whatever happens.
+cpxStatus cpxTickFileBeginTick(double *rewindSpeed, const char *caller);
+cpxStatus cpxTickFileEndTick(const char *caller);
 
 // releases.c
 
@@ -98,13 +187,44 @@ bool cpxDropinIsPointedTo(const void *address);
 
 bool cpxDropinIsInHeap(const void *block);
 
+// objects.c
+
+/// Gives a new level the objects that were made while there was none.
+void cpxDropinHandOverLooseObjects(cpxWorld *world);
+
+/// Makes what was made in this tick, or between the last two, the property of the worlds that now
+/// have it; and then forgets that it is new.
+void cpxDropinSettleNewObjects(void);
+
+/// Whether the world has an object in its space that is not new.
+bool cpxDropinHasOldObjects(const cpxWorld *world);
+
 // spaces.c
 
-/// Ends the history and the snapshots.
-void cpxDropinForgetPast(void);
+/// A world of the group, with a history. NULL, with the message set, if that fails.
+cpxWorld *cpxDropinNewWorld(cpSpace *space);
 
-/// Before and after a tick. Frees the retired world, if there is one, and lets its successor have
-/// the heap; or gives the heir a world.
-void cpxDropinChangeLevel(void);
+static inline bool cpxIsLevelInPlay(const cpxLevel *level) {
+    return level->entry.place == CPX_PLACE_IN_PLAY;
+}
+
+/// NULL for the root, or for a world that is not the layer's.
+cpxLevel *cpxDropinFindLevel(const cpxWorld *world);
+
+/// The root's frame that what happens now belongs to.
+cpxFrame cpxDropinComingFrame(void);
+
+/// Makes the group and the main world true to the levels' entries.
+void cpxDropinListLevels(void);
+
+/// As a tick, or the time between two, ends: gives worlds to the new spaces that need one.
+void cpxDropinSettleNewSpaces(void);
+
+/// Outside all steps: frees the levels that no frame can bring back.
+void cpxDropinFreeOldLevels(void);
+
+/// The level's world is closing, or has an object that cannot rewind.
+void cpxDropinLoseLevel(cpxLevel *level);
+void cpxDropinRefuseEmbedded(cpxLevel *level);
 
 #endif

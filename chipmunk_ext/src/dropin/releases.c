@@ -54,7 +54,7 @@ static void note(void (*func)(void *), void *resource, bool isOnUndo, const char
     }
     release->func = func;
     release->resource = resource;
-    release->frame = world->frame + !world->isStepping;
+    release->frame = cpxDropinComingFrame();
     release->isOnUndo = isOnUndo;
     cpxLedgerPlace(&world->ledger, &release->entry, CPX_PLACE_IN_PLAY);
     enlist(&cpxDropin.waiting, release);
@@ -106,7 +106,7 @@ static void run(bool all) {
         cpxFree(release);
     }
     const cpxWorld *world = cpxDropin.heap ? cpxDropin.heap->world : NULL;
-    const cpxFrame first = world && world->history && !all ? cpxStoreFirst(world->history) : -1;
+    const cpxFrame first = world && world->history && !all ? cpxHistoryFirst(world->history) : -1;
     for (cpxRelease *release = cpxDropin.waiting.first, *next = NULL; world && release;
          release = next) {
         next = release->after;

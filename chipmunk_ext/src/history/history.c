@@ -42,8 +42,9 @@ static cpxStatus record(cpxHistory *history, const char *caller) {
 cpxStatus cpxRecordFrame(cpxHistory *history, const char *caller) {
     const cpxStatus status = record(history, caller);
     if (status != CPX_OK) cpxStoreFitBudget(history);
-    if (status == CPX_OK && !history->world->callbackDepth) cpxTimelineRecordAgain(history->world);
-    return status;
+    if (status != CPX_OK || history->world->callbackDepth) return status;
+    cpxTimelineRecordAgain(history->world);
+    return cpxTellGroup(history->world, CPX_WORLD_RECORDED);
 }
 
 /// Whether the awake bodies that have just been captured are as they are kept. Contacts are left
@@ -63,7 +64,7 @@ static bool hasSameBodies(const cpxHistory *history, cpxExact kept) {
     return true;
 }
 
-cpxStatus cpxHistoryFindEdits(cpxHistory *history, bool *isEdited, const char *caller) {
+static cpxStatus findOwnEdits(cpxHistory *history, bool *isEdited, const char *caller) {
     cpxWorld *world = history->world;
     *isEdited = false;
     if (!cpxCatchUp(world)) return cpxFailMemory(caller);
@@ -78,6 +79,16 @@ cpxStatus cpxHistoryFindEdits(cpxHistory *history, bool *isEdited, const char *c
     *isEdited = status != CPX_OK || history->journal.pending.count || !hasSameBodies(history, kept);
     cpxStoreShed(history);
     return CPX_OK;
+}
+
+cpxStatus cpxHistoryFindEdits(cpxHistory *history, bool *isEdited, const char *caller) {
+    const cpxGroup *group = history->world->group;
+    cpxStatus status = findOwnEdits(history, isEdited, caller);
+    for (size_t i = 0; group && i < group->worlds.count && status == CPX_OK && !*isEdited; i++) {
+        cpxHistory *other = group->worlds.items[i]->history;
+        if (other && other != history) status = findOwnEdits(other, isEdited, caller);
+    }
+    return status;
 }
 
 /// Fails unless the frames after the present one may be cut off.
@@ -184,12 +195,21 @@ void cpxHistoryFree(cpxHistory *history) {
     cpxFree(history);
 }
 
+static cpxFrame noEarlierThanGroup(const cpxHistory *history, cpxFrame frame) {
+    if (frame < 0 || frame >= history->earliest) return frame;
+    return history->earliest <= cpxStoreLast(history) ? history->earliest : -1;
+}
+
+cpxFrame cpxHistoryFirst(const cpxHistory *history) {
+    return noEarlierThanGroup(history, cpxStoreFirst(history));
+}
+
 cpxFrame cpxHistoryGetFirstFrame(const cpxHistory *history) {
-    return CPX_REFUSE_NULL(history) ? -1 : cpxStoreFirst(history);
+    return CPX_REFUSE_NULL(history) ? -1 : cpxHistoryFirst(history);
 }
 
 cpxFrame cpxHistoryGetFirstExactFrame(const cpxHistory *history) {
-    return CPX_REFUSE_NULL(history) ? -1 : cpxStoreFirstExact(history);
+    return CPX_REFUSE_NULL(history) ? -1 : noEarlierThanGroup(history, cpxStoreFirstExact(history));
 }
 
 cpxFrame cpxHistoryGetLastFrame(const cpxHistory *history) {

@@ -135,6 +135,10 @@ struct cpxHistory {
     cpxFrame shown;       ///< The kept frame that the ledger's images show.
     cpxFrame lostUntil;   ///< Frames before this one were lost to a cpSpaceRemove*.
 
+    // In a group of worlds.
+    cpxFrame earliest; ///< Some other world has lost the frames before this one.
+    bool sharesBudget; ///< The drop-in made it, and sets `maxBytes`.
+
     cpxSessionNeeds session;
     cpxHistoryWarnings warnings;
 
@@ -154,6 +158,9 @@ static inline bool cpxHistoryHasSession(const cpxHistory *history) {
 }
 
 // history.c
+
+/// The oldest frame that it can go back to, or -1.
+cpxFrame cpxHistoryFirst(const cpxHistory *history);
 
 /// A step is about to make a new frame, in place of any that are kept after the present one.
 void cpxHistoryBeginFrame(cpxHistory *history);

@@ -22,8 +22,8 @@ bool cpxCatchUpSilently(cpxWorld *world) {
     cpxTrackerFindUnheardEdits(world->tracker);
     cpxTrackerMute(world->tracker, true);
     const bool succeeded = cpxCatchUp(world);
-    cpxTrackerMute(world->tracker, false);
-    return succeeded;
+    cpxTrackerMute(world->tracker, world->isRetired);
+    return succeeded && cpxTellGroup(world, CPX_WORLD_GOING_BACK) == CPX_OK;
 }
 
 bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
@@ -45,7 +45,6 @@ bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
     const bool usedSystemMaths = cpxUseSystemMaths(world->playsRelease1);
     cpxBeltsPlaceRestored(world->belts);
     cpxUseSystemMaths(usedSystemMaths);
-    if (world->observer) world->observer(world, CPX_WORLD_RESTORED);
 
     // With every body in its place: the shapes, the broadphase and the contacts.
     cpxFrameFinishRestore(world->tracker, data);

@@ -43,8 +43,11 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
         cpxStoreShed(history);
     }
     cpxTimelineSeek(history->world);
-    cpxEndRestore(history->world, flags & CPX_SEEK_SILENT ? NULL : &history->world->reporter);
-    return CPX_OK;
+    const bool isSilent = flags & CPX_SEEK_SILENT;
+    const cpxStatus status =
+        cpxTellGroup(history->world, isSilent ? CPX_WORLD_SOUGHT_SILENTLY : CPX_WORLD_SOUGHT);
+    cpxEndRestore(history->world, isSilent ? NULL : &history->world->reporter);
+    return status;
 }
 
 void cpxHistoryBeginVerify(cpxHistory *history) {
@@ -62,7 +65,7 @@ void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned) {
 }
 
 cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller) {
-    const cpxFrame first = cpxStoreFirst(history), last = cpxStoreLast(history);
+    const cpxFrame first = cpxHistoryFirst(history), last = cpxStoreLast(history);
     // The present may be in a gap that has not closed yet.
     if (first >= 0 && frame >= first &&
         (frame <= last || frame <= cpxWorldGetFrame(history->world)))
@@ -85,7 +88,7 @@ static cpxFrame resolve(const cpxHistory *history, cpxFrame frame, unsigned flag
                         const char *caller) {
     if (!(flags & CPX_SEEK_EXACT)) return cpxHistoryResolve(history, frame, caller);
     cpxExact exact;
-    if (cpxStoreFindExact(history, frame, &exact)) return frame;
+    if (frame >= history->earliest && cpxStoreFindExact(history, frame, &exact)) return frame;
     if (frame < history->lostUntil && frame < cpxStoreFirst(history))
         return cpxHistoryResolve(history, frame, caller);
     cpxFail(CPX_ERROR_RANGE, caller,

@@ -21,12 +21,19 @@ struct cpxSnapshot {
     cpxBytes motion, images;
     CPX_ARRAY(Saved) saved; ///< In order of their entries' ids.
     uint32_t slot;          ///< In its world's set.
+    /// In a group of worlds, the game's snapshot owns a list of the others'. They lapse together.
+    cpxSnapshot *owner, *next;
     bool hasLapsed;
     bool isWaitingToBeFreed;
 };
 
 /// Lets go of all that it holds. It can then only be freed.
 static void lapse(cpxSnapshot *snapshot) {
+    for (cpxSnapshot *other = snapshot->owner ? NULL : snapshot->next, *next = NULL; other;
+         other = next) {
+        next = other->next;
+        cpxDiscardSnapshot(other);
+    }
     for (size_t i = 0; i < snapshot->saved.count; i++) {
         const Saved *saved = &snapshot->saved.items[i];
         cpxLedgerDrop(&snapshot->world->ledger, saved->entry, CPX_PLACE_IN_PLAY);
@@ -42,7 +49,10 @@ static void lapse(cpxSnapshot *snapshot) {
 }
 
 void cpxLapseSnapshots(cpxWorld *world) {
-    for (size_t i = 0; i < world->snapshots.count; i++) lapse(world->snapshots.items[i]);
+    for (size_t i = world->snapshots.count; i-- > 0;) {
+        cpxSnapshot *snapshot = world->snapshots.items[i];
+        lapse(snapshot->owner ? snapshot->owner : snapshot);
+    }
 }
 
 void cpxFreeSnapshots(cpxWorld *world) {
@@ -82,7 +92,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
     return status;
 }
 
-cpxStatus cpxTakeSnapshot(cpxWorld *world, cpxSnapshot **snapshot) {
+static cpxStatus takeOne(cpxWorld *world, cpxSnapshot **snapshot) {
     cpxSnapshot *taken = cpxAllocate(1, sizeof *taken);
     if (!taken) return CPX_ERROR_MEMORY;
     *taken = (cpxSnapshot){.world = world, .frame = cpxWorldGetFrame(world)};
@@ -92,6 +102,30 @@ cpxStatus cpxTakeSnapshot(cpxWorld *world, cpxSnapshot **snapshot) {
     } else {
         lapse(taken);
         cpxFree(taken);
+    }
+    return status;
+}
+
+cpxStatus cpxTakeSnapshot(cpxWorld *world, cpxSnapshot **snapshot) {
+    // A catch-up may lapse snapshots, so all come first.
+    const cpxGroup *group = world->group;
+    for (size_t i = 0; group && i < group->worlds.count; i++) {
+        if (!cpxCatchUp(group->worlds.items[i])) return CPX_ERROR_MEMORY;
+    }
+    cpxSnapshot *owner = NULL;
+    cpxStatus status = takeOne(world, &owner);
+    for (size_t i = 0; group && i < group->worlds.count && status == CPX_OK; i++) {
+        cpxSnapshot *other = NULL;
+        if (group->worlds.items[i] != world) status = takeOne(group->worlds.items[i], &other);
+        if (!other) continue;
+        other->owner = owner;
+        other->next = owner->next;
+        owner->next = other;
+    }
+    if (status == CPX_OK) {
+        *snapshot = owner;
+    } else {
+        cpxDiscardSnapshot(owner);
     }
     return status;
 }
@@ -165,9 +199,19 @@ static bool restore(cpxSnapshot *snapshot) {
     return true;
 }
 
+/// False if memory ran out.
+static bool restoreOthers(const cpxSnapshot *snapshot, bool tellsGame) {
+    for (cpxSnapshot *other = snapshot->next; other; other = other->next) {
+        if (!restore(other)) return false;
+        cpxEndRestore(other->world, tellsGame ? &other->world->reporter : NULL);
+    }
+    return true;
+}
+
 bool cpxUndoSince(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
-    if (!cpxCatchUpSilently(world) || snapshot->hasLapsed) return false;
+    if (!cpxCatchUpSilently(world) || snapshot->hasLapsed || !restoreOthers(snapshot, false))
+        return false;
     // Neither the picture nor a replay's recorder is to see a jump.
     const cpxFrame frame = world->frame;
     const uint64_t restoreCount = world->restoreCount;
@@ -193,7 +237,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
                        cpxTrackerWhyLost(world->tracker));
     }
     const cpxFrame left = world->frame;
-    if (!restore(snapshot)) return cpxFailMemory(__func__);
+    if (!restoreOthers(snapshot, true) || !restore(snapshot)) return cpxFailMemory(__func__);
     cpxTimelineJump(world, snapshot->key, left);
     cpxClockJump(&world->clock);
     world->breakCount++;
@@ -202,6 +246,7 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
         cpxHistoryRestart(history, CPX_RESTART_SNAPSHOT);
         cpxHistoryStopRewind(history);
     }
+    cpxTellGroup(world, CPX_WORLD_JUMPED);
     cpxEndRestore(world, &world->reporter);
     cpxHistoryWarn(history);
     return CPX_OK;

@@ -62,7 +62,7 @@ static cpxFrame nextKept(const cpxHistory *history, cpxFrame frame) {
 /// The frame that lies `*count` kept ones from the present. Leaves in `*count` how many of them
 /// would be beyond the end.
 static cpxFrame countKept(const cpxHistory *history, int64_t *count) {
-    const cpxFrame first = cpxStoreFirst(history), last = cpxStoreLast(history);
+    const cpxFrame first = cpxHistoryFirst(history), last = cpxStoreLast(history);
     cpxFrame frame = history->world->frame;
     if (first < 0) return frame;
     if (frame > first && *count <= first - frame) {
@@ -137,7 +137,7 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     const int64_t wanted = takeFrames(clock, speed == 0 ? 0 : steps * speed, &offset);
 
     // Where it waits, it restores the frame all the same, to discard the game's edits.
-    const bool waits = speed == 0 || (speed < 0 ? world->frame <= cpxStoreFirst(history)
+    const bool waits = speed == 0 || (speed < 0 ? world->frame <= cpxHistoryFirst(history)
                                                 : world->frame >= cpxStoreLast(history));
     const bool restores = history->shown >= 0 && (wanted || waits);
     if (restores && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
@@ -149,7 +149,7 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     }
     cpxClockJump(clock);
 
-    const bool isOldest = frame <= cpxStoreFirst(history) || history->shown < 0;
+    const bool isOldest = frame <= cpxHistoryFirst(history) || history->shown < 0;
     if (beyond || isOldest) offset = 0;
     winding->moved = (double)(wanted - beyond) + offset - winding->offset;
     winding->offset = offset;
@@ -162,7 +162,7 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
 }
 
 void cpxEndWind(cpxHistory *history) {
-    const bool isOldest = history->world->frame <= cpxStoreFirst(history) || history->shown < 0;
+    const bool isOldest = history->world->frame <= cpxHistoryFirst(history) || history->shown < 0;
     if (isOldest && history->world->clock.winding.stopsAtOldest) cpxHistoryStopRewind(history);
     cpxHistoryWarn(history);
 }

@@ -90,17 +90,21 @@ cpxWorld *cpxWorldNewRedirected(cpSpace *space, double dt) {
     return world;
 }
 
+void cpxCloseReplayAndSession(cpxWorld *world) {
+    if (world->replay && world->replay->isPlaying) cpxPlaybackClose(world->replay);
+    if (world->replay) (void)cpxRecorderClose(world->replay, "cpxWorldFree");
+    cpxSessionClose(world->session);
+}
+
 void cpxWorldFree(cpxWorld *world) {
     if (!world || cpxPutOffFree(world, CPX_FREE_WORLD)) return;
     cpxWorldFlush(world);
 
     // End all that could bring an object back, so that the ledger may release every one.
-    if (world->replay && world->replay->isPlaying) cpxPlaybackClose(world->replay);
-    if (world->replay) (void)cpxRecorderClose(world->replay, __func__);
-    cpxSessionClose(world->session);
+    cpxCloseReplayAndSession(world);
     cpxHistoryFree(world->history);
     cpxLapseSnapshots(world);
-    if (world->observer) world->observer(world, CPX_WORLD_CLOSING);
+    cpxTellGroup(world, CPX_WORLD_CLOSING);
 
     cpSpace *space = world->space;
     void (*endSpace)(cpSpace *) = world->endSpace;
@@ -120,6 +124,8 @@ void cpxCloseWaitingReplay(cpxWorld *world) {
 }
 
 bool cpxRunWaitingFrees(cpxWorld *world) {
+    // A world whose space the game has freed goes with that, even if the game has freed it too.
+    if (world->isRetired) world->waitingFrees &= ~(unsigned)CPX_FREE_WORLD;
     if (!world->waitingFrees || cpxIsInCallback(world)) return true;
     cpxMessage error;
     cpxSaveMessage(&error);

@@ -27,6 +27,9 @@ cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *cal
 bool cpxRunWaitingFrees(cpxWorld *world);
 void cpxCloseWaitingReplay(cpxWorld *world);
 
+/// As cpxWorldFree does, with no further step or save.
+void cpxCloseReplayAndSession(cpxWorld *world);
+
 // advance.c
 
 /// cpxWorldStep, without its checks and its frees.

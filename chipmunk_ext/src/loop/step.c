@@ -80,7 +80,6 @@ static cpxStatus recordFrame(cpxWorld *world, const char *caller) {
     const bool hasScanned = status == CPX_OK && (records || !history);
     cpxValidate(world->tracker, hasScanned ? CPX_VALIDATE_OBJECTS : CPX_VALIDATE_RECORDS);
     cpxHistoryWarn(history);
-    if (status == CPX_OK && world->observer) world->observer(world, CPX_WORLD_STEPPED);
     if (cpxTrackerTakeHeardLoss(world->tracker) && world->session && status == CPX_OK) {
         return cpxFail(CPX_ERROR_STATE, caller, "the session can no longer roll back, because %s",
                        cpxTrackerWhyLost(world->tracker));
@@ -110,6 +109,8 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     if (status != CPX_OK) return status;
     if (!cpxSetupScan(world->setup, false) || !cpxInputLatch(world, inputs))
         return cpxFailMemory(caller);
+    status = cpxTellGroup(world, isKept ? CPX_WORLD_STEPPING : CPX_WORLD_VERIFYING);
+    if (status != CPX_OK) return status;
     const bool usedSystemMaths = cpxUseSystemMaths(world->playsRelease1);
     if (playback) cpxInputDropTaps(&world->input);
     cpxBeltsBeginFrame(world->belts);
@@ -152,6 +153,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     Outcome outcome;
     outcome.status = CPX_OK;
     noteOutcome(&outcome, recordFrame(world, caller));
+    noteOutcome(&outcome, cpxTellGroup(world, CPX_WORLD_STEPPED));
     cpxTrackerExpectEdits(world->tracker);
     cpxLedgerSweep(&world->ledger, &world->reporter);
     cpxWorldLeaveCallback(world);

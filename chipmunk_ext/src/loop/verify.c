@@ -231,7 +231,8 @@ static void compareObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
 
 static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
     if (!cpxCatchUpSilently(history->world)) return cpxFailMemory(caller);
-    if (cpxStoreFloor(history, frame) == frame) return cpxHistoryGoTo(history, frame, 0, caller);
+    if (frame >= history->earliest && cpxStoreFloor(history, frame) == frame)
+        return cpxHistoryGoTo(history, frame, 0, caller);
     return cpxFail(CPX_ERROR_RANGE, caller, "the history restarted when %s",
                    cpxTrackerWhyLost(history->world->tracker));
 }
@@ -378,7 +379,8 @@ static cpxStatus failMismatch(const Verifier *verifier) {
 static cpxStatus checkRange(const cpxHistory *history, cpxFrame count, const char *caller) {
     if (count < 1)
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "count is %" PRId64 "; pass 1 or more", count);
-    const cpxFrame now = cpxWorldGetFrame(history->world), firstExact = cpxStoreFirstExact(history);
+    const cpxFrame now = cpxWorldGetFrame(history->world),
+                   firstExact = cpxHistoryGetFirstExactFrame(history);
     cpxFrame first = now + 1;
     while (first > now - count && firstExact >= 0 && first > firstExact &&
            cpxStoreFloor(history, first - 1) == first - 1)

@@ -20,6 +20,12 @@ static void addToHash(cpxDigest *digest, cpxObject object, uint64_t hash) {
 /// All that is not in Chipmunk's objects. A replay finds edits to it by this alone.
 static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
     digest->add(digest, (cpxObject){0}, world->generator.state);
+    const cpxGroup *group = world->group;
+    if (group && !world->playsRelease1) {
+        const uint64_t random =
+            cpxMix(cpxMix(1, group->generators->random), group->generators->random48);
+        digest->add(digest, (cpxObject){0}, cpxMix(random, (uint64_t)*group->ticks));
+    }
     // The default adds nothing, so that release 1.1's hashes hold.
     if (world->discrete.state && !world->playsRelease1) digest->add(digest, (cpxObject){0}, 1);
     if (!cpxTimersDigest(world->timers, digest)) return false;
@@ -30,6 +36,11 @@ static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
 }
 
 bool cpxWorldDigest(cpxWorld *world, cpxDigest *digest) {
+    // The root of a group stands for the whole game.
+    const cpxGroup *group = cpxRootAbove(world) ? NULL : world->group;
+    for (size_t i = 1; group && i < group->worlds.count; i++) {
+        if (!cpxWorldDigest(group->worlds.items[i], digest)) return false;
+    }
     // Verify names the first object that differs, so those that drive the physics come first.
     return digestOwnState(world, digest) &&
            cpxTrackerDigest(world->tracker, digest, world->playsRelease1);

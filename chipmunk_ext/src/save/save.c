@@ -37,12 +37,31 @@ static const cpxColumn columns[] = {
 };
 static const cpxSchema schema = CPX_SCHEMA("world", 0, columns);
 
+#undef ROW
+
+typedef struct DropinRow {
+    cpxGenerators generators;
+    cpxFrame ticks;
+} DropinRow;
+
+#define ROW DropinRow
+static const cpxColumn dropinColumns[] = {
+    CPX_UNSIGNED("random", generators.random, CPX_ANYTHING),
+    CPX_UNSIGNED("random48", generators.random48, CPX_ANYTHING),
+    CPX_UNSIGNED("ticks", ticks, 0, MOST_FRAMES),
+};
+static const cpxSchema dropinSchema = CPX_SCHEMA("dropin", 0, dropinColumns);
+
 enum { FLOAT_BITS = 8 * sizeof(cpFloat) };
 
 static void writeTables(cpxWorld *world, cpxSaving *saving) {
     const Row row = {world->frame,           world->dt,         FLOAT_BITS,
                      world->generator.state, world->pace.state, world->discrete.state};
     cpxPutOnlyRow(&saving->writer, &schema, &row);
+    if (world->group && !world->playsRelease1) {
+        const DropinRow dropin = {*world->group->generators, *world->group->ticks};
+        cpxPutOnlyRow(&saving->writer, &dropinSchema, &dropin);
+    }
     cpxRegisterBelts(world->belts, saving);
     cpxSaveValues(world, saving);
     // In case the archive function changed something after all.
@@ -55,7 +74,15 @@ static void writeTables(cpxWorld *world, cpxSaving *saving) {
     cpxSaveSpace(saving);
 }
 
+static bool refuseRetired(const cpxWorld *world, const char *caller) {
+    if (world->isRetired)
+        cpxFail(CPX_ERROR_STATE, caller,
+                "this world's level has ended, and no save spans levels; use cpxDropinRecord");
+    return world->isRetired;
+}
+
 cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
+    if (refuseRetired(world, caller)) return CPX_ERROR_STATE;
     if (!cpxCatchUp(world) || !cpxAppendHeader(save, CPX_FILE_SAVE)) return cpxFailMemory(caller);
     cpxSaving saving = {{{CPX_OK, caller, false, NULL}, .out = save},
                         .world = world,
@@ -139,6 +166,13 @@ static bool undo(cpxLoading *loading, cpxSnapshot *before) {
     return false;
 }
 
+/// False if the save has none, as one of a game without the drop-in.
+static bool readDropinRow(cpxReader *reader, DropinRow *row) {
+    return cpxFindTable(&reader->index, cpxSliceOfText(dropinSchema.name)) <
+               reader->index.tableCount &&
+           cpxTakeOnlyRow(reader, &dropinSchema, row);
+}
+
 static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
                  uint64_t checksum, uint64_t originalsChecksum) {
     cpxRows *rows = &loading->reader.rows;
@@ -154,6 +188,8 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     // Read and check every table, and make a copy of each object apart from the world.
     loading->frame = row->frame;
     loading->dt = row->dt;
+    DropinRow dropin;
+    const bool hasDropin = world->group && readDropinRow(&loading->reader, &dropin);
     cpxReadValues(values, loading);
     cpxPrepareTimers(world->timers, loading);
     cpxPrepareBelts(world->belts, loading);
@@ -176,6 +212,10 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     world->frame = row->frame;
     world->generator.state = row->random;
     world->pace.state = row->pace;
+    if (hasDropin) {
+        *world->group->generators = dropin.generators;
+        *world->group->ticks = dropin.ticks;
+    }
     cpxWorldSetContinuous(world, !row->discrete);
     world->pace.state.steps = 1;
     cpxLedgerMarkDirty(&world->ledger, &world->generator.entry);
@@ -200,6 +240,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
         cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
         cpxHistoryStopRewind(world->history);
     }
+    cpxTellGroup(world, CPX_WORLD_JUMPED);
     cpxForgetStrides(world->tracker);
     cpxClockJump(&world->clock);
     world->breakCount++;
@@ -217,7 +258,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
 /// The objects that are kept are those that had the same ids in the save `originals`.
 static cpxStatus readSave(cpxWorld *world, cpxSlice save, cpxSlice originals, cpxLoadMode mode,
                           const char *caller) {
-    if (cpxRefuseInSession(world, caller)) return CPX_ERROR_STATE;
+    if (cpxRefuseInSession(world, caller) || refuseRetired(world, caller)) return CPX_ERROR_STATE;
     cpxLoading *loading = cpxAllocate(1, sizeof *loading);
     if (!loading) return cpxFailMemory(caller);
     loading->world = world;

@@ -61,6 +61,7 @@ static size_t search(const cpxWorld *world, uintptr_t address) {
 }
 
 bool cpxIsInStateBlock(const cpxWorld *world, const void *address) {
+    if (cpxRootAbove(world) && cpxIsInStateBlock(cpxRootAbove(world), address)) return true;
     const size_t at = search(world, (uintptr_t)address);
     return at < world->blocks.count && startOf(world->blocks.items[at]) <= (uintptr_t)address;
 }
@@ -69,7 +70,8 @@ bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
     for (const cpxHeap *heap = world->heaps; heap; heap = heap->next) {
         if (cpxFindPage(heap, address)) return true;
     }
-    return cpxIsInStateBlock(world, address);
+    return cpxIsInStateBlock(world, address) ||
+           (cpxRootAbove(world) && cpxWorldRewindsAddress(cpxRootAbove(world), address));
 }
 
 void cpxWorldAllowAddingAgain(cpxWorld *world) {
@@ -78,6 +80,7 @@ void cpxWorldAllowAddingAgain(cpxWorld *world) {
 }
 
 void cpxWorldEachRewoundBlock(const cpxWorld *world, cpxBlockFunc func, void *context) {
+    if (cpxRootAbove(world)) cpxWorldEachRewoundBlock(cpxRootAbove(world), func, context);
     for (size_t i = 0; i < world->blocks.count; i++) {
         const cpxStateBlock *block = world->blocks.items[i];
         func(context, block->entry.object, block->size);
@@ -173,6 +176,9 @@ cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
         }
         return CPX_OK;
     }
+    if (cpxRootAbove(world) && cpxWorldRewindsAddress(cpxRootAbove(world), memory))
+        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+                       "the block overlaps memory that the drop-in rewinds already; leave it out");
     if (cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
     const cpxStatus status = checkEmbedded(world, memory, size, __func__);
     if (status != CPX_OK) return status;

@@ -32,6 +32,17 @@ static bool isFreed(const cpxTracked *tracked) {
 
 // Adding.
 
+/// The drop-in records an object from its making. One that turns out to be for a plain space was
+/// never the world's business, so losing it ends no frame.
+static void leaveFramesBe(cpxTracked *tracked) {
+    tracked->isReleased = true;
+    if (tracked->kind != CPX_OBJECT_BODY) return;
+    const cpBody *body = tracked->entry.object;
+    for (cpxTracked *next = cpxNextRemoved(tracked->tracker, body, NULL); next;
+         next = cpxNextRemoved(tracked->tracker, body, next))
+        next->isReleased |= !next->wasAdded;
+}
+
 void cpxTakeFromOtherWorlds(const cpSpace *space, cpxObjectKind kind, const void *object) {
     if (cpxObjectSpace(kind, object)) return;
     for (cpxTracked *tracked = cpxNextRecord(kind, object, NULL), *next = NULL; tracked;
@@ -40,7 +51,10 @@ void cpxTakeFromOtherWorlds(const cpSpace *space, cpxObjectKind kind, const void
         const cpxWorld *world = cpxWorldOf(tracked);
         // A body may have shapes and joints in other spaces than its own.
         if ((world && world->space == space) || tracked->isRogue || tracked->isPart) continue;
-        if (tracked->entry.place != CPX_PLACE_IN_PLAY) cpxTrackerCutOff(tracked, CPX_LOSS_MOVED);
+        if (tracked->entry.place == CPX_PLACE_IN_PLAY) continue;
+        if (world && world->isDropin && !tracked->wasAdded && !cpxSpaceGetWorld(space))
+            leaveFramesBe(tracked);
+        cpxTrackerCutOff(tracked, CPX_LOSS_MOVED);
     }
 }
 
@@ -60,8 +74,8 @@ static bool add(cpSpace *space, cpxObjectKind kind, void *object, const char *ca
     cpxWorld *world = worldFor(space, kind, object);
     if (!world) {
         world = cpxSpaceGetWorld(space);
-        if (world && world->observer && cpxWorldRewindsAddress(world, object))
-            world->observer(world, CPX_WORLD_GOT_EMBEDDED);
+        if (world && world->group && cpxWorldRewindsAddress(world, object))
+            cpxTellGroup(world, CPX_WORLD_GOT_EMBEDDED);
         return false;
     }
     const cpSpace *present = cpxObjectSpace(kind, object);
@@ -257,6 +271,7 @@ void cpx_cpConstraintDestroy(cpConstraint *constraint) {
 }
 
 void cpxHandBackObjects(cpxWorld *world) {
+    if (world->keepsAllObjects) return;
     const cpxEntries *entries = &world->ledger.entries;
     for (size_t i = 0; i < entries->count; i++) {
         cpxTracked *tracked = cpxAsTracked(entries->items[i]);

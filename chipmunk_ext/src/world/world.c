@@ -50,7 +50,8 @@ bool cpxRefuseMemoryInMatch(const cpxWorld *world, const char *caller) {
 }
 
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller) {
-    if (!world->session) return false;
+    const cpxWorld *root = cpxRootAbove(world);
+    if (!world->session && !(root && root->session)) return false;
     cpxFail(CPX_ERROR_STATE, caller,
             "this would part the world from its session's peers; call cpxSessionFree first");
     return true;
@@ -100,10 +101,11 @@ cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data)
 }
 
 static void report(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
-    world->isReporting = true;
+    cpxWorld *root = world->group ? world->group->root : world;
+    world->isReporting = root->isReporting = true;
     world->toldCount++;
     world->objectFunc(world, event, object, data);
-    world->isReporting = false;
+    world->isReporting = root->isReporting = false;
 }
 
 cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data) {
@@ -147,7 +149,12 @@ void cpxWarnerCall(cpxWarner *warner, cpxWorld *world, const char *text) {
     cpxRestoreMessage(&error);
 }
 
+static cpxWarner *warnerOf(cpxWorld *world) {
+    return world->group ? &world->group->root->warner : &world->warner;
+}
+
 void cpxWorldWarn(cpxWorld *world, const char *format, ...) {
+    if (world->isSilent) return;
     cpxMessage message;
     va_list arguments;
     va_start(arguments, format);
@@ -155,15 +162,16 @@ void cpxWorldWarn(cpxWorld *world, const char *format, ...) {
     va_end(arguments);
     cpxMakePrintable(message.text);
     cpxWorldEnterCallback(world);
-    cpxWarnerCall(&world->warner, world, message.text);
+    cpxWarnerCall(warnerOf(world), world, message.text);
     cpxWorldLeaveCallback(world);
 }
 
 cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
-    world->warner.func = func;
-    world->warner.data = data;
-    world->warner.isSet = true;
+    cpxWarner *warner = warnerOf(world);
+    warner->func = func;
+    warner->data = data;
+    warner->isSet = true;
     return CPX_OK;
 }
 

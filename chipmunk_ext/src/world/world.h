@@ -68,11 +68,32 @@ typedef struct cpxWord {
 
 /// What the drop-in, which stands above the loop, hears of the worlds that it made.
 typedef enum cpxWorldChange {
+    CPX_WORLD_STEPPING,  ///< A step is about to begin. An error refuses it.
+    CPX_WORLD_VERIFYING, ///< The same, for one that will be undone.
     CPX_WORLD_STEPPED,
-    CPX_WORLD_RESTORED,     ///< Game memory and the bodies are back, but not yet the contacts.
+    CPX_WORLD_RECORDED,   ///< Between steps.
+    CPX_WORLD_GOING_BACK, ///< It has caught up, and is about to choose a frame.
+    CPX_WORLD_SOUGHT,     ///< It is at a kept frame, but the game has not yet heard.
+    CPX_WORLD_SOUGHT_SILENTLY,
+    CPX_WORLD_JUMPED,       ///< By a load or a snapshot.
     CPX_WORLD_GOT_EMBEDDED, ///< An object in memory that rewinds is being added.
     CPX_WORLD_CLOSING
 } cpxWorldChange;
+
+/// The state of the drop-in's rand and random, and that of its drand48.
+typedef struct cpxGenerators {
+    uint64_t random, random48;
+} cpxGenerators;
+
+/// The drop-in's worlds, which move through time together. They share the root's memory and its
+/// warning function, and a snapshot of one has them all.
+typedef struct cpxGroup {
+    cpxWorld *root;
+    CPX_ARRAY(cpxWorld *) worlds; ///< The root, and then those whose spaces the game has now.
+    cpxGenerators *generators;    ///< These and the clock are in each world's hash and saves.
+    cpxFrame *ticks;
+    cpxStatus (*observer)(cpxWorld *world, cpxWorldChange change);
+} cpxGroup;
 
 /// What the game has freed at a moment when that was not safe.
 typedef enum cpxWaitingFree {
@@ -113,7 +134,7 @@ struct cpxWorld {
     cpxReplay *replay;
     cpxTimeline *timeline; ///< The replay's, unless that is a file of format 1.
     cpxSession *session;
-    void (*observer)(cpxWorld *world, cpxWorldChange change);
+    cpxGroup *group;
 
     // The game's functions.
     cpxStepHook preStep, update, postStep;
@@ -141,6 +162,9 @@ struct cpxWorld {
 
     /// The drop-in made it, so all of the game's memory rewinds, and its objects stay the game's.
     bool isDropin;
+    bool isRetired; ///< The game has freed its space, which the drop-in keeps for past frames.
+    bool isSilent;  ///< What becomes of it is no longer news, so it gives no warnings.
+    bool keepsAllObjects; ///< As it closes, none that it owns goes back to the game.
     /// cpSpaceFree or cpSpaceDestroy, if the game has called it and it is waiting for the world.
     void (*endSpace)(cpSpace *space);
 
@@ -153,6 +177,15 @@ struct cpxWorld {
     bool hasJustLoaded; ///< No frame has been made since.
     bool hasWarnedOfRunaway;
 };
+
+static inline cpxStatus cpxTellGroup(cpxWorld *world, cpxWorldChange change) {
+    return world->group ? world->group->observer(world, change) : CPX_OK;
+}
+
+/// The root of its group, unless it has none or is the root.
+static inline cpxWorld *cpxRootAbove(const cpxWorld *world) {
+    return world->group && world->group->root != world ? world->group->root : NULL;
+}
 
 // world.c. Each cpxRefuse function returns true, with the message set, if the call cannot go on.
 
