@@ -301,6 +301,22 @@ LOOP_TEST(frozenCargoStandsOnARunningBeltAndGoesOn, 3) {
     rigFree(rig);
 }
 
+// Cargo bunches up as it slows, so what is behind pushes on it.
+TEST(aQueueOnAFloorGetsThroughAZoneAtACorner) {
+    const Rig rig = newRig(0);
+    const cpVect path[] = {{-700, 0}, {200, 0}, {200, 3000}};
+    EXPECT_OK(cpxConveyorSetSpeed(cpxConveyorNewFloor(rig.world, 3, path, 60, GRAVITY), 100));
+    addZone(rig, cpBBNew(100, -100, 300, 100), 0.25, 20);
+    cpBody *crates[10];
+    for (int i = 0; i < 10; i++) crates[i] = addCrate(rig, cpv(-60 * i, 0));
+    runSteps(rig, 1500);
+    for (int i = 0; i < 10; i++) {
+        EXPECT_NEAR(at(crates[i]).x, 200, 30);
+        EXPECT_NEAR(cpBodyGetVelocity(crates[i]).y, 100, 1);
+    }
+    rigFree(rig);
+}
+
 TEST(motorsAndSpringsKeepTheirBodiesTime) {
     cpFloat angles[2], heights[2];
     for (int isSlow = 0; isSlow < 2; isSlow++) {
@@ -397,6 +413,19 @@ TEST(whatIsFrozenCanBeJoinedToAndRunIntoByTheImmovable) {
     runSteps(rig, 60);
     ck_assert(cpveql(at(crate), cpv(50, 0)) && cpBodyGetAngle(crate) == 0);
     EXPECT_NEAR(at(upright).y, -80, 0.5);
+    rigFree(rig);
+}
+
+TEST(aWallKeepsABulletOutOfTheZoneBehindIt) {
+    const Rig rig = newRig(0);
+    cpBody *ground = cpSpaceGetStaticBody(rig.space), *bullet = addBall(rig, cpvzero, 2);
+    cpShape *wall = cpSegmentShapeNew(ground, cpv(150, -99), cpv(150, 99), 1);
+    cpShapeSetElasticity(cpxWorldAddShape(rig.world, wall), 1);
+    cpShapeSetElasticity(shapeOf(bullet), 1);
+    addZone(rig, cpBBNew(160, -99, 900, 99), 0, 0);
+    cpBodySetVelocity(bullet, cpv(6000, 0));
+    runSteps(rig, 2);
+    EXPECT_NEAR(cpBodyGetVelocity(bullet).x, -6000, 0.01);
     rigFree(rig);
 }
 

@@ -406,6 +406,8 @@ static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSid
 
 static void sweepBody(cpxPhysics *physics, cpxSweep sweep) {
     cpBody *body = sweep.body;
+    // Nothing moves a frozen body.
+    if (cpxScaleInStep(&physics->slow, body) == 0) return;
     // One that a position function or a callback has put elsewhere has been teleported.
     if (!cpveql(body->p, cpvadd(sweep.from, sweep.move))) return;
     sweep.turn = body->a - sweep.angle;

@@ -72,9 +72,9 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     // Move the bodies, and find what touches. Begin and pre-solve callbacks run here.
     space->locked++;
     cpxMoveBodies(physics, dt, isContinuous);
-    if (hasLocalTime) cpxScaleAfterMoving(physics, 0, dt);
     cpxCacheAwakeShapes(physics);
     if (isContinuous) cpxStopTunnelling(physics);
+    if (hasLocalTime) cpxScaleAfterMoving(physics, 0, dt);
     cpxFindContacts(physics);
     const int found = active->num, moved = space->dynamicBodies->num;
     cpxUnlock(physics);

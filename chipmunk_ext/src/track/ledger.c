@@ -17,7 +17,7 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
                   void *image, size_t size, size_t weight) {
     CPX_ASSERT(size % 8 == 0);
     // Every list gets room for every entry now, so that nothing later can fail.
-    const size_t room = ledger->entries.count + 1;
+    const size_t room = ledger->entries.count + (ledger->freeIds.count == 0);
     if (!CPX_RESERVE(ledger->entries, room) || !CPX_RESERVE(ledger->freeIds, room) ||
         !CPX_RESERVE(ledger->dirty, room) || !CPX_RESERVE(ledger->candidates, room) ||
         !CPX_RESERVE(ledger->sweeping, room)) {

@@ -53,6 +53,7 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
 void cpxTrackerFree(cpxTracker *tracker) {
     if (!tracker) return;
     cpxSolverFree(&tracker->physics.solver);
+    cpxSlowFree(&tracker->physics.slow);
     cpxContinuousFree(&tracker->physics.continuous);
     cpxMap *const maps[] = {&tracker->records, &tracker->byId, &tracker->removed,
                             &tracker->names.bodies, &tracker->names.labels};
@@ -84,6 +85,23 @@ void cpxTrackerFree(cpxTracker *tracker) {
 
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner) {
     tracker->physics.partOwner = owner;
+}
+
+cpxSlow *cpxTrackerGetSlow(cpxTracker *tracker) {
+    return &tracker->physics.slow;
+}
+
+void cpxTrackerBeginSlowStep(cpxTracker *tracker, cpFloat dt) {
+    cpxScaleBeforeMoving(&tracker->physics, dt);
+}
+
+void cpxTrackerEndSlowStep(cpxTracker *tracker) {
+    cpxSlow *slow = &tracker->physics.slow;
+    CPX_ASSERT(!slow->hasScaledMasses && !slow->contacts.count && !slow->motors.count);
+    if (slow->bodies.count) cpxMapClear(&slow->byBody);
+    slow->zones.count = slow->bodies.count = 0;
+    tracker->physics.isOutOfMemory |= slow->isOutOfMemory;
+    slow->isOutOfMemory = false;
 }
 
 bool cpxTrackerIsBusy(const cpxTracker *tracker) {

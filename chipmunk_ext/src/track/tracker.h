@@ -5,6 +5,7 @@
 
 #include "../base/digest.h"
 #include "../physics/part.h"
+#include "../physics/slow.h"
 #include "ledger.h"
 
 typedef struct cpxTracker cpxTracker;
@@ -53,6 +54,12 @@ void cpxTrackerRefreshShapes(cpxTracker *tracker);
 void cpxTrackerReindexIfResting(cpxTracker *tracker, const cpShape *shape);
 
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner);
+
+/// The lists of slowed bodies and zones. Once the world has filled them for a step of `dt`, Begin
+/// brings the bodies' velocities to their scales. End empties them.
+cpxSlow *cpxTrackerGetSlow(cpxTracker *tracker);
+void cpxTrackerBeginSlowStep(cpxTracker *tracker, cpFloat dt);
+void cpxTrackerEndSlowStep(cpxTracker *tracker);
 
 /// One step of the physics. Chipmunk's post-step callbacks are left pending.
 void cpxTrackerStep(cpxTracker *tracker, cpFloat dt, bool isContinuous, bool forDrawing);

@@ -178,6 +178,7 @@ void cpxValidate(const cpxTracker *tracker, cpxValidation depth) {
     validateTotals(tracker, &totals);
     validateBroadphase(tracker->physics.phase);
     validatePairs(&tracker->physics.pairs);
+    CPX_ASSERT(!tracker->physics.slow.bodies.count && !tracker->physics.slow.zones.count);
 }
 
 #endif

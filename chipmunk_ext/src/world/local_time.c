@@ -186,7 +186,6 @@ void cpxLocalTimeFree(cpxLocalTime *local) {
     cpxFree(local->arriving.items);
     cpxFree(local->sorted.items);
     cpxMapFree(&local->byId);
-    cpxSlowFree(local->slow);
     cpxFree(local);
 }
 
@@ -239,6 +238,7 @@ void cpxLocalTimeDelayTimers(cpxLocalTime *local) {
 
 static void listBody(cpxSlow *slow, cpxLocalRecord *record) {
     const cpxLocalState *state = &record->state;
+    CPX_ASSERT(cpxIsTimeScale(state->scale) && cpxIsTimeScale(state->applied));
     cpBody *body = findOrDrop(record, state->id).body;
     if (!body) return;
     const cpBodyType type = cpBodyGetType(body);

@@ -4,7 +4,6 @@
 #define CPX_WORLD_LOCAL_TIME_H
 
 #include "../base/sort.h"
-#include "../track/slow.h"
 #include "world.h"
 
 typedef enum cpxLocalKind {
