@@ -33,7 +33,7 @@ void clearPart(Game *game, Part *part);
 
 // game_edits.c
 Action pushBody, placeBody, editMass, editBodyFuncs, changeType, sleepBody, editMaterial,
-    editOutline, editLink, editSpace, relabel, useSpatialHash;
+    editOutline, editLink, editSpace, relabel, useSpatialHash, editTrail;
 cpShape *rollShape(Game *game, cpBody *body, Outline outline);
 void rollMaterial(Game *game, cpShape *shape);
 

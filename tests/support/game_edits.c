@@ -313,3 +313,22 @@ bool useSpatialHash(Game *game, Place place) {
     cpSpaceUseSpatialHash(game->rig.space, rollBetween(game, 20, 60), 100);
     return true;
 }
+
+bool editTrail(Game *game, Place place) {
+    const Actor *actor = rollActor(game, place);
+    if (!actor || !isDynamic(actor->body)) return false;
+    cpxWorld *world = game->rig.world;
+    cpxPose pose;
+    if (roll(game, 4) == 0 || cpxWorldGetTrailPose(world, actor->body, 0, &pose) != CPX_OK) {
+        GAME_OK(game, cpxWorldSetTrail(world, actor->body, roll(game, 100)));
+    } else if (roll(game, 2)) {
+        const double speed = roll(game, 5) / 2.0;
+        GAME_OK(game, cpxWorldRecallBody(world, actor->body, speed, (cpFloat)roll(game, 3) * 5000));
+    } else {
+        const cpVect start = rollPlace(game);
+        const cpShape *hit = cpxWorldSegmentQueryPast(world, roll(game, 30), start, pose.position,
+                                                      0, CP_SHAPE_FILTER_ALL, NULL);
+        if (hit) cpBodyApplyImpulseAtLocalPoint(actor->body, cpv(0, 20), cpvzero);
+    }
+    return true;
+}

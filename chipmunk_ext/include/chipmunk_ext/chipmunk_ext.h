@@ -18,6 +18,7 @@
 #include "tick.h"
 #include "time_control.h"
 #include "timer.h"
+#include "trail.h"
 #include "types.h"
 #include "world.h"
 

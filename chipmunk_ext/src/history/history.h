@@ -231,6 +231,10 @@ cpxStatus cpxSeek(cpxHistory *history, cpxFrame frame, unsigned flags, const cha
 /// Its middle: goes to a kept frame, after cpxCatchUpSilently.
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller);
 
+/// cpxHistoryGetPose, always from the history.
+cpxStatus cpxReadPastPose(cpxHistory *history, const cpBody *body, cpxFrame frame, cpxPose *pose,
+                          const char *caller);
+
 /// The kept frame that stands for `frame`; or -1, with the message set.
 cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char *caller);
 

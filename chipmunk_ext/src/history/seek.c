@@ -1,4 +1,5 @@
 // Using a kept frame: going to it, or reading a pose from it.
+#include "../world/trails.h"
 #include "history.h"
 
 #include "../world/timeline.h"
@@ -168,34 +169,54 @@ static cpxStatus findMover(cpxHistory *history, const cpxEntry *entry, cpxPose *
     return status;
 }
 
-cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
-                            cpxPose *pose) {
-    if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body) || CPX_REFUSE_NULL(pose))
-        return CPX_ERROR_ARGUMENT;
+cpxStatus cpxReadPastPose(cpxHistory *history, const cpBody *body, cpxFrame frame, cpxPose *pose,
+                          const char *caller) {
     const cpxTracked *tracked = cpxTrackerFind(history->world->tracker, body);
     if (!tracked || tracked->kind != CPX_OBJECT_BODY) {
         return cpxFail(
-            CPX_ERROR_ARGUMENT, __func__,
+            CPX_ERROR_ARGUMENT, caller,
             "this history has never seen the body; pass one of its own world, after a step");
     }
     if (tracked->isPart)
         return cpxFail(
-            CPX_ERROR_UNSUPPORTED, __func__,
+            CPX_ERROR_UNSUPPORTED, caller,
             "the body is part of a belt, which derives its pose; seek to the frame to see it");
     const bool isIndexed = frame >= 0 && frame == history->poses.frame;
-    const cpxFrame kept = isIndexed ? frame : cpxHistoryResolve(history, frame, __func__);
+    const cpxFrame kept = isIndexed ? frame : cpxHistoryResolve(history, frame, caller);
     if (kept < 0) return CPX_ERROR_RANGE;
     if (kept != history->poses.frame) indexFrame(history, kept);
     const cpxStatus status = findMover(history, &tracked->entry, pose);
-    if (status != CPX_ERROR_RANGE) return status == CPX_OK ? status : cpxFailMemory(__func__);
+    if (status != CPX_ERROR_RANGE) return status == CPX_OK ? status : cpxFailMemory(caller);
     uint64_t image[CPX_POSE_IMAGE_BYTES / sizeof(uint64_t)];
     if (cpxJournalPeek(&history->journal, &tracked->entry, kept, image, sizeof image) !=
         CPX_PLACE_IN_PLAY) {
-        return cpxFail(CPX_ERROR_RANGE, __func__,
+        return cpxFail(CPX_ERROR_RANGE, caller,
                        "the body was not in the space at frame %" PRId64
                        "; ask for a frame in which it was",
                        frame);
     }
     *pose = cpxImagePose(image);
     return CPX_OK;
+}
+
+/// A late joiner, or a seek in a replay, has no history of the frames before it.
+static cpxStatus readTrail(const cpxWorld *world, const cpBody *body, cpxFrame frame, cpxPose *pose,
+                           const char *caller) {
+    const cpxTrail *trail = cpxTrailOfBody(world, body);
+    if (!trail || frame >= world->frame || frame < world->frame - trail->state.count)
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "in a session or a replay, a step can read only what the body's trail has; "
+                       "give it a long enough one with cpxWorldSetTrail");
+    *pose = cpxTrailPoseAt(trail, (double)(world->frame - 1 - frame));
+    return CPX_OK;
+}
+
+cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
+                            cpxPose *pose) {
+    if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body) || CPX_REFUSE_NULL(pose))
+        return CPX_ERROR_ARGUMENT;
+    const cpxWorld *world = history->world;
+    return world->isStepping && (world->session || world->replay)
+               ? readTrail(world, body, frame, pose, __func__)
+               : cpxReadPastPose(history, body, frame, pose, __func__);
 }

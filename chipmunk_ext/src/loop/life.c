@@ -9,6 +9,7 @@
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
+#include "../world/trails.h"
 #include "loop.h"
 
 #include <chipmunk_ext/redirect_calls.h>
@@ -20,6 +21,7 @@ static void freeWorld(cpxWorld *world) {
     cpxTimersFree(world->timers);
     cpxBeltsFree(world->belts);
     cpxMovesFree(world->moves);
+    cpxTrailsFree(world->trails);
     cpxLocalTimeFree(world->localTime);
     cpxEventsFree(world->events);
     cpxHeapsLeaveWorld(world);
@@ -77,7 +79,7 @@ cpxWorld *cpxWorldNew(cpSpace *space, double dt) {
     }
     cpxTrackerSetOwner(world->tracker, world, cpxWorldRewindsAddress);
     if (addSetup(world) && cpxAddTimers(world) && cpxAddBelts(world) && cpxAddMoves(world) &&
-        cpxAddLocalTime(world))
+        cpxAddTrails(world) && cpxAddLocalTime(world))
         return world;
     cpxWorldFree(world);
     cpxFailMemory(__func__);

@@ -7,6 +7,7 @@
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
+#include "../world/trails.h"
 #include "loop.h"
 
 #include <inttypes.h>
@@ -56,6 +57,7 @@ static void runPhysics(cpxWorld *world, double seconds) {
     cpxPaceAdvance(world, seconds);
     cpxBeltsApplyChanges(world->belts);
     cpxMovesDrive(world->moves);
+    cpxRecallsPull(world->trails, seconds);
     cpxLocalTimeBeginStep(world->localTime, seconds);
     cpxTrackerStep(world->tracker, (cpFloat)seconds,
                    !world->discrete.state && !world->playsRelease1,
@@ -63,6 +65,7 @@ static void runPhysics(cpxWorld *world, double seconds) {
     cpxLocalTimeEndStep(world->localTime);
     cpxBeltsFinishTeleports(world->belts);
     cpxMovesStop(world->moves);
+    cpxRecallsFinish(world->trails);
     warnOfRunaway(world);
     cpxWorldRunPending(world);
 }
@@ -73,7 +76,7 @@ static cpxStatus recordFrame(cpxWorld *world, const char *caller) {
     if (!cpxSetupScan(world->setup, true)) return cpxFailMemory(caller);
     // With no history, whatever has left the space must still be forgotten.
     if (cpxTrackerTakeOutOfMemory(world->tracker) || (!history && !cpxCatchUp(world)) ||
-        cpxBeltsRanOutOfMemory(world->belts))
+        cpxBeltsRanOutOfMemory(world->belts) || world->trails->isOutOfMemory)
         return cpxFailMemory(caller);
     const bool records = history && history->isRecording && world->stepKind != CPX_STEP_VERIFYING;
     const cpxStatus status = records ? cpxRecordFrame(history, caller) : CPX_OK;
@@ -132,6 +135,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     const bool hasDueTimers = cpxTimersBeginFrame(world->timers);
     if (hasDueTimers || world->preStep.func || world->runningUpdate.func)
         cpxTrackerRefreshShapes(world->tracker);
+    cpxGhostsBeginFrame(world->trails);
     runGameFunc(world, world->preStep);
     cpxTimersFire(world->timers);
     if (world->runningUpdate.func) {
@@ -145,6 +149,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxWorldRunPending(world);
     cpxTrackerAttach(world->tracker);
     cpxTrackerRefreshShapes(world->tracker);
+    cpxTrailsEndFrame(world->trails);
     cpxPaceEndFrame(world);
     world->isStepping = false;
     cpxUseSystemMaths(usedSystemMaths);

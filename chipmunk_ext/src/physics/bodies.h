@@ -2,6 +2,8 @@
 #ifndef CPX_PHYSICS_BODIES_H
 #define CPX_PHYSICS_BODIES_H
 
+#include "../base/array.h"
+
 #include <chipmunk_ext/types.h>
 #include <stdbool.h>
 
@@ -28,5 +30,22 @@ void cpxFollowMassChange(cpBody *body);
 
 /// The same, after a shape was added, removed or reshaped, which does that only if it has mass.
 void cpxFollowShapeChange(const cpShape *shape);
+
+/// Brings a dynamic body to a velocity, inside the solver, as nearly as an impulse allows. Gravity
+/// does not act on it.
+typedef struct cpxPull {
+    cpBody *body;
+    cpVect velocity;
+    cpFloat spin;
+    cpFloat maxImpulse, maxTwist;
+    cpVect impulse; ///< With `twist`: what the last step took, and afterwards what this one did.
+    cpFloat twist;
+    cpVect weightless; ///< The solver's own: the body's velocity if gravity had not acted.
+} cpxPull;
+
+typedef CPX_ARRAY(cpxPull) cpxPulls;
+
+/// Applies it now, with no regard for contacts.
+void cpxPullOnce(const cpxPull *pull);
 
 #endif

@@ -30,6 +30,7 @@ typedef struct cpxPhysics {
     cpxSolver solver;
     cpxContinuous continuous;
     cpxPartOwner *partOwner;
+    const cpxPulls *pulls; ///< Set before each step.
     cpxSlow slow;
     cpArray unstuckJoints; ///< Over the room in `slow`.
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
@@ -215,6 +216,12 @@ cpCollisionHandler *cpxFindHandler(const cpSpace *space, cpCollisionType a, cpCo
 
 /// Sets an arbiter's three handlers as Chipmunk would for its shapes' types.
 void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter);
+
+// pull.c: the first comes before gravity acts, and the others each before the contacts' own.
+
+void cpxPullsPrepare(const cpxPulls *pulls, cpFloat dt);
+void cpxPullsWarmStart(const cpxPulls *pulls, cpFloat dtRatio);
+void cpxPullsIterate(const cpxPulls *pulls);
 
 // sleep.c
 

@@ -105,14 +105,18 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
         if (joint->preSolve) joint->preSolve(joint, space);
         hasCustomJoints |= cpxPrepareJoint(physics, joint, dt, &memo);
     }
+    cpxPullsPrepare(physics->pulls, dt);
     const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
     if (hasLocalTime) cpxScaleConstraints(physics, contacts, joints);
 
     // Solve for the velocities, starting from the last step's impulses.
+    cpxPullsWarmStart(physics->pulls, dtRatio);
     cpxSolverWarmStart(solver);
     if (partsSolve) parts->warmStart(parts, dtRatio);
     cpxSolverWarmStartJoints(solver);
     for (int i = 0; i < space->iterations; i++) {
+        // Contacts have the last iterations to themselves, so that a wall holds against any pull.
+        if (2 * i < space->iterations) cpxPullsIterate(physics->pulls);
         cpxSolverIterate(solver);
         if (partsSolve) parts->iterate(parts);
         cpxSolverIterateJoints(solver);

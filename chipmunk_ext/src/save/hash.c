@@ -3,6 +3,7 @@
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
+#include "../world/trails.h"
 #include "loading.h"
 #include "saving.h"
 
@@ -31,6 +32,7 @@ static bool digestOwnState(cpxWorld *world, cpxDigest *digest) {
     if (!cpxTimersDigest(world->timers, digest)) return false;
     cpxBeltsDigest(world->belts, digest);
     cpxMovesDigest(world->moves, digest);
+    cpxTrailsDigest(world->trails, digest);
     cpxLocalTimeDigest(world->localTime, digest);
     return true;
 }

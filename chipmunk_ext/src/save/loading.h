@@ -130,6 +130,7 @@ void cpxDropUnusedStandIns(cpxLoading *loading);
 void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading);
 void cpxPrepareBelts(cpxBelts *belts, cpxLoading *loading);
 void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading);
+void cpxPrepareTrails(cpxTrails *trails, cpxLoading *loading);
 void cpxPrepareLocalTime(cpxLocalTime *local, cpxLoading *loading);
 
 /// Reads and checks the space and Chipmunk's objects, and makes all the room that they need. The
@@ -147,6 +148,7 @@ void cpxClearSpace(cpxLoading *loading);
 /// The space is empty, and the frame number is the save's. They call no callback.
 void cpxLoadTimers(cpxTimers *timers, const cpxLoading *loading);
 void cpxLoadBelts(cpxBelts *belts, const cpxLoading *loading);
+void cpxLoadTrails(cpxTrails *trails);
 
 /// Parts have been put in their places by now.
 void cpxFillSpace(cpxLoading *loading);

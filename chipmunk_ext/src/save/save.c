@@ -70,6 +70,7 @@ static void writeTables(cpxWorld *world, cpxSaving *saving) {
     cpxSaveTimers(world->timers, saving);
     cpxSaveBelts(world->belts, saving);
     cpxSaveMoves(world->moves, saving);
+    cpxSaveTrails(world->trails, saving);
     cpxSaveLocalTime(world->localTime, saving);
     cpxSaveSpace(saving);
 }
@@ -194,6 +195,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxPrepareTimers(world->timers, loading);
     cpxPrepareBelts(world->belts, loading);
     cpxPrepareMoves(world->moves, loading);
+    cpxPrepareTrails(world->trails, loading);
     cpxPrepareLocalTime(world->localTime, loading);
     if (cpxPrepareSpace(loading)) cpxCheckValues(values, loading);
     if (rows->status == CPX_OK && !noteLoad(loading, checksum)) cpxRowsOutOfMemory(rows);
@@ -223,6 +225,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxLoadTimers(world->timers, loading);
     cpxLoadBelts(world->belts, loading);
     cpxMovesTakeArriving(world->moves);
+    cpxLoadTrails(world->trails);
     cpxLocalTimeTakeArriving(world->localTime);
     cpxFillSpace(loading);
     cpxWorldAllowAddingAgain(world);

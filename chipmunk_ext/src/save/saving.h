@@ -85,6 +85,7 @@ void cpxRegisterBelts(cpxBelts *belts, cpxSaving *saving);
 void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving);
 void cpxSaveBelts(cpxBelts *belts, cpxSaving *saving);
 void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving);
+void cpxSaveTrails(cpxTrails *trails, cpxSaving *saving);
 void cpxSaveLocalTime(cpxLocalTime *local, cpxSaving *saving);
 
 /// Writes the space and all that is in it, after a scan, and then the loose objects. So it comes

@@ -83,6 +83,10 @@ void cpxTrackerFree(cpxTracker *tracker) {
 
 // The tracker's part in a step.
 
+void cpxTrackerSetPulls(cpxTracker *tracker, const cpxPulls *pulls) {
+    tracker->physics.pulls = pulls;
+}
+
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner) {
     tracker->physics.partOwner = owner;
 }

@@ -4,6 +4,7 @@
 #define CPX_TRACK_TRACKER_H
 
 #include "../base/digest.h"
+#include "../physics/bodies.h"
 #include "../physics/part.h"
 #include "../physics/slow.h"
 #include "ledger.h"
@@ -54,6 +55,7 @@ void cpxTrackerRefreshShapes(cpxTracker *tracker);
 void cpxTrackerReindexIfResting(cpxTracker *tracker, const cpShape *shape);
 
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner);
+void cpxTrackerSetPulls(cpxTracker *tracker, const cpxPulls *pulls);
 
 /// The lists of slowed bodies and zones. Once the world has filled them for a step of `dt`, Begin
 /// brings the bodies' velocities to their scales. End empties them.

@@ -19,6 +19,7 @@ typedef struct cpxMoves cpxMoves;
 typedef struct cpxStateBlock cpxStateBlock;
 typedef struct cpxTimeline cpxTimeline;
 typedef struct cpxTimers cpxTimers;
+typedef struct cpxTrails cpxTrails;
 typedef CPX_ARRAY(struct cpxNamedFunc) cpxNamedFuncs;
 
 typedef enum cpxCallKind {
@@ -122,6 +123,7 @@ struct cpxWorld {
     cpxTimers *timers;
     cpxBelts *belts;
     cpxMoves *moves;
+    cpxTrails *trails;
     cpxLocalTime *localTime;
     CPX_ARRAY(cpxStateBlock *) blocks; ///< Of game memory, in order of address.
     cpxHeap *heaps;                    ///< The first of a list.
