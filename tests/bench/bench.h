@@ -62,7 +62,7 @@ cpSpace *newDrum(int count);
 double randomBetween(uint64_t *state, double low, double high);
 
 // redirected.c
-cpxWorld *newRedirectedWorld(cpSpace *space);
+Subject extendedWithFlags(cpSpace *space, size_t budget);
 void setVelocityRedirected(cpBody *body, cpVect velocity);
 
 void benchExamples(void);

@@ -32,25 +32,27 @@ static cpSpace *newScene(int index) {
 }
 
 /// `warmUp` steps go untimed.
-static void reportScenes(const char *title, double target, int warmUp, bool showsEach) {
+static void reportScenes(const char *title, double target, int warmUp, bool hasFlags) {
     enum { STEPS = 1000 };
     double logSum = 0, worst = 0;
     for (int i = 0; i < bench_count; i++) {
-        const Subject subject = extended(newScene(i), BUDGET), baseline = stock(newScene(i));
+        const Subject subject = (hasFlags ? extendedWithFlags : extended)(newScene(i), BUDGET);
+        const Subject baseline = stock(newScene(i));
         step(subject, warmUp);
         step(baseline, warmUp);
-        const char *name = showsEach ? strrchr(bench_list[i].name, ' ') + 1 : NULL;
+        const char *name = target > 0 ? strrchr(bench_list[i].name, ' ') + 1 : NULL;
         const double ratio = reportSteps(name, 0, subject, baseline, STEPS);
         logSum += log(ratio);
         worst = fmax(worst, ratio);
     }
     report(title, exp(logSum / bench_count), target, "");
-    if (showsEach) report("the worst of them", worst, 1.5, "");
+    report("  the worst of them", worst, target > 0 ? 1.5 : 0, "");
 }
 
 void benchExamples(void) {
     reportScenes("geometric mean, the history full", 0.55, FILLING, true);
-    reportScenes("geometric mean, the history growing from nothing", 0, 0, false);
+    reportScenes("the same without the library's flags", 0, FILLING, false);
+    reportScenes("with them, and the history growing from nothing", 0, 0, true);
 }
 
 #else

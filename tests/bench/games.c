@@ -176,11 +176,7 @@ static Game newGame(const Recipe *recipe, Build build) {
     cpSpaceSetCollisionSlop(space, 0.005);
     recipe->build(&game, recipe->count);
     if (build == WITHOUT_FLAGS) game.subject = extended(space, BUDGET);
-    if (build == WITH_FLAGS) {
-        game.subject.world = newRedirectedWorld(space);
-        game.subject.history = cpxHistoryNew(game.subject.world, BUDGET);
-        require(game.subject.history != NULL);
-    }
+    if (build == WITH_FLAGS) game.subject = extendedWithFlags(space, BUDGET);
     return game;
 }
 

@@ -1,11 +1,14 @@
-// The calls of games.c that differ for a game built with the library's flags, which put this header
+// The calls that differ for a game built with the library's flags, which put this header
 // first in each of its files.
 #include <chipmunk_ext/redirect.h>
 
 #include "bench.h"
 
-cpxWorld *newRedirectedWorld(cpSpace *space) {
-    return cpxWorldNew(space, DT);
+Subject extendedWithFlags(cpSpace *space, size_t budget) {
+    cpxWorld *world = cpxWorldNew(space, DT);
+    const Subject subject = {space, world, cpxHistoryNew(world, budget)};
+    require(subject.history != NULL);
+    return subject;
 }
 
 void setVelocityRedirected(cpBody *body, cpVect velocity) {

@@ -127,7 +127,9 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     if (parts && parts->hasOwnContacts) parts->finish(parts, dt);
 
     // Post-solve callbacks.
-    FOR_EACH(cpConstraint, joint, joints) {
+    const bool runsGameCode = hasCustomBodies || hasCustomJoints || cpxHasHandlers(space);
+    for (int i = 0; runsGameCode && i < joints->num; i++) {
+        cpConstraint *joint = joints->arr[i];
         if (joint->postSolve) joint->postSolve(joint, space);
     }
     if (cpxHasHandlers(space)) {
@@ -137,5 +139,5 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     }
     if (hasLocalTime) cpxUnscaleContacts(physics);
     cpxUnlock(physics);
-    return hasCustomBodies || hasCustomJoints || cpxHasHandlers(space);
+    return runsGameCode;
 }

@@ -47,13 +47,15 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
     return cpxBytesAppendPadded(images, image, (size_t)(end - image));
 }
 
+static uint64_t settingsDiffer(const cpxJointKind *kind, const void *joint, const uint8_t **image);
+
 static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
     if (cpxDiffer(&head, entry->image, sizeof head) ||
         cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
-        cpxFieldsDiffer(settingsOf(tracked->as.joint.kind), entry->object, &fields))
+        settingsDiffer(tracked->as.joint.kind, entry->object, &fields))
         return CPX_CHANGED;
     return entry->place == CPX_PLACE_IN_PLAY && !cpxIsIn(tracked, CPX_SET_EXPECTED)
                ? CPX_SAME_UNTIL_MARKED
@@ -111,6 +113,15 @@ static const cpxField ratchet[] = {FLOATS(cpRatchetJoint, angle), FLOATS(cpRatch
 static const cpxField gear[] = {FLOATS(cpGearJoint, phase), FLOATS(cpGearJoint, ratio),
                                 FLOATS(cpGearJoint, ratio_inv)};
 static const cpxField motor[] = {FLOATS(cpSimpleMotor, rate)};
+
+/// Every awake joint comes here in every frame, so the commonest kinds have a short way.
+static uint64_t settingsDiffer(const cpxJointKind *kind, const void *joint, const uint8_t **image) {
+    const cpxFields settings = settingsOf(kind);
+    if (settings.items == pivot) return cpxFieldsDiffer(CPX_FIELDS(pivot), joint, image);
+    if (settings.items == rotaryLimit)
+        return cpxFieldsDiffer(CPX_FIELDS(rotaryLimit), joint, image);
+    return cpxFieldsDiffer(settings, joint, image);
+}
 
 #define KIND(Name, settings, impulse)                                            \
     {                                                                            \

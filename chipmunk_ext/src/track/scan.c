@@ -325,7 +325,12 @@ static bool isScanStillCurrent(const cpxTracker *tracker) {
         if (cpxGetTag(CPX_OBJECT_BODY, tracker->bare.items[i]) == CPX_TAG_NONE) return false;
     }
     const cpxListCopy *joints = &tracker->listCopies[CPX_LIST_JOINTS];
-    for (size_t i = 0; i < joints->objects.count; i++) {
+    // Only the game's code can put another joint at the same address.
+    for (size_t i = 0; tracker->trust != CPX_TRUST_ALL && i < joints->objects.count; i++) {
+        if (i + 8 < joints->objects.count) {
+            cpxPrefetchBytes(joints->records.items[i + 8], sizeof(cpxTracked));
+            cpxPrefetchBytes(joints->objects.items[i + 8], sizeof(cpConstraint));
+        }
         if (!cpxIsGenuine(joints->records.items[i])) return false;
     }
     return true;
