@@ -143,7 +143,7 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     if (restores && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
     int64_t beyond = wanted;
     const cpxFrame frame = countKept(history, &beyond);
-    if (restores && cpxStoreFloor(history, frame) == frame) {
+    if (restores && frame >= history->earliest && cpxStoreFloor(history, frame) == frame) {
         const cpxStatus status = cpxHistoryGoTo(history, frame, 0, caller);
         if (status != CPX_OK) return status;
     }
