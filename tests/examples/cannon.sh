@@ -1,5 +1,5 @@
 #!/bin/sh
-# Checks the example game's port: its size, the manual's copy of it, and that it plays.
+# Checks the example game's port: its size, the manual's copy of it, and that it plays and replays.
 # Usage, from the top of the checkout: cannon.sh PLAYED_GAME PLAYED_GAME_WITH_A_MARK_LEFT_OUT
 set -eu
 patch=demo/examples/cannon.patch
@@ -21,5 +21,10 @@ echo "cannon: besides its marks, the port adds or removes $changed lines"
 sed -n '/^```diff$/,/^```$/{/^```/!p}' docs/porting.md | diff - $patch ||
     fail "docs/porting.md (<) does not show the port (>)"
 
-"$1" 1
+# The recording is played with another seed, and must draw the same pictures.
+"$1" 1 record "$1.replay" >"$1.recorded" || fail "$(cat "$1.recorded")"
+"$1" 2 play "$1.replay" >"$1.played" || fail "$(cat "$1.played")"
+cat "$1.recorded"
+grep 'the film' "$1.recorded" | grep -qxFf - "$1.played" || fail "its recording shows another film"
+echo "cannon: its recording of $(wc -c <"$1.replay") bytes plays the same film"
 "$2" 1 | grep -q 'replay first differs\|another picture' || fail "an unmarked variable went unnoticed"

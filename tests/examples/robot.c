@@ -1,10 +1,12 @@
 // Plays the ported example game. The linker puts these functions in place of SDL's, so the game is
 // the one that a player runs. It fires and aims, pauses, rewinds and verifies, through several
-// levels, and checks that each rewound frame draws the picture that it first drew.
+// levels, and checks that each rewound frame draws the picture that it first drew. While
+// a recording plays it holds no key, and ends with a digest of every picture to compare.
 #define CPX_DROPIN_NO_REDIRECT
 #include <chipmunk_ext/dropin.h>
 
 #include <SDL.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +20,8 @@ void delay(Uint32 milliseconds) __asm__("__wrap_SDL_Delay");
 static Uint8 held[SDL_NUM_SCANCODES];
 static SDL_bool pressesPause;
 static int turn, levels, rewoundChanges, pausedTurns, verifiedFrames;
-static uint64_t pictures[TURNS + 1], lastPicture; ///< By the frame of this level.
+static uint64_t pictures[TURNS + 1]; ///< By the frame of this level.
+static uint64_t lastPicture, film;
 
 static void require(int holds, const char *problem) {
     if (holds) return;
@@ -87,6 +90,14 @@ void present(SDL_Renderer *renderer) {
     const char *title = SDL_GetWindowTitle(SDL_RenderGetWindow(renderer));
     const uint64_t picture = digestPicture(renderer, title);
     const cpxFrame frame = cpxWorldGetFrame(world);
+    film = (film + picture) * 1000003;
+    if (turn == TURNS - 1) printf("cannon: the film is %016" PRIx64 "\n", film);
+    static cpBool isWatching;
+    if ((isWatching |= cpxDropinIsPlaying())) {
+        require(++turn <= TURNS + 1, "the player has not taken over");
+        held[SDL_SCANCODE_ESCAPE] = !cpxDropinIsPlaying();
+        return;
+    }
     if (held[SDL_SCANCODE_R]) {
         require(picture == pictures[frame], "a rewound frame draws another picture");
         rewoundChanges += picture != lastPicture;

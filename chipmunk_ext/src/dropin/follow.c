@@ -133,8 +133,9 @@ static cpxStatus beginTick(cpxWorld *driver, bool isKept) {
                            level->died != level->born;
     }
     cpxHistory *history = cpxDropin.root->history;
+    const bool hasLevel = cpxDropin.group.worlds.count > 1;
     history->isRecording =
-        owner || (cpxDropinCanRewind() && (cpxDropin.world || cpxDropin.rewindsAcrossLevels));
+        owner || (cpxDropinCanRewind() && (hasLevel || cpxDropin.rewindsAcrossLevels));
     if (!history->isRecording && history->shown >= 0) cpxHistoryRestart(history, CPX_RESTART_LOAD);
     shareBudget();
     return CPX_OK;

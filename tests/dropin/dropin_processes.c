@@ -1,0 +1,245 @@
+// Recordings and network games of a drop-in game. Each run of the game needs a process of its own.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for fork
+#include "dropin_levels.h"
+
+#ifndef _WIN32
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TURNS = 300, CRASH_STATUS = 3 };
+
+static char path[64];
+static int line[2];
+static uint64_t seen[2 * TURNS];
+
+static void sendBytes(int end, const void *bytes, size_t size) {
+    ck_assert(write(line[end], bytes, size) == (ssize_t)size);
+}
+
+static void receiveBytes(int end, void *bytes, size_t size) {
+    ck_assert(recv(line[end], bytes, size, MSG_WAITALL) == (ssize_t)size);
+}
+
+/// True in the new process. Each keeps its own end of the line.
+static bool forkGame(void) {
+    (void)snprintf(path, sizeof path, "dropin-%d.replay", (int)getpid());
+    ck_assert(socketpair(AF_UNIX, SOCK_STREAM, 0, line) == 0);
+    const pid_t child = fork();
+    ck_assert(child >= 0 && close(line[child != 0]) == 0);
+    startDropin();
+    EXPECT_OK(cpxDropinAddInput(pads, sizeof pads));
+    return child == 0;
+}
+
+static void expectExit(int expected) {
+    int status = 0;
+    ck_assert(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == expected);
+}
+
+// Recordings.
+
+static int turn, crashTurn = -1;
+
+static void tickUntilCrash(void) {
+    if (turn == crashTurn && pads[0] == 77) _exit(CRASH_STATUS);
+    if (turn % 50 == 7) srand((unsigned)getpid());
+    tickLevels();
+}
+
+/// The other process records, with rewinds and with numbers drawn between ticks, until it crashes.
+static void recordElsewhere(cpBool across) {
+    const bool records = forkGame();
+    EXPECT_OK(cpxDropinSetRewindAcrossLevels(across));
+    if (!records) {
+        receiveBytes(0, seen, sizeof seen);
+        expectExit(CRASH_STATUS);
+        return;
+    }
+    EXPECT_OK(cpxDropinRecord(path));
+    srand((unsigned)getpid());
+    level = makeLevel();
+    for (turn = 0; turn < TURNS; turn++) {
+        for (int i = 0; i < 2; i++) pads[i] = padAt(i, turn, 1);
+        runTicks(tickUntilCrash, 1, turn % 40 > 35 ? 1.5 : 0);
+        seen[turn] = readGame() + (uint64_t)(rand() < 0);
+    }
+    sendBytes(1, seen, sizeof seen);
+    crashTurn = turn;
+    pads[0] = 77;
+    runTicks(tickUntilCrash, 1, 0);
+    _exit(0);
+}
+
+static void beginPlaying(void) {
+    EXPECT_OK(cpxDropinPlay(path));
+    srand(1);
+    level = makeLevel();
+}
+
+static void expectTheCrashingInput(void) {
+    ck_assert(pads[0] == 77 && cpxDropinIsPlaying());
+}
+
+static void expectThePlayersInput(void) {
+    ck_assert(pads[0] == 5 && !cpxDropinIsPlaying());
+}
+
+LOOP_TEST(aRecordingPlaysThroughLevelsAndRewindsToTheCrash, 2) {
+    recordElsewhere((cpBool)run);
+    beginPlaying();
+    ck_assert(remove(path) == 0);
+    pads[0] = 5;
+    for (turn = 0; turn < TURNS; turn++) {
+        runTicks(tickUntilCrash, 1, 0);
+        EXPECT(readGame() == seen[turn] && pads[0] == 5, "turn %d differs", turn);
+    }
+    ck_assert_int_gt(levelCount, EXIT_COUNT);
+    runTicks(expectTheCrashingInput, 1, 0);
+    ck_assert(!cpxDropinIsPlaying());
+    runTicks(expectThePlayersInput, 2, 0);
+}
+
+static void tickAnotherWay(void) {
+    tickUntilCrash();
+    if (turn == 9) cpBodySetAngle(level->balls[0], 1);
+}
+
+TEST(aGameThatPlaysAnotherWayIsToldOnce) {
+    recordElsewhere(cpFalse);
+    beginPlaying();
+    ck_assert(remove(path) == 0);
+    EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), NULL, NULL));
+    for (turn = 0; turn < 9; turn++) runTicks(tickAnotherWay, 1, 0);
+    EXPECT_REFUSAL(cpxDropinTick(tickAnotherWay, 0), CPX_ERROR_STATE, "at tick 10");
+    runTicks(tickAnotherWay, 5, 0);
+}
+
+/// Even runs cut the file short, and odd ones change a byte of it.
+LOOP_TEST(aDamagedRecordingIsRefusedOrEndsEarly, OR_SOAK(12, 400)) {
+    recordElsewhere(cpFalse);
+    static uint8_t bytes[1 << 14];
+    FILE *file = fopen(path, "rb");
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    const size_t at = (size_t)((mixIn(mixIn(1, run), 0) >> 20) % (run % 4 < 2 ? 100 : size - 40));
+    bytes[at] ^= 0x40;
+    ck_assert(freopen(path, "wb", file));
+    ck_assert(fwrite(bytes, 1, run % 2 ? size : at, file) == (run % 2 ? size : at));
+    ck_assert(fclose(file) == 0 && freopen("/dev/null", "w", stderr));
+    const cpxStatus opened = cpxDropinPlay(path);
+    ck_assert(remove(path) == 0 && (opened == CPX_OK || opened == CPX_ERROR_FORMAT));
+    srand(1);
+    level = makeLevel();
+    for (turn = 0; cpxDropinIsPlaying() && turn < TURNS; turn++) {
+        if (cpxDropinTick(tickUntilCrash, 0) != CPX_OK) break;
+        // A changed input that has changed nothing in the world is not noticed.
+        EXPECT(run % 2 || readGame() == seen[turn], "turn %d differs", turn);
+    }
+    ck_assert(turn < TURNS || run % 2);
+}
+
+TEST(aRecordingMustStartWithTheGameAndMatchItsInput) {
+    static int more;
+    recordElsewhere(cpFalse);
+    ck_assert(freopen("/dev/null", "w", stderr));
+    EXPECT_REFUSAL(cpxDropinPlay(NULL), CPX_ERROR_ARGUMENT, "path is NULL");
+    EXPECT_REFUSAL(cpxDropinRecord("no/such/folder"), CPX_ERROR_IO, "no/such/folder");
+    EXPECT_OK(cpxDropinAddInput(&more, sizeof more));
+    EXPECT_REFUSAL(cpxDropinPlay(path), CPX_ERROR_STATE, "2 bytes of input");
+    srand(1);
+    EXPECT_REFUSAL(cpxDropinRecord(path), CPX_ERROR_STATE, "before the first srand");
+    ck_assert(remove(path) == 0);
+}
+
+// Network games. The two processes swap their packets once a turn, and act on them some turns
+// later.
+
+enum { LAG = 4, MOST_PACKETS = 16, PACKET_BYTES = 1200 };
+
+typedef struct Mail {
+    size_t count, sizes[MOST_PACKETS];
+    uint8_t packets[MOST_PACKETS][PACKET_BYTES];
+} Mail;
+
+static Mail outbox, inboxes[LAG];
+static int undoneLevels;
+
+static void post(int peer, const void *packet, size_t size, void *data) {
+    (void)peer, (void)data;
+    ck_assert(outbox.count < MOST_PACKETS);
+    memcpy(outbox.packets[outbox.count], packet, size);
+    outbox.sizes[outbox.count++] = size;
+}
+
+static void expectOnlyJoins(cpxSession *session, cpxPeerEvent event, int peer, const char *message,
+                            void *data) {
+    (void)session, (void)peer, (void)data;
+    EXPECT(event == CPX_PEER_JOINED, "%s", message);
+}
+
+static void swapMail(cpxSession *session, int me) {
+    Mail *inbox = &inboxes[turn % LAG];
+    for (size_t i = 0; i < inbox->count; i++)
+        EXPECT_OK(cpxSessionReceive(session, !me, inbox->packets[i], inbox->sizes[i]));
+    if (me) sendBytes(me, &outbox, sizeof outbox);
+    receiveBytes(me, inbox, sizeof *inbox);
+    if (!me) sendBytes(me, &outbox, sizeof outbox);
+    outbox.count = 0;
+}
+
+static void tickAndNote(void) {
+    static int lastCount;
+    undoneLevels += levelCount < lastCount;
+    if (gameTicks() == 100) srand((unsigned)getpid());
+    tickLevels();
+    lastCount = levelCount;
+    seen[gameTicks()] = readGame();
+}
+
+/// The guest comes in late in every other run.
+LOOP_TEST(twoPeersAgreeThroughLevelsThatWrongGuessesEnd, OR_SOAK(4, 100)) {
+    const int me = forkGame();
+    cpxSession *session = cpxDropinStartSession(2, me, pads, sizeof *pads);
+    ck_assert(session);
+    EXPECT_OK(cpxSessionSetPeerFunc(session, expectOnlyJoins, NULL));
+    EXPECT_OK(me ? cpxSessionJoin(session, post, NULL) : cpxSessionHost(session, post, NULL));
+    srand((unsigned)(run + 1000 * me));
+    level = makeLevel();
+    EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), failOnWarning, NULL));
+    for (turn = 0; turn < 3 * TURNS / 2; turn++) {
+        pads[me] = padAt(me, turn, run);
+        if (!me || turn >= run % 2 * 60) runTicks(tickAndNote, 1, turn % 9);
+        ck_assert(pads[me] == padAt(me, turn, run));
+        swapMail(session, me);
+    }
+    ck_assert_int_gt(cpxSessionGetConfirmedFrame(session), TURNS);
+    if (me) {
+        sendBytes(me, seen, sizeof seen);
+        sendBytes(me, &undoneLevels, sizeof undoneLevels);
+        _exit(0);
+    }
+    static uint64_t guests[2 * TURNS];
+    int guestsUndone = 0;
+    receiveBytes(me, guests, sizeof guests);
+    receiveBytes(me, &guestsUndone, sizeof guestsUndone);
+    expectExit(0);
+    for (int tick = 1; tick <= TURNS; tick++)
+        EXPECT(seen[tick] && seen[tick] == guests[tick], "the peers differ at tick %d", tick);
+    ck_assert(levelCount > EXIT_COUNT && undoneLevels + guestsUndone > 0);
+}
+#endif
+
+TEST(aSessionChecksItsArguments) {
+    startQuietGame();
+    EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), NULL, NULL));
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 0, NULL, 1), NULL, "inputs is NULL");
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 2, pads, 1), NULL, "me is 2");
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 0, pads, 0), NULL, "inputSize");
+    cpxSession *session = cpxDropinStartSession(2, 0, pads, 1);
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 0, pads, 1), NULL, "already");
+    runTicks(stepSpace, 3, 0);
+    EXPECT_REFUSAL(cpxHistorySeek(dropinHistory(), 1), CPX_ERROR_STATE, "cpxSessionFree");
+    cpxSessionFree(session);
+    runTicks(stepSpace, 1, 1);
+    ck_assert_int_eq(gameTicks(), 2);
+}
