@@ -170,7 +170,8 @@ static Neighbours neighboursOf(cpBody *body) {
 /// Chipmunk loses track of sleeping contacts when a body changes type, so all of them wake first.
 bool changeType(Game *game, Place place) {
     const Actor *actor = rollActor(game, place);
-    if (!actor || game->state.mayHaveQueued || neighboursOf(actor->body).joined) return false;
+    if (!actor || game->state.mayHaveQueued || (!game->isHeard && neighboursOf(actor->body).joined))
+        return false;
     cpBody *body = actor->body;
     if (!game->isHeard) wakeAround(body);
     const cpBodyType still = roll(game, 2) ? CP_BODY_TYPE_STATIC : CP_BODY_TYPE_KINEMATIC;

@@ -208,6 +208,22 @@ LOOP_TEST(aTypeMayChangeAmongSleepers, 4) {
     yardFree(&yard);
 }
 
+TEST(aJointWithNoBodyToMoveWaits) {
+    Yard yard = sleepingYardNew();
+    cpBody *box = yard.boxes[5];
+    cpConstraint *pin = cpPinJointNew(box, yard.shelf, cpvzero, cpv(50, 200));
+    cpxWorldAddConstraint(yard.world, pin);
+    cpBodySetType(box, CP_BODY_TYPE_KINEMATIC);
+    cpBodySetPosition(box, cpv(50, 100));
+    steps(&yard, 10);
+    ck_assert(cpBodyGetPosition(box).y == 100 && cpConstraintGetImpulse(pin) == 0);
+    cpBodySetType(box, CP_BODY_TYPE_DYNAMIC);
+    cpBodySetMass(box, 1), cpBodySetMoment(box, 70);
+    steps(&yard, 1);
+    ck_assert(cpConstraintGetImpulse(pin) > 0);
+    yardFree(&yard);
+}
+
 typedef struct Walk {
     const Yard *yard;
     int visits[BOXES];

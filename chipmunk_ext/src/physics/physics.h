@@ -33,6 +33,9 @@ typedef struct cpxPhysics {
     const cpxPulls *pulls; ///< Set before each step.
     cpxSlow slow;
     cpArray unstuckJoints; ///< Over the room in `slow`.
+    /// What the solver is given in a step in which some joints have no body to move.
+    cpArray solvableJoints;
+    CPX_ARRAY(void *) solvableRoom;
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];

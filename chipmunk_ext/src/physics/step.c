@@ -48,6 +48,28 @@ static void listFound(const cpSpace *space, int count) {
     }
 }
 
+static bool canMoveABody(const cpConstraint *joint) {
+    return cpxIsDynamic(joint->a) || cpxIsDynamic(joint->b);
+}
+
+/// `joints`, less those between two bodies that are not dynamic, whose sums would divide by zero.
+static const cpArray *findSolvable(cpxPhysics *physics, const cpArray *joints) {
+    int first = 0;
+    while (first < joints->num && canMoveABody(joints->arr[first])) first++;
+    if (first == joints->num) return joints;
+    const bool hasRoom = CPX_RESERVE(physics->solvableRoom, (size_t)joints->num);
+    physics->isOutOfMemory |= !hasRoom;
+    physics->solvableJoints = (cpArray){0, joints->num, physics->solvableRoom.items};
+    for (int i = 0; hasRoom && i < joints->num; i++) {
+        if (canMoveABody(joints->arr[i])) {
+            cpxListPush(&physics->solvableJoints, joints->arr[i]);
+        } else {
+            cpxClearImpulse(physics, joints->arr[i]);
+        }
+    }
+    return &physics->solvableJoints;
+}
+
 /// A callback may lengthen the list.
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a variable
 #define FOR_EACH(Type, item, list)                    \
@@ -94,6 +116,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     const int contacts = offerToPartOwner(physics, dt);
     const bool partsSolve = contacts < active->num;
     if (hasLocalTime) joints = cpxScaleMasses(physics);
+    joints = findSolvable(physics, joints);
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
     cpxSolverPrepare(solver, active, contacts, joints,
                      (cpxSolverStep){dt, dtRatio, space->collisionSlop, correction / dt});

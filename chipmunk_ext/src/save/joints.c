@@ -130,6 +130,8 @@ static double grooveLeverage(const Row *row, const cpBody *body) {
 /// Chipmunk aborts if a joint's effective mass is infinite, or rounds to that.
 static bool isSolvable(const Row *row, const cpBody *a, const cpBody *b) {
     if (!cpxIsSolvable(a) || !cpxIsSolvable(b)) return false;
+    // The step passes over such a joint.
+    if (!cpxIsDynamic(a) && !cpxIsDynamic(b)) return true;
     if (row->type == ROTARY_SPRING) return a->i_inv + b->i_inv > 0;
     if (row->type > ROTARY_SPRING) return true;
     const cpFloat give = a->m_inv + b->m_inv;

@@ -66,6 +66,7 @@ void cpxTrackerFree(cpxTracker *tracker) {
                             tracker->sets[CPX_SET_MISSING].items,
                             tracker->sets[CPX_SET_MOVED].items,
                             tracker->sleepers.items,
+                            tracker->physics.solvableRoom.items,
                             tracker->statics[CP_CIRCLE_SHAPE].items,
                             tracker->statics[CP_SEGMENT_SHAPE].items,
                             tracker->statics[CP_POLY_SHAPE].items,
