@@ -102,9 +102,15 @@ static cpBody *dropPlank(Rig rig) {
     return plank;
 }
 
-TEST(aRecalledPlankLiftsItsRiderAndRewindsExactly) {
+// Among a crowd, the solver works on vectors and on its own copies of the velocities.
+LOOP_TEST(aRecalledPlankLiftsItsRiderAndRewindsExactly, 2) {
     const Rig rig = rigNew(16 * MEBIBYTE), other = rigNew(0);
     cpBody *plank = dropPlank(rig), *rider = addCrate(rig, cpv(30, 10 + CRATE / 2));
+    for (int i = 0; i < 40 * run; i++) {
+        cpBody *ball = addBall(rig, cpv(100 + 5 * i, 2), 2);
+        cpxWorldAddConstraint(rig.world, cpPivotJointNew(ball, cpSpaceGetStaticBody(rig.space),
+                                                         cpBodyGetPosition(ball)));
+    }
     runSteps(rig, 20);
     EXPECT_OK(cpxWorldRecallBody(rig.world, plank, 0.25, 1e5));
     runSteps(rig, 1);

@@ -176,17 +176,21 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
     return levels;
 }
 
+static void share(cpxSolver *solver, cpBody *body) {
+    const size_t before = solver->slots.count;
+    const uint32_t slot = slotOf(solver, body);
+    solver->slots.items[slot].isShared = true;
+    // One with no contact of the solver's needs no slot after all.
+    if (solver->slots.count > before)
+        body->sleeping.next = solver->slots.items[--solver->slots.count].sleepingNext;
+}
+
 static void findShared(cpxSolver *solver) {
     for (int i = solver->count; i < solver->arbiters->num; i++) {
         const cpArbiter *arbiter = solver->arbiters->arr[i];
-        cpBody *body = cpxIsDynamic(arbiter->body_a) ? arbiter->body_a : arbiter->body_b;
-        const size_t before = solver->slots.count;
-        const uint32_t slot = slotOf(solver, body);
-        solver->slots.items[slot].isShared = true;
-        // One with no contact of the solver's needs no slot after all.
-        if (solver->slots.count > before)
-            body->sleeping.next = solver->slots.items[--solver->slots.count].sleepingNext;
+        share(solver, cpxIsDynamic(arbiter->body_a) ? arbiter->body_a : arbiter->body_b);
     }
+    for (size_t i = 0; i < solver->pulls.count; i++) share(solver, solver->pulls.items[i].body);
     solver->shared.count = 0;
     for (uint32_t i = FIRST_SLOT; i < solver->slots.count; i++) {
         const cpxSolverSlot *slot = &solver->slots.items[i];
@@ -289,8 +293,8 @@ static bool sortJoints(cpxSolver *solver, size_t ranks) {
 // It comes after the last of the game's callbacks that could edit a joint.
 static bool scheduleJoints(cpxSolver *solver) {
     const size_t count = (size_t)solver->joints->num;
-    // Whoever solves the other arbiters works on the bodies, between the contacts and the joints.
-    if (count < FEWEST_TURNS || solver->count < solver->arbiters->num ||
+    // Floors and pulls work on the bodies themselves, between the contacts and the joints.
+    if (count < FEWEST_TURNS || solver->count < solver->arbiters->num || solver->pulls.count ||
         !CPX_RESERVE(solver->rankedJoints, count) ||
         !CPX_RESERVE(solver->slots, solver->slots.count + 2 * count))
         return false;

@@ -7,6 +7,7 @@
 #ifndef CPX_SOLVER_H
 #define CPX_SOLVER_H
 
+#include "bodies.h"
 #include "private.h"
 
 /// Whether an impulse moves it. A kinematic body that is given a moment turns, like a seesaw.
@@ -136,6 +137,7 @@ typedef struct cpxSolver {
     const cpArray *arbiters;
     int count;
     cpFloat dtRatio;
+    cpxPulls pulls;   ///< The step's, which it must leave room for between its iterations.
     bool isScheduled; ///< If not, this step takes the plain loop, which needs no memory.
     CPX_ARRAY(cpxSolverSlot) slots;
     CPX_ARRAY(cpxTurn) turns, schedule;

@@ -118,6 +118,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     if (hasLocalTime) joints = cpxScaleMasses(physics);
     joints = findSolvable(physics, joints);
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
+    solver->pulls = *physics->pulls;
     cpxSolverPrepare(solver, active, contacts, joints,
                      (cpxSolverStep){dt, dtRatio, space->collisionSlop, correction / dt});
     cpxShareMemo memo = CPX_NO_SHARE;
