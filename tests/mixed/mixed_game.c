@@ -10,12 +10,12 @@ static const struct {
     Detour *func;
     int chance; ///< In a thousand, before each step.
 } detours[] = {
-    DETOUR(seekAbout, 80),      DETOUR(visitCompactFrame, 30), DETOUR(rewindAWhile, 15),
-    DETOUR(strayAndReturn, 25), DETOUR(verifyAWhile, 15),      DETOUR(takeSnapshot, 90),
-    DETOUR(restoreSnapshot, 8), DETOUR(replaceHistory, 5),     DETOUR(takeSave, 20),
-    DETOUR(loadSave, 10),       DETOUR(refuseLoad, 25),        DETOUR(moveToNewWorld, 3),
-    DETOUR(beginRecording, 15), DETOUR(watchRecording, 8),     DETOUR(playMatch, 12),
-    DETOUR(hostMatch, 10),      DETOUR(replayEdits, 6),
+    DETOUR(seekAbout, 80),       DETOUR(visitCompactFrame, 30), DETOUR(rewindAWhile, 15),
+    DETOUR(windWithVisitor, 15), DETOUR(strayAndReturn, 25),    DETOUR(verifyAWhile, 15),
+    DETOUR(takeSnapshot, 90),    DETOUR(restoreSnapshot, 8),    DETOUR(replaceHistory, 5),
+    DETOUR(takeSave, 20),        DETOUR(loadSave, 10),          DETOUR(refuseLoad, 25),
+    DETOUR(moveToNewWorld, 3),   DETOUR(beginRecording, 15),    DETOUR(watchRecording, 8),
+    DETOUR(playMatch, 12),       DETOUR(hostMatch, 10),         DETOUR(replayEdits, 6),
 };
 
 enum { DETOUR_COUNT = sizeof detours / sizeof *detours, MOST_SEEDS = 40 };

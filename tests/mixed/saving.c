@@ -85,7 +85,7 @@ bool watchRecording(Trial *trial) {
     (void)remove(trial->path);
     GAME_EXPECT(game, replay, "%s", cpxGetError());
     copyExpectSame(viewer, "at the start of the replay");
-    const cpxFrame first = copyFrame(viewer);
+    const cpxFrame first = cpxReplayGetFrame(replay);
     playReplay(viewer, replay, (int)(last - first));
     GAME_EXPECT(game, cpxReplayGetFrame(replay) == last, "the replay should end at frame %d",
                 (int)last);

@@ -140,7 +140,10 @@ static void setAndTapInput(const Copy *copy) {
 
 void copyStep(Copy *copy) {
     setAndTapInput(copy);
-    GAME_OK(copy->game, cpxWorldStep(copy->game->rig.world));
+    const cpxStatus status = cpxWorldStep(copy->game->rig.world);
+    const bool isTooLarge =
+        copy->trial->isCramped && status == CPX_ERROR_RANGE && strstr(cpxGetError(), "too large");
+    GAME_EXPECT(copy->game, status == CPX_OK || isTooLarge, "%s", cpxGetError());
     copyExpectSame(copy, "after a step");
     copyExpectSeen(copy, copyFrame(copy));
 }

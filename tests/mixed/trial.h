@@ -92,6 +92,9 @@ Detour takeSave, loadSave, refuseLoad, moveToNewWorld, beginRecording, watchReco
 // editing.c
 Detour replayEdits;
 
+// visitor.c
+Detour windWithVisitor;
+
 // match.c
 Detour playMatch, hostMatch;
 

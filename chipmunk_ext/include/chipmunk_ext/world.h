@@ -90,7 +90,8 @@ CPX_EXPORT cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body
 /// move. Legal in any callback; a move that is waiting rewinds.
 CPX_EXPORT cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose);
 
-/// The moment that draw poses show, in frames, at most one from cpxWorldGetFrame. Animate by it.
+/// The moment that draw poses show, in frames, at most one from cpxWorldGetFrame, or one step of
+/// winding more if anything is immune. Animate by it.
 CPX_EXPORT double cpxWorldGetDrawFrame(const cpxWorld *world);
 
 /// Makes `size` bytes of the game's memory rewind with the world. Blocks may not overlap. A seek to

@@ -237,13 +237,44 @@ void cpxBeltsBeginFrame(cpxBelts *belts) {
     belts->timeBefore = cpxWorldPhysicsTime(belts->world);
 }
 
+static void beginPhysics(cpxBelts *belts) {
+    cpxFloorsClear(&belts->floors);
+    belts->smallCargo.count = 0;
+    belts->partOwner.hasOwnContacts = belts->floorCount > 0;
+}
+
 void cpxBeltsApplyChanges(cpxBelts *belts) {
     const size_t count = readList(belts, CPX_BELTS_CHANGED);
     for (size_t i = 0; i < count; i++)
         cpxBeltApplyInStep(cpxBeltListAt(belts, CPX_BELTS_CHANGED, i));
-    cpxFloorsClear(&belts->floors);
-    belts->smallCargo.count = 0;
-    belts->partOwner.hasOwnContacts = belts->floorCount > 0;
+    beginPhysics(belts);
+}
+
+static void wind(cpxConveyor *belt, double seconds, cpFloat rate) {
+    cpxBeltState *state = &belt->state;
+    cpxSettings *applied = &state->applied;
+    state->travel = cpxBeltTravel(belt) + applied->speed * seconds;
+    state->travelError = 0;
+    state->since = cpxWorldPhysicsTime(belt->world);
+    applied->pose.position =
+        cpvadd(applied->pose.position, cpvmult(state->sweepVelocity, (cpFloat)seconds));
+    applied->pose.angle += state->sweepSpin * (cpFloat)seconds;
+    if (state->sweepSpin != 0) state->rotation = cpvforangle(applied->pose.angle);
+    applied->speed *= rate;
+    state->sweepVelocity = cpvmult(state->sweepVelocity, rate);
+    state->sweepSpin *= rate;
+    cpxLedgerMarkDirty(&belt->world->ledger, &belt->entry);
+}
+
+void cpxBeltsWind(cpxBelts *belts, double steps, double rate) {
+    const size_t count = cpxBeltsListInPlay(belts);
+    for (size_t i = 0; i < count; i++) {
+        cpxConveyor *belt = cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i);
+        if (belt->state.applied.speed != 0 || belt->state.isSweeping)
+            wind(belt, steps * belt->world->dt, (cpFloat)rate);
+    }
+    belts->floors.isOutOfMemory = false;
+    beginPhysics(belts);
 }
 
 void cpxBeltsFinishTeleports(cpxBelts *belts) {

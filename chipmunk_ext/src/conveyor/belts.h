@@ -16,6 +16,10 @@ void cpxBeltsBeginFrame(cpxBelts *belts);
 /// Before each step of the physics: applies the settings that the game has changed.
 void cpxBeltsApplyChanges(cpxBelts *belts);
 
+/// In its place while time is wound: puts each belt `steps` of physics from where it is, at `rate`
+/// times its speed. A restore must follow the step.
+void cpxBeltsWind(cpxBelts *belts, double steps, double rate);
+
 /// After it: makes the teleports that were asked for while the space was locked.
 void cpxBeltsFinishTeleports(cpxBelts *belts);
 

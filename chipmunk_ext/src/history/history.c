@@ -123,6 +123,14 @@ void cpxHistoryBeginFrame(cpxHistory *history) {
     history->session.first = history->session.confirmed;
 }
 
+static bool hasImmuneObjects(const cpxWorld *world) {
+    for (size_t i = 0; i < world->ledger.immune.count; i++) {
+        const cpxEntry *entry = world->ledger.immune.items[i];
+        if (entry->klass->describe && entry->place != CPX_PLACE_NONE) return true;
+    }
+    return false;
+}
+
 cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const char *caller) {
     if (history->exactLimit < frames)
         return cpxFail(CPX_ERROR_STATE, caller,
@@ -136,6 +144,10 @@ cpxStatus cpxHistoryCheckExact(const cpxHistory *history, cpxFrame frames, const
     if (cpxHistoryIsRewinding(history))
         return cpxFail(CPX_ERROR_STATE, caller,
                        "the history is rewinding; call cpxHistoryStopRewind first");
+    if (hasImmuneObjects(history->world))
+        return cpxFail(CPX_ERROR_STATE, caller,
+                       "a session must roll everything back; unmark the immune bodies and timers "
+                       "with cpxWorldSetImmune");
     if (!cpxRegistrationIsWhole(history))
         return cpxFail(CPX_ERROR_STATE, caller,
                        "unregistered bodies would not roll back; register them all, and turn "
@@ -183,7 +195,8 @@ void cpxHistoryFree(cpxHistory *history) {
     if (!history) return;
     // A step does not use the history until it ends, unless it is part of a rollback or of Verify.
     cpxWorld *world = history->world;
-    if (world->session || history->isVerifying || (!world->isStepping && cpxIsInCallback(world))) {
+    const bool isPlaying = world->isStepping && world->stepKind != CPX_STEP_WINDING;
+    if (world->session || history->isVerifying || (!isPlaying && cpxIsInCallback(world))) {
         world->waitingFrees |= CPX_FREE_HISTORY;
         return;
     }

@@ -42,7 +42,7 @@ static bool isUnregistered(const cpxHistory *history, const cpxTracked *tracked)
 }
 
 bool cpxHistoryRewindsBody(const cpxHistory *history, const cpxTracked *body) {
-    return !isUnregistered(history, body);
+    return !isUnregistered(history, body) && !body->entry.immuneSlot;
 }
 
 bool cpxRegistrationIsWhole(const cpxHistory *history) {
@@ -64,7 +64,7 @@ typedef struct Carrier {
 
 static void carry(Carrier *carrier, const cpxTracked *tracked) {
     cpxHistory *history = carrier->history;
-    if (!isUnregistered(history, tracked)) return;
+    if (!isUnregistered(history, tracked) || tracked->entry.immuneSlot) return;
     cpBody *body = tracked->entry.object;
     const cpxCarriedBody carried = {cpxBodyCarry(body),
                                     cpxLocalTimeCarry(history->world->localTime, body)};

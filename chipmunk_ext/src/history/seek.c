@@ -1,8 +1,9 @@
 // Using a kept frame: going to it, or reading a pose from it.
-#include "../world/trails.h"
 #include "history.h"
 
+#include "../world/immunity.h"
 #include "../world/timeline.h"
+#include "../world/trails.h"
 
 #include <inttypes.h>
 
@@ -29,8 +30,35 @@ static bool restore(cpxHistory *history, cpxFrame frame) {
     return false;
 }
 
+/// Ends the immune shapes' contacts with what `frame` does not have, and then copies all that is
+/// immune.
+static cpxStatus copyImmune(cpxHistory *history, cpxFrame frame, unsigned flags,
+                            const char *caller) {
+    cpxWorld *world = history->world;
+    cpxImmuneBodies *bodies = cpxImmuneBodiesOf(world);
+    cpxJournalMoveTo(&history->journal, frame, false);
+    const bool areLeaving = cpxFindLeavingContacts(bodies);
+    cpxJournalMoveTo(&history->journal, history->shown, false);
+    if (areLeaving) {
+        cpxWorldEnterCallback(world);
+        cpxEndLeavingContacts(bodies);
+        cpxWorldLeaveCallback(world);
+        if (!cpxCatchUpSilently(world)) return cpxFailMemory(caller);
+        if (cpxHistoryResolve(history, frame, caller) != frame) return CPX_ERROR_RANGE;
+    }
+    return cpxCopyImmune(world, flags & CPX_SEEK_WINDING ? CPX_FOLLOW_RIGID : CPX_FOLLOW_ALL)
+               ? CPX_OK
+               : cpxFailMemory(caller);
+}
+
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
+    if (flags & CPX_SEEK_SPARING && history->world->ledger.immune.count) {
+        const cpxStatus status = copyImmune(history, frame, flags, caller);
+        if (status != CPX_OK) return status;
+        flags |= CPX_SEEK_COPIED;
+    }
     if (!restore(history, frame)) {
+        if (flags & CPX_SEEK_COPIED) cpxDropImmune(history->world);
         cpxStoreShed(history);
         return cpxFailMemory(caller);
     }
@@ -43,12 +71,19 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
         // What a seek needed for a moment is not worth a frame.
         cpxStoreShed(history);
     }
+    const bool isWhole = !(flags & CPX_SEEK_COPIED) || cpxPutBackImmune(history->world);
     cpxTimelineSeek(history->world);
     const bool isSilent = flags & CPX_SEEK_SILENT;
     const cpxStatus status =
         cpxTellGroup(history->world, isSilent ? CPX_WORLD_SOUGHT_SILENTLY : CPX_WORLD_SOUGHT);
     cpxEndRestore(history->world, isSilent ? NULL : &history->world->reporter);
-    return status;
+    return isWhole ? status : cpxFailMemory(caller);
+}
+
+cpxStatus cpxSeekAgain(cpxHistory *history, unsigned flags, const char *caller) {
+    if (!cpxCatchUpSilently(history->world)) return cpxFailMemory(caller);
+    const cpxFrame frame = cpxHistoryResolve(history, history->world->frame, caller);
+    return frame < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, frame, flags, caller);
 }
 
 void cpxHistoryBeginVerify(cpxHistory *history) {
@@ -118,7 +153,7 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     if (cpxRefuseInCallback(history->world, __func__) ||
         cpxRefuseInSession(history->world, __func__))
         return CPX_ERROR_STATE;
-    return cpxSeek(history, frame, 0, __func__);
+    return cpxSeek(history, frame, CPX_SEEK_SPARING, __func__);
 }
 
 // Reading a body's past without touching the world. The first read of a frame indexes it, so that

@@ -375,7 +375,7 @@ bool cpxStoreAppend(cpxHistory *history) {
     cpxStoreDropFuture(history);
     dropAfter(history, frame - 1);
     const bool mayLoseAll =
-        history->frame.count + history->journal.pending.count > history->maxBytes / 4 &&
+        history->frame.count + history->journal.pending.count > history->maxBytes / 2 &&
         cpxStoreFirst(history) < cpxStoreLast(history) && history->exactLimit > 1 &&
         !history->warnings.isKnownShort;
     const bool hasRoom =

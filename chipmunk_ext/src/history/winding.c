@@ -144,7 +144,8 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     int64_t beyond = wanted;
     const cpxFrame frame = countKept(history, &beyond);
     if (restores && frame >= history->earliest && cpxStoreFloor(history, frame) == frame) {
-        const cpxStatus status = cpxHistoryGoTo(history, frame, 0, caller);
+        const cpxStatus status =
+            cpxHistoryGoTo(history, frame, CPX_SEEK_SPARING | CPX_SEEK_WINDING, caller);
         if (status != CPX_OK) return status;
     }
     cpxClockJump(clock);
@@ -152,7 +153,8 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     const bool isOldest = frame <= cpxHistoryFirst(history) || history->shown < 0;
     if (beyond || isOldest) offset = 0;
     winding->moved = (double)(wanted - beyond) + offset - winding->offset;
-    winding->offset = offset;
+    winding->offset = clock->glideTo = offset;
+    clock->glideFrom = offset - winding->moved;
     if (kind != CPX_STEP_PLAIN) findStrides(history);
     if (kind == CPX_STEP_DRAWN) {
         clock->leftover = 1 + offset;

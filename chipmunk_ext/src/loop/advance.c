@@ -3,6 +3,7 @@
 #include "../history/history.h"
 #include "../session/session.h"
 #include "../track/strides.h"
+#include "../world/immunity.h"
 #include "loop.h"
 
 int64_t cpxTakeSteps(double *leftover, double steps, double most) {
@@ -11,16 +12,9 @@ int64_t cpxTakeSteps(double *leftover, double steps, double most) {
     return (int64_t)fmin(whole, most);
 }
 
-static cpxStatus wind(cpxWorld *world, double steps, cpxStepKind kind, const char *caller) {
-    cpxInputDropTaps(&world->input);
-    const cpxStatus status = cpxWind(world->history, steps, kind, caller);
-    if (status == CPX_OK) cpxEndWind(world->history);
-    return status;
-}
-
 cpxStatus cpxStepOnce(cpxWorld *world, const char *caller) {
     if (world->session) return cpxSessionStep(world->session, caller);
-    return world->clock.winding.isOn ? wind(world, 1, CPX_STEP_PLAIN, caller)
+    return world->clock.winding.isOn ? cpxWindWorld(world, 1, CPX_STEP_PLAIN, caller)
                                      : cpxSimulate(world, CPX_STEP_PLAIN, NULL, caller);
 }
 
@@ -42,7 +36,7 @@ cpxStatus cpxWorldStep(cpxWorld *world) {
 static cpxStatus advance(cpxWorld *world, double seconds, const char *caller) {
     if (world->session) return cpxSessionAdvance(world->session, seconds, caller);
     const double unscaled = cpxStepsIn(seconds, world->dt), scale = world->clock.timeScale;
-    if (world->clock.winding.isOn) return wind(world, unscaled, CPX_STEP_DRAWN, caller);
+    if (world->clock.winding.isOn) return cpxWindWorld(world, unscaled, CPX_STEP_DRAWN, caller);
     cpxStatus status = CPX_OK;
     int64_t steps = cpxTakeSteps(&world->clock.leftover, scale > 0 ? unscaled * scale : 0,
                                  cpxClockMostSteps(&world->clock, scale));
@@ -68,6 +62,9 @@ cpxPose cpxWorldGetDrawPose(const cpxWorld *world, const cpBody *body) {
         cpxFail(CPX_ERROR_ARGUMENT, __func__, "the body is in another space; ask its own world");
         return (cpxPose){cpvzero, 0};
     }
+    if (world->clock.drawing == CPX_DRAWING_GLIDING)
+        return cpxGlidePose(cpxImmuneBodiesOf(world), body,
+                            (cpFloat)fmax(world->clock.leftover, 0));
     const cpxPose pose = cpxPoseBefore(world->tracker, body, (cpFloat)cpxClockUnshown(world));
     return world->session ? cpxSmoothPose(world->session, body, pose) : pose;
 }

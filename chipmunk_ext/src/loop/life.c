@@ -6,6 +6,7 @@
 #include "../session/session.h"
 #include "../world/events.h"
 #include "../world/heap.h"
+#include "../world/immunity.h"
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
@@ -23,6 +24,7 @@ static void freeWorld(cpxWorld *world) {
     cpxMovesFree(world->moves);
     cpxTrailsFree(world->trails);
     cpxLocalTimeFree(world->localTime);
+    cpxImmunityFree(world->immunity);
     cpxEventsFree(world->events);
     cpxHeapsLeaveWorld(world);
     cpxFreeSnapshots(world);
@@ -47,7 +49,7 @@ static bool addOwnEntries(cpxWorld *world) {
     return cpxLedgerAddPlain(&world->ledger, &pace->entry, &pace->state, &pace->image,
                              sizeof pace->state) &&
            cpxInputInit(world) && addWord(world, &world->generator) &&
-           addWord(world, &world->discrete);
+           addWord(world, &world->discrete) && addWord(world, &world->carries);
 }
 
 /// False if memory ran out.
@@ -56,6 +58,8 @@ static bool addSetup(cpxWorld *world) {
            cpxSetupAdd(world->setup, &world->preStep, sizeof world->preStep, CPX_OPTION_FUNC) &&
            cpxSetupAdd(world->setup, &world->update, sizeof world->update, CPX_OPTION_FUNC) &&
            cpxSetupAdd(world->setup, &world->postStep, sizeof world->postStep, CPX_OPTION_FUNC) &&
+           cpxSetupAdd(world->setup, &world->immuneFunc, sizeof world->immuneFunc,
+                       CPX_OPTION_FUNC) &&
            cpxSetupAdd(world->setup, &world->clock.timeScale, sizeof(double), CPX_OPTION_NUMBER);
 }
 

@@ -7,6 +7,9 @@
 
 // step.c
 
+/// Fails if the space cannot be stepped.
+cpxStatus cpxPreparePhysics(cpxWorld *world, const char *caller);
+
 /// Makes the next frame. `inputs` takes the place of what the game has set, unless it is NULL.
 cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs,
                       const char *caller);
@@ -19,6 +22,11 @@ cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller
 /// cpxWorldStep and cpxWorldAdvance for a world with a session.
 cpxStatus cpxSessionStep(cpxSession *session, const char *caller);
 cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *caller);
+
+// winding.c
+
+/// Winds for the time of `steps` steps, which is 1 unless `kind` is CPX_STEP_DRAWN.
+cpxStatus cpxWindWorld(cpxWorld *world, double steps, cpxStepKind kind, const char *caller);
 
 // life.c
 

@@ -4,6 +4,7 @@
 #include "../maths/maths.h"
 #include "../replay/replay.h"
 #include "../world/events.h"
+#include "../world/immunity.h"
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
@@ -42,7 +43,7 @@ static void warnOfRunaway(cpxWorld *world) {
                  world->frame);
 }
 
-static cpxStatus preparePhysics(cpxWorld *world, const char *caller) {
+cpxStatus cpxPreparePhysics(cpxWorld *world, const char *caller) {
     if (cpSpaceGetCollisionPersistence(world->space) == 0) {
         return cpxFail(CPX_ERROR_STATE, caller,
                        "with a collision persistence of 0 Chipmunk discards contacts that it is "
@@ -108,7 +109,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     // Get ready. A failure here refuses the step.
     if (recorder) cpxRecorderBeforeStep(recorder, caller);
     cpxStatus status = playback ? cpxPlaybackBeforeStep(playback, &inputs, caller) : CPX_OK;
-    if (status == CPX_OK) status = preparePhysics(world, caller);
+    if (status == CPX_OK) status = cpxPreparePhysics(world, caller);
     if (status != CPX_OK) return status;
     if (!cpxSetupScan(world->setup, false) || !cpxInputLatch(world, inputs))
         return cpxFailMemory(caller);
@@ -133,10 +134,11 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     // Play the frame. The game's code may run queries, which need the shapes up to date.
     cpxLocalTimeDelayTimers(world->localTime);
     const bool hasDueTimers = cpxTimersBeginFrame(world->timers);
-    if (hasDueTimers || world->preStep.func || world->runningUpdate.func)
+    if (hasDueTimers || world->preStep.func || world->immuneFunc.func || world->runningUpdate.func)
         cpxTrackerRefreshShapes(world->tracker);
     cpxGhostsBeginFrame(world->trails);
     runGameFunc(world, world->preStep);
+    cpxRunImmuneFunc(world);
     cpxTimersFire(world->timers);
     if (world->runningUpdate.func) {
         runGameFunc(world, world->runningUpdate);
@@ -179,7 +181,7 @@ cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller
                        "not legal inside this callback or while the space is locked; call it from "
                        "the update function");
     }
-    const cpxStatus status = preparePhysics(world, caller);
+    const cpxStatus status = cpxPreparePhysics(world, caller);
     if (status != CPX_OK) return status;
     cpxWorldEnterCallback(world);
     runPhysics(world, seconds);

@@ -5,6 +5,7 @@
 #include "../base/map.h"
 #include "../history/history.h"
 #include "../save/save.h"
+#include "../world/immunity.h"
 #include "loop.h"
 
 #include <inttypes.h>
@@ -189,7 +190,7 @@ static bool compareMemory(cpxWorld *world, const MemoryCopy *replayed,
 typedef CPX_ARRAY(uint64_t) Hashes;
 
 typedef struct Recorded {
-    uint64_t hash, memoryHash;
+    uint64_t hash, memoryHash, carries;
     cpxInputs inputs;
 } Recorded;
 
@@ -229,12 +230,18 @@ static void compareObject(cpxDigest *digest, cpxObject object, uint64_t hash) {
     if (comparer->found) comparer->object = object;
 }
 
-static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
-    if (!cpxCatchUpSilently(history->world)) return cpxFailMemory(caller);
-    if (frame >= history->earliest && cpxStoreFloor(history, frame) == frame)
-        return cpxHistoryGoTo(history, frame, 0, caller);
+static cpxStatus goToWith(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
+    const bool isCaughtUp = cpxCatchUpSilently(history->world);
+    if (isCaughtUp && frame >= history->earliest && cpxStoreFloor(history, frame) == frame)
+        return cpxHistoryGoTo(history, frame, flags, caller);
+    if (flags & CPX_SEEK_COPIED) cpxDropImmune(history->world);
+    if (!isCaughtUp) return cpxFailMemory(caller);
     return cpxFail(CPX_ERROR_RANGE, caller, "the history restarted when %s",
                    cpxTrackerWhyLost(history->world->tracker));
+}
+
+static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
+    return goToWith(history, frame, 0, caller);
 }
 
 static void blame(Verifier *verifier, cpxObject object) {
@@ -290,6 +297,7 @@ static cpxStatus readRecording(const Verifier *verifier) {
         if (status != CPX_OK) return status;
         Recorded *frame = &verifier->frames[i];
         frame->hash = cpxWorldGetHash(world);
+        frame->carries = world->carries.state;
         if (verifier->checksMemory) frame->memoryHash = hashMemory(world);
         if (!frame->hash || !cpxInputsCopy(&frame->inputs, &world->input.latched))
             return cpxFailMemory(verifier->caller);
@@ -299,6 +307,9 @@ static cpxStatus readRecording(const Verifier *verifier) {
 
 static cpxStatus replayFrame(Verifier *verifier, const Recorded *frame) {
     cpxWorld *world = verifier->history->world;
+    // A seek brought what is immune here, and no step can repeat that.
+    if (frame->carries != world->carries.state)
+        return goTo(verifier->history, world->frame + 1, verifier->caller);
     const cpxStatus status =
         cpxSimulate(world, CPX_STEP_VERIFYING, &frame->inputs, verifier->caller);
     if (status != CPX_OK || (verifier->checksMemory && findBrokenSeal(verifier))) return status;
@@ -315,6 +326,10 @@ static cpxStatus run(Verifier *verifier) {
         if (!cpxCatchUpSilently(world)) return cpxFailMemory(verifier->caller);
         if (findBrokenSeal(verifier)) return CPX_OK;
     }
+    // Since such a seek, no frame has what is immune as it is now.
+    const bool isCarried = world->carries.state != world->carries.image;
+    if (isCarried && !(cpxCatchUpSilently(world) && cpxCopyImmune(world, CPX_FOLLOW_ALL)))
+        return cpxFailMemory(verifier->caller);
     cpxHistoryBeginVerify(verifier->history);
 
     cpxStatus status = readRecording(verifier);
@@ -322,8 +337,8 @@ static cpxStatus run(Verifier *verifier) {
          i++)
         status = replayFrame(verifier, &verifier->frames[i]);
 
-    const cpxStatus returned =
-        goTo(verifier->history, verifier->start + verifier->count, verifier->caller);
+    const cpxStatus returned = goToWith(verifier->history, verifier->start + verifier->count,
+                                        isCarried ? CPX_SEEK_COPIED : 0, verifier->caller);
     cpxHistoryEndVerify(verifier->history, returned == CPX_OK);
     return returned != CPX_OK ? returned : status;
 }

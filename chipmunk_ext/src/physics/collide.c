@@ -136,6 +136,9 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
             CPX_PREFETCH(&soon->body->p);
         }
         if (!mayCollide(a->shape, b->shape)) continue;
+        if (search->physics->immune &&
+            !cpxHasImmuneEnd(search->physics, a->shape->body, b->shape->body))
+            continue;
         search->overlap = overlaps[i];
         if (a->layer == CPX_LAYER_PARTS || b->layer == CPX_LAYER_PARTS) {
             if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);

@@ -42,6 +42,8 @@ typedef struct cpxPhysics {
     cpxPair *stale;     ///< The cached pairs that did not touch in this step, in order of key.
     cpBody *runaway;    ///< A body that the last step had to stop, or NULL.
     bool isOutOfMemory; ///< Memory ran out where no error could be returned.
+    /// In a step while time is wound, the immune bodies by address. Otherwise NULL.
+    const cpxMap *immune;
 } cpxPhysics;
 
 // compatible.c
@@ -225,6 +227,20 @@ void cpxFindHandlers(cpxPhysics *physics, cpArbiter *arbiter);
 void cpxPullsPrepare(const cpxPulls *pulls, cpFloat dt);
 void cpxPullsWarmStart(const cpxPulls *pulls, cpFloat dtRatio);
 void cpxPullsIterate(const cpxPulls *pulls);
+
+// winding.c
+
+static inline bool cpxHasImmuneEnd(const cpxPhysics *physics, const cpBody *a, const cpBody *b) {
+    return cpxMapGet(physics->immune, (uintptr_t)a) || cpxMapGet(physics->immune, (uintptr_t)b);
+}
+
+/// Makes an awake body kinematic, at rest, and with none of the game's functions.
+void cpxMakeImmovable(cpxPhysics *physics, cpBody *body);
+
+/// Does that to the rewound bodies which have just woken, and takes from the solver the contacts
+/// and joints that can move nothing. Those joints lie past the end of the space's list, whose
+/// length must be put back before the space is unlocked.
+void cpxLeaveOutRewound(cpxPhysics *physics);
 
 // sleep.c
 

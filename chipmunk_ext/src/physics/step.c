@@ -106,7 +106,9 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     if (hasLocalTime) cpxScaleAfterMoving(physics, moved, dt);
     listFound(space, found);
     if (parts) parts->unlisted = NULL;
-    cpxSleepIdleGroups(physics);
+    if (!physics->immune) cpxSleepIdleGroups(physics);
+    const int allJoints = space->constraints->num;
+    if (physics->immune) cpxLeaveOutRewound(physics);
 
     // Separate callbacks.
     space->locked++;
@@ -162,6 +164,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
         }
     }
     if (hasLocalTime) cpxUnscaleContacts(physics);
+    if (physics->immune) space->constraints->num = allJoints;
     cpxUnlock(physics);
     return runsGameCode;
 }

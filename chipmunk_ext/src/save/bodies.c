@@ -25,7 +25,7 @@ typedef struct Row {
     cpxReference userData;
     cpxSlice velocityFunc, positionFunc;
     cpxNumbers joints;
-    bool isSealed, isHashedWhenOut;
+    bool isImmune, isSealed, isHashedWhenOut;
     cpxRegistration registration;
 } Row;
 
@@ -54,6 +54,7 @@ static const cpxColumn columns[] = {
     CPX_TEXT("positionFunc", positionFunc),
     CPX_UNSIGNED("sealed", isSealed, CPX_FLAG),
     CPX_UNSIGNED("hashedWhenLoose", isHashedWhenOut, CPX_FLAG),
+    CPX_UNSIGNED("immune", isImmune, CPX_FLAG),
     CPX_CHOICE("registration", registration, registrationWords),
 };
 static const cpxSchema schemas[] = {CPX_SCHEMA("body", 1, columns),
@@ -116,6 +117,7 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
                .joints = listJoints(saving, body),
                .isSealed = tracked && tracked->isSealed,
                .isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, body),
+               .isImmune = tracked && tracked->entry.immuneSlot,
                .registration = registrationOf(saving->world, tracked)};
     row.userData = cpxReferToData(saving, body->userData);
     row.body.v_bias = cpv(untagged(body->v_bias.x), untagged(body->v_bias.y));
@@ -242,6 +244,7 @@ void cpxReadBodyRows(cpxLoading *loading, bool loose) {
         if (row.group) joinGroup(loading, &row, body, above);
         above = body;
         arrival->isSealed = row.isSealed;
+        arrival->isImmune = row.isImmune;
         arrival->isHashedWhenOut = row.isHashedWhenOut;
         arrival->registration = (uint8_t)row.registration;
         arrival->firstJoint = loading->jointIds.count;

@@ -15,6 +15,7 @@ typedef struct cpxLoadedObject {
     cpxObjectKind kind;
     bool isLoose, isPart;
     bool isKept; ///< Its original is alive, and takes its state.
+    bool isImmune;
     bool hasRow, isHashedWhenOut;
     bool isSealed, wasSealed;                 ///< Of a body: in the save, and before the load.
     uint8_t registration, formerRegistration; ///< The same for its cpxRegistration.

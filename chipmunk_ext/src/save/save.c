@@ -8,6 +8,7 @@
 
 #include "../history/history.h"
 #include "../track/strides.h"
+#include "../world/immunity.h"
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "loading.h"
@@ -147,6 +148,25 @@ static bool noteLoad(const cpxLoading *loading, uint64_t checksum) {
     return true;
 }
 
+/// False if memory ran out.
+static bool makeRoomForMarks(const cpxLoading *loading) {
+    cpxEntries *immune = &loading->world->ledger.immune;
+    size_t count = 0;
+    for (size_t i = 0; i < loading->arrivals.count; i++)
+        count += loading->arrivals.items[i].isImmune;
+    return !count ||
+           (cpxAddImmunity(loading->world) && CPX_RESERVE(*immune, immune->count + count));
+}
+
+static void markImmune(const cpxLoading *loading) {
+    for (size_t i = 0; i < loading->arrivals.count; i++) {
+        const cpxLoadedObject *loaded = &loading->arrivals.items[i];
+        if (loaded->entry && !loaded->isPart &&
+            !cpxLedgerSetImmune(&loading->world->ledger, loaded->entry, loaded->isImmune))
+            cpxNoteLostMark(loading->tracker);
+    }
+}
+
 /// False if the way back is lost, and the world stays as the load has left it.
 static bool undo(cpxLoading *loading, cpxSnapshot *before) {
     cpxMessage failure;
@@ -198,7 +218,8 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     cpxPrepareTrails(world->trails, loading);
     cpxPrepareLocalTime(world->localTime, loading);
     if (cpxPrepareSpace(loading)) cpxCheckValues(values, loading);
-    if (rows->status == CPX_OK && !noteLoad(loading, checksum)) cpxRowsOutOfMemory(rows);
+    if (rows->status == CPX_OK && !(makeRoomForMarks(loading) && noteLoad(loading, checksum)))
+        cpxRowsOutOfMemory(rows);
     if (rows->status != CPX_OK) {
         cpxAbandonSpace(loading);
         cpxAbandonTimers(world->timers);
@@ -239,6 +260,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
     if (isUndone) return;
 
     // The load stands, so the past goes.
+    markImmune(loading);
     if (world->history) {
         cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
         cpxHistoryStopRewind(world->history);

@@ -25,6 +25,7 @@ typedef struct Row {
     cpxTimerState state;
     cpxSlice func;
     cpxReference data;
+    bool isImmune;
 } Row;
 
 #define ROW Row
@@ -35,9 +36,10 @@ static const cpxColumn columns[] = {
     CPX_UNSIGNED("running", state.isRunning, CPX_FLAG),
     CPX_SIGNED("origin", state.origin, -MOST_TICKS, MOST_TICKS),
     CPX_SIGNED("laps", state.laps, 0, MOST_TICKS),
-    CPX_SIGNED("since", state.since, 0, MOST_TICKS),
+    CPX_SIGNED("since", state.since, -MOST_TICKS, MOST_TICKS),
     CPX_TEXT("function", func),
     CPX_REFERENCE("data", data),
+    CPX_UNSIGNED("immune", isImmune, CPX_FLAG),
 };
 static const cpxSchema schema = CPX_SCHEMA("timer", 1, columns);
 
@@ -46,10 +48,11 @@ void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving) {
     if (!cpxSortTimers(timers)) cpxRowsOutOfMemory(&saving->writer.rows);
     cpxBeginTable(&saving->writer, &schema);
     for (size_t i = 0; i < timers->sorted.count; i++) {
-        const cpxTimerState *state =
-            &((const cpxTimerRecord *)timers->sorted.items[i].as.item)->state;
+        const cpxTimerRecord *record = timers->sorted.items[i].as.item;
+        const cpxTimerState *state = &record->state;
         Row row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
-                   .data = cpxReferToData(saving, state->data)};
+                   .data = cpxReferToData(saving, state->data),
+                   .isImmune = record->entry.immuneSlot != 0};
         row.func = cpxNameOfFunc(saving, &row, (cpxAnyFunc)state->func, CPX_ROLE_TIMER);
         cpxPutRow(&saving->writer, &row);
     }
@@ -96,6 +99,7 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
     CPX_APPEND(timers->arriving, record);
     cpxFixLater(loading, row->data, &record->state.data);
     loaded->entry = &record->entry;
+    loaded->isImmune = row->isImmune;
     cpxEntry *original = cpxMapGet(&loading->originals, row->id);
     if (original && original->klass == record->entry.klass)
         cpxKeepObject(loading, loaded, original, record, original, sizeof *record);

@@ -179,6 +179,9 @@ void cpxUnmap(cpxTracked *tracked);
 /// An object that enters play gets a new id.
 void cpxSetPlace(cpxTracked *tracked, cpxPlace place);
 
+/// Gives one that is in play another id. False if that is taken.
+bool cpxTakeId(cpxTracked *tracked, uint64_t id);
+
 /// The same once a restore has loaded it, with the id that it had. Returns its space.
 cpSpace *cpxRestorePlace(const cpxTarget *target, uint64_t id);
 

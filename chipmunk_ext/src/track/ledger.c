@@ -48,7 +48,16 @@ bool cpxLedgerAddPlain(cpxLedger *ledger, cpxEntry *entry, void *state, void *im
     return true;
 }
 
+bool cpxLedgerSetImmune(cpxLedger *ledger, cpxEntry *entry, bool isImmune) {
+    if (entry->immuneSlot && !isImmune) CPX_DELIST(ledger->immune, entry, immuneSlot);
+    if (entry->immuneSlot || !isImmune) return true;
+    if (!CPX_RESERVE(ledger->immune, ledger->immune.count + 1)) return false;
+    CPX_ENLIST(ledger->immune, entry, immuneSlot);
+    return true;
+}
+
 void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry) {
+    cpxLedgerSetImmune(ledger, entry, false);
     CPX_ASSERT(ledger->entries.items[entry->id] == entry);
     if (entry->candidateSlot) CPX_DELIST(ledger->candidates, entry, candidateSlot);
     markClean(ledger, entry);
@@ -296,5 +305,6 @@ void cpxLedgerFree(cpxLedger *ledger, const cpxReporter *reporter) {
     cpxFree(ledger->dirty.items);
     cpxFree(ledger->candidates.items);
     cpxFree(ledger->sweeping.items);
+    cpxFree(ledger->immune.items);
     cpxFree(ledger->targets.items);
 }

@@ -89,6 +89,7 @@ struct cpxEntry {
     uint32_t weight;    ///< Its heap, less an image that has outgrown its first home.
     uint32_t candidateSlot; ///< 1 + its index in `candidates`, or 0.
     uint32_t noteSlot;      ///< For saves: 1 + the index of its newest note in save/known.c, or 0.
+    uint32_t immuneSlot;    ///< 1 + its index in `immune`, or 0.
     uint64_t lastChange;    ///< For a body, where its newest change is in the journal, or 0.
     cpxFrame changed;       ///< The frame of that change.
     uint64_t poseMark;      ///< For a body, where it is in the frame last indexed for poses.
@@ -102,6 +103,7 @@ typedef struct cpxLedger {
     cpxEntries dirty;      ///< Those that may differ from their images.
     cpxEntries candidates; ///< Those that may be ready for release.
     cpxEntries sweeping;   ///< Those that the running sweep found to be.
+    cpxEntries immune;     ///< Those that a seek is to spare. The mark lasts until their release.
     CPX_ARRAY(cpxTarget) targets;
     bool anchored; ///< The images are those of a kept frame, which needs what they show.
 } cpxLedger;
@@ -137,6 +139,9 @@ void cpxLedgerPlace(cpxLedger *ledger, cpxEntry *entry, cpxPlace place);
 /// Keeps an entry from release for something that can bring it back to `place`.
 void cpxLedgerHold(cpxEntry *entry, cpxPlace place);
 void cpxLedgerDrop(cpxLedger *ledger, cpxEntry *entry, cpxPlace place);
+
+/// False if memory ran out.
+bool cpxLedgerSetImmune(cpxLedger *ledger, cpxEntry *entry, bool isImmune);
 
 /// Whether a kept frame or a snapshot has the entry.
 bool cpxLedgerNeeds(const cpxLedger *ledger, const cpxEntry *entry);

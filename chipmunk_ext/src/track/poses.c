@@ -106,6 +106,11 @@ void cpxTrustStride(cpxTracker *tracker, uint64_t id) {
     stride->angle += stride->whole.angle - stride->turn;
 }
 
+cpxPose cpxSmoothStride(const cpxTracker *tracker, const cpBody *body) {
+    const cpxStride *stride = strideOf(tracker, cpxTrackerFind(tracker, body));
+    return stride ? (cpxPose){stride->move, stride->turn} : (cpxPose){cpvzero, 0};
+}
+
 void cpxForgetStrides(cpxTracker *tracker) {
     tracker->strides.count = 0;
 }

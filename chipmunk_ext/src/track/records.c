@@ -70,6 +70,12 @@ static void setId(cpxTracked *tracked, uint64_t id) {
     cpxMapPut(byId, id, tracked);
 }
 
+bool cpxTakeId(cpxTracked *tracked, uint64_t id) {
+    const bool isFree = !cpxMapGet(&tracked->tracker->byId, id);
+    if (isFree) setId(tracked, id);
+    return isFree;
+}
+
 static void move(cpxTracked *tracked, cpxPlace place, uint64_t id) {
     cpxTracker *tracker = tracked->tracker;
     CPX_ASSERT(tracked->entry.object);

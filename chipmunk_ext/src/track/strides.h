@@ -27,6 +27,9 @@ void cpxStrideFromMovers(cpxTracker *tracker, cpxMovers *movers, cpFloat steps, 
 /// Says that such a stride was no teleport, for the body with this id.
 void cpxTrustStride(cpxTracker *tracker, uint64_t id);
 
+/// The move and the turn that are drawn for such a stride: none for a teleport.
+cpxPose cpxSmoothStride(const cpxTracker *tracker, const cpBody *body);
+
 /// A frame has begun. Strides outlast a restore, for a seek that comes back to their frame.
 void cpxForgetStrides(cpxTracker *tracker);
 

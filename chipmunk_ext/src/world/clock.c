@@ -105,7 +105,11 @@ int cpxWorldGetMaxSteps(const cpxWorld *world) {
 }
 
 double cpxClockUnshown(const cpxWorld *world) {
-    return world->clock.drawing == CPX_DRAWING_STILL ? 0 : 1 - fmax(world->clock.leftover, 0);
+    const cpxClock *clock = &world->clock;
+    const double progress = fmax(clock->leftover, 0);
+    if (clock->drawing == CPX_DRAWING_GLIDING)
+        return -(clock->glideFrom + (clock->glideTo - clock->glideFrom) * progress);
+    return clock->drawing == CPX_DRAWING_STILL ? 0 : 1 - progress;
 }
 
 double cpxWorldGetDrawFrame(const cpxWorld *world) {
@@ -113,7 +117,7 @@ double cpxWorldGetDrawFrame(const cpxWorld *world) {
 }
 
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
-    return !CPX_REFUSE_NULL(world) && world->isStepping &&
+    return !CPX_REFUSE_NULL(world) && world->isStepping && world->stepKind != CPX_STEP_WINDING &&
            (world->stepKind == CPX_STEP_VERIFYING || world->stepKind == CPX_STEP_SEEKING ||
             world->frame <= world->clock.replayEnd);
 }

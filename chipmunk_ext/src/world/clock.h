@@ -13,6 +13,7 @@ typedef enum cpxStepKind {
     CPX_STEP_PLAIN,
     CPX_STEP_DRAWN,    ///< By cpxWorldAdvance, so the picture will lie between it and the last.
     CPX_STEP_SEEKING,  ///< cpxReplaySeek is passing through, so it emits no events.
+    CPX_STEP_WINDING,  ///< Only what is immune steps, and the frame number stands.
     CPX_STEP_VERIFYING ///< Verify will undo it, so it emits no events and is not recorded.
 } cpxStepKind;
 
@@ -20,7 +21,8 @@ typedef enum cpxStepKind {
 typedef enum cpxDrawing {
     CPX_DRAWING_STILL,
     CPX_DRAWING_FORWARDS,
-    CPX_DRAWING_WOUND ///< By winding, in either direction.
+    CPX_DRAWING_WOUND,  ///< By winding, in either direction.
+    CPX_DRAWING_GLIDING ///< The same, but a whole step at a time, for the sake of what is immune.
 } cpxDrawing;
 
 /// All zeros while the world plays.
@@ -44,6 +46,8 @@ typedef struct cpxClock {
 
     double smoothing; ///< The seconds over which a session's corrections are drawn.
     cpxWinding winding;
+    /// While gliding, how far the last step of winding began and ended from the present frame.
+    double glideFrom, glideTo;
     cpxDrawing drawing;
     double pace; ///< While drawing is wound, the steps of physics in the present frame.
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.

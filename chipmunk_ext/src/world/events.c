@@ -291,6 +291,12 @@ void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest) {
     if (!world->session) forgetThrough(events, oldest < 0 ? frame : oldest);
 }
 
+void cpxEventsReportOnce(cpxEvents *events) {
+    report(events, (Batch){events->world->frame, events->emitted.items, events->emitted.count},
+           CPX_EVENT_NEW);
+    events->emitted.count = events->emittedCount = 0;
+}
+
 void cpxEventsConfirm(cpxEvents *events, cpxFrame before, cpxFrame frame) {
     for (Batch batch; eventLogTakeOldest(&events->log, frame, &batch);) {
         if (batch.frame > before) report(events, batch, CPX_EVENT_CONFIRMED);

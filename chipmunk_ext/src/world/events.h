@@ -8,6 +8,9 @@
 /// `oldest` is the history's first frame, or -1: events up to it can be forgotten.
 void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest);
 
+/// The same for a step of winding, which is never played again.
+void cpxEventsReportOnce(cpxEvents *events);
+
 /// The frames after `before`, up to `frame`, will not be played again.
 void cpxEventsConfirm(cpxEvents *events, cpxFrame before, cpxFrame frame);
 

@@ -161,35 +161,43 @@ static cpxStateBlock *newBlock(cpxLedger *ledger, void *memory, size_t size) {
     return block;
 }
 
-cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
-    if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(memory)) return CPX_ERROR_ARGUMENT;
-    if (cpxRefuseClosedWorld(world, __func__)) return CPX_ERROR_STATE;
+cpxStatus cpxAddStateBlock(cpxWorld *world, void *memory, size_t size, cpxEntry **entry,
+                           const char *caller) {
     if (size == 0 || size > LARGEST_BLOCK)
-        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+        return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "the size must be from 1 byte to 1 GiB; pass the block's sizeof");
     const size_t at = search(world, (uintptr_t)memory);
     if (at < world->blocks.count && startOf(world->blocks.items[at]) < (uintptr_t)memory + size) {
         cpxStateBlock *other = world->blocks.items[at];
         if (other->entry.object != memory || other->size != size || !other->mayBeAddedAgain) {
-            return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+            return cpxFail(CPX_ERROR_ARGUMENT, caller,
                            "the block overlaps one that was added already; remove that one first");
         }
+        *entry = &other->entry;
         return CPX_OK;
     }
     if (cpxRootAbove(world) && cpxWorldRewindsAddress(cpxRootAbove(world), memory))
-        return cpxFail(CPX_ERROR_ARGUMENT, __func__,
+        return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "the block overlaps memory that the drop-in rewinds already; leave it out");
-    if (cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
-    const cpxStatus status = checkEmbedded(world, memory, size, __func__);
+    if (cpxRefuseMemoryInMatch(world, caller)) return CPX_ERROR_STATE;
+    const cpxStatus status = checkEmbedded(world, memory, size, caller);
     if (status != CPX_OK) return status;
     cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
                                ? newBlock(&world->ledger, memory, size)
                                : NULL;
-    if (!block) return cpxFailMemory(__func__);
+    if (!block) return cpxFailMemory(caller);
     cpxStateBlock **slot = world->blocks.items + at;
     memmove(slot + 1, slot, (world->blocks.count++ - at) * sizeof *slot);
     *slot = block;
+    *entry = &block->entry;
     return CPX_OK;
+}
+
+cpxStatus cpxWorldAddState(cpxWorld *world, void *memory, size_t size) {
+    if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(memory)) return CPX_ERROR_ARGUMENT;
+    if (cpxRefuseClosedWorld(world, __func__)) return CPX_ERROR_STATE;
+    cpxEntry *entry = NULL;
+    return cpxAddStateBlock(world, memory, size, &entry, __func__);
 }
 
 cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory) {
@@ -204,6 +212,7 @@ cpxStatus cpxWorldRemoveState(cpxWorld *world, void *memory) {
     if (world->isStepping && cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
     cpxStateBlock **slot = world->blocks.items + at;
     cpxFree((*slot)->entry.image);
+    cpxLedgerSetImmune(&world->ledger, &(*slot)->entry, false);
     cpxLedgerAbandon(&world->ledger, &(*slot)->entry);
     memmove(slot, slot + 1, (--world->blocks.count - at) * sizeof *slot);
     return CPX_OK;

@@ -104,6 +104,10 @@ static bool store(cpxLocalTime *local, const cpxLocalState *state) {
     return true;
 }
 
+bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state) {
+    return store(local, state);
+}
+
 static cpxLocalState stateOfBody(const cpxLocalTime *local, uint64_t id) {
     const cpxLocalRecord *record = cpxMapGet(&local->byId, id);
     return record ? record->state : (cpxLocalState){id, CPX_LOCAL_BODY, .scale = 1, .applied = 1};

@@ -82,6 +82,9 @@ void cpxLocalTimeDigest(cpxLocalTime *local, cpxDigest *digest);
 cpxLocalState cpxLocalTimeCarry(cpxLocalTime *local, cpBody *body);
 void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carried);
 
+/// Makes, changes or drops the record with that id. False if memory ran out.
+bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state);
+
 /// Keeps a record for a load. False if memory ran out.
 bool cpxLocalTimeAddArriving(cpxLocalTime *local, cpxLocalState state);
 

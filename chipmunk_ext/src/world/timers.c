@@ -107,6 +107,10 @@ static void release(cpxEntry *entry) {
 static const cpxEntryClass timerEntry = {CPX_RANK_FIRST, .unload = unload, .load = load,
                                          .describe = describe, .release = release};
 
+cpxTimerRecord *cpxTimerOfEntry(cpxEntry *entry) {
+    return entry->klass == &timerEntry ? (cpxTimerRecord *)entry : NULL;
+}
+
 static bool stockSpare(cpxTimers *timers) {
     const size_t count = timers->recordCount + 1;
     if (!CPX_RESERVE(timers->spares, count) || !CPX_RESERVE(timers->heap, count) ||

@@ -72,6 +72,9 @@ void cpxTimerEnter(cpxTimerRecord *record);
 cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state);
 void cpxTimersRemove(cpxTimerRecord *record);
 
+/// NULL if the entry is not a timer's.
+cpxTimerRecord *cpxTimerOfEntry(cpxEntry *entry);
+
 /// Replaces a timer's state, and reschedules it to match.
 void cpxTimerChange(cpxTimerRecord *record, cpxTimerState state);
 

@@ -15,6 +15,7 @@ typedef struct cpxBelts cpxBelts;
 typedef struct cpxEvents cpxEvents;
 typedef struct cpxKnownSaves cpxKnownSaves;
 typedef struct cpxLocalTime cpxLocalTime;
+typedef struct cpxImmunity cpxImmunity;
 typedef struct cpxMoves cpxMoves;
 typedef struct cpxStateBlock cpxStateBlock;
 typedef struct cpxTimeline cpxTimeline;
@@ -119,6 +120,8 @@ struct cpxWorld {
     cpxPace pace;
     cpxInputLog input;
     cpxWord generator;
+    /// Rises when a seek has carried what is immune into a frame. No step leads to the result.
+    cpxWord carries;
     cpxWord discrete; ///< 1 if continuous collision is off.
     cpxTimers *timers;
     cpxBelts *belts;
@@ -133,13 +136,14 @@ struct cpxWorld {
     CPX_ARRAY(cpxSnapshot *) snapshots;
     cpxKnownSaves *knownSaves;
     cpxEvents *events;
+    cpxImmunity *immunity;
     cpxReplay *replay;
     cpxTimeline *timeline; ///< The replay's, unless that is a file of format 1.
     cpxSession *session;
     cpxGroup *group;
 
     // The game's functions.
-    cpxStepHook preStep, update, postStep;
+    cpxStepHook preStep, update, postStep, immuneFunc;
     cpxObjectFunc objectFunc;
     cpxReporter reporter; ///< Passes the ledger's events on to `objectFunc`.
     cpxWarner warner;
@@ -290,6 +294,10 @@ bool cpxHasLooseUserData(const cpxTracked *tracked);
 void cpxHandBackObjects(cpxWorld *world);
 
 // game_memory.c
+
+/// cpxWorldAddState, for an open world. It gives the block's entry.
+cpxStatus cpxAddStateBlock(cpxWorld *world, void *memory, size_t size, cpxEntry **entry,
+                           const char *caller);
 
 /// Whether `address` is in a block given to cpxWorldAddState.
 bool cpxIsInStateBlock(const cpxWorld *world, const void *address);
