@@ -158,7 +158,7 @@ typedef struct Recipe {
 } Recipe;
 
 static const Recipe recipes[] = {
-    {"a pile of 1,000", buildPile, 1000, 300, 8, 0.52, 0.42},
+    {"a pile of 1,000", buildPile, 1000, FILLING, 8, 0.52, 0.42},
     {"a pile of 10,000", buildPile, 10000, 300, 3, 0.36, 0.27},
     {"100 ragdolls", buildRagdolls, 100, FILLING, 8, 0.68, 0.55},
     {"50 bridges of 20 links", buildBridges, 50, FILLING, 8, 1, 0.85},
@@ -185,7 +185,11 @@ static void play(Game *game, int steps) {
     for (; steps > 0; steps--, game->frame++) {
         for (int i = (HOP - game->frame % HOP) % HOP; i < WALKERS && game->walkers[i]; i += HOP)
             game->setVelocity(game->walkers[i], cpv((game->frame + i) / HOP % 4 < 2 ? 3 : -3, 1));
-        step(game->subject, 1);
+        if (game->subject.world) {
+            require(cpxWorldStep(game->subject.world) == CPX_OK);
+        } else {
+            cpSpaceStep(game->subject.space, DT);
+        }
     }
 }
 

@@ -64,7 +64,11 @@ void cpxMoveBodies(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     cpxContinuous *continuous = &physics->continuous;
     for (int i = 0; i < bodies->num; i++) {
         cpBody *body = bodies->arr[i];
-        if (i + 8 < bodies->num) cpxPrefetchBytes(bodies->arr[i + 8], sizeof(cpBody));
+        if (i + 12 < bodies->num) {
+            const cpBody *soon = bodies->arr[i + 6];
+            cpxPrefetchBytes(bodies->arr[i + 12], sizeof(cpBody));
+            if (soon->shapeList) cpxPrefetchShape(soon->shapeList, 8);
+        }
         const cpVect from = body->p, by = cpvmult(cpvadd(body->v, body->v_bias), dt);
         const cpFloat angle = body->a;
         if (cpxHasStockPosition(&physics->chipmunk, body)) {
