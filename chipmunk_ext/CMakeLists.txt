@@ -63,6 +63,8 @@ endif()
 
 include(package/redirect-flag.cmake)
 cpx_add_redirect_flag(chipmunk_ext)
+set(cpx_dropin_scope GLOBAL)
+include(package/dropin.cmake)
 
 if(CPX_PORTABLE)
     target_sources(chipmunk_ext PRIVATE $<TARGET_OBJECTS:chipmunk_ext_chipmunk>)
@@ -96,6 +98,10 @@ else()
     set(CHIPMUNK_CFLAGS "-I\"${CHIPMUNK_INCLUDE_DIR}\"")
     set(CHIPMUNK_LIBS "\"${CHIPMUNK_LIBRARY}\"")
 endif()
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    set(DROPIN_LIBS "-Wl,--version-script=\${libdir}/cmake/chipmunk_ext/dropin.map -ldl")
+endif()
+configure_file(package/chipmunk_ext-dropin.pc.in chipmunk_ext-dropin.pc @ONLY)
 configure_file(package/chipmunk_ext-config.cmake.in chipmunk_ext-config.cmake @ONLY)
 configure_file(package/chipmunk_ext-config-version.cmake.in chipmunk_ext-config-version.cmake @ONLY)
 
@@ -129,8 +135,11 @@ set_target_properties(cpx-inspect PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
 
 install(TARGETS chipmunk_ext cpx-inspect)
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/chipmunk_ext.pc ${PROJECT_BINARY_DIR}/chipmunk_ext-dropin.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(PROGRAMS package/cpx-mark TYPE BIN)
 install(FILES package/locate-chipmunk.cmake package/portable-flags.cmake package/redirect-flag.cmake
+              package/dropin.cmake package/dropin.map package/cpx-mark
               ${PROJECT_BINARY_DIR}/chipmunk_ext-config.cmake
               ${PROJECT_BINARY_DIR}/chipmunk_ext-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/chipmunk_ext)

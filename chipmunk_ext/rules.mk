@@ -22,6 +22,11 @@ GAME_FLAGS := $(CHIPMUNK_CFLAGS)
 REDIRECT_FLAG := -includechipmunk_ext/redirect.h
 include chipmunk_ext/portable.mk
 
+# What chipmunk_ext-dropin adds. The argument is the directory of dropin.map, which is for ELF.
+DROPIN_CFLAGS := -includechipmunk_ext/dropin.h -DCPX_DROPIN_PACKAGE
+dropin_libs = $(if $(shell $(CC) -dM -E -xc /dev/null | grep __ELF__),$(DROPIN_SCRIPT)$(1)/dropin.map -ldl)
+DROPIN_SCRIPT := -Wl,--version-script=
+
 all: $(LIBRARIES) $(INSPECT)
 
 $(LIB_OBJECTS): OBJECT_FLAGS = -fPIC -fvisibility=hidden $(LIB_FLAGS)
@@ -59,6 +64,7 @@ install_template = sed -e 's|@PROJECT_VERSION@|$(VERSION)|' -e 's|@PROJECT_VERSI
                        -e 's|@CHIPMUNK_CFLAGS@|$(GAME_FLAGS)|' \
                        -e 's|@CPX_PORTABLE@|$(if $(BUNDLED_OBJECTS),ON,OFF)|' \
                        -e 's|@CHIPMUNK_LIBS@|$(CHIPMUNK_LIBS)|' \
+                       -e 's|@DROPIN_LIBS@|$(call dropin_libs,$${libdir}/cmake/chipmunk_ext)|' \
                        chipmunk_ext/package/$(1).in > "$(2)/$(1)" && chmod 644 "$(2)/$(1)"
 
 # Until its cache is refreshed, Linux's loader sees no change in /usr/local/lib.
@@ -72,15 +78,18 @@ install: $(LIBRARIES) $(INSPECT)
 	install -m 644 $(LIBRARIES) "$(TO_LIB)"
 	$(if $(INSPECT),install -m 755 $(INSPECT) "$(TO_BIN)")
 	$(if $(filter $(SHARED_LIB),$^),$(call link_shared,$(TO_LIB)))
-	install -m 644 chipmunk_ext/package/*.cmake "$(TO_CMAKE)"
+	install -m 644 chipmunk_ext/package/*.cmake chipmunk_ext/package/dropin.map "$(TO_CMAKE)"
+	install -m 755 chipmunk_ext/package/cpx-mark "$(TO_CMAKE)"
+	install -m 755 chipmunk_ext/package/cpx-mark "$(TO_BIN)"
 	@$(call install_template,chipmunk_ext-config-version.cmake,$(TO_CMAKE))
 	@$(call install_template,chipmunk_ext-config.cmake,$(TO_CMAKE))
 	@$(call install_template,chipmunk_ext.pc,$(TO_LIB)/pkgconfig)
+	@$(call install_template,chipmunk_ext-dropin.pc,$(TO_LIB)/pkgconfig)
 	$(refresh_loader)
 
 uninstall:
 	rm -rf "$(TO_INCLUDE)" "$(TO_CMAKE)"
-	rm -f "$(TO_BIN)/cpx-inspect" "$(TO_BIN)/cpx-inspect.exe"
+	rm -f "$(TO_BIN)/cpx-inspect" "$(TO_BIN)/cpx-inspect.exe" "$(TO_BIN)/cpx-mark"
 	rm -f $(foreach file,$(notdir $(STATIC_LIB) $(SHARED_LIB)) $(SONAME) libchipmunk_ext.so \
-	                     pkgconfig/chipmunk_ext.pc,"$(TO_LIB)/$(file)")
+	                     pkgconfig/chipmunk_ext.pc pkgconfig/chipmunk_ext-dropin.pc,"$(TO_LIB)/$(file)")
 	$(refresh_loader)

@@ -1,8 +1,8 @@
 # `make examples`: robots play the example games, and Chipmunk's demos run through dropin.h.
 include demo/examples/rules.mk
 
-.PHONY: examples examples-cannon examples-catcher examples-demos
-examples: examples-cannon examples-catcher examples-demos
+.PHONY: examples examples-cannon examples-sumo examples-catcher examples-demos
+examples: examples-cannon examples-sumo examples-catcher examples-demos
 
 ROBOT := $(BUILD)/obj/tests/examples/robot.o
 ROBOT_CALLS := PollEvent GetKeyboardState RenderPresent Delay
@@ -18,6 +18,17 @@ $(CANNON)-played $(CANNON)-unmarked-played: \
 
 examples-cannon: $(CANNON)-played $(CANNON)-unmarked-played $(CANNON)-plain $(CANNON)
 	$(Q)sh tests/examples/cannon.sh $(CANNON)-played $(CANNON)-unmarked-played
+
+SUMO_ROBOT := $(BUILD)/obj/tests/examples/sumo_robot.o
+SUMO_CALLS := SDL_GetKeyboardState SDL_RenderPresent SDL_Delay cpxDropinStartSession
+SUMO_ROBOT_FLAGS := $(SUMO_CALLS:%=-Wl,--wrap=%)
+$(SUMO_ROBOT): OBJECT_FLAGS = $(EXAMPLE_FLAGS)
+$(SUMO)-played: $(SUMO_ROBOT) $(SUMO_OBJECTS)
+	$(call link_sumo,$(SUMO_ROBOT_FLAGS))
+
+examples-sumo: $(SUMO)-played $(SUMO)
+	$(Q)$(COMPILE_CXX) -fsyntax-only demo/examples/sumo.cpp -MF /dev/null
+	$(Q)sh tests/examples/sumo.sh $<
 
 CATCHER_ROBOT := $(BUILD)/obj/tests/examples/catcher_robot.o
 CATCHER_CALLS := SDL_GetKeyboardState SDL_GetTicks64 SDL_RenderPresent cpxWorldNewRedirected

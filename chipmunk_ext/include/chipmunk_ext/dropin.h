@@ -1,12 +1,12 @@
-// Rewind for a C game that was not written for it. Compile the game's own files with
+// Rewind, replays and netplay for a C or C++ game that was not written for them. Build the game's
+// own files with the flags of `pkg-config chipmunk_ext-dropin`, or of CMake's chipmunk_ext::dropin.
+// They force this header into each file, where it redirects the calls of Chipmunk, malloc, new and
+// rand. In C, `-include chipmunk_ext/dropin.h` (for MSVC, /FI) is enough for that.
 //
-//     -include chipmunk_ext/dropin.h        (for MSVC, /FI)
-//
-// and it redirects their calls of Chipmunk, malloc and rand. It is for one thread, and is the only
-// part of the library that has global state. It comes before a file's first line, so
-// feature macros such as _GNU_SOURCE go on the command line. docs/porting.md has the rest.
-//
-// In C++, or with CPX_DROPIN_NO_REDIRECT defined, it declares its calls and redirects nothing.
+// It is the only part of the library that has global state. One thread ticks; the others get libc's
+// memory and generators. It comes before a file's first line, so feature macros such as _GNU_SOURCE
+// go on the command line. With CPX_DROPIN_NO_REDIRECT defined, it declares its calls and redirects
+// nothing. docs/porting.md has the rest.
 #ifndef CHIPMUNK_EXT_DROPIN_H
 #define CHIPMUNK_EXT_DROPIN_H
 
@@ -20,6 +20,7 @@ extern "C" {
 ///
 ///     CPX_STATE static int score = 3;
 ///
+/// cpx-mark does so for a whole file.
 /// It must not be const, and must be in the executable or shared library that calls cpxDropinStart.
 /// The forms for MSVC and Mach-O follow those toolchains' manuals, and have not been run.
 #if defined(_MSC_VER)
@@ -150,7 +151,18 @@ CPX_EXPORT void cpxDropinObjectFree(cpxObjectKind kind, void *object);
 
 #ifdef __cplusplus
 }
-#elif !defined(CPX_DROPIN_NO_REDIRECT)
+#endif
+
+#if defined(CPX_DROPIN_NO_REDIRECT)
+#elif defined(__cplusplus) && !defined(CPX_DROPIN_PACKAGE)
+#pragma message("dropin.h redirects nothing in C++ without the flags of chipmunk_ext-dropin. " \
+                "If that is meant, define CPX_DROPIN_NO_REDIRECT.")
+#elif defined(__cplusplus) && !(defined(__ELF__) && defined(__GLIBCXX__))
+#error "In C++ the drop-in needs ELF and libstdc++. Use cpxAllocator, and CPX_DROPIN_NO_REDIRECT."
+#elif defined(_BASIC_STRING_H)
+#error "dropin.h must come before <string>: put its flags before any other -include."
+#else
+#define CPX_DROPIN_REDIRECTS
 #include "dropin_redirect.h"
 #endif
 

@@ -2,19 +2,29 @@
 //
 // All but the constructors are plain names, not macros with arguments: so a name that is passed as
 // a function pointer is redirected too, and a member called `free` is renamed wherever it appears.
-#ifndef CHIPMUNK_EXT_DROPIN_REDIRECT_H
+#include "dropin.h"
+
+#if defined(CPX_DROPIN_REDIRECTS) && !defined(CHIPMUNK_EXT_DROPIN_REDIRECT_H)
 #define CHIPMUNK_EXT_DROPIN_REDIRECT_H
 
-#include "dropin.h"
+#include "dropin_calls.h"
 #include "redirect.h"
-
-#ifndef __cplusplus
 
 // These must be read while the names are still their own.
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __linux__
+#include <malloc.h>
+#endif
+
+// In C++ the renaming is of symbols, which static functions lack.
+#ifdef __cplusplus
+#define CPX_DROPIN_INLINE extern "C" __attribute__((used, visibility("hidden"))) inline
+#else
+#define CPX_DROPIN_INLINE static inline
+#endif
 
 // Memory.
 
@@ -22,20 +32,28 @@ static inline void *cpxDropinReallocArray(void *block, size_t count, size_t size
     return cpxDropinRealloc(block, size && count > SIZE_MAX / size ? SIZE_MAX : count * size);
 }
 
-static inline void *cpxDropinCalloc(size_t count, size_t size) {
+CPX_DROPIN_INLINE void *cpxDropinCalloc(size_t count, size_t size) {
     return cpxDropinReallocArray(NULL, count, size);
 }
 
-static inline char *cpxDropinStrndup(const char *text, size_t most) {
+CPX_DROPIN_INLINE char *cpxDropinStrndup(const char *text, size_t most) {
     size_t length = 0;
     while (length < most && text[length]) length++;
     char *copy = (char *)cpxDropinCalloc(length + 1, 1);
     return copy ? (char *)memcpy(copy, text, length) : NULL;
 }
 
-static inline char *cpxDropinStrdup(const char *text) {
+CPX_DROPIN_INLINE char *cpxDropinStrdup(const char *text) {
     return cpxDropinStrndup(text, SIZE_MAX);
 }
+
+#undef CPX_DROPIN_INLINE
+
+#if defined(__ELF__) && defined(__GNUC__)
+#include "dropin_symbols.h"
+#endif
+
+#ifndef __cplusplus
 
 // The edition of POSIX that libc has declared. Names that it has left out are the game's to use.
 #if defined(_WIN32)
@@ -130,6 +148,21 @@ static inline void *__malloc__(size_t size) { // NOLINT(bugprone-reserved-identi
 #define free cpxDropinFree
 #define rand cpxDropinRand
 #define srand cpxDropinSrand
+#define fclose cpxDropinFclose
+#define malloc_usable_size cpxDropinUsableSize
+
+// Only where libc has declared them: elsewhere a game may have a `random` of its own.
+#if !defined(_WIN32) && (defined(_DEFAULT_SOURCE) || defined(_BSD_SOURCE) || \
+                         defined(_GNU_SOURCE) || defined(_XOPEN_SOURCE) || defined(__APPLE__))
+#define random cpxDropinRandom
+#define srandom cpxDropinSrandom
+#define drand48 cpxDropinDrand48
+#define lrand48 cpxDropinLrand48
+#define mrand48 cpxDropinMrand48
+#define srand48 cpxDropinSrand48
+#endif
+
+#endif
 
 // Chipmunk, beyond what redirect.h does.
 
@@ -177,7 +210,5 @@ CPX_DROPIN_CALLS(Constraint, CONSTRAINT)
 #define cpRatchetJointNew(...) cpxDropinNewConstraint(cpRatchetJointNew(__VA_ARGS__))
 #define cpGearJointNew(...) cpxDropinNewConstraint(cpGearJointNew(__VA_ARGS__))
 #define cpSimpleMotorNew(...) cpxDropinNewConstraint(cpSimpleMotorNew(__VA_ARGS__))
-
-#endif
 
 #endif

@@ -50,4 +50,19 @@ static inline size_t cpxMapGetNumber(const cpxMap *map, uint64_t key) {
     return (size_t)(uintptr_t)cpxMapGet(map, key);
 }
 
+// A map as a set of addresses. Each value has a bit for each of 32 bytes in a row.
+
+/// Does nothing if memory ran out.
+static inline void cpxAddByte(cpxMap *set, const void *byte) {
+    const uintptr_t key = (uintptr_t)byte / 32, bits = (uintptr_t)cpxMapGet(set, key);
+    const uintptr_t bit = (uintptr_t)1 << (uintptr_t)byte % 32;
+    if (bits & bit || !cpxMapReserve(set, set->count + 1)) return;
+    if (bits) cpxMapRemove(set, key);
+    cpxMapPut(set, key, (void *)(bits | bit));
+}
+
+static inline bool cpxHasByte(const cpxMap *set, const void *byte) {
+    return (uintptr_t)cpxMapGet(set, (uintptr_t)byte / 32) >> (uintptr_t)byte % 32 & 1;
+}
+
 #endif

@@ -44,13 +44,12 @@ cpxStatus cpxDropinStartWithState(double dt, size_t maxBytes, char *start, char 
     cpxDropin.dt = dt;
     cpxDropin.maxBytes = maxBytes;
     cpxDropin.marked = (cpxVariable){start, (uintptr_t)end - (uintptr_t)start};
-    cpxHeap *heap = cpxHeapNew();
+    cpxHeap *heap = cpxDropinOpenHeap();
     cpSpace *space = heap ? cpSpaceNew() : NULL;
     cpxWorld *root = space ? cpxDropinNewWorld(space) : NULL;
     if (!root || !fillRoot(root, heap)) {
         cpxWorldFree(root);
         cpSpaceFree(space);
-        cpxHeapFree(heap);
         return cpxDropinReport(cpxFailMemory(caller));
     }
     cpxDropin.heap = heap;
@@ -156,6 +155,8 @@ cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
     if (status != CPX_OK) return cpxDropinReport(status);
     cpxDropinSettleNewSpaces();
     cpxDropinFreeOldLevels();
+    cpxDropinClaimThread();
+    cpxDropinNoteDrawing();
     cpxDropin.tick = tick;
     cpxDropin.isTicking = true;
     status = play(rewindSpeed, __func__);

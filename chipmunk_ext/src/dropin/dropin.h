@@ -13,6 +13,7 @@
 
 #define CPX_DROPIN_NO_REDIRECT
 #include <chipmunk_ext/dropin.h>
+#include <chipmunk_ext/dropin_calls.h>
 
 typedef struct cpxVariable {
     void *bytes;
@@ -180,12 +181,22 @@ void cpxDropinRunAllReleases(void);
 /// As a tick begins, since between ticks a session would take it for an edit.
 void cpxDropinDropSettledReleases(void);
 
-/// Whether a marked variable or a block of the heap holds `address`. It reads them all.
+// edits.c
+
+/// Whether a marked variable or the heap holds `address`, or did in the last frame. It reads them
+/// all.
 bool cpxDropinIsPointedTo(const void *address);
+
+/// As a tick begins: notes the bytes that have changed since the last, for Verify to pass over.
+void cpxDropinNoteDrawing(void);
 
 // libc.c
 
-bool cpxDropinIsInHeap(const void *block);
+/// The one heap, which is made at the first call. NULL if memory ran out.
+cpxHeap *cpxDropinOpenHeap(void);
+
+/// Makes this thread the one whose memory and generators rewind.
+void cpxDropinClaimThread(void);
 
 // objects.c
 

@@ -135,22 +135,3 @@ void cpxDropinDropSettledReleases(void) {
         cpxLedgerAbandon(&cpxDropin.heap->world->ledger, &release->entry);
     cpxDropin.settled = (cpxReleases){0};
 }
-
-typedef struct Search {
-    const void *address;
-    bool isFound;
-} Search;
-
-static void searchBlock(void *context, const uint8_t *start, size_t size) {
-    Search *search = context;
-    for (size_t at = (size_t)(0 - (uintptr_t)start) % _Alignof(void *);
-         !search->isFound && at + sizeof(void *) <= size; at += _Alignof(void *))
-        search->isFound = memcmp(start + at, &search->address, sizeof(void *)) == 0;
-}
-
-bool cpxDropinIsPointedTo(const void *address) {
-    Search search = {address, false};
-    if (cpxDropin.heap && cpxDropin.heap->world)
-        cpxWorldEachRewoundBlock(cpxDropin.heap->world, searchBlock, &search);
-    return search.isFound;
-}

@@ -3,6 +3,7 @@
 // knows.
 #include "../base/bytes.h"
 #include "../base/map.h"
+#include "../base/symbols.h"
 #include "../history/history.h"
 #include "../save/save.h"
 #include "../world/immunity.h"
@@ -95,6 +96,7 @@ typedef struct Comparison {
     /// From each object of the recording to its twin in the replay, or to the comparison itself if
     /// it is out of play, where objects have no order to be paired by.
     cpxMap twins;
+    const cpxMap *drawn; ///< Bytes to pass over, or NULL.
 } Comparison;
 
 static bool pair(cpxMap *twins, const void *object, void *twin) {
@@ -134,6 +136,7 @@ static MemoryDifference compareBlock(const Comparison *comparison, CopiedBlock b
     if (memcmp(recorded, replayed, block.size) == 0) return (MemoryDifference){0};
     for (size_t at = 0; at < block.size; at++) {
         if (recorded[at] == replayed[at]) continue;
+        if (comparison->drawn && cpxHasByte(comparison->drawn, block.start + at)) continue;
         const size_t inWord = (uintptr_t)(block.start + at) % sizeof(void *);
         if (inWord <= at && at - inWord + sizeof(void *) <= block.size &&
             areTwins(comparison, recorded + at - inWord, replayed + at - inWord))
@@ -174,6 +177,7 @@ static MemoryDifference compareBlocks(const Comparison *comparison) {
 static bool compareMemory(cpxWorld *world, const MemoryCopy *replayed,
                           MemoryDifference *difference) {
     Comparison comparison = {.replayed = replayed};
+    if (world->group) comparison.drawn = &world->group->drawn;
     const bool succeeded =
         copyMemory(world, &comparison.recorded) && pairObjects(&comparison, &world->ledger.entries);
     if (succeeded) {
@@ -374,6 +378,15 @@ static cpxStatus failMismatch(const Verifier *verifier) {
         return cpxFail(CPX_ERROR_STATE, verifier->caller,
                        "the replay first differs at frame %" PRId64 ", in %s; %s", frame, object,
                        remedy);
+    }
+    cpxSymbol variable;
+    if (!difference->isUnmatched &&
+        cpxFindVariable(difference->block + difference->offset, &variable)) {
+        return cpxFail(CPX_ERROR_STATE, verifier->caller,
+                       "the replay first differs at frame %" PRId64
+                       ", at offset %zu in the variable %s: that byte was %d and is now %d; %s",
+                       frame, variable.offset, variable.name, difference->recorded,
+                       difference->replayed, remedy);
     }
     const char *noun = difference->isInHeap ? "heap block" : "block of game memory";
     if (difference->isUnmatched) {

@@ -66,6 +66,11 @@ bool cpxIsInStateBlock(const cpxWorld *world, const void *address) {
     return at < world->blocks.count && startOf(world->blocks.items[at]) <= (uintptr_t)address;
 }
 
+const cpxEntry *cpxFindStateEntry(const cpxWorld *world, const void *address) {
+    if (!cpxIsInStateBlock(world, address)) return NULL;
+    return &world->blocks.items[search(world, (uintptr_t)address)]->entry;
+}
+
 bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address) {
     for (const cpxHeap *heap = world->heaps; heap; heap = heap->next) {
         if (cpxFindPage(heap, address)) return true;

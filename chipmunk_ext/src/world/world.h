@@ -95,6 +95,7 @@ typedef struct cpxGroup {
     cpxGenerators *generators;    ///< These and the clock are in each world's hash and saves.
     cpxFrame *ticks;
     cpxStatus (*observer)(cpxWorld *world, cpxWorldChange change);
+    cpxMap drawn; ///< The set of bytes that the game has changed between ticks, as drawing does.
 } cpxGroup;
 
 /// What the game has freed at a moment when that was not safe.
@@ -301,6 +302,9 @@ cpxStatus cpxAddStateBlock(cpxWorld *world, void *memory, size_t size, cpxEntry 
 
 /// Whether `address` is in a block given to cpxWorldAddState.
 bool cpxIsInStateBlock(const cpxWorld *world, const void *address);
+
+/// The entry of the block that has the address, or NULL.
+const cpxEntry *cpxFindStateEntry(const cpxWorld *world, const void *address);
 
 /// The same, or in one of the world's heaps.
 bool cpxWorldRewindsAddress(const cpxWorld *world, const void *address);

@@ -1,0 +1,49 @@
+// More of the functions that dropin.h sends the game's calls to. A game does not name them itself.
+#ifndef CHIPMUNK_EXT_DROPIN_CALLS_H
+#define CHIPMUNK_EXT_DROPIN_CALLS_H
+
+#include "types.h"
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Whether this is the thread that ticks. The others get libc's memory and generators.
+CPX_EXPORT cpBool cpxDropinIsGameThread(void);
+
+/// Whether the address is in the heap that rewinds.
+CPX_EXPORT cpBool cpxDropinIsInHeap(const void *block);
+
+/// cpxDropinRelease if memory that rewinds points to the resource, or did in the last frame.
+/// Otherwise it calls `release` at once.
+CPX_EXPORT void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource);
+
+/// Runs the releases that wait, before their library closes. If any did, the history starts afresh.
+CPX_EXPORT void cpxDropinReleaseAll(void);
+
+// Each does as its namesake in libc.
+
+CPX_EXPORT size_t cpxDropinUsableSize(void *block);
+CPX_EXPORT int cpxDropinFclose(FILE *file);
+
+#ifndef _WIN32
+CPX_EXPORT long cpxDropinRandom(void);
+CPX_EXPORT void cpxDropinSrandom(unsigned seed);
+CPX_EXPORT double cpxDropinDrand48(void);
+CPX_EXPORT long cpxDropinLrand48(void);
+CPX_EXPORT long cpxDropinMrand48(void);
+CPX_EXPORT void cpxDropinSrand48(long seed);
+#endif
+
+#ifdef __ELF__
+/// cpx-mark puts it in place of __cxa_atexit, which registers the destructors of C++'s statics.
+CPX_EXPORT int cpxDropinAtExit(void (*func)(void *), void *object, void *module);
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

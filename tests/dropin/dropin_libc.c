@@ -1,0 +1,133 @@
+// Threads, other allocators' blocks, files and POSIX's generators, under dropin.h.
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): it asks for random
+#include <stdio.h>
+#include <stdlib.h>
+
+// Code that was built without the header.
+static void *(*const libcMalloc)(size_t) = malloc;
+#ifndef _WIN32
+static void (*const libcSrand48)(long) = srand48;
+static double (*const libcDrand48)(void) = drand48;
+static long (*const libcLrand48)(void) = lrand48, (*const libcMrand48)(void) = mrand48;
+#endif
+
+#include "dropin_rig.h"
+
+CPX_STATE static char *label;
+CPX_STATE static FILE *journal;
+static int releases;
+
+static char *foreignText(void) {
+    return memcpy(libcMalloc(8), "Level 1", 8);
+}
+
+/// The variable is cleared first, as a smart pointer does it.
+static void freeLabel(void) {
+    char *old = label;
+    label = NULL;
+    free(old);
+}
+
+static void growLabel(void) {
+    label = realloc(label, 5000);
+    label[6] = '2';
+}
+
+LOOP_TEST(anotherAllocatorsBlockComesBackWithItsPointer, 2) {
+    startQuietGame();
+    char *const first = label = foreignText();
+    runTicks(stepSpace, 3, 0);
+    runTicks(run ? growLabel : freeLabel, 1, 0);
+    ck_assert(run ? strcmp(label, "Level 2") == 0 && cpxDropinIsInHeap(label) : !label);
+    ck_assert_uint_eq(cpxDropinUsableSize(label), run ? 5000 : 0);
+    runTicks(stepSpace, 3, 0);
+    runTicks(stepSpace, 5, 1);
+    ck_assert(label == first && strcmp(label, "Level 1") == 0 && cpxDropinUsableSize(label) >= 8);
+    free(label);
+}
+
+static void countRelease(void *resource) {
+    (void)resource;
+    releases++;
+}
+
+static void releaseBoth(void) {
+    static char unheld;
+    cpxDropinReleaseIfHeld(countRelease, &unheld);
+    cpxDropinReleaseIfHeld(countRelease, label);
+}
+
+TEST(onlyWhatRewindingMemoryHoldsWaits) {
+    static char held;
+    startQuietGame();
+    label = &held;
+    runTicks(stepSpace, 2, 0);
+    runTicks(releaseBoth, 1, 0);
+    ck_assert_int_eq(releases, 1);
+    cpxDropinReleaseAll();
+    ck_assert_int_eq(releases, 2);
+}
+
+static void closeJournal(void) {
+    ck_assert(fputs("end", journal) >= 0 && fclose(journal) == 0);
+    journal = NULL;
+}
+
+TEST(aClosedFileIsFlushedAndComesBackOpen) {
+    startQuietGame();
+    ck_assert((journal = tmpfile()));
+    runTicks(stepSpace, 3, 0);
+    runTicks(closeJournal, 1, 0);
+    runTicks(stepSpace, 2, 1);
+    ck_assert(journal && ftell(journal) == 3 && cpxDropinFclose(journal) == 0);
+}
+
+#ifndef _WIN32
+#include <pthread.h>
+
+CPX_STATE static double rolls[4];
+
+static void roll(void) {
+    rolls[0] = (double)random(), rolls[1] = drand48();
+    rolls[2] = (double)lrand48(), rolls[3] = (double)mrand48();
+}
+
+TEST(posixGeneratorsRewindAndDrand48KeepsItsNumbers) {
+    startQuietGame();
+    srandom(3), srand48(-7), libcSrand48(-7);
+    double past[10][4];
+    for (int i = 0; i < 10; i++) {
+        runTicks(roll, 1, 0);
+        ck_assert(rolls[1] == libcDrand48() && rolls[2] == (double)libcLrand48() &&
+                  rolls[3] == (double)libcMrand48());
+        memcpy(past[i], rolls, sizeof rolls);
+        (void)random(), (void)drand48(); // As drawing would.
+    }
+    runTicks(roll, 6, 1);
+    runTicks(roll, 1, 0);
+    for (int i = 0; i < 4; i++) ck_assert(rolls[i] == past[4][i] && rolls[i] != past[9][i]);
+}
+
+static void *work(void *given) {
+    ck_assert(!cpxDropinIsGameThread());
+    srand(1), srandom(1), srand48(1);
+    (void)rand(), (void)random(), (void)drand48(), (void)lrand48(), (void)mrand48();
+    void *own = malloc(64);
+    ck_assert(own && !cpxDropinIsInHeap(own));
+    free(own);
+    return realloc(given, 100);
+}
+
+TEST(anotherThreadTouchesNothingThatRewinds) {
+    startQuietGame();
+    label = strdup("Level 1");
+    runTicks(roll, 2, 0);
+    pthread_t thread;
+    void *grown = NULL;
+    ck_assert(!pthread_create(&thread, NULL, work, label) && !pthread_join(thread, &grown));
+    ck_assert(!cpxDropinIsInHeap(grown) && strcmp(grown, "Level 1") == 0);
+    free(grown);
+    runTicks(roll, 2, 0);
+    EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 3, NULL));
+}
+#endif
