@@ -1,4 +1,6 @@
 // A free that is not safe at the moment waits until it is. The sanitizers see any that is missed.
+#include <chipmunk_ext/redirect.h>
+
 #include "../support/rig.h"
 
 #include <stdio.h>
@@ -39,6 +41,22 @@ LOOP_TEST(aWorldFreedInAHandlerGoesWhenTheStepEnds, 4) {
     if (run == 3) EXPECT_OK(cpxHistoryVerify(rig.history, 9, NULL));
     ck_assert(!cpxSpaceGetWorld(rig.space) && held.releases == 1);
     cpSpaceFree(rig.space);
+}
+
+static void freeWorldInWalk(cpBody *body, void *world) {
+    (void)body;
+    cpxWorldFree(world);
+}
+
+TEST(aWorldFreedOutsideAStepGoesWithItsSpace) {
+    const Rig rig = rigNew(MEBIBYTE);
+    addBall(rig, cpvzero, 5);
+    held.releases = 0;
+    EXPECT_OK(cpxWorldSetObjectFunc(rig.world, countRelease, NULL));
+    cpSpaceEachBody(rig.space, freeWorldInWalk, rig.world);
+    ck_assert_int_eq(held.releases, 0);
+    cpSpaceFree(rig.space);
+    ck_assert_int_eq(held.releases, 1);
 }
 
 static void freeAllButTheWorld(cpxWorld *world, void *data) {

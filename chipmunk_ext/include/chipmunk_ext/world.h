@@ -21,8 +21,8 @@ CPX_EXPORT cpxWorld *cpxWorldNew(cpSpace *space, double dt);
 /// out of the space whatever was attached to those. What is left is a plain, working space: call
 /// this before cpSpaceFree. NULL is ignored.
 ///
-/// In a callback it waits until the running step is over, or else until the next call that would
-/// step. So do the calls that free a snapshot, a session or a replay.
+/// In a callback it waits until the running step is over, or else until cpSpaceFree or the next
+/// call that would step. So do the calls that free a snapshot, a session or a replay.
 CPX_EXPORT void cpxWorldFree(cpxWorld *world);
 
 /// Takes the place of cpSpaceStep. In order: the frame number rises, the pre-step function, due

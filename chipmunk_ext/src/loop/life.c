@@ -103,7 +103,9 @@ void cpxCloseReplayAndSession(cpxWorld *world) {
 }
 
 void cpxWorldFree(cpxWorld *world) {
-    if (!world || cpxPutOffFree(world, CPX_FREE_WORLD)) return;
+    if (!world) return;
+    world->endWorld = cpxWorldFree;
+    if (cpxPutOffFree(world, CPX_FREE_WORLD)) return;
     cpxWorldFlush(world);
 
     // End all that could bring an object back, so that the ledger may release every one.

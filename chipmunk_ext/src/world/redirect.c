@@ -289,6 +289,7 @@ static void endSpace(cpSpace *space, void (*end)(cpSpace *space)) {
     }
     world->endSpace = end;
     cpxTrackerMute(world->tracker, true);
+    if (world->waitingFrees & CPX_FREE_WORLD) world->endWorld(world);
 }
 
 void cpx_cpSpaceFree(cpSpace *space) {

@@ -174,6 +174,8 @@ struct cpxWorld {
     bool keepsAllObjects; ///< As it closes, none that it owns goes back to the game.
     /// cpSpaceFree or cpSpaceDestroy, if the game has called it and it is waiting for the world.
     void (*endSpace)(cpSpace *space);
+    /// cpxWorldFree, if that is waiting too. It is the loop's, so ending the space cannot name it.
+    void (*endWorld)(cpxWorld *world);
 
     CPX_ARRAY(cpxCall) queue;
     unsigned waitingFrees; ///< A set of cpxWaitingFree.
