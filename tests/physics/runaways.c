@@ -23,6 +23,11 @@ static Rig newGame(int *warnings) {
 
 enum { STIFF, NEGATIVE_DAMPING, ENDLESS_MOTOR, NO_RATIO, BOUNCY, STICKY, IDLE_GEAR, CAUSES };
 
+/// A joint with no dynamic body would blow up in stock Chipmunk, but a world passes over it.
+static int blowUps(int cause) {
+    return cause != IDLE_GEAR;
+}
+
 /// Returns a ball on a floor.
 static cpBody *addCause(Rig rig, int cause) {
     cpBody *ground = cpSpaceGetStaticBody(rig.space), *bob = addBall(rig, cpv(0, 5), 5);
@@ -76,7 +81,7 @@ LOOP_TEST(aBodyThatBlowsUpIsStoppedAlikeInTheSavedRunAndTheLoaded, CAUSES) {
         play(loaded, 1);
         EXPECT(cpxWorldGetHash(saved.world) == cpxWorldGetHash(loaded.world), "frame %d", i + 1);
     }
-    ck_assert(warnings[0] == 1 && warnings[1] == 1);
+    ck_assert(warnings[0] == blowUps(run) && warnings[1] == blowUps(run));
     ck_assert(cpvnear(cpBodyGetVelocity(bystander), cpv(0, -GRAVITY * 200 * DT), 1));
     // Once friction is a number again, no NaN is left in a joint or a contact to fail a save.
     for (int i = 0; i < 2; i++) {
@@ -129,7 +134,7 @@ LOOP_TEST(savingMakesNoDifferenceAndPostSolveCallbacksAreSafe, CAUSES) {
     cpxBuffer save = saveOf(rigs[0].world);
     for (int i = 0; i < 2; i++) play(rigs[i], 200);
     ck_assert_uint_eq(cpxWorldGetHash(rigs[0].world), cpxWorldGetHash(rigs[1].world));
-    ck_assert(warnings[0] == 1 && warnings[1] == 1);
+    ck_assert(warnings[0] == blowUps(run) && warnings[1] == blowUps(run));
     cpxBufferFree(&save);
     for (int i = 0; i < 2; i++) rigFree(rigs[i]);
 }

@@ -152,6 +152,8 @@ cpxBuffer forgeReplay(const cpxBuffer *saves, size_t count, uint8_t steps) {
     static const uint8_t zeros[8 + UINT8_MAX];
     cpxBytes out = {0};
     EXPECT(cpxAppendHeader(&out, CPX_FILE_REPLAY) && cpxBeginSection(&out, "HEAD"), "no memory");
+    // Format 1, in which a start has nothing after its save.
+    cpxPutU32(out.items + CPX_HEADER_BYTES - sizeof(uint32_t), 1);
     put(&out, zeros, 9);
     EXPECT(cpxEndSection(&out, CPX_HEADER_BYTES), "out of memory");
     cpxSaveSummary last = {0, 0, 0};
