@@ -29,9 +29,14 @@ static bool holds(cpBB box, cpBB bounds) {
 static cpBB fattened(const cpxBroadphase *phase, const cpShape *shape, cpBB bounds) {
     const cpFloat width = bounds.r - bounds.l, height = bounds.t - bounds.b;
     const cpFloat margin = cpfmin(width, height) / 8 + cpfmax(width, height) / 64;
-    const cpVect travel = cpvmult(cpBodyGetVelocity(cpShapeGetBody(shape)), phase->lookAhead);
+    // Where shapes are far apart, a longer box adds few candidates.
+    const cpFloat reach =
+        phase->candidates.count < 3 * phase->members[CPX_SIDE_AWAKE].count ? 2 : 1;
+    const cpVect travel =
+        cpvmult(cpBodyGetVelocity(cpShapeGetBody(shape)), reach * phase->lookAhead);
     // A long box meets many others, but even a bullet's must last for a few steps.
-    const cpFloat farthest = cpfmax(32 * margin, cpfmax(cpfabs(travel.x), cpfabs(travel.y)) / 2);
+    const cpFloat farthest =
+        cpfmax(32 * reach * margin, cpfmax(cpfabs(travel.x), cpfabs(travel.y)) / 2);
     const cpFloat x = cpfclamp(travel.x, -farthest, farthest);
     const cpFloat y = cpfclamp(travel.y, -farthest, farthest);
     const cpBB fat = {bounds.l + cpfmin(x, -margin), bounds.b + cpfmin(y, -margin),

@@ -42,7 +42,7 @@ typedef struct cpxBroadphase {
     bool isSorted[CPX_SIDE_COUNT];
     bool isLoose;      ///< Awake bounds may have left their fat boxes.
     unsigned turn;     ///< Which boxes are next to be tightened.
-    cpFloat lookAhead; ///< Seconds of travel that a fat box allows for, at most.
+    cpFloat lookAhead; ///< Seconds of travel that a fat box allows for, in a crowd.
 
     cpxKeyedArray candidates, fresh, spare; ///< Pair key and two proxies, the lower id first.
 
