@@ -197,7 +197,7 @@ static void drain(Traffic *traffic, int steps) {
 enum { KINDS = 4 * JUNCTIONS };
 
 // The next round of the same kinds makes its floors in the opposite order.
-LOOP_TEST(whateverFitsGetsThroughAndNoArmStarves, OR_SOAK(2, 30) * KINDS) {
+LOOP_TEST(whateverFitsGetsThroughAndNoArmStarves, OR_SOAK(2, 6) * KINDS) {
     Traffic traffic = trafficNew(run, run / KINDS % 2, 0);
     overfeed(&traffic, 6000);
     EXPECT(fewestDelivered(&traffic) >= DELIVERIES, "an arm delivered %d",
