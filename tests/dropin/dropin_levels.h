@@ -20,6 +20,9 @@ typedef struct Level {
 typedef enum Exit { EXIT_TO_MENU, EXIT_FREE_FIRST, EXIT_MAKE_FIRST, EXIT_AHEAD, EXIT_COUNT } Exit;
 
 CPX_STATE static Level *level, *nextLevel;
+CPX_STATE static cpBody *hero, *pet; ///< If the test makes them, they go from level to level.
+CPX_STATE static cpShape *heroOutline;
+CPX_STATE static cpConstraint *lead;
 CPX_STATE static int levelCount, menuTicks, hits;
 CPX_STATE static uint8_t pads[2];
 CPX_STATE static uint64_t story; ///< A hash of all that every tick has seen.
@@ -108,7 +111,11 @@ static inline uint64_t readLevel(uint64_t hash, const Level *read) {
 
 /// All that the player could see.
 static inline uint64_t readGame(void) {
-    const uint64_t hash = mixIn(mixIn(mixIn(story, cpxDropinGetTime()), hits), levelCount);
+    uint64_t hash = mixIn(mixIn(mixIn(story, cpxDropinGetTime()), hits), levelCount);
+    if (hero) {
+        hash = mixIn(mixIn(hash, cpBodyGetPosition(pet).y), cpBodyGetAngularVelocity(hero));
+        hash = mixIn(hash, level && cpShapeGetSpace(heroOutline) == level->space);
+    }
     return readLevel(readLevel(hash, level), nextLevel);
 }
 
@@ -116,11 +123,35 @@ static inline int gameTicks(void) {
     return (int)(cpxDropinGetTime() / DT + 0.5);
 }
 
+static inline void makeHero(void) {
+    hero = cpBodyNew(2, 30);
+    pet = cpBodyNew(1, 9);
+    heroOutline = cpBoxShapeNew(hero, 8, 8, 0);
+    lead = cpSlideJointNew(hero, pet, cpvzero, cpvzero, 0, 9);
+    cpBodySetPosition(hero, cpv(20, 70));
+}
+
+static inline void enterHero(void) {
+    cpSpaceAddBody(level->space, hero);
+    cpSpaceAddShape(level->space, heroOutline);
+    cpSpaceAddBody(level->space, pet);
+    cpSpaceAddConstraint(level->space, lead);
+}
+
+static inline void withdrawHero(void) {
+    cpSpaceRemoveConstraint(level->space, lead);
+    cpSpaceRemoveShape(level->space, heroOutline);
+    cpSpaceRemoveBody(level->space, hero);
+    cpSpaceRemoveBody(level->space, pet);
+}
+
 static inline void playLevel(void) {
     for (int i = 0; i < 2; i++)
         cpBodyApplyImpulseAtLocalPoint(level->balls[i], cpv(pads[i] * 9, pads[i] * 20), cpvzero);
     if (rand() % 9 == 0) renewBall(level, 2);
     if (nextLevel && rand() % 3 == 0) renewBall(nextLevel, 3);
+    if (hero && !cpBodyGetSpace(hero) && level->toWalk < 15) enterHero();
+    if (hero) cpBodySetAngularVelocity(hero, cpBodyGetAngularVelocity(hero) + pads[0]);
     cpSpaceStep(level->space, DT);
     level->toWalk -= pads[0] + pads[1];
     const Exit way = (Exit)(levelCount % EXIT_COUNT);
@@ -128,8 +159,10 @@ static inline void playLevel(void) {
         (way == EXIT_AHEAD ? level->toWalk < 10 : way == EXIT_MAKE_FIRST && level->toWalk <= 0))
         nextLevel = makeLevel();
     if (level->toWalk > 0) return;
+    if (hero) withdrawHero();
     freeLevel(level);
     level = way == EXIT_FREE_FIRST ? makeLevel() : nextLevel;
+    if (hero && level && rand() % 2) enterHero();
     nextLevel = NULL;
     menuTicks = 0;
     levelCount++;
@@ -138,6 +171,8 @@ static inline void playLevel(void) {
 static inline void tickLevels(void) {
     if (level) {
         playLevel();
+    } else if (hero && menuTicks == 1) {
+        cpBodySetAngularVelocity(hero, pads[0] + ++menuTicks);
     } else if (++menuTicks > 3 && pads[1]) {
         level = makeLevel();
     }

@@ -132,8 +132,9 @@ LOOP_TEST(aDamagedRecordingIsRefusedOrEndsEarly, OR_SOAK(12, 400)) {
     level = makeLevel();
     for (turn = 0; cpxDropinIsPlaying() && turn < TURNS; turn++) {
         if (cpxDropinTick(tickUntilCrash, 0) != CPX_OK) break;
-        // A changed input that has changed nothing in the world is not noticed.
-        EXPECT(run % 2 || readGame() == seen[turn], "turn %d differs", turn);
+        // A changed input may change nothing in the world, and a cut tick may have lost its seed.
+        EXPECT(run % 2 || !cpxDropinIsPlaying() || readGame() == seen[turn], "turn %d differs",
+               turn);
     }
     ck_assert(turn < TURNS || run % 2);
 }
@@ -194,6 +195,16 @@ static void tickAndNote(void) {
     tickLevels();
     lastCount = levelCount;
     seen[gameTicks()] = readGame();
+    if (cpxDropinGetWorld() && level)
+        EXPECT_OK(cpxWorldEmitEvent(cpxDropinGetWorld(), &story, sizeof story));
+}
+
+static int eventCounts[CPX_EVENT_CONFIRMED + 1];
+
+static void countEvent(cpxWorld *world, cpxEventPhase phase, cpxFrame frame, const void *event,
+                       size_t size, void *data) {
+    (void)world, (void)frame, (void)event, (void)size, (void)data;
+    eventCounts[phase]++;
 }
 
 /// The guest comes in late in every other run.
@@ -204,15 +215,22 @@ LOOP_TEST(twoPeersAgreeThroughLevelsThatWrongGuessesEnd, OR_SOAK(4, 100)) {
     EXPECT_OK(cpxSessionSetPeerFunc(session, expectOnlyJoins, NULL));
     EXPECT_OK(me ? cpxSessionJoin(session, post, NULL) : cpxSessionHost(session, post, NULL));
     srand((unsigned)(run + 1000 * me));
+    if (run % 4 > 1) makeHero();
     level = makeLevel();
     EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), failOnWarning, NULL));
+    EXPECT_OK(cpxWorldSetEventFunc(cpxDropinGetWorld(), countEvent, NULL));
     for (turn = 0; turn < 3 * TURNS / 2; turn++) {
         pads[me] = padAt(me, turn, run);
         if (!me || turn >= run % 2 * 60) runTicks(tickAndNote, 1, turn % 9);
         ck_assert(pads[me] == padAt(me, turn, run));
+        // It goes back to that frame, and then forwards again.
+        if (turn > 99) ck_assert(cpxSessionGetHash(session, cpxSessionGetConfirmedFrame(session)));
         swapMail(session, me);
     }
     ck_assert_int_gt(cpxSessionGetConfirmedFrame(session), TURNS);
+    const int unsettled = eventCounts[CPX_EVENT_NEW] - eventCounts[CPX_EVENT_CANCELLED] -
+                          eventCounts[CPX_EVENT_CONFIRMED];
+    ck_assert(eventCounts[CPX_EVENT_CONFIRMED] > TURNS / 2 && unsettled >= 0 && unsettled <= 12);
     if (me) {
         sendBytes(me, seen, sizeof seen);
         sendBytes(me, &undoneLevels, sizeof undoneLevels);

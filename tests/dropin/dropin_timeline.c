@@ -31,8 +31,9 @@ static void expectSeen(const char *when) {
         ck_assert(cpxDropinGetWorld() == cpxSpaceGetWorld(level->space));
 }
 
-LOOP_TEST(aRewindCrossesLevelsAndPlaysOnAlike, OR_SOAK(4, 200)) {
+LOOP_TEST(aRewindCrossesLevelsAndPlaysOnAlike, OR_SOAK(6, 200)) {
     startLevels(16 * MEBIBYTE, cpTrue);
+    if (run % 2) makeHero();
     playAndNote(run, TICKS);
     ck_assert_int_ge(levelCount, 2 * EXIT_COUNT);
     for (int turn = 0; gameTicks() > 1; turn++) {
@@ -61,8 +62,9 @@ TEST(byDefaultARewindHoldsAtTheLevelsStartAndOldTexturesGo) {
     }
 }
 
-TEST(oldLevelsAndTheirTexturesLeaveWithTheBudget) {
+LOOP_TEST(oldLevelsAndTheirTexturesLeaveWithTheBudget, 2) {
     startLevels(MEBIBYTE, cpTrue);
+    if (run) makeHero();
     while (levelCount < 60) playOne(2);
     const int kept = liveTextures, present = gameTicks();
     EXPECT(kept > 2 && kept < 45, "%d textures are kept", kept);
@@ -87,6 +89,34 @@ TEST(aLevelsOwnSeeksAndVerifyTakeASecondSpaceAlong) {
         expectSeen("after a seek forwards");
     }
     playAndNote(3, gameTicks() + 40);
+}
+
+/// Such a session is on the first level's world, which goes on taking the steps once it has ended.
+LOOP_TEST(aSessionOnALevelsWorldRollsBackAcrossItsEnd, 2) {
+    enum { LATE = 5 };
+    startLevels(16 * MEBIBYTE, cpTrue);
+    if (run) makeHero();
+    EXPECT_OK(cpxHistoryRecord(dropinHistory()));
+    playAndNote(6, 200);
+    runTicks(tickLevels, 1, 200);
+    ck_assert_int_eq(gameTicks(), 0);
+    // The variable is player 63's, and nobody else ever presses anything.
+    cpxSession *session = cpxSessionNew(cpxDropinGetWorld(), 64, sizeof pads, 8);
+    for (int player = 0; player < 63; player++)
+        EXPECT_OK(cpxSessionRemovePlayer(session, player, 0));
+    EXPECT_OK(cpxDropinSetRewindAcrossLevels(cpFalse));
+    for (int tick = 1 - LATE; tick <= 200; tick++) {
+        const uint8_t input[] = {padAt(0, tick, 6), padAt(1, tick, 6)};
+        if (tick > 0) EXPECT_OK(cpxSessionAddInput(session, 63, tick, input));
+        if (gameTicks() < 200) runTicks(tickLevels, 1, 0);
+        // It goes back to that frame, and then forwards again.
+        if (tick > 0 && gameTicks() < 200)
+            EXPECT(cpxSessionGetHash(session, tick), "%s", cpxGetError());
+    }
+    cpxSessionFree(session);
+    ck_assert(gameTicks() == 200 && levelCount > EXIT_COUNT);
+    expectSeen("after the session");
+    playAndNote(6, 300);
 }
 
 TEST(aSnapshotHasTheWholeGameAndKeepsItsResources) {
@@ -131,8 +161,9 @@ static void tickAndDraw(void) {
     pictures++;
 }
 
-LOOP_TEST(aTickThatDrawsShowsEachRewoundFrame, 2) {
-    startLevels(16 * MEBIBYTE, (cpBool)run);
+LOOP_TEST(aTickThatDrawsShowsEachRewoundFrame, 3) {
+    startLevels(16 * MEBIBYTE, run != 0);
+    if (run == 2) makeHero();
     EXPECT_OK(cpxDropinSetTickDraws(cpTrue));
     playAndNote(5, run ? 150 : 12);
     for (int i = 1; i <= 80; i++) {
@@ -206,24 +237,19 @@ static void countMoveWarning(cpxWorld *world, const char *message, void *data) {
     warnings++;
 }
 
-static void carryBody(void) {
-    if (gameTicks() == 5) {
-        cpSpaceRemoveBody(space, spare);
-        cpSpaceFree(space);
-        makeSpace();
-        cpSpaceAddBody(space, spare);
-    }
-    stepSpace();
-}
-
-TEST(aRewindHoldsWhereAnObjectWasCarriedToTheNextLevel) {
+TEST(aRewindHoldsWhereAnObjectWasCarriedOverBetweenTicks) {
     startDropin();
     EXPECT_OK(cpxDropinSetRewindAcrossLevels(cpTrue));
     makeSpace();
     spare = cpSpaceAddBody(space, cpBodyNew(1, 1));
     EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), countMoveWarning, NULL));
-    runTicks(carryBody, 9, 0);
-    runTicks(carryBody, 9, 1);
+    runTicks(stepSpace, 4, 0);
+    cpSpaceRemoveBody(space, spare);
+    cpSpaceFree(space);
+    makeSpace();
+    cpSpaceAddBody(space, spare);
+    runTicks(stepSpace, 5, 0);
+    runTicks(stepSpace, 9, 1);
     ck_assert(gameTicks() == 5 && cpBodyGetSpace(spare) == space && warnings == 1);
 }
 

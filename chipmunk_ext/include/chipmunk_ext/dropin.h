@@ -74,8 +74,8 @@ CPX_EXPORT cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed);
 /// Whether a rewind may cross into the last level or menu, as to undo a death. Off by default: the
 /// history then starts afresh with each level, and with no space a tick just runs. To turn it on,
 /// mark the variables of each level's resources and give those to cpxDropinRelease. A session's
-/// rollback always crosses. Neither crosses the moving of an object from one space to another,
-/// which is a warning. Not legal in a tick.
+/// rollback always crosses. An object may be carried from space to space, but that ends the
+/// snapshots. Not legal in a tick.
 CPX_EXPORT cpxStatus cpxDropinSetRewindAcrossLevels(cpBool across);
 
 /// For a tick that also draws: each rewound picture is made by going back a frame further and

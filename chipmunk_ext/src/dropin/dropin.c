@@ -57,6 +57,8 @@ cpxStatus cpxDropinStartWithState(double dt, size_t maxBytes, char *start, char 
     cpxDropin.group.generators = &cpxDropin.play;
     cpxDropin.group.ticks = &cpxDropin.ticks;
     cpxDropin.group.observer = cpxDropinObserve;
+    cpxDropin.group.prepareSeek = cpxDropinPrepareSeek;
+    cpxDropin.group.transfer = cpxDropinTransfer;
     root->group = &cpxDropin.group;
     cpxDropinListLevels();
     return CPX_OK;

@@ -77,7 +77,8 @@ typedef struct cpxDropinState {
     // The tick that is running.
     void (*tick)(void);
     cpxWorld *driver;
-    bool isTicking;   ///< In cpxDropinTick, and so not in a replay by Verify.
+    bool isTicking; ///< In cpxDropinTick, and so not in a replay by Verify.
+    bool hasRetiredLevel;
     bool isFollowing; ///< What the worlds report is the layer's own doing.
     cpxStatus followerStatus;
     cpxMessage followerMessage;
@@ -122,9 +123,10 @@ void cpxDropinSeedSide(void);
 
 // follow.c
 
-/// The update function and the observer of every world here.
+/// The update function of every world here, and the group's functions.
 void cpxDropinUpdate(cpxWorld *world, void *data);
 cpxStatus cpxDropinObserve(cpxWorld *world, cpxWorldChange change);
+bool cpxDropinPrepareSeek(cpxWorld *world, cpxFrame frame);
 
 /// The world that has a session, or NULL.
 cpxWorld *cpxDropinFindSession(void);
@@ -160,6 +162,9 @@ bool cpxDropinIsInNetplay(void);
 uint64_t cpxDropinChooseNetplaySeed(uint64_t seed);
 cpxStatus cpxDropinStepNetplay(void);
 void cpxDropinCallNetplayTick(void);
+
+/// Puts the player's input aside while the session is at work, and then back in its variables.
+void cpxDropinHideInput(bool hides);
 
 // recording.c. With no file, each does nothing.
 
@@ -225,6 +230,9 @@ cpxLevel *cpxDropinFindLevel(const cpxWorld *world);
 /// The root's frame that what happens now belongs to.
 cpxFrame cpxDropinComingFrame(void);
 
+/// The world of a space that is in play, which a new one gets now; or NULL.
+cpxWorld *cpxDropinWorldFor(const cpSpace *space);
+
 /// Makes the group and the main world true to the levels' entries.
 void cpxDropinListLevels(void);
 
@@ -237,5 +245,20 @@ void cpxDropinFreeOldLevels(void);
 /// The level's world is closing, or has an object that cannot rewind.
 void cpxDropinLoseLevel(cpxLevel *level);
 void cpxDropinRefuseEmbedded(cpxLevel *level);
+
+// transfers.c
+
+bool cpxDropinTransfer(cpxTracked *tracked, const cpSpace *space);
+
+/// As a level's last tick ends: what the game has kept out of its space goes on rewinding.
+void cpxDropinTransferLeftovers(cpxWorld *world);
+
+/// Before a seek to the root's `frame`. False if memory ran out.
+bool cpxDropinPrepareTransfers(cpxFrame frame);
+
+/// Forgets those that are undone, or no later than `first`. The rest are part of `present`, at the
+/// latest.
+void cpxDropinDropTransfers(cpxFrame first, cpxFrame present);
+bool cpxDropinHasTransfers(const cpxWorld *world);
 
 #endif

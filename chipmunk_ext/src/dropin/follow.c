@@ -133,10 +133,14 @@ static cpxStatus beginTick(cpxWorld *driver, bool isKept) {
                            level->died != level->born;
     }
     cpxHistory *history = cpxDropin.root->history;
+    const cpxFrame now = cpxDropin.root->frame;
+    cpxDropinDropTransfers(history->shown < 0 ? now + 1 : cpxStoreFirst(history), now + 1);
     const bool hasLevel = cpxDropin.group.worlds.count > 1;
     history->isRecording =
         owner || (cpxDropinCanRewind() && (hasLevel || cpxDropin.rewindsAcrossLevels));
     if (!history->isRecording && history->shown >= 0) cpxHistoryRestart(history, CPX_RESTART_LOAD);
+    // It may have followed a session until now.
+    if (!owner && driver->history) driver->history->session = (cpxSessionNeeds){0};
     shareBudget();
     return CPX_OK;
 }
@@ -171,6 +175,12 @@ static void stepFollowers(size_t from) {
     }
     cpxDropinCallTick();
     cpxDropinSettleNewSpaces();
+    for (size_t i = 0; cpxDropin.hasRetiredLevel && i < cpxDropin.levels.count; i++) {
+        cpxWorld *world = cpxDropin.levels.items[i]->world;
+        if (world->isRetired && world->isStepping && cpxDropinCrossesLevels())
+            cpxDropinTransferLeftovers(world);
+    }
+    cpxDropin.hasRetiredLevel = false;
     recordNewLevels();
 }
 
@@ -226,6 +236,7 @@ static cpxStatus followRecord(const cpxWorld *driver) {
         if (cpxIsLevelInPlay(level) && level->born > now) level->born = now;
         if (!cpxIsLevelInPlay(level) && level->died == now + 1) level->died = now;
     }
+    cpxDropinDropTransfers(-1, now);
     recordOthers(driver);
     return takeFollowerStatus();
 }
@@ -241,10 +252,15 @@ static cpxStatus catchUp(const cpxWorld *driver) {
         if (level->world == driver || !isInTimeline(level)) continue;
         if (cpxIsLevelInPlay(level) || cpxTrackerTakeHeardLoss(level->world->tracker))
             succeeded = cpxCatchUpSilently(level->world);
+        cpxHistoryWarn(level->world->history);
     }
     cpxDropinListLevels();
     findEarliest();
     return succeeded ? CPX_OK : CPX_ERROR_MEMORY;
+}
+
+bool cpxDropinPrepareSeek(cpxWorld *world, cpxFrame frame) {
+    return cpxDropin.isFollowing || cpxDropinPrepareTransfers(frame + offsetOf(world));
 }
 
 static cpxStatus goTo(cpxWorld *world, cpxFrame frame, unsigned flags) {
@@ -290,6 +306,7 @@ static void followJump(const cpxWorld *driver) {
     }
     cpxDropinListLevels();
     alignLevels(driver);
+    cpxDropinDropTransfers(INT64_MAX, 0);
     restartHistories();
     findEarliest();
     cpxDropinSeedSide();
@@ -320,6 +337,11 @@ cpxStatus cpxDropinObserve(cpxWorld *world, cpxWorldChange change) {
         cpxLevel *level = cpxDropinFindLevel(world);
         if (level && change == CPX_WORLD_CLOSING) cpxDropinLoseLevel(level);
         if (level && change == CPX_WORLD_GOT_EMBEDDED) cpxDropinRefuseEmbedded(level);
+        return CPX_OK;
+    }
+    if (change == CPX_WORLD_VISITING || change == CPX_WORLD_VISITED) {
+        if (cpxDropinIsInNetplay() && !cpxDropin.isTicking)
+            cpxDropinHideInput(change == CPX_WORLD_VISITING);
         return CPX_OK;
     }
     if (cpxDropin.isFollowing || cpxDropin.driver) return CPX_OK;

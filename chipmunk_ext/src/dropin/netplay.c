@@ -83,6 +83,18 @@ static void clearInputs(void) {
     memset(inputOf(0), 0, cpxDropin.seats.size * (size_t)cpxDropin.seats.count);
 }
 
+void cpxDropinHideInput(bool hides) {
+    const cpxSeats *seats = &cpxDropin.seats;
+    if (hides) {
+        memcpy(ownInput, inputOf(seats->me), seats->size);
+        cpxDropinReadInput(cpxDropin.liveInput.items);
+        clearInputs();
+    } else {
+        cpxDropinWriteInput(cpxDropin.liveInput.items);
+        memcpy(inputOf(seats->me), ownInput, seats->size);
+    }
+}
+
 cpxStatus cpxDropinStepNetplay(void) {
     const cpxSeats *seats = &cpxDropin.seats;
     cpxWorld *root = cpxDropin.root;
@@ -91,12 +103,9 @@ cpxStatus cpxDropinStepNetplay(void) {
     if (status == CPX_OK)
         status = cpxWorldSetInput(root, seats->me, inputOf(seats->me), seats->size);
     if (status != CPX_OK) return cpxDropinReport(status);
-    memcpy(ownInput, inputOf(seats->me), seats->size);
-    cpxDropinReadInput(cpxDropin.liveInput.items);
-    clearInputs();
+    cpxDropinHideInput(true);
     status = cpxWorldStep(root);
-    cpxDropinWriteInput(cpxDropin.liveInput.items);
-    memcpy(inputOf(seats->me), ownInput, seats->size);
+    cpxDropinHideInput(false);
     return cpxDropinReport(status);
 }
 

@@ -105,11 +105,19 @@ cpSpace *cpxDropinSpaceNew(void) {
     return space;
 }
 
+static void makeMain(cpxLevel *level) {
+    level->isMain = true;
+    cpxLedgerMarkDirty(&cpxDropin.root->ledger, &level->entry);
+    cpxDropinListLevels();
+}
+
 /// A space that is gone by now, as one that predicts a shot, has cost nothing. One that only
 /// unmarked variables know stays plain, since a rewind would pull its objects from under them.
 void cpxDropinSettleNewSpaces(void) {
     for (size_t i = 0; i < cpxDropin.newSpaces.count; i++) {
         cpSpace *space = cpxDropin.newSpaces.items[i];
+        cpxLevel *level = cpxDropinFindLevel(cpxSpaceGetWorld(space));
+        if (level && cpxIsLevelInPlay(level) && !cpxDropin.world) makeMain(level);
         if (!space || cpxSpaceGetWorld(space) || (cpxDropin.world && !cpxDropinIsPointedTo(space)))
             continue;
         if (cpxDropinReport(addLevel(space)) != CPX_OK) continue;
@@ -120,6 +128,15 @@ void cpxDropinSettleNewSpaces(void) {
     cpxDropinSettleNewObjects();
 }
 
+cpxWorld *cpxDropinWorldFor(const cpSpace *space) {
+    for (size_t i = 0; i < cpxDropin.newSpaces.count; i++) {
+        if (cpxDropin.newSpaces.items[i] == space && !cpxSpaceGetWorld(space))
+            cpxDropinReport(addLevel(cpxDropin.newSpaces.items[i]));
+    }
+    cpxWorld *world = cpxSpaceGetWorld(space);
+    return world && world->group && !world->isRetired ? world : NULL;
+}
+
 void cpxDropinSpaceStep(cpSpace *space, cpFloat dt) {
     if (cpxDropin.driver && !cpxDropin.world) {
         cpxLevel *level = cpxDropinFindLevel(cpxSpaceGetWorld(space));
@@ -128,9 +145,7 @@ void cpxDropinSpaceStep(cpSpace *space, cpFloat dt) {
             isNew |= cpxDropin.newSpaces.items[i] == space;
         if (level && cpxIsLevelInPlay(level)) {
             // It was made ahead of time, and now takes over.
-            level->isMain = true;
-            cpxLedgerMarkDirty(&cpxDropin.root->ledger, &level->entry);
-            cpxDropinListLevels();
+            makeMain(level);
         } else if (!level && !isNew && !cpxDropin.hasWarnedOfNoLevel) {
             cpxDropin.hasWarnedOfNoLevel = true;
             cpxDropinReport(cpxFail(CPX_ERROR_STATE, "cpSpaceStep",
@@ -153,6 +168,7 @@ void cpxDropinRefuseEmbedded(cpxLevel *level) {
 }
 
 void cpxDropinLoseLevel(cpxLevel *level) {
+    if (cpxDropinHasTransfers(level->world)) cpxDropinDropTransfers(INT64_MAX, 0);
     size_t at = 0;
     while (cpxDropin.levels.items[at] != level) at++;
     memmove(cpxDropin.levels.items + at, cpxDropin.levels.items + at + 1,
@@ -191,13 +207,16 @@ void cpxDropinFreeOldLevels(void) {
         cpxLevel *level = cpxDropin.levels.items[i];
         cpxWorld *world = level->world;
         if (level->mustEndHistory) cpxHistoryFree(world->history);
-        if (level->isForgotten && !world->replay && !world->session) freeLevel(level);
+        if (level->isForgotten && !world->replay && !world->session &&
+            !cpxDropinHasTransfers(world))
+            freeLevel(level);
     }
 }
 
 static void retire(cpxLevel *level) {
     cpxWorld *world = level->world;
     const bool isTrial = cpxDropin.driver && cpxDropin.driver->stepKind == CPX_STEP_VERIFYING;
+    cpxDropin.hasRetiredLevel = true;
     if (!isTrial) {
         level->died = cpxDropinComingFrame();
         cpxDropin.hasEndedMainLevel |= level->isMain != 0;

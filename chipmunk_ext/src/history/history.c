@@ -104,7 +104,9 @@ cpxStatus cpxHistoryRecord(cpxHistory *history) {
     if (CPX_REFUSE_NULL(history)) return CPX_ERROR_ARGUMENT;
     if (checkCut(history, __func__) != CPX_OK) return CPX_ERROR_STATE;
     // In a match only steps make frames, and a record would hide an edit from the session.
-    if (history->world->isInMatch && history->shown == history->world->frame) return CPX_OK;
+    const cpxWorld *world = history->world, *root = cpxRootAbove(world);
+    if ((world->isInMatch || (root && root->isInMatch)) && history->shown == world->frame)
+        return CPX_OK;
     const cpxStatus status = cpxRecordFrame(history, __func__);
     cpxHistoryWarn(history);
     return status;

@@ -52,6 +52,8 @@ static cpxStatus copyImmune(cpxHistory *history, cpxFrame frame, unsigned flags,
 }
 
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
+    const cpxGroup *group = history->world->group;
+    if (group && !group->prepareSeek(history->world, frame)) return cpxFailMemory(caller);
     if (flags & CPX_SEEK_SPARING && history->world->ledger.immune.count) {
         const cpxStatus status = copyImmune(history, frame, flags, caller);
         if (status != CPX_OK) return status;
@@ -251,7 +253,7 @@ cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame fr
     if (CPX_REFUSE_NULL(history) || CPX_REFUSE_NULL(body) || CPX_REFUSE_NULL(pose))
         return CPX_ERROR_ARGUMENT;
     const cpxWorld *world = history->world;
-    return world->isStepping && (world->session || world->replay)
+    return world->isStepping && (cpxIsInSession(world) || world->replay)
                ? readTrail(world, body, frame, pose, __func__)
                : cpxReadPastPose(history, body, frame, pose, __func__);
 }

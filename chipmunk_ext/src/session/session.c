@@ -229,8 +229,8 @@ static cpxStatus checkVisit(const cpxSession *session, cpxFrame frame, const cha
 }
 
 /// Fills whichever of `hash` and `save` is not NULL. A save for a peer must hold all that play did.
-static cpxStatus visit(cpxSession *session, cpxFrame frame, uint64_t *hash, cpxBytes *save,
-                       bool isForPeer, const char *caller) {
+static cpxStatus goAndReturn(cpxSession *session, cpxFrame frame, uint64_t *hash, cpxBytes *save,
+                             bool isForPeer, const char *caller) {
     cpxWorld *world = session->world;
     const cpxFrame home = cpxWorldGetFrame(world);
     cpxStatus status = checkVisit(session, frame, caller);
@@ -256,6 +256,14 @@ static cpxStatus visit(cpxSession *session, cpxFrame frame, uint64_t *hash, cpxB
     }
     const cpxStatus returned = goSilently(world, home, caller);
     return returned != CPX_OK ? returned : status;
+}
+
+static cpxStatus visit(cpxSession *session, cpxFrame frame, uint64_t *hash, cpxBytes *save,
+                       bool isForPeer, const char *caller) {
+    cpxTellGroup(session->world, CPX_WORLD_VISITING);
+    const cpxStatus status = goAndReturn(session, frame, hash, save, isForPeer, caller);
+    cpxTellGroup(session->world, CPX_WORLD_VISITED);
+    return status;
 }
 
 uint64_t cpxSessionGetHash(cpxSession *session, cpxFrame frame) {

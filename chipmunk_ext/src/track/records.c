@@ -300,6 +300,25 @@ void cpxUnmap(cpxTracked *tracked) {
     unmap(tracked);
 }
 
+void cpxTrackerDetach(cpxTracked *tracked) {
+    cpxUntag(tracked);
+    cpxUnmap(tracked);
+}
+
+bool cpxTrackerReattach(cpxTracked *tracked, void *object) {
+    cpxTracker *tracker = tracked->tracker;
+    CPX_ASSERT(!tracked->entry.object && tracked->entry.place == CPX_PLACE_NONE);
+    tracked->nextAtAddress = NULL;
+    if (!makeRoom(tracker, (cpxObjectKind)tracked->kind) || !cpxDirectoryAdd(tracked, object))
+        return false;
+    cpxMapPut(&tracker->records, (uintptr_t)object, tracked);
+    tracker->counts[tracked->kind]++;
+    tracked->entry.object = object;
+    cpxTrackerKeep(tracked);
+    cpxLedgerMarkDirty(tracker->ledger, &tracked->entry);
+    return true;
+}
+
 void cpxLose(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     if (!tracker->lostHistory && cpxLedgerNeeds(tracker->ledger, &tracked->entry)) {

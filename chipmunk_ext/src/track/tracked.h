@@ -95,6 +95,12 @@ cpxTracked *cpxAsTracked(cpxEntry *entry);
 /// Cuts a record off from its object, which left the space behind the world's back.
 void cpxLose(cpxTracked *tracked);
 
+/// Parts a record from its object, which is in no space, and joins them again: its frames stay, for
+/// when the object is back. It comes back in CPX_PLACE_NONE, for a restore to place. False if
+/// memory ran out.
+void cpxTrackerDetach(cpxTracked *tracked);
+bool cpxTrackerReattach(cpxTracked *tracked, void *object);
+
 /// The record for an address, which is not read. It may be that of a freed predecessor.
 cpxTracked *cpxTrackerFind(const cpxTracker *tracker, const void *object);
 

@@ -313,6 +313,9 @@ void cpxEventsFree(cpxEvents *events) {
 
 cpxStatus cpxWorldSetEventFunc(cpxWorld *world, cpxEventFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
+    // A session on the root of its group tells the events of all, from level to level.
+    if (cpxRootAbove(world) && cpxWorldSetEventFunc(cpxRootAbove(world), func, data) != CPX_OK)
+        return CPX_ERROR_MEMORY;
     cpxEvents *events = world->events;
     if (!events) {
         if (!func) return CPX_OK;
@@ -332,6 +335,7 @@ cpxStatus cpxWorldEmitEvent(cpxWorld *world, const void *event, size_t size) {
         return cpxFail(CPX_ERROR_RANGE, __func__,
                        "size is %zu; pass at most %d bytes, and name anything larger by an id",
                        size, LARGEST_EVENT);
+    if (cpxRootAbove(world) && cpxRootAbove(world)->session) world = cpxRootAbove(world);
     if (!world->isStepping)
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "no step is running; emit it from a step function, a timer or a collision "

@@ -186,7 +186,8 @@ cpxStatus cpxWorldSetInput(cpxWorld *world, int player, const void *input, size_
 
 /// Whether the running step's frame has been played before, and the next one's input is known.
 static bool isRepeatingWithKnownInput(const cpxWorld *world) {
-    return cpxWorldIsReplaying(world) && (world->stepKind == CPX_STEP_VERIFYING || world->session);
+    return cpxWorldIsReplaying(world) &&
+           (world->stepKind == CPX_STEP_VERIFYING || cpxIsInSession(world));
 }
 
 cpxStatus cpxWorldTapInput(cpxWorld *world, int player, const void *bits, size_t size) {

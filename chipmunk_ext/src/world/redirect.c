@@ -52,6 +52,7 @@ void cpxTakeFromOtherWorlds(const cpSpace *space, cpxObjectKind kind, const void
         // A body may have shapes and joints in other spaces than its own.
         if ((world && world->space == space) || tracked->isRogue || tracked->isPart) continue;
         if (tracked->entry.place == CPX_PLACE_IN_PLAY) continue;
+        if (world && world->group && world->group->transfer(tracked, space)) return;
         if (world && world->isDropin && !tracked->wasAdded && !cpxSpaceGetWorld(space))
             leaveFramesBe(tracked);
         cpxTrackerCutOff(tracked, CPX_LOSS_MOVED);

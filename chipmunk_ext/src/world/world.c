@@ -50,8 +50,7 @@ bool cpxRefuseMemoryInMatch(const cpxWorld *world, const char *caller) {
 }
 
 bool cpxRefuseInSession(const cpxWorld *world, const char *caller) {
-    const cpxWorld *root = cpxRootAbove(world);
-    if (!world->session && !(root && root->session)) return false;
+    if (!cpxIsInSession(world)) return false;
     cpxFail(CPX_ERROR_STATE, caller,
             "this would part the world from its session's peers; call cpxSessionFree first");
     return true;

@@ -77,7 +77,9 @@ typedef enum cpxWorldChange {
     CPX_WORLD_GOING_BACK, ///< It has caught up, and is about to choose a frame.
     CPX_WORLD_SOUGHT,     ///< It is at a kept frame, but the game has not yet heard.
     CPX_WORLD_SOUGHT_SILENTLY,
-    CPX_WORLD_JUMPED,       ///< By a load or a snapshot.
+    CPX_WORLD_JUMPED,   ///< By a load or a snapshot.
+    CPX_WORLD_VISITING, ///< Its session is about to hash or save a past frame.
+    CPX_WORLD_VISITED,
     CPX_WORLD_GOT_EMBEDDED, ///< An object in memory that rewinds is being added.
     CPX_WORLD_CLOSING
 } cpxWorldChange;
@@ -95,6 +97,10 @@ typedef struct cpxGroup {
     cpxGenerators *generators;    ///< These and the clock are in each world's hash and saves.
     cpxFrame *ticks;
     cpxStatus (*observer)(cpxWorld *world, cpxWorldChange change);
+    /// Comes just before a kept frame is restored. False if memory ran out.
+    bool (*prepareSeek)(cpxWorld *world, cpxFrame frame);
+    /// Hands an object to that space's world, with no loss of frames. False if it has not.
+    bool (*transfer)(cpxTracked *tracked, const cpSpace *space);
     cpxMap drawn; ///< The set of bytes that the game has changed between ticks, as drawing does.
 } cpxGroup;
 
@@ -194,6 +200,11 @@ static inline cpxStatus cpxTellGroup(cpxWorld *world, cpxWorldChange change) {
 /// The root of its group, unless it has none or is the root.
 static inline cpxWorld *cpxRootAbove(const cpxWorld *world) {
     return world->group && world->group->root != world ? world->group->root : NULL;
+}
+
+/// Whether a session takes its steps, as its own or as its root's.
+static inline bool cpxIsInSession(const cpxWorld *world) {
+    return world->session || (world->group && world->group->root->session);
 }
 
 // world.c. Each cpxRefuse function returns true, with the message set, if the call cannot go on.
