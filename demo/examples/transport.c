@@ -23,6 +23,12 @@ static void sendPacket(int peer, const void *bytes, size_t size, void *data) {
     enet_host_flush(net);
 }
 
+static void hearOfPeer(cpxSession *session, cpxPeerEvent event, int peer, const char *message,
+                       void *data) {
+    (void)session, (void)event, (void)peer, (void)data;
+    (void)fprintf(stderr, "transport: %s\n", message);
+}
+
 static ENetAddress resolve(const char *address) {
     const char *colon = strrchr(address, ':');
     char name[256], *end = NULL;
@@ -47,6 +53,7 @@ void transportOpen(cpxSession *session, cpBool joins, const char *address) {
     }
     match = session;
     otherPeer = !joins;
+    cpxSessionSetPeerFunc(session, hearOfPeer, NULL);
     const cpxStatus status = (joins ? cpxSessionJoin : cpxSessionHost)(session, sendPacket, NULL);
     require(status == CPX_OK, cpxGetError());
 }

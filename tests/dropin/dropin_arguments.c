@@ -151,3 +151,18 @@ TEST(anObjectMadeInsideTheHeapEndsRewindButNotTheGame) {
     runTicks(stepSpace, 2, 0);
     ck_assert(dropinHistory());
 }
+
+TEST(libcsOtherCallsWorkBeforeTheStart) {
+    cpxDropinReleaseAll();
+    cpxDropinReleaseIfHeld(cpxDropinFree, NULL);
+    ck_assert(cpxDropinIsGameThread() && !cpxDropinIsInHeap(NULL) && !cpxDropinUsableSize(NULL));
+    ck_assert_int_eq(cpxDropinFclose(tmpfile()), 0);
+#ifndef _WIN32
+    cpxDropinSrandom(UINT32_MAX), cpxDropinSrand48(-1);
+    ck_assert(cpxDropinRandom() >= 0 && cpxDropinLrand48() >= 0 && cpxDropinDrand48() < 1);
+    ck_assert(cpxDropinMrand48() <= INT32_MAX);
+#endif
+#ifdef __ELF__
+    ck_assert_int_eq(cpxDropinAtExit(cpxDropinFree, NULL, NULL), 0);
+#endif
+}

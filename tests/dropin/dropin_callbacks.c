@@ -61,3 +61,28 @@ TEST(onlyTimeAndTheEndOfALevelAreRefusedInCallbacks) {
     cpShapeFree(post);
     cpSpaceFree(space);
 }
+
+static void useLibc(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
+    (void)body, (void)gravity, (void)damping, (void)dt;
+    hits = malloc(sizeof *hits);
+    ck_assert(cpxDropinIsGameThread() && cpxDropinIsInHeap(hits));
+    *hits = (int)cpxDropinUsableSize(hits) + cpxDropinFclose(tmpfile());
+    cpxDropinReleaseIfHeld(cpxDropinFree, malloc(1));
+    cpxDropinReleaseAll();
+#ifndef _WIN32
+    cpxDropinSrandom(2), cpxDropinSrand48(2);
+    *hits += (int)(cpxDropinRandom() % 9 + cpxDropinLrand48() % 9 + cpxDropinMrand48() % 9);
+    *hits += (int)(9 * cpxDropinDrand48());
+#endif
+#ifdef __ELF__
+    ck_assert_int_eq(cpxDropinAtExit(cpxDropinFree, NULL, NULL), 0);
+#endif
+}
+
+TEST(libcsOtherCallsWorkInACallback) {
+    startQuietGame();
+    cpBodySetVelocityUpdateFunc(cpSpaceAddBody(space, cpBodyNew(1, 1)), useLibc);
+    runTicks(stepSpace, 5, 0);
+    ck_assert(hits);
+    EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 4, NULL));
+}

@@ -18,7 +18,7 @@ echo "cannon: besides its marks, the port adds or removes $changed lines"
 [ "$changed" -le 10 ] || fail "that is more than ten"
 
 # shellcheck disable=SC2016 # Those are Markdown's backticks.
-sed -n '/^```diff$/,/^```$/{/^```/!p}' docs/porting.md | diff - $patch ||
+sed -n '/^--- cannon.c$/,/^```$/{/^```/!p}' docs/porting.md | diff - $patch ||
     fail "docs/porting.md (<) does not show the port (>)"
 
 # The recording is played with another seed, and must draw the same pictures.

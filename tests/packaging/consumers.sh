@@ -60,6 +60,30 @@ mv "$work/prefix" "$moved"
 run_readme "$moved"
 run_game make-install -DCMAKE_PREFIX_PATH="$moved"
 
+# The same for the game that takes the drop-in, which has no marks.
+run_dropin() {
+    build=$work/dropin-$1
+    echo "packaging: the drop-in, by $1"
+    shift
+    quietly cmake -S "$checkout/tests/packaging/dropin" -B "$build" "$@"
+    quietly cmake --build "$build"
+    quietly "$build/game"
+}
+
+# That game against the install in $1, with pkg-config's flags and the installed cpx-mark.
+run_marked() (
+    echo "packaging: the drop-in, by pkg-config"
+    cd "$work/dropin-make-install"
+    export PKG_CONFIG_PATH="$1/lib/pkgconfig" LD_LIBRARY_PATH="$1/lib:."
+    compile="quietly '$1/bin/cpx-mark' c++ -std=c++17 $(pkg-config --cflags chipmunk_ext-dropin) -c"
+    eval "$compile '$checkout/tests/packaging/dropin/game.cpp'"
+    eval "$compile '$checkout/tests/packaging/dropin/assets.cpp' -DCPX_DROPIN_NO_REDIRECT"
+    eval "quietly c++ game.o assets.o -L. -lother $(pkg-config --libs chipmunk_ext-dropin) -o marked"
+    quietly ./marked
+)
+run_dropin make-install -DCMAKE_PREFIX_PATH="$moved"
+run_marked "$moved"
+
 finds() {
     cmake -S "$work/game" -B "$work/make-install" -DWANTED="$1" >"$work/log" 2>&1
 }
@@ -94,6 +118,10 @@ mv "$work/given" "$work/cmake"
 for prefix in "$work/configured" "$work/cmake"; do expect_pc "$prefix/lib" "$prefix/include"; done
 quietly "$work/cmake/bin/cpx-inspect" tests/replay/samples/1.cpxreplay
 run_game cmake-install -DCMAKE_PREFIX_PATH="$work/cmake"
+for file in pkgconfig/chipmunk_ext-dropin.pc cmake/chipmunk_ext/dropin.cmake \
+    cmake/chipmunk_ext/dropin.map cmake/chipmunk_ext/cpx-mark ../bin/cpx-mark; do
+    cmp "$moved/lib/$file" "$work/cmake/lib/$file" || fail "make and CMake install another $file"
+done
 run_game make-install -Dchipmunk_ext_DIR="$work/cmake/lib/cmake/chipmunk_ext"
 ! grep -F "$moved" "$work/make-install/CMakeFiles/game.dir/flags.make" \
     "$work/make-install/CMakeFiles/game.dir/link.txt" || fail "the game kept the install that it left"
@@ -108,6 +136,7 @@ needs "$work/tarball/game" libchipmunk_ext.so.2] || fail "BUILD_SHARED_LIBS was 
 run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DOWN_CHIPMUNK=ON -DBUILD_SHARED_LIBS=ON
 needs "$work/subdirectory/chipmunk_ext/libchipmunk_ext.so" libchipmunk.so ||
     fail "the shared library has a copy of Chipmunk of its own"
+run_dropin subdirectory -DVENDORED="$checkout/chipmunk_ext"
 
 # Compiles the library's header against a Chipmunk that claims the version $1.$2.$3.
 compile_as() {

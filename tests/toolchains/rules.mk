@@ -4,6 +4,7 @@
 toolchains: $(STATIC_LIB) $(SHARED_LIB)
 	$(Q)sh tests/toolchains/toolchains.sh $(BUILD)
 	$(Q)sh tests/toolchains/headers.sh $(BUILD)
+	$(Q)sh tests/toolchains/cpp.sh $(STATIC_LIB)
 
 windows: | $(CHIPMUNK_SOURCE)
 	@mkdir -p $(BUILD)

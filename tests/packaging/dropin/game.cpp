@@ -19,7 +19,7 @@ static void fail(int line) {
 }
 
 struct alignas(128) Wide {
-    int value;
+    int value, rest[31];
 };
 
 template <class T> struct Tally { static inline T count; };
@@ -36,7 +36,8 @@ static const auto sprite = std::make_unique<std::vector<int>>(1);
 static char *block;
 static SDL_Texture *texture;
 static cpSpace *space;
-static int age, pictures, echo;
+static int age;
+int pictures, echo;
 
 // What a test must remember is on main's stack.
 struct Notes {
@@ -83,7 +84,7 @@ static void tick() {
     story += std::to_string(age) + " and then ";
     if (age % 20 == 1) readStreams();
     streamed[0]++, line[0]++, word[0]++;
-    wides.push_back({Tally<int>::count++});
+    wides.push_back({Tally<int>::count++, {}});
     letters.reset(new char[9]{char('a' + sharedCount()++)});
     if (age >= 20) {
         static Lazy lazy;
