@@ -82,6 +82,16 @@ TEST(aClosedFileIsFlushedAndComesBackOpen) {
     ck_assert(journal && ftell(journal) == 3 && cpxDropinFclose(journal) == 0);
 }
 
+TEST(drawingMayAllocateDuringAMatch) {
+    static char pad;
+    startQuietGame();
+    ck_assert(cpxDropinStartSession(1, 0, &pad, 1));
+    for (size_t i = 1; i < 9; i++) {
+        runTicks(stepSpace, 1, 0);
+        free(memset(malloc(i * 100), 1, i * 100));
+    }
+}
+
 #ifndef _WIN32
 #include <pthread.h>
 

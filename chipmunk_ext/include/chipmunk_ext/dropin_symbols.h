@@ -56,6 +56,7 @@ CPX_DROPIN_CLOSES(TTF_Quit, void, )
 
 #ifdef CPX_DROPIN_PACKAGE
 #define CPX_REPLACES(symbol) __asm__(symbol) __attribute__((weak, used, visibility("default")))
+#define CPX_UNMARKED __attribute__((section("cpx_unmarked"))) // Out of cpx-mark's reach.
 void *cpxFindSymbol(void *scope, const char *name) __asm__("dlsym");
 
 /// The next definition: libc's, or a preloaded allocator's. NULL to a call from dlsym itself.
@@ -74,7 +75,7 @@ void cpxAnyFree(void *block) CPX_REPLACES("free");
 void *cpxAnyRealloc(void *block, size_t size) CPX_REPLACES("realloc");
 
 void cpxAnyFree(void *block) {
-    static void *next;
+    static void *next CPX_UNMARKED;
     if (cpxDropinIsInHeap(block)) {
         cpxDropinFree(block);
     } else if (cpxFindNext(&next, "free")) {
@@ -83,12 +84,13 @@ void cpxAnyFree(void *block) {
 }
 
 void *cpxAnyRealloc(void *block, size_t size) {
-    static void *next;
+    static void *next CPX_UNMARKED;
     if (cpxDropinIsInHeap(block)) return cpxDropinRealloc(block, size);
     return cpxFindNext(&next, "realloc") ? ((void *(*)(void *, size_t))next)(block, size) : NULL;
 }
 #endif
 #undef CPX_REPLACES
+#undef CPX_UNMARKED
 #endif
 
 #ifdef __cplusplus

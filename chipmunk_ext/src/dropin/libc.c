@@ -107,9 +107,14 @@ static bool isWarningOfObjectFunc(void) {
     return world && world->isReporting && world->warner.isRunning;
 }
 
+/// Between a match's ticks nothing that rewinds may change, but drawing still needs memory.
+static bool isBetweenTicksOfMatch(void) {
+    return cpxDropinIsInNetplay() && cpxDropin.seats.hasStarted && !cpxDropinIsInTick();
+}
+
 void *cpxDropinMalloc(size_t size) {
     // Zeroed either way, since calloc comes here too.
-    if (!cpxDropinIsGameThread() || (heap && isWarningOfObjectFunc()))
+    if (!cpxDropinIsGameThread() || isBetweenTicksOfMatch() || (heap && isWarningOfObjectFunc()))
         return calloc(size ? size : 1, 1);
     return checked(cpxDropinOpenHeap() ? cpxHeapAlloc(heap, size) : NULL);
 }
