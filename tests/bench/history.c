@@ -129,7 +129,9 @@ void benchPile(void) {
 
 void benchPileHour(void) {
     Trial trial = newTrial(8 * BUDGET);
-    const cpxHistory *history = trial.subject.history;
+    cpxHistory *history = trial.subject.history;
+    // Or exact frames would fill whatever room the hour leaves.
+    require(cpxHistorySetExactFrames(history, 600) == CPX_OK);
     // As in a real game, its memory changes in every step.
     require(cpxWorldAddState(trial.subject.world, &trial.ticks, sizeof trial.ticks) == CPX_OK);
     while (trial.ticks < HOUR) stepOnce(&trial);
@@ -155,18 +157,21 @@ void benchDrumHour(void) {
     cpCollisionHandler *handler = cpSpaceAddDefaultCollisionHandler(subject.space);
     handler->beginFunc = countBegin;
     handler->userData = &begins;
-    const size_t heapBefore = heapBytes();
     subject.history = cpxHistoryNew(subject.world, BUDGET);
-    step(subject, HOUR / 2);
-    const size_t halfway = cpxHistoryGetBytes(subject.history);
-    step(subject, HOUR / 2);
+    step(subject, HOUR);
     const size_t bytes = cpxHistoryGetBytes(subject.history);
     report("contacts that begin or end a frame", 2.0 * (double)begins / HOUR, 0, "");
     report("first frame kept", (double)cpxHistoryGetFirstFrame(subject.history), 1, "");
     report("MiB, by the history's count", (double)bytes / (1 << 20), 64, "");
-    report("MiB, by the allocator's", (double)(heapBytes() - heapBefore) / (1 << 20), 64,
-           "with Chipmunk's contact buffers");
-    report("bytes a body in a compact frame", (double)(bytes - halfway) / (HOUR / 2.0) / BALLS, 0,
-           "with its contacts");
+    const cpxFrame compact = cpxHistoryGetFirstExactFrame(subject.history) - 1;
+    report("frames that are still exact", (double)(HOUR - compact), 0, "");
+    report("bytes a body in a compact frame",
+           (double)cpxHistoryGetBytesFor(subject.history, CPX_USE_COMPACT) / (double)compact /
+               BALLS,
+           0, "with its contacts");
+    const size_t heapBefore = heapBytes();
+    cpxHistoryFree(subject.history);
+    report("MiB, by the allocator's count", (double)(heapBefore - heapBytes()) / (1 << 20), 64,
+           "what freeing the history gives back");
     freeSubject(subject);
 }
