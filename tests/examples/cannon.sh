@@ -18,8 +18,8 @@ echo "cannon: besides its marks, the port adds or removes $changed lines"
 [ "$changed" -le 10 ] || fail "that is more than ten"
 
 # shellcheck disable=SC2016 # Those are Markdown's backticks.
-sed -n '/^--- cannon.c$/,/^```$/{/^```/!p}' docs/porting.md | diff - $patch ||
-    fail "docs/porting.md (<) does not show the port (>)"
+sed -n '/^--- cannon.c$/,/^```$/{/^```/!p}' docs/dropin.md | diff - $patch ||
+    fail "docs/dropin.md (<) does not show the port (>)"
 
 # The recording is played with another seed, and must draw the same pictures.
 "$1" 1 record "$1.replay" >"$1.recorded" || fail "$(cat "$1.recorded")"

@@ -27,8 +27,8 @@ added=$(sed -n '3,${/^+/p}' $patch | wc -l)
 echo "sumo: the port adds or changes $added lines"
 [ "$added" -le 11 ] || fail "that is more than eleven"
 # shellcheck disable=SC2016 # Those are Markdown's backticks.
-sed -n '/^--- sumo.cpp$/,/^```$/{/^```/!p}' docs/porting.md | diff - $patch ||
-    fail "docs/porting.md (<) does not show the port (>)"
+sed -n '/^--- sumo.cpp$/,/^```$/{/^```/!p}' docs/dropin.md | diff - $patch ||
+    fail "docs/dropin.md (<) does not show the port (>)"
 
 play record "$game.recording"
 play play "$game.recording"
