@@ -1,5 +1,5 @@
-// chipmunk_ext: conveyors, rewind and timers for Chipmunk2D. This header brings in all the others
-// but dropin.h and portable.h.
+// chipmunk_ext: rewind, saves, replays, rollback, time mechanics, conveyors and timers for
+// Chipmunk2D. This header declares all of it but the calls of dropin.h and portable.h.
 #ifndef CHIPMUNK_EXT_H
 #define CHIPMUNK_EXT_H
 

@@ -3,10 +3,10 @@
 // They force this header into each file, where it redirects the calls of Chipmunk, malloc, new and
 // rand. In C, `-include chipmunk_ext/dropin.h` (for MSVC, /FI) is enough for that.
 //
-// It is the only part of the library that has global state. One thread ticks; the others get libc's
-// memory and generators. It comes before a file's first line, so feature macros such as _GNU_SOURCE
-// go on the command line. With CPX_DROPIN_NO_REDIRECT defined, it declares its calls and redirects
-// nothing. docs/porting.md has the rest.
+// It runs one game in a process. One thread ticks; the others get libc's memory and generators. It
+// comes before a file's first line, so feature macros such as _GNU_SOURCE go on the command line.
+// With CPX_DROPIN_NO_REDIRECT defined, it declares its calls and redirects nothing. docs/dropin.md
+// has the rest.
 #ifndef CHIPMUNK_EXT_DROPIN_H
 #define CHIPMUNK_EXT_DROPIN_H
 

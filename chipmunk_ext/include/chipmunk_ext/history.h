@@ -112,6 +112,9 @@ CPX_EXPORT cpxStatus cpxHistorySetAutoRegister(cpxHistory *history, cpBool autom
 /// of one frame's bodies before the next frame's, and compact frames in rising order.
 /// CPX_ERROR_RANGE if the frame is not kept or the body was not in the space then;
 /// CPX_ERROR_UNSUPPORTED for a belt's parts, whose poses are not recorded.
+///
+/// In a step of a session or a replay it reads the body's trail instead, since a late joiner has no
+/// history: CPX_ERROR_STATE if that does not reach `frame`.
 CPX_EXPORT cpxStatus cpxHistoryGetPose(cpxHistory *history, const cpBody *body, cpxFrame frame,
                                        cpxPose *pose);
 

@@ -97,9 +97,9 @@ typedef struct cpxObject { // NOLINT(clang-analyzer-optin.performance.Padding): 
 /// space, or for a belt or timer that is gone, it is 0 and there is no error. Like a timer's
 /// handle, one from an abandoned future may be used again. Legal in any callback.
 ///
-/// Chipmunk does not announce cpSpaceAddBody or cpSpaceAddConstraint. So if the game also removes
-/// objects directly, puts bodies to sleep or changes their type before the next step, the numbers
-/// of such newcomers without a shape can depend on whether it asked in between.
+/// Without redirect.h, nothing announces cpSpaceAddBody or cpSpaceAddConstraint. If the game then
+/// also removes objects directly, puts bodies to sleep or changes their type before the next step,
+/// the numbers of such newcomers without a shape can depend on whether it asked in between.
 CPX_EXPORT uint64_t cpxWorldGetObjectId(cpxWorld *world, cpxObject object);
 
 /// The object with that number. Its kind is CPX_OBJECT_NONE, and there is no error, if the present

@@ -18,16 +18,16 @@ typedef void (*cpxStepFunc)(cpxWorld *world, void *data);
 CPX_EXPORT cpxWorld *cpxWorldNew(cpSpace *space, double dt);
 
 /// Frees the world with its belts, timers, history, snapshots and the objects it owns, and takes
-/// out of the space whatever was attached to those. What is left is a plain, working space: call
-/// this before cpSpaceFree. NULL is ignored.
+/// out of the space whatever was attached to those. What is left is a plain, working space. Without
+/// redirect.h, call this before cpSpaceFree. NULL is ignored.
 ///
 /// In a callback it waits until the running step is over, or else until cpSpaceFree or the next
 /// call that would step. So do the calls that free a snapshot, a session or a replay.
 CPX_EXPORT void cpxWorldFree(cpxWorld *world);
 
-/// Takes the place of cpSpaceStep. In order: the frame number rises, the pre-step function, due
-/// timers, belts, cpSpaceStep, queued adds and removals, the post-step function, the history
-/// records. While the history is rewinding it plays backwards instead.
+/// Takes the place of cpSpaceStep. In order: the frame number rises, the pre-step function, the
+/// immune function, due timers, belts, the physics, queued adds and removals, the post-step
+/// function, the history records. While the history is winding it plays the kept frames instead.
 ///
 /// Not legal inside a callback. A step that cannot be recorded still happens, leaves a gap in the
 /// history and returns the error; the frame number tells that case from a refusal.

@@ -1,4 +1,4 @@
-// The drop-in layer's insides: the library's one global.
+// The drop-in layer's insides, which are global: a process has one game.
 //
 // One timeline runs through the whole game. The root world, whose space is empty, lasts as long as
 // the process: it rewinds the heap, the marked variables, the generators and the clock. Each of the

@@ -1,3 +1,4 @@
+// Finding the differences between two saves, and putting each into words.
 #include "table.h"
 
 #include "../base/digest.h"

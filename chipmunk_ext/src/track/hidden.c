@@ -18,7 +18,7 @@
 //   setter and where the sign cannot change a result: -0 in `w_bias` for one in the space, in
 //   `v_bias` too for one that is kept, and in `v_bias.y` alone for one that was made in place.
 // - Moving a body clears its bias. So one with no shape, the only kind that needs a tag, also has
-//   Chipmunk's update functions replaced by twins that do the same (physics/integrate.c).
+//   Chipmunk's update functions replaced by twins that do the same (physics/bodies.c).
 //
 // In a body
 // - A belt's part has the belt's record of it in the same block of memory, just after the cpBody,
