@@ -70,11 +70,11 @@ bool strayAndReturn(Trial *trial) {
     Copy *copy = trial->copy;
     Game *game = copy->game;
     const cpxFrame start = copyFrame(copy);
-    GAME_OK(game, cpxHistoryRecord(game->rig.history));
+    copyExpectRecorded(copy, cpxHistoryRecord(game->rig.history));
     cpxSnapshot *lifeline = trial->isCramped ? cpxSnapshotNew(game->rig.world) : NULL;
     for (int left = atMost(1 + trialRoll(trial, 8), (int)(TRIAL_FRAMES - start)); left; left--) {
         copySetInput(copy, 1);
-        GAME_OK(game, cpxWorldStep(game->rig.world));
+        copyExpectRecorded(copy, cpxWorldStep(game->rig.world));
     }
     if (lifeline && exactPast(trial) < copyFrame(copy) - start)
         restore(trial, lifeline);

@@ -138,12 +138,24 @@ static void setAndTapInput(const Copy *copy) {
     }
 }
 
+void copyExpectRecorded(const Copy *copy, cpxStatus status) {
+    if (status == CPX_OK) return;
+    Game *game = copy->game;
+    const bool isTooLarge = status == CPX_ERROR_RANGE && strstr(cpxGetError(), "too large");
+    GAME_EXPECT(game, copy->trial->isCramped && isTooLarge, "%s", cpxGetError());
+    const cpxHistory *history = game->rig.history;
+    const cpxFrame frame = copyFrame(copy);
+    GAME_EXPECT(game,
+                cpxHistoryGetFirstFrame(history) == frame &&
+                    cpxHistoryGetFirstExactFrame(history) == frame &&
+                    cpxHistoryGetLastFrame(history) == frame,
+                "%s", "a frame that was too large is not the one frame kept");
+    copySeek(copy, frame);
+}
+
 void copyStep(Copy *copy) {
     setAndTapInput(copy);
-    const cpxStatus status = cpxWorldStep(copy->game->rig.world);
-    const bool isTooLarge =
-        copy->trial->isCramped && status == CPX_ERROR_RANGE && strstr(cpxGetError(), "too large");
-    GAME_EXPECT(copy->game, status == CPX_OK || isTooLarge, "%s", cpxGetError());
+    copyExpectRecorded(copy, cpxWorldStep(copy->game->rig.world));
     copyExpectSame(copy, "after a step");
     copyExpectSeen(copy, copyFrame(copy));
 }

@@ -71,6 +71,9 @@ cpxFrame copyFrame(const Copy *copy);
 /// Sets the input for the next frame, with `error` added to the twin's.
 void copySetInput(const Copy *copy, int error);
 
+/// Checks the result of a call that records a frame, which a cramped budget may find too large.
+void copyExpectRecorded(const Copy *copy, cpxStatus status);
+
 /// Steps with the twin's input, and compares the frame and its sounds.
 void copyStep(Copy *copy);
 void copySeek(const Copy *copy, cpxFrame frame);

@@ -229,7 +229,7 @@ LOOP_TEST(editsSurviveRewindsWhetherOrNotTheHistoryHasThem, 8) {
     while (cpxWorldGetFrame(world) < FRAMES) {
         // The yard's own pointers do not rewind, so its guest stays.
         const Edit edit = (Edit)randomBelow(&random, EDIT_COUNT);
-        makeEdit(yard, edit == REMOVE || edit == DRAG ? SPAWN : edit, 1 + randomBelow(&random, 3));
+        makeEdit(yard, edit == REMOVE ? SPAWN : edit, 1 + randomBelow(&random, 3));
         yard->coins += !randomBelow(&random, 5);
         if (!randomBelow(&random, 8)) EXPECT_OK(cpxHistoryRecord(yard->rig.history));
         const cpxFrame back = cpxWorldGetFrame(world) - randomBelow(&random, 4);

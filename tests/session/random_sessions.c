@@ -17,7 +17,8 @@ static void update(cpxWorld *world, void *data) {
 
 static Game *begin(uint64_t seed, int maxRollback, cpxSession **session) {
     Game *game = gameNew(seed, false);
-    game->rig.history = cpxHistoryNew(game->rig.world, 4 * MEBIBYTE);
+    // A full budget drops a frame in every step, and with it releases what has left the space.
+    game->rig.history = cpxHistoryNew(game->rig.world, seed % 3 == 1 ? MEBIBYTE / 8 : 4 * MEBIBYTE);
     GAME_OK(game, cpxHistorySetExactFrames(game->rig.history, maxRollback + 1));
     GAME_OK(game, cpxWorldSetUpdateFunc(game->rig.world, update, game));
     // Memory cannot be added in a match. If play has added this already, it is just refused.

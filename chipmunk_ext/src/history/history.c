@@ -76,7 +76,8 @@ static cpxStatus findOwnEdits(cpxHistory *history, bool *isEdited, const char *c
     if (status == CPX_ERROR_MEMORY ||
         cpxJournalDiff(&history->journal, world->frame, SIZE_MAX) != CPX_OK)
         return cpxFailMemory(caller);
-    *isEdited = status != CPX_OK || history->journal.pending.count || !hasSameBodies(history, kept);
+    *isEdited =
+        status != CPX_OK || cpxJournalHasEdits(&history->journal) || !hasSameBodies(history, kept);
     cpxStoreShed(history);
     return CPX_OK;
 }

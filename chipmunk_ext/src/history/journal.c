@@ -10,6 +10,7 @@
 #include "journal.h"
 
 #include "../base/bytes.h"
+#include "../track/tracked.h"
 
 enum { RECORD_BYTES = 4096 };
 enum { CHANGE_RESIZED = 16, CHANGE_LINKED = 32 };
@@ -148,6 +149,19 @@ static void account(cpxJournal *journal, const Change *change, bool holding) {
         CPX_ASSERT(journal->keptBytes >= change->weight);
         journal->keptBytes -= change->weight;
     }
+}
+
+bool cpxJournalHasEdits(const cpxJournal *journal) {
+    const cpxBytes *pending = &journal->pending;
+    for (size_t offset = 0; offset < pending->count;) {
+        Record record = openRecord(pending->items + offset, journal->cursor + offset);
+        offset += record.size;
+        while (record.next < record.end) {
+            if (!cpxHasEndedOutOfPlay(getChange(journal->ledger, &record.next).entry)) return true;
+            record.next = applyWords(record.next, NULL, 0);
+        }
+    }
+    return false;
 }
 
 void cpxJournalCommit(cpxJournal *journal) {

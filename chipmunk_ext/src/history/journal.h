@@ -25,6 +25,9 @@ bool cpxJournalBaseline(cpxJournal *journal);
 /// more than `limit` bytes. It sets no message.
 cpxStatus cpxJournalDiff(cpxJournal *journal, cpxFrame frame, size_t limit);
 
+/// Whether `pending` has a change that could alter play.
+bool cpxJournalHasEdits(const cpxJournal *journal);
+
 /// Appends `pending`, for which the tape must have room, and applies it.
 void cpxJournalCommit(cpxJournal *journal);
 

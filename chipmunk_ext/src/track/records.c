@@ -362,6 +362,15 @@ bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
     return !tracked->isHashedWhenOut && !isInUse;
 }
 
+bool cpxHasEndedOutOfPlay(cpxEntry *entry) {
+    if (entry->imagePlace != CPX_PLACE_REMOVED) return false;
+    const cpxTracked *tracked = cpxAsTracked(entry);
+    if (!tracked) return !entry->object;
+    // A freed body stays in its place for as long as a removed shape or joint refers to it.
+    return entry->place == CPX_PLACE_NONE ? !tracked->isHashedWhenOut
+                                          : tracked->isReleased && cpxIsFreedBody(tracked);
+}
+
 void cpxTrackedGiveUp(cpxEntry *entry) {
     cpxTracked *tracked = (cpxTracked *)entry;
     // The game may keep it in a pool, whose state must go on rewinding.

@@ -92,6 +92,11 @@ struct cpxTracked {
 /// `entry` as a record, or NULL if it is NULL, another kind of entry or has lost its object.
 cpxTracked *cpxAsTracked(cpxEntry *entry);
 
+/// Whether the entry's change since it was recorded is only the end of an object that was out of
+/// play and out of the hash. That follows a RELEASED, whose time depends on the history and not on
+/// play, so it is nobody's edit.
+bool cpxHasEndedOutOfPlay(cpxEntry *entry);
+
 /// Cuts a record off from its object, which left the space behind the world's back.
 void cpxLose(cpxTracked *tracked);
 
