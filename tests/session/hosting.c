@@ -85,6 +85,81 @@ LOOP_TEST(aGuestThatPlayedOnAloneCanComeBack, 2) {
     partyFree(party);
 }
 
+/// The second host has another start, so the guest is back at its own when it is refused.
+TEST(aGuestThatIsRefusedAsItComesBackCanStillPlayAlone) {
+    Party *party = pairNew(CANNOT_SAVE, 0.02);
+    Member *guest = party->members[1];
+    partyRun(party, CPX_OLDEST_INPUT + 20);
+    partyRemove(party, 0);
+    partyAwait(party, guest, CPX_PEER_LEFT, 1);
+    party->scenery = 1;
+    partyAdd(party, 0, 0)->isIn = false; // Its frames are of another match.
+    party->scenery = 0;
+    EXPECT_OK(cpxSessionJoin(guest->session, memberSend, guest));
+    partyAwait(party, guest, CPX_PEER_REFUSED, 1);
+    partyRun(party, 10);
+    ck_assert_int_eq(memberFrame(guest), 0);
+
+    partyRemove(party, 0);
+    EXPECT_OK(cpxSessionSetTimeout(guest->session, 0.2));
+    EXPECT_OK(cpxSessionJoin(guest->session, memberSend, guest));
+    partyAwait(party, guest, CPX_PEER_LEFT, 2);
+    partyRun(party, 20);
+    ck_assert_int_eq(memberFrame(guest), 21);
+    ck_assert_int_eq(cpxSessionGetConfirmedFrame(guest->session), 21);
+    partyFree(party);
+}
+
+TEST(aGuestThatIsLeftAloneAsItCatchesUpHearsItsEvents) {
+    Party *party = partyNew(3, 1);
+    party->saving = CANNOT_SAVE;
+    partyAdd(party, 0, 0);
+    partyRun(party, 400);
+    const Member *guest = partyAdd(party, 1, 1);
+    for (int tick = 0; tick < 20 && !memberFrame(guest); tick++) partyRun(party, 1);
+    partyRemove(party, 0);
+    partyAwait(party, guest, CPX_PEER_LEFT, 1);
+    const cpxFrame left = memberFrame(guest);
+    ck_assert(left > 0 && left < 200);
+    partyRun(party, 100);
+    int sounds = 0;
+    for (cpxFrame frame = left + 1; frame <= left + 100; frame++) {
+        sounds += guest->frames[frame].sounds;
+        ck_assert_int_eq(guest->frames[frame].heard, guest->frames[frame].sounds);
+    }
+    ck_assert_int_gt(sounds, 0);
+    partyFree(party);
+}
+
+/// Freeing the session confirms the input that has just come, so the guests must have it too. In
+/// the second run, the goodbye overtakes it.
+LOOP_TEST(aHostThatLeavesPassesOnAllThatItConfirmed, 2) {
+    Party *party = partyNew(2, 1);
+    party->latency = 0.08;
+    Member *host = partyAdd(party, 0, WATCHES), *watcher = partyAdd(party, 2, WATCHES);
+    partyAwait(party, partyAdd(party, 1, 1), CPX_PEER_JOINED, 1);
+    partyRun(party, 60);
+    const cpxFrame passedOn = cpxSessionGetInputFrame(host->session, 1);
+    for (size_t i = 0; i < party->parcelCount; i++) {
+        const Parcel *parcel = &party->parcels[i];
+        if (parcel->to == 0)
+            EXPECT_OK(cpxSessionReceive(host->session, parcel->from, parcel->bytes, parcel->size));
+    }
+    const cpxFrame last = cpxSessionGetInputFrame(host->session, 1);
+    ck_assert_int_gt(last, passedOn);
+    party->parcelCount = 0;
+    partyRemove(party, 0);
+    for (size_t i = 0, j = party->parcelCount - 1; run && i < j; i++, j--) {
+        const Parcel first = party->parcels[i];
+        party->parcels[i] = party->parcels[j];
+        party->parcels[j] = first;
+    }
+    partyAwait(party, watcher, CPX_PEER_LEFT, 1);
+    partyRun(party, 20);
+    ck_assert(watcher->frames[last].present == 2 && watcher->frames[last + 1].present == 0);
+    partyFree(party);
+}
+
 TEST(anOutageShorterThanTheTimeoutIsSatOut) {
     Party *party = pairNew(SAVES, 0.05);
     Member *host = party->members[0], *guest = party->members[1];

@@ -128,6 +128,29 @@ TEST(aGuestThatNeverComesInCannotKeepASeat) {
     partyFree(party);
 }
 
+/// The newcomer is another build, or also wants the host's seat.
+LOOP_TEST(aSlowGuestDoesNotGiveWayToOneThatIsRefused, 2) {
+    Party *party = partyNew(PLAYERS, 1);
+    const Member *host = partyAdd(party, 0, 0);
+    Member *slow = partyAdd(party, 1, 1);
+    EXPECT_OK(cpxSessionSetTimeout(host->session, 0.2));
+    partyRun(party, 1);
+    const cpxPacket hello = overhear(party, 1, CPX_PACKET_HELLO);
+    slow->speed = 0;
+    cpxPacket other = hello;
+    if (run == 0) other.hello.fingerprint++;
+    if (run == 1) other.hello.seats |= 1;
+    for (int tick = 0; tick < 30; tick++) {
+        EXPECT_OK(forge(host, 1, &hello, (cpxSlice){0}));
+        if (tick == 25) EXPECT_OK(forge(host, STRANGER, &other, (cpxSlice){0}));
+        partyRun(party, 1);
+    }
+    ck_assert_int_eq(host->events[CPX_PEER_REFUSED], 1);
+    slow->speed = 1;
+    partyAwait(party, slow, CPX_PEER_JOINED, 1);
+    partyFree(party);
+}
+
 TEST(aGuestThatAsksForSavesWithoutEndGetsOneASecond) {
     Party *party = trioNew();
     const Member *host = party->members[0];

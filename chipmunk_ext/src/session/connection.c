@@ -55,9 +55,8 @@ void cpxSendPacket(cpxSession *session, const cpxConnection *connection, cpxPack
 }
 
 void cpxSendEnd(cpxSession *session, const cpxConnection *connection, const cpxNotice *notice) {
-    enum { COPIES = 4 };
     cpxPacket packet = {.kind = CPX_PACKET_END, .notice = *notice};
-    for (int i = 0; i < COPIES; i++) cpxSendPacket(session, connection, &packet);
+    for (int i = 0; i < CPX_LAST_COPIES; i++) cpxSendPacket(session, connection, &packet);
 }
 
 /// The player whose input the other end needs soonest.

@@ -167,7 +167,8 @@ cpxStatus cpxGuestReceive(cpxSession *session, const cpxPacket *packet, const ch
         return cpxFailPacket("is one that only a guest sends", caller);
     Visit *visit = &session->network->guest->visit;
     if (packet->token != visit->connection.token) return CPX_OK;
-    if (!hasHost(visit) || visit->hasEnded) {
+    // The host's last status counts even if its END overtook it.
+    if (!hasHost(visit)) {
         visit->connection.wasHeard |= packet->kind != CPX_PACKET_END;
         return CPX_OK;
     }
@@ -265,7 +266,10 @@ static cpxStatus returnToStart(cpxSession *session, const char *caller) {
     const cpxStatus status = cpxSnapshotRestore(guest->start);
     session->world->warner = warner;
     cpxSessionResume(session);
-    return status == CPX_ERROR_MEMORY ? cpxFailMemory(caller) : CPX_OK;
+    if (status == CPX_ERROR_MEMORY) return cpxFailMemory(caller);
+    // The last match's frames are gone, even if this join comes to nothing.
+    if (status == CPX_OK) cpxSessionRestart(session);
+    return CPX_OK;
 }
 
 static cpxStatus enter(cpxSession *session, const cpxWelcome *welcome, const char *caller) {
@@ -294,6 +298,7 @@ static cpxStatus enter(cpxSession *session, const cpxWelcome *welcome, const cha
                          caller);
     }
     cpxSessionRestart(session);
+    session->isWaiting = false;
     session->silentUntil = welcome->silentUntil;
     Visit *visit = &session->network->guest->visit;
     visit->stage = STAGE_CATCHING_UP;

@@ -178,6 +178,15 @@ static void putOut(cpxSession *session, Visitor *visitor, cpxNotice notice) {
     cpxTellGame(session, peer, &notice);
 }
 
+/// The game has not heard of a guest that is still on its way in, and so could not put it out. One
+/// that has taken longer than the timeout therefore gives way to another who wants its seat.
+static bool isTaken(const cpxSession *session, int player) {
+    const cpxPlayerSeat *seat = &session->seats[player];
+    if (!seat->guest) return seat->isLocal;
+    const Visitor *holder = &session->network->host->doors[seat->guest].visitor;
+    return holder->stage == STAGE_IN || !cpxIsTimedOut(session, session->now - holder->askedAt);
+}
+
 /// False if the guest may come in.
 static bool findRefusal(const cpxSession *session, const cpxHello *hello, cpxNotice *refusal) {
     const cpxInputRing *ring = &session->ring;
@@ -201,8 +210,7 @@ static bool findRefusal(const cpxSession *session, const cpxHello *hello, cpxNot
     } else {
         int player = 0;
         while (player < ring->players &&
-               !(hello->seats & cpxSeatBit(player) &&
-                 (session->seats[player].isLocal || session->seats[player].guest)))
+               !(hello->seats & cpxSeatBit(player) && isTaken(session, player)))
             player++;
         if (player == ring->players) return false;
         *refusal = cpxMakeNotice(
@@ -211,13 +219,11 @@ static bool findRefusal(const cpxSession *session, const cpxHello *hello, cpxNot
     return true;
 }
 
-/// The game has not heard of a guest that is still on its way in, and so could not put it out. One
-/// that has taken longer than the timeout therefore gives way to another who wants its seat.
+/// Puts out the guests that have been promised any of these seats.
 static void clearSeats(cpxSession *session, uint64_t seats) {
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &session->network->host->doors[peer].visitor;
-        if (visitor->stage == STAGE_ARRIVING && visitor->seats & seats &&
-            cpxIsTimedOut(session, session->now - visitor->askedAt))
+        if (visitor->stage == STAGE_ARRIVING && visitor->seats & seats)
             putOut(session, visitor,
                    cpxMakeNotice(CPX_PEER_LEFT, "peer %d was too slow to take its seat", peer));
     }
@@ -237,12 +243,12 @@ static void answerHello(cpxSession *session, int peer) {
     *visitor = (Visitor){.connection = cpxConnectionNew(peer, token),
                          .seats = hello.seats,
                          .startHash = hello.startHash};
-    clearSeats(session, hello.seats);
     cpxNotice refusal;
     if (findRefusal(session, &hello, &refusal)) {
         putOut(session, visitor, refusal);
         return;
     }
+    clearSeats(session, hello.seats);
     visitor->stage = STAGE_ARRIVING;
     visitor->connection.heardAt = visitor->askedAt = now;
     for (int player = 0; player < session->ring.players; player++) {
@@ -527,6 +533,8 @@ void cpxHostClose(cpxSession *session) {
     const cpxNotice notice = cpxMakeNotice(CPX_PEER_LEFT, "the host has left");
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &host->doors[peer].visitor;
+        // Each guest needs all the input that the host has confirmed, and cannot ask again.
+        for (int i = 0; i < CPX_LAST_COPIES && isHere(visitor); i++) sendStatus(session, visitor);
         if (isHere(visitor)) cpxSendEnd(session, &visitor->connection, &notice);
         endUpload(visitor);
     }

@@ -15,7 +15,8 @@
 
 enum {
     CPX_CHECK_INTERVAL = 16, ///< Frames that are multiples of this are hashed and compared.
-    CPX_KEPT_CHECKS = 128
+    CPX_KEPT_CHECKS = 128,
+    CPX_LAST_COPIES = 4 ///< How many times a packet is sent if nothing will answer it.
 };
 
 /// One end of the line between the host and a guest. Times are on the session's clock.
@@ -69,7 +70,7 @@ void cpxSendPacket(cpxSession *session, const cpxConnection *connection, cpxPack
 void cpxSendStatus(cpxSession *session, cpxConnection *connection, cpxPacket *packet,
                    const cpxFrame *acknowledged, const cpxFrame *last);
 
-/// Sends END a few times over, since nothing will answer it.
+/// Sends END, CPX_LAST_COPIES times.
 void cpxSendEnd(cpxSession *session, const cpxConnection *connection, const cpxNotice *notice);
 
 /// Takes all of the input in a packet's streams, or none. `seats` may be in it, from `firstFrame`.

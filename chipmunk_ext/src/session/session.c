@@ -52,7 +52,7 @@ static void startHere(cpxSession *session) {
     session->start = session->confirmed = session->valid = session->present = now;
     session->ring.first = now;
     session->keepFrom = session->lastToConfirm = CPX_NEVER;
-    session->isWaiting = session->isHeld = false;
+    session->isHeld = false;
     for (int player = 0; player < session->ring.players; player++)
         session->seats[player].arrived = now;
 }
@@ -152,6 +152,7 @@ void cpxSessionPlayAgain(cpxSession *session, const char *caller) {
 
 void cpxSessionPlayAlone(cpxSession *session) {
     session->isWaiting = false;
+    session->silentUntil = cpxEarlier(session->silentUntil, session->present);
     session->keepFrom = session->lastToConfirm = CPX_NEVER;
     for (int player = 0; player < session->ring.players; player++) {
         session->seats[player].isVacant = !session->seats[player].isLocal;
