@@ -1,12 +1,12 @@
-// Writes the frames of the manual's pictures to a directory. In the README's animation a parcel
-// goes to the wrong bin, and the player rewinds and steers it right.
-#include "play/player.h"
+// Writes the frames of the manual's pictures to a directory. In the README's animation a script
+// solves the puzzle.
+#include "play/solver.h"
 #include "scenes/builder.h"
 #include "view/draw.h"
 
 #include <stdio.h>
 
-enum { WIDTH = 704, HEIGHT = 396, STEPS_PER_PICTURE = 3, LAST_GOOD_FRAME = 2300 };
+enum { WIDTH = 704, HEIGHT = 396, STEPS_PER_PICTURE = 3 };
 
 typedef struct Film {
     const char *directory, *name;
@@ -34,22 +34,6 @@ static void roll(Film *film) {
         keep(film, drawPicture(&film->canvas, WIDTH, HEIGHT, film->session));
 }
 
-static bool hasMissed(const Session *session) {
-    static Display display;
-    sessionShow(session, &display);
-    return display.badge[0] && display.badgeColor == COLOR_RED;
-}
-
-// Plays well into the busiest wave, then idles until a parcel goes astray. Returns that frame.
-static cpxFrame rehearse(Session *session) {
-    const cpxWorld *world = session->stage.world;
-    while (!hasMissed(session)) {
-        if (cpxWorldGetFrame(world) < LAST_GOOD_FRAME) sortParcels(session);
-        require(sessionStep(session) == CPX_OK, cpxGetError());
-    }
-    return cpxWorldGetFrame(world);
-}
-
 static Session *begin(Film *film, const char *name, const Scene *scene) {
     sessionFree(film->session);
     *film = (Film){film->directory, name, scene ? sessionNew(scene) : NULL, film->canvas, 0};
@@ -57,22 +41,16 @@ static Session *begin(Film *film, const char *name, const Scene *scene) {
     return film->session;
 }
 
-static void filmFactory(Film *film) {
-    Session *session = begin(film, "demo", &factoryScene);
-    const cpxWorld *world = session->stage.world;
-    const cpxFrame mistake = rehearse(session), opening = mistake - 185, ending = mistake + 35;
-    sessionSeek(session, opening);
-    while (cpxWorldGetFrame(world) < ending) roll(film);
-    require(hasMissed(session), "no parcel went astray; change LAST_GOOD_FRAME");
-
-    sessionPress(session, KEY_REWIND);
-    while (cpxWorldGetFrame(world) > opening) roll(film);
-    sessionRelease(session, KEY_REWIND);
-    while (cpxWorldGetFrame(world) < ending) {
-        sortParcels(session);
+static void filmPuzzle(Film *film) {
+    Session *session = begin(film, "demo", &puzzleScene);
+    const Puzzle *puzzle = session->state;
+    Solver solver = {0};
+    for (int solved = 0; solved < STEPS_PER_SECOND;) {
+        require(film->steps < 60 * STEPS_PER_SECOND, "the script does not solve the puzzle");
+        solvePuzzle(&solver, session);
         roll(film);
+        solved += puzzle->room == ROOM_COUNT - 1 && puzzle->framesAtDoor > 0;
     }
-    require(!hasMissed(session), "the mistake was not mended; change LAST_GOOD_FRAME");
 }
 
 static void filmDuel(Film *film) {
@@ -117,7 +95,7 @@ int main(int count, char **arguments) {
     require(count == 2, "name the directory to write to");
     Film film = {arguments[1], .steps = 0};
     textOpen();
-    filmFactory(&film);
+    filmPuzzle(&film);
     filmDuel(&film);
     photographDepot(&film);
     textClose();

@@ -97,7 +97,7 @@ Key keyFor(SDL_Keysym symbol) {
 // By position, since some layouts have the digits only with Shift.
 const Scene *sceneFor(SDL_Keysym symbol) {
     const int digit = (int)symbol.scancode - SDL_SCANCODE_1;
-    return digit >= 0 && digit < TAB_COUNT ? scenes[digit] : NULL;
+    return digit >= 0 && digit < TAB_COUNT ? tabs[digit] : NULL;
 }
 
 static void pickScene(Window *window, Session **session, const Scene *scene) {

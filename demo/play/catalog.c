@@ -1,4 +1,7 @@
 #include "catalog.h"
 
-const Scene *const scenes[TAB_COUNT] = {&factoryScene, &beltsScene, &rewindScene,
-                                        &stressScene,  &depotScene, &duelScene};
+const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene,
+                                        &stressScene,  &depotScene, &puzzleScene};
+
+const Scene *const tabs[TAB_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene,
+    &depotScene, &duelScene, &puzzleScene};

@@ -4,9 +4,12 @@
 
 #include "../scenes/scene.h"
 
-/// The scenes that a Session plays come first, and then the duel.
-enum { SCENE_COUNT = 5, TAB_COUNT = SCENE_COUNT + 1 };
+enum { SCENE_COUNT = 6, TAB_COUNT = SCENE_COUNT + 1 };
 
-extern const Scene *const scenes[TAB_COUNT];
+/// Those that a Session plays. A file names its scene by its place here.
+extern const Scene *const scenes[SCENE_COUNT];
+
+/// The same and the duel, in the order of their keys.
+extern const Scene *const tabs[TAB_COUNT];
 
 #endif

@@ -31,13 +31,13 @@ void printUsage(FILE *out) {
 
 void printScenes(FILE *out) {
     for (int i = 0; i < TAB_COUNT; i++)
-        (void)fprintf(out, "%-8s %s\n", scenes[i]->name, scenes[i]->summary);
+        (void)fprintf(out, "%-8s %s\n", tabs[i]->name, tabs[i]->summary);
 }
 
 static bool parseScene(const Scene **scene, const char *name, FILE *errors) {
     for (int i = 0; i < TAB_COUNT; i++) {
-        *scene = scenes[i];
-        if (strcmp(name, scenes[i]->name) == 0) return true;
+        *scene = tabs[i];
+        if (strcmp(name, tabs[i]->name) == 0) return true;
     }
     (void)fprintf(errors, "cpx-demo: there is no scene '%s'. The scenes are:\n", name);
     printScenes(errors);
@@ -148,7 +148,7 @@ bool parseOptions(Options *options, int count, const char *const *arguments, FIL
     }
     const bool wantsDuel =
         options->host || options->join || options->delay != UNSET || options->loss != UNSET;
-    if (!options->scene) options->scene = wantsDuel ? &duelScene : scenes[0];
+    if (!options->scene) options->scene = wantsDuel ? &duelScene : tabs[0];
     const char *clash = findClash(options);
     if (clash) (void)fprintf(errors, "cpx-demo: %s.\n", clash);
     if (options->local.port == UNSET) options->local.port = options->host ? DUEL_PORT : 0;

@@ -12,13 +12,13 @@ const cpBB pictureArea = {0, -BOTTOM_BAR, STAGE_WIDTH, STAGE_HEIGHT + TOP_BAR};
 const cpBB timelineArea = {428, -44, 1152, -12};
 
 cpBB tabArea(int scene) {
-    const cpFloat left = 16 + 118 * scene;
-    return cpBBNew(left, STAGE_HEIGHT + 8, left + 112, STAGE_HEIGHT + TOP_BAR - 8);
+    const cpFloat left = 16 + 101 * scene;
+    return cpBBNew(left, STAGE_HEIGHT + 8, left + 99, STAGE_HEIGHT + TOP_BAR - 8);
 }
 
 const Scene *tabAt(cpVect point) {
     for (int i = 0; i < TAB_COUNT; i++)
-        if (cpBBContainsVect(tabArea(i), point)) return scenes[i];
+        if (cpBBContainsVect(tabArea(i), point)) return tabs[i];
     return NULL;
 }
 

@@ -292,6 +292,26 @@ static cpxStatus excuse(Session *session, cpxStatus status) {
     return CPX_OK;
 }
 
+// A replay has its own record of what the scene did on resuming.
+static void beforeSteps(Session *session) {
+    const Stage *stage = &session->stage;
+    if (session->scene->resume && !session->playback &&
+        cpxWorldGetFrame(stage->world) < cpxHistoryGetLastFrame(stage->history))
+        session->scene->resume(session->state);
+    feedOffer(stage->world, &session->latch, session->log);
+}
+
+// Each level has a history of its own, so that holding R too long does not undo the last one.
+static cpxStatus forgetEarlierLevels(Session *session) {
+    Stage *stage = &session->stage;
+    if (!session->scene->firstFrame || session->playback || session->fault ||
+        session->scene->firstFrame(session->state) <= cpxHistoryGetFirstFrame(stage->history))
+        return CPX_OK;
+    cpxHistoryFree(stage->history);
+    stage->history = cpxHistoryNew(stage->world, session->scene->historyBytes);
+    return stage->history ? cpxHistoryRecord(stage->history) : CPX_ERROR_MEMORY;
+}
+
 cpxStatus sessionUpdate(Session *session, double seconds) {
     session->noticeSeconds -= seconds;
     if (session->playback && session->wantedFrame >= 0) seekReplay(session, session->wantedFrame);
@@ -303,19 +323,21 @@ cpxStatus sessionUpdate(Session *session, double seconds) {
     if (session->rewinding) return cpxWorldAdvance(session->stage.world, seconds);
     if (session->paused || session->scrubbing || session->help) return CPX_OK;
 
-    feedOffer(session->stage.world, &session->latch, session->log);
+    beforeSteps(session);
     const double began = wallTime();
-    const cpxStatus status = cpxWorldAdvance(session->stage.world, seconds);
+    cpxStatus status = cpxWorldAdvance(session->stage.world, seconds);
     countTime(session, began);
+    if (status == CPX_OK) status = forgetEarlierLevels(session);
     return dropUnfitWorld(session) ? CPX_OK : excuse(session, status);
 }
 
 cpxStatus sessionStep(Session *session) {
     setRewinding(session, false, 0);
-    feedOffer(session->stage.world, &session->latch, session->log);
+    beforeSteps(session);
     const double began = wallTime();
-    const cpxStatus status = cpxWorldStep(session->stage.world);
+    cpxStatus status = cpxWorldStep(session->stage.world);
     countTime(session, began);
+    if (status == CPX_OK) status = forgetEarlierLevels(session);
     return dropUnfitWorld(session) ? CPX_ERROR_FORMAT : status;
 }
 

@@ -29,7 +29,16 @@ typedef enum MarkKind {
     MARK_CHUTE, ///< A machine that hides what is made at `a`.
     MARK_RING,  ///< `amount` is a timer's progress.
     MARK_KEY,   ///< A key cap.
-    MARK_LABEL  ///< Text that starts at `a`.
+    MARK_LABEL, ///< Text that starts at `a`.
+    // The puzzle's, each at `a`. Where there is a size, it is `b`.
+    MARK_HEADING, ///< Centred text; `amount` is its size.
+    MARK_ZONE,    ///< Its radius is `b.x`, and `amount` is the frame.
+    MARK_DOT,     ///< A point of a trail; `amount` is its opacity.
+    MARK_ECHO,    ///< The same for a box that was there.
+    MARK_GHOST,
+    MARK_SWITCH,
+    MARK_DOOR, ///< Locked if it has a colour, and open if `amount` is 1.
+    MARK_DOOR_KEY
 } MarkKind;
 
 enum { MAX_MARKS = 2048, MAX_LINE = 96, CARD_FOOT = 44 };

@@ -24,6 +24,11 @@ cpShape *propBall(const Stage *stage, cpVect at, cpFloat radius, Color color) {
     return addShape(stage, cpCircleShapeNew(body, radius, cpvzero), FORM_BALL, color);
 }
 
+cpShape *propBlock(const Stage *stage, cpBB area) {
+    cpShape *block = cpBoxShapeNew2(cpSpaceGetStaticBody(stage->space), area, 0);
+    return addShape(stage, block, FORM_BOX, COLOR_STEEL);
+}
+
 cpShape *propWall(const Stage *stage, cpVect a, cpVect b, cpFloat radius, Color color) {
     cpBody *ground = cpSpaceGetStaticBody(stage->space);
     return addShape(stage, cpSegmentShapeNew(ground, a, b, radius), FORM_BAR, color);

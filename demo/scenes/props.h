@@ -10,7 +10,8 @@
 cpShape *propBox(const Stage *stage, cpVect at, cpFloat width, cpFloat height, Color color);
 cpShape *propBall(const Stage *stage, cpVect at, cpFloat radius, Color color);
 
-/// Both are static.
+/// All three are static.
+cpShape *propBlock(const Stage *stage, cpBB area);
 cpShape *propWall(const Stage *stage, cpVect a, cpVect b, cpFloat radius, Color color);
 cpShape *propSensor(const Stage *stage, cpBB area, cpCollisionType type, Color color);
 

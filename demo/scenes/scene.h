@@ -72,15 +72,20 @@ typedef struct Scene {
     size_t historyBytes;
     size_t stateSize;  ///< The functions' `state` is this many bytes, zero at first.
     bool takesMouse;   ///< It has its own use for the mouse, which then drags no bodies.
+    bool hasImmune; ///< A seek in the history leaves some of it as it is.
     bool repeatsInput; ///< After a rewind it has the same input again, until a key is pressed.
     void (*start)(void *state, const Stage *stage);
     void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
     void (*toggle)(void *state, Key key, cpVect pointer); ///< A setting's key. Optional.
+    /// Between steps, when play is about to go on from an earlier frame. Optional.
+    void (*resume)(void *state);
+    /// Where the present level began. The player cannot go back past it. Optional.
+    cpxFrame (*firstFrame)(const void *state);
     void (*show)(const void *state, Display *display);
     void (*archive)(void *state, Audit *audit); ///< What play changes, for saves.
 } Scene;
 
-extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene;
+extern const Scene factoryScene, beltsScene, rewindScene, stressScene, depotScene, puzzleScene;
 
 /// Only a name and a summary: with two worlds and no rewind, the duel has a game loop of its own.
 extern const Scene duelScene;

@@ -5,10 +5,10 @@
 
 void drawTabs(Canvas *canvas, const Scene *scene, cpVect pointer) {
     for (int i = 0; i < TAB_COUNT; i++) {
-        const bool current = scenes[i] == scene;
+        const bool current = tabs[i] == scene;
         const cpBB area = tabArea(i);
         char label[32];
-        (void)snprintf(label, sizeof label, "%d  %s", i + 1, scenes[i]->name);
+        (void)snprintf(label, sizeof label, "%d  %s", i + 1, tabs[i]->name);
         if (current || cpBBContainsVect(area, pointer))
             paintArea(canvas, area, 8, current ? INK_RAISED : INK_BUTTON);
         paintText(canvas, cpBBCenter(area), ALIGN_CENTRE, 17,

@@ -34,6 +34,8 @@ void drawGrip(Canvas *canvas, const Session *session);
 void drawGuest(Canvas *canvas, const Session *session);
 void drawMarksBehind(Canvas *canvas, const Display *display);
 void drawMarksInFront(Canvas *canvas, const Display *display);
+void drawPuzzleMarkBehind(Canvas *canvas, const Mark *mark);
+void drawPuzzleMarkInFront(Canvas *canvas, const Mark *mark);
 void drawBars(Canvas *canvas, const Session *session, const Display *display);
 void drawTabs(Canvas *canvas, const Scene *scene, cpVect pointer);
 void drawHelp(Canvas *canvas, const Scene *scene);

@@ -11,7 +11,7 @@ static const Hint everywhere[] = {
     {"Backspace", "start again"},
     {"F5  F9", "save, and load that save"},
     {"X", "look inside the belts"},
-    {"1 – 6", "choose a scene"},
+    {"1 – 7", "choose a scene"},
     {"Esc", "close this, or quit"},
 };
 

@@ -34,6 +34,7 @@ void drawMarksBehind(Canvas *canvas, const Display *display) {
         if (mark->kind == MARK_TRAIL)
             paintLine(canvas, a, b, 0.5 + 1.5 * mark->amount,
                       inkMix(INK_WALL, inks[mark->color], 0.7 * mark->amount));
+        drawPuzzleMarkBehind(canvas, mark);
     }
 }
 
@@ -45,5 +46,6 @@ void drawMarksInFront(Canvas *canvas, const Display *display) {
         if (mark->kind == MARK_KEY) drawKeyCap(canvas, mark->a, mark->text);
         if (mark->kind == MARK_LABEL)
             paintText(canvas, mark->a, ALIGN_LEFT, 16, inks[COLOR_DIM], mark->text);
+        drawPuzzleMarkInFront(canvas, mark);
     }
 }
