@@ -150,6 +150,22 @@ LOOP_TEST(aRecalledBodyWaitsAtAWallAndGoesOnOnceItIsGone, 2) {
     rigFree(rig);
 }
 
+// It sinks into the floor by up to a frame's fall, and the floor will not let it back in so far.
+LOOP_TEST(aRecalledBodyGetsPastItsOwnHardLanding, 12) {
+    const Rig rig = rigNew(0);
+    cpxWorldAddShape(rig.world, cpSegmentShapeNew(cpSpaceGetStaticBody(rig.space), cpv(-99, -10),
+                                                  cpv(99, -10), 10));
+    const cpVect top = cpv(0, 300 + 7 * (run % 6));
+    cpBody *crate = addCrate(rig, top);
+    EXPECT_OK(cpxWorldSetTrail(rig.world, crate, 600));
+    runSteps(rig, 150);
+    ck_assert(cpBodyGetPosition(crate).y < 50);
+    EXPECT_OK(cpxWorldRecallBody(rig.world, crate, run < 6 ? 1 : 0.4, run % 2 ? INFINITY : 1e5));
+    for (int i = 0; i < 500 && cpxWorldIsBodyRecalled(rig.world, crate); i++) runSteps(rig, 1);
+    expectAt(crate, (cpxPose){top, 0}, 3);
+    rigFree(rig);
+}
+
 TEST(aGhostDoesWhatTheBodyDidAndCarriesARider) {
     const Rig rig = rigNew(16 * MEBIBYTE);
     addFloor(rig);

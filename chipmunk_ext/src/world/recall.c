@@ -68,6 +68,20 @@ static cpFloat slackOf(const cpSpace *space, cpBody *body) {
     return cpSpaceGetCollisionSlop(space) + width / 8;
 }
 
+/// How deep a hit may have left the body in a wall or a floor at this end of the trail: by as much
+/// as it changed one frame's move. It cannot be pulled in so deep again, and must not wait to be.
+static cpFloat depthAfterHit(const cpxTrail *trail, const cpBody *body) {
+    enum { FRAMES_TO_SURFACE = 30 };
+    cpFloat depth = 0;
+    for (uint32_t ago = 0; ago < FRAMES_TO_SURFACE && ago + 2 < trail->state.count; ago++) {
+        const Offset hit = placeAt(trail, body, ago + 1);
+        const Offset before = offsetBetween(placeAt(trail, body, ago + 2), hit);
+        const Offset after = offsetBetween(hit, placeAt(trail, body, ago));
+        depth = cpfmax(depth, lengthOf(offsetBetween(before, after), body));
+    }
+    return depth;
+}
+
 /// The share of `distance` to make up in a second: all in one step, unless the body could then not
 /// brake in time. Half of the acceleration is left for riders.
 static cpFloat catchUpRate(cpFloat distance, cpFloat acceleration, cpFloat dt) {
@@ -106,10 +120,11 @@ static cpxPull planPull(cpxTrail *trail, cpBody *body, cpFloat dt) {
     const Offset next = {cpvadd(placeOf(body).shift, cpxGetNextMove(body, dt)),
                          cpBodyGetAngle(body) + cpBodyGetAngularVelocity(body) * dt};
     const Offset ahead = {cpvadd(goal.shift, stride.shift), goal.turn + stride.turn};
-    const cpFloat slack = slackOf(world->space, body);
     // It is keeping up if it is near its place, or will be once it has moved.
-    if (lengthOf(offsetBetween(placeOf(body), goal), body) <= slack ||
-        lengthOf(offsetBetween(next, ahead), body) <= slack) {
+    const cpFloat excess = cpfmin(lengthOf(offsetBetween(placeOf(body), goal), body),
+                                  lengthOf(offsetBetween(next, ahead), body)) -
+                           slackOf(world->space, body);
+    if (excess <= 0 || excess <= depthAfterHit(trail, body)) {
         recall->ago = fmin(recall->ago + frames, trail->state.count - 1);
         goal = ahead;
         stride = offsetBetween(goal, placeAt(trail, body, recall->ago + frames));
