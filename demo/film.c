@@ -1,5 +1,5 @@
 // Writes the frames of the manual's pictures to a directory. In the README's animation a script
-// solves the puzzle.
+// solves the puzzle's last room.
 #include "play/solver.h"
 #include "scenes/builder.h"
 #include "view/draw.h"
@@ -45,11 +45,15 @@ static void filmPuzzle(Film *film) {
     Session *session = begin(film, "demo", &puzzleScene);
     const Puzzle *puzzle = session->state;
     Solver solver = {0};
-    for (int solved = 0; solved < STEPS_PER_SECOND;) {
-        require(film->steps < 60 * STEPS_PER_SECOND, "the script does not solve the puzzle");
+    for (int i = 0, solved = 0; solved < STEPS_PER_SECOND; i++) {
+        require(i < 60 * STEPS_PER_SECOND, "the script does not solve the puzzle");
         solvePuzzle(&solver, session);
-        roll(film);
-        solved += puzzle->room == ROOM_COUNT - 1 && puzzle->framesAtDoor > 0;
+        if (puzzle->room < ROOM_COUNT - 1) {
+            require(sessionUpdate(session, 1.0 / STEPS_PER_SECOND) == CPX_OK, cpxGetError());
+        } else {
+            roll(film);
+            solved += puzzle->framesAtDoor > 0;
+        }
     }
 }
 

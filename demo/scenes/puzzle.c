@@ -46,7 +46,8 @@ bool isKeyCarried(const Puzzle *puzzle) {
 }
 
 static void destroyIfBlock(cpShape *shape, void *world) {
-    if (colorOf(shape) == COLOR_STEEL && cpBodyGetType(cpShapeGetBody(shape)) == CP_BODY_TYPE_STATIC)
+    if (colorOf(shape) == COLOR_STEEL &&
+        cpBodyGetType(cpShapeGetBody(shape)) == CP_BODY_TYPE_STATIC)
         cpxWorldDestroyShape(world, shape);
 }
 
@@ -152,8 +153,8 @@ static void findFooting(cpBody *body, cpArbiter *arbiter, void *isStanding) {
         *(bool *)isStanding = true;
 }
 
-// The hero walks by the speed of its soles, so that belts and the pallet carry it. In the air it has
-// no friction, or it would cling to walls.
+// The hero walks by the speed of its soles, so that belts and the pallet carry it. In the air it
+// has no friction, or it would cling to walls.
 static void moveHero(const Puzzle *puzzle, const Input *input) {
     cpBody *hero = cpShapeGetBody(puzzle->hero);
     bool isStanding = false;
@@ -165,8 +166,9 @@ static void moveHero(const Puzzle *puzzle, const Input *input) {
     cpShapeSetSurfaceVelocity(puzzle->hero, cpv(-pace, 0));
     cpShapeSetFriction(puzzle->hero, isStanding && !jumps ? 3 : 0);
     if (jumps) cpBodySetVelocity(hero, cpv(velocity.x, JUMP_SPEED * scale));
-    if (isStanding || pace == 0 || scale == 0) return;
-    const cpFloat push = cpfclamp(20 * (pace - velocity.x / scale), -1600, 1600);
+    if (isStanding || scale == 0) return;
+    const cpFloat most = pace == 0 ? 700 : 1600;
+    const cpFloat push = cpfclamp(20 * (pace - velocity.x / scale), -most, most);
     cpBodySetForce(hero, cpv(push * cpBodyGetMass(hero), 0));
 }
 
@@ -188,7 +190,8 @@ static void moveGate(const Puzzle *puzzle) {
     if (!isOnStage(puzzle->gate)) return;
     const cpVect foot = rooms[puzzle->room].gate;
     const cpFloat lift = cpBodyGetPosition(puzzle->gate).y - GATE_HEIGHT / 2.0 - foot.y;
-    const bool isHeroUnder = cpfabs(cpBodyGetPosition(cpShapeGetBody(puzzle->hero)).x - foot.x) < 28;
+    const bool isHeroUnder =
+        cpfabs(cpBodyGetPosition(cpShapeGetBody(puzzle->hero)).x - foot.x) < 28;
     const cpFloat wanted = isSwitchPressed(puzzle) ? GATE_TRAVEL : isHeroUnder ? lift : 0;
     cpBodySetVelocity(puzzle->gate, cpv(0, cpfclamp(20 * (wanted - lift), -100, 600)));
 }
@@ -225,7 +228,8 @@ static void recallPallet(const Puzzle *puzzle, bool isWanted) {
 // A joint with an immune end outlasts a rewind, so the key stays in the hand.
 static void pickUpKey(const Puzzle *puzzle) {
     cpBody *hero = cpShapeGetBody(puzzle->hero), *key = cpShapeGetBody(puzzle->key);
-    if (isKeyCarried(puzzle) || !cpvnear(cpBodyGetPosition(hero), cpBodyGetPosition(key), 48)) return;
+    if (isKeyCarried(puzzle) || !cpvnear(cpBodyGetPosition(hero), cpBodyGetPosition(key), 48))
+        return;
     const cpVect hand = cpBodyLocalToWorld(hero, cpv(0, WALKER_HEIGHT));
     cpShapeSetSensor(puzzle->key, cpTrue);
     cpBodySetPosition(key, hand);
@@ -264,7 +268,8 @@ static void resume(void *state) {
     const Stage *stage = puzzle->stage;
     if (rooms[puzzle->room].mechanics & MECHANIC_GHOST)
         cpxHistoryStartGhost(stage->history, puzzle->ghost, cpShapeGetBody(puzzle->hero),
-                             cpxWorldGetFrame(stage->world), cpxHistoryGetLastFrame(stage->history));
+                             cpxWorldGetFrame(stage->world),
+                             cpxHistoryGetLastFrame(stage->history));
 }
 
 static cpxFrame firstFrame(const void *state) {

@@ -13,7 +13,7 @@ typedef enum Mechanic {
 
 enum { ROOM_COUNT = 5, MAX_BLOCKS = 6, MAX_BELTS = 3 };
 enum { WALKER_WIDTH = 36, WALKER_HEIGHT = 48, PALLET_WIDTH = 84, PALLET_HEIGHT = 30 };
-enum { GATE_HEIGHT = 130, GATE_TRAVEL = 110, SWITCH_WIDTH = 76, ZONE_RADIUS = 130 };
+enum { GATE_HEIGHT = 130, GATE_TRAVEL = 110, SWITCH_WIDTH = 100, ZONE_RADIUS = 130 };
 enum { PARCEL_BELT_Y = 450, TRAIL_FRAMES = 30 * STEPS_PER_SECOND };
 
 /// Solid from the bottom of the stage up to `top`.

@@ -3,7 +3,7 @@
 
 const Room rooms[ROOM_COUNT] = {
     {.title = "Slow zone",
-     .hint = "Click on the raised gate to slow time there, then run from the switch",
+     .hint = "Stand on the switch, click the raised gate to slow its fall, and run",
      .color = COLOR_BLUE,
      .mechanics = MECHANIC_ZONE,
      .blocks = {{0, 280, 160}, {1020, 1280, 160}},
@@ -12,7 +12,7 @@ const Room rooms[ROOM_COUNT] = {
      .door = {1180, 160},
      .floorSwitch = {200, 160},
      .gate = {760, 160},
-     .zone = {440, 420}},
+     .zone = {440, 382}},
     {.title = "Recall",
      .hint = "Stand on the pallet and hold ↓ to send it back along its trail",
      .color = COLOR_AMBER,
@@ -49,9 +49,9 @@ const Room rooms[ROOM_COUNT] = {
      .belts = {{110, 250, 190, 60}, {620, 1130, 160, -170}, {900, 1130, 330, -170}},
      .hero = {55, 190},
      .door = {1210, 330},
-     .floorSwitch = {365, 40},
+     .floorSwitch = {355, 40},
      .gate = {540, 190},
      .pallet = {1070, 330},
-     .key = {365, 40},
-     .zone = {250, 420}},
+     .key = {355, 40},
+     .zone = {170, 382}},
 };

@@ -1,5 +1,5 @@
-// What the puzzle shows. Each mechanic has a colour: the zone blue, the trail amber, the ghost violet
-// and what is immune green.
+// What the puzzle shows. Each mechanic has a colour: the zone blue, the trail amber, the ghost
+// violet and what is immune green.
 #include "puzzle.h"
 
 static cpVect drawnAt(const Puzzle *puzzle, const cpBody *body) {
@@ -20,11 +20,11 @@ static void showSwitch(const Puzzle *puzzle, const Room *room, Display *display)
     const cpVect foot = room->floorSwitch;
     const cpFloat top = room->gate.y + GATE_HEIGHT + GATE_TRAVEL - 20;
     const cpVect corner = cpv(foot.x, top), end = cpv(room->gate.x, top);
-    const double light = isPressed ? 1 : 0.3;
+    const double light = isPressed ? 1 : 0.45;
     showMark(display, (Mark){MARK_TRAIL, COLOR_RED, foot, corner, .amount = light});
     showMark(display, (Mark){MARK_TRAIL, COLOR_RED, corner, end, .amount = light});
     showPost(display, cpv(room->gate.x, room->gate.y + 17), PARCEL_BELT_Y - 17, 17);
-    showMark(display, (Mark){MARK_SWITCH, COLOR_RED, foot, cpv(SWITCH_WIDTH, isPressed ? 4 : 11),
+    showMark(display, (Mark){MARK_SWITCH, COLOR_RED, foot, cpv(SWITCH_WIDTH, isPressed ? 5 : 12),
                              .amount = 0});
 }
 
@@ -59,8 +59,9 @@ void showPuzzle(const void *state, Display *display) {
     const cpBody *key = cpShapeGetBody(puzzle->key);
     showSupports(room, display);
     if (isOnStage(puzzle->gate)) showSwitch(puzzle, room, display);
-    showMark(display, (Mark){MARK_DOOR, room->mechanics & MECHANIC_IMMUNE ? COLOR_GREEN : COLOR_NONE,
-                             room->door, .amount = puzzle->framesAtDoor > 0});
+    showMark(display,
+             (Mark){MARK_DOOR, room->mechanics & MECHANIC_IMMUNE ? COLOR_GREEN : COLOR_NONE,
+                    room->door, .amount = puzzle->framesAtDoor > 0});
     if (isOnStage(puzzle->pallet)) showTrail(puzzle, display);
     if (isOnStage(puzzle->zone))
         showMark(display, (Mark){MARK_ZONE, COLOR_BLUE, drawnAt(puzzle, puzzle->zone),
@@ -69,12 +70,13 @@ void showPuzzle(const void *state, Display *display) {
         showMark(display, (Mark){MARK_GHOST, COLOR_VIOLET, drawnAt(puzzle, puzzle->ghost),
                                  cpv(WALKER_WIDTH, WALKER_HEIGHT), .text = "ghost"});
     if (isOnStage(key))
-        showMark(display, (Mark){MARK_DOOR_KEY, COLOR_GREEN, drawnAt(puzzle, key), .text = "immune"});
+        showMark(display,
+                 (Mark){MARK_DOOR_KEY, COLOR_GREEN, drawnAt(puzzle, key), .text = "immune"});
 
     showChute(display, cpv(44, PARCEL_BELT_Y + 36), world, puzzle->nextParcel);
     showMark(display, (Mark){MARK_CHUTE, COLOR_STEEL, .a = {STAGE_WIDTH - 36, PARCEL_BELT_Y + 34}});
-    showMark(display, (Mark){MARK_HEADING, room->color, cpv(STAGE_WIDTH / 2.0, 572),
-                             .amount = 28, .text = room->title});
+    showMark(display, (Mark){MARK_HEADING, room->color, cpv(STAGE_WIDTH / 2.0, 572), .amount = 28,
+                             .text = room->title});
     showMark(display, (Mark){MARK_HEADING, COLOR_TEXT, cpv(STAGE_WIDTH / 2.0, 530), .amount = 24,
                              .text = hintFor(puzzle)});
     showStatus(display, "Room %d of %d     Walk  ← →     Jump  ↑", puzzle->room + 1, ROOM_COUNT);

@@ -36,6 +36,9 @@ void drawMarksBehind(Canvas *canvas, const Display *display);
 void drawMarksInFront(Canvas *canvas, const Display *display);
 void drawPuzzleMarkBehind(Canvas *canvas, const Mark *mark);
 void drawPuzzleMarkInFront(Canvas *canvas, const Mark *mark);
+
+/// Those that a rewind's tint leaves as they are.
+void drawTimelessMarks(Canvas *canvas, const Display *display);
 void drawBars(Canvas *canvas, const Session *session, const Display *display);
 void drawTabs(Canvas *canvas, const Scene *scene, cpVect pointer);
 void drawHelp(Canvas *canvas, const Scene *scene);

@@ -70,6 +70,7 @@ bool drawPicture(Canvas *canvas, int width, int height, const Session *session) 
     drawMarksInFront(canvas, &display);
     if (session->mechanism && !isGuest) drawMechanism(canvas, session);
     if (session->rewinding) drawRewindEffect(canvas, session);
+    drawTimelessMarks(canvas, &display);
     if (display.badge[0]) drawBadge(canvas, &display);
     if (session->help) drawHelp(canvas, session->scene);
     canvasUnclip(canvas);

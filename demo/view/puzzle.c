@@ -2,7 +2,7 @@
 #include "draw.h"
 
 static void drawName(Canvas *canvas, const Mark *mark, cpFloat above) {
-    paintText(canvas, cpv(mark->a.x, mark->a.y + above), ALIGN_CENTRE, 19, inks[mark->color],
+    paintText(canvas, cpv(mark->a.x, mark->a.y + above), ALIGN_CENTRE, 22, inks[mark->color],
               mark->text);
 }
 
@@ -20,7 +20,7 @@ static void drawZone(Canvas *canvas, const Mark *zone) {
     const cpVect hand = cpvmult(cpvforangle((cpFloat)(1 - zone->amount / 240)), radius - 28);
     paintLine(canvas, zone->a, cpvadd(zone->a, hand), 2, inkFade(ink, 0.6));
     paintDisc(canvas, zone->a, 5, ink);
-    drawName(canvas, zone, 34 - radius);
+    paintText(canvas, cpvadd(zone->a, cpv(-62, -40)), ALIGN_CENTRE, 22, ink, zone->text);
 }
 
 static void drawEcho(Canvas *canvas, const Mark *echo) {
@@ -31,7 +31,8 @@ static void drawDoor(Canvas *canvas, const Mark *door) {
     const cpVect at = cpv(door->a.x, door->a.y + 36);
     const bool isOpen = door->amount > 0, isLocked = door->color != COLOR_NONE && !isOpen;
     paintBox(canvas, at, cpv(64, 88), 0, 10, inks[isLocked ? door->color : COLOR_TEAL]);
-    paintBox(canvas, at, cpv(54, 78), 0, 6, isOpen ? inkMix(INK_BAR, inks[COLOR_TEAL], 0.6) : INK_BAR);
+    paintBox(canvas, at, cpv(54, 78), 0, 6,
+             isOpen ? inkMix(INK_BAR, inks[COLOR_TEAL], 0.6) : INK_BAR);
     if (isLocked) {
         paintDisc(canvas, cpv(at.x, at.y + 8), 9, inks[door->color]);
         paintTriangle(canvas, cpv(at.x, at.y - 6), cpv(0, 12), inks[door->color]);
@@ -68,13 +69,19 @@ void drawPuzzleMarkBehind(Canvas *canvas, const Mark *mark) {
     if (mark->kind == MARK_DOOR) drawDoor(canvas, mark);
     if (mark->kind == MARK_ECHO) drawEcho(canvas, mark);
     if (mark->kind == MARK_DOT) paintDisc(canvas, mark->a, 3, inkFade(ink, mark->amount));
-    if (mark->kind == MARK_SWITCH) paintBox(canvas, mark->a, cpv(mark->b.x, 2 * mark->b.y), 0, 4, ink);
+    if (mark->kind == MARK_SWITCH)
+        paintBox(canvas, mark->a, cpv(mark->b.x, 2 * mark->b.y), 0, 4, ink);
 }
 
 void drawPuzzleMarkInFront(Canvas *canvas, const Mark *mark) {
     if (mark->kind == MARK_GHOST) drawGhost(canvas, mark);
-    if (mark->kind == MARK_DOOR_KEY) drawDoorKey(canvas, mark);
-    if (mark->kind == MARK_HEADING)
-        paintText(canvas, mark->a, ALIGN_CENTRE, (cpFloat)mark->amount, inks[mark->color],
-                  mark->text);
+}
+
+void drawTimelessMarks(Canvas *canvas, const Display *display) {
+    for (const Mark *mark = display->marks; mark < display->marks + display->markCount; mark++) {
+        if (mark->kind == MARK_DOOR_KEY) drawDoorKey(canvas, mark);
+        if (mark->kind == MARK_HEADING)
+            paintText(canvas, mark->a, ALIGN_CENTRE, (cpFloat)mark->amount, inks[mark->color],
+                      mark->text);
+    }
 }

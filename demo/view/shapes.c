@@ -108,10 +108,18 @@ static void drawIfSensor(cpShape *shape, void *data) {
     if (cpShapeGetSensor(shape) && colorOf(shape) != COLOR_NONE) drawSensor(painter->canvas, shape);
 }
 
+// A little wider than it is, so that no seam shows between two.
+static void drawBlock(const Painter *painter, cpBB area, Ink ink) {
+    paintArea(painter->canvas, cpBBNew(area.l - 1, area.b, area.r + 1, area.t), 0, INK_RAISED);
+    paintArea(painter->canvas, cpBBNew(area.l - 1, area.t - 6, area.r + 1, area.t), 0, ink);
+}
+
 static void drawIfSolid(cpShape *shape, void *data) {
     if (cpShapeGetSensor(shape) || colorOf(shape) == COLOR_NONE) return;
     if (formOf(shape) == FORM_BAR) {
         drawSegment(data, shape, inks[colorOf(shape)]);
+    } else if (cpBodyGetType(cpShapeGetBody(shape)) == CP_BODY_TYPE_STATIC) {
+        drawBlock(data, cpShapeGetBB(shape), inks[colorOf(shape)]);
     } else {
         drawSolid(data, shape);
     }

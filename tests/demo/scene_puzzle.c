@@ -4,6 +4,8 @@
 #include "../support/folder.h"
 #include "../support/scene_rig.h"
 
+#include <stdio.h>
+
 enum { ROOM_UPDATES = 15 * STEPS_PER_SECOND, LAST_ROOM = ROOM_COUNT - 1 };
 
 static const Puzzle *puzzleOf(const Session *session) {
@@ -64,9 +66,12 @@ static const struct {
     Mechanic mechanic;
     MarkKind mark;
 } needs[] = {
-    {0, MECHANIC_ZONE, MARK_ZONE},           {1, MECHANIC_RECALL, MARK_DOT},
-    {2, MECHANIC_GHOST, MARK_GHOST},         {3, MECHANIC_IMMUNE, MARK_DOOR_KEY},
-    {LAST_ROOM, MECHANIC_RECALL, MARK_DOT},  {LAST_ROOM, MECHANIC_GHOST, MARK_GHOST},
+    {0, MECHANIC_ZONE, MARK_ZONE},
+    {1, MECHANIC_RECALL, MARK_DOT},
+    {2, MECHANIC_GHOST, MARK_GHOST},
+    {3, MECHANIC_IMMUNE, MARK_DOOR_KEY},
+    {LAST_ROOM, MECHANIC_RECALL, MARK_DOT},
+    {LAST_ROOM, MECHANIC_GHOST, MARK_GHOST},
     {LAST_ROOM, MECHANIC_IMMUNE, MARK_DOOR_KEY},
 };
 
@@ -84,7 +89,8 @@ LOOP_TEST(theSameScriptFailsWithoutTheMechanic, sizeof needs / sizeof *needs) {
     ghostless.resume = NULL;
     if (mechanic == MECHANIC_GHOST) session->scene = &ghostless;
     const cpxObject key = {CPX_OBJECT_BODY, .body = cpShapeGetBody(puzzleOf(session)->key)};
-    if (mechanic == MECHANIC_IMMUNE) EXPECT_OK(cpxWorldSetImmune(session->stage.world, key, cpFalse));
+    if (mechanic == MECHANIC_IMMUNE)
+        EXPECT_OK(cpxWorldSetImmune(session->stage.world, key, cpFalse));
     ck_assert(!solvesRoom(&(Solver){.unused = mechanic}, session));
     sessionFree(session);
 }
@@ -99,7 +105,8 @@ TEST(aLongRewindStopsAtTheRoomsStartWithTheKeyInHand) {
     playSteps(session, 30);
     const Puzzle *puzzle = puzzleOf(session);
     ck_assert(puzzle->room == 3 && isKeyCarried(puzzle));
-    ck_assert(cpvnear(placeOf(puzzle->hero), cpvadd(rooms[3].hero, cpv(0, WALKER_HEIGHT / 2.0)), 2));
+    ck_assert(
+        cpvnear(placeOf(puzzle->hero), cpvadd(rooms[3].hero, cpv(0, WALKER_HEIGHT / 2.0)), 2));
     ck_assert(cpvnear(placeOf(puzzle->key), placeOf(puzzle->hero), WALKER_HEIGHT + 2));
     sessionFree(session);
 }
@@ -170,8 +177,8 @@ TEST(aReplayOfTheSolutionPlaysSeeksAndRewinds) {
 }
 
 static void doAnything(Session *session, uint64_t *random) {
-    static const Key keys[] = {KEY_LEFT,   KEY_RIGHT,     KEY_RIGHT,        KEY_UP,    KEY_DOWN,
-                               KEY_REWIND, KEY_STEP_BACK, KEY_STEP_FORWARD, KEY_SAVE,  KEY_LOAD};
+    static const Key keys[] = {KEY_LEFT,   KEY_RIGHT,     KEY_RIGHT,        KEY_UP,   KEY_DOWN,
+                               KEY_REWIND, KEY_STEP_BACK, KEY_STEP_FORWARD, KEY_SAVE, KEY_LOAD};
     const Key key = keys[randomBelow(random, sizeof keys / sizeof *keys)];
     const cpVect point = cpv(randomBelow(random, STAGE_WIDTH), randomBelow(random, STAGE_HEIGHT));
     const int choice = (int)randomBelow(random, 60);

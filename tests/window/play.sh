@@ -149,6 +149,17 @@ check_building() {
     xdotool keyup r
 }
 
+check_puzzle() {
+    local green='g > 0.8 && r < 0.65'
+    key 7
+    expect '7 opens the puzzle' titled 'puzzle, playing'
+    click 900 330
+    expect 'a click moves the slow zone' shows 900 330 'b > 0.9 && r < 0.5'
+    xdotool click --repeat 3 3
+    expect 'right clicks skip to the room with the key' shows 655 592 "$green"
+    shoot puzzle.png
+}
+
 check_duel() {
     local red='r > 0.9 && g < 0.5' violet='b > 0.9 && g < 0.6'
     key 6
@@ -217,6 +228,7 @@ expect 'the factory plays' titled 'factory, playing'
 check_time_controls
 check_saving
 check_building
+check_puzzle
 check_layout
 check_duel
 check_hero

@@ -68,16 +68,14 @@ static cpFloat slackOf(const cpSpace *space, cpBody *body) {
     return cpSpaceGetCollisionSlop(space) + width / 8;
 }
 
-/// How deep a hit may have left the body in a wall or a floor at this end of the trail: by as much
-/// as it changed one frame's move. It cannot be pulled in so deep again, and must not wait to be.
+/// How deep a hit may have left the body in a wall or a floor at this end of the trail: as far as
+/// it lately moved in one frame. It cannot be pulled in so deep again, and must not wait to be.
 static cpFloat depthAfterHit(const cpxTrail *trail, const cpBody *body) {
     enum { FRAMES_TO_SURFACE = 30 };
     cpFloat depth = 0;
-    for (uint32_t ago = 0; ago < FRAMES_TO_SURFACE && ago + 2 < trail->state.count; ago++) {
-        const Offset hit = placeAt(trail, body, ago + 1);
-        const Offset before = offsetBetween(placeAt(trail, body, ago + 2), hit);
-        const Offset after = offsetBetween(hit, placeAt(trail, body, ago));
-        depth = cpfmax(depth, lengthOf(offsetBetween(before, after), body));
+    for (uint32_t ago = 0; ago < FRAMES_TO_SURFACE && ago + 1 < trail->state.count; ago++) {
+        const Offset move = offsetBetween(placeAt(trail, body, ago + 1), placeAt(trail, body, ago));
+        depth = cpfmax(depth, lengthOf(move, body));
     }
     return depth;
 }
