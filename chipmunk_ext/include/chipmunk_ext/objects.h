@@ -43,9 +43,9 @@ CPX_EXPORT cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *co
 ///
 /// One that the world owns goes on rewinding, and counts in the hash, for as long as it is out. One
 /// that the game owns is RELEASED once no frame or snapshot has it in the space: the game may free
-/// it, or keep it and add it again. It rewinds on only if cpSpaceRemove* took it out. A body that
-/// has had a removed shape or constraint of the world's waits until it is freed or destroyed
-/// instead.
+/// it, or keep it and add it again. It rewinds on only if cpSpaceRemove* took it out, and then
+/// counts in the hash unless an object function is set, which might free it. A body that has had a
+/// removed shape or constraint of the world's waits until it is freed or destroyed instead.
 CPX_EXPORT cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body);
 CPX_EXPORT cpxStatus cpxWorldRemoveShape(cpxWorld *world, cpShape *shape);
 CPX_EXPORT cpxStatus cpxWorldRemoveConstraint(cpxWorld *world, cpConstraint *constraint);
