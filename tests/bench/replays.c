@@ -89,6 +89,24 @@ static void measureEdits(const char *path, const char *name, void (*edit)(Subjec
     for (int i = 0; i < 2; i++) freeSubject(subjects[i]);
 }
 
+/// A pile of 100 beside as many sleeping boxes and static tiles as `count`, in the default build.
+static Subject newTown(int count) {
+    cpSpace *space = newPile(100);
+    cpSpaceSetSleepTimeThreshold(space, 1e6);
+    for (int i = 0; i < count; i++) {
+        const cpVect at = cpv(5000 + 30 * (cpFloat)i, 0);
+        addWall(cpSpaceGetStaticBody(space), cpvadd(at, cpv(0, -50)), cpvadd(at, cpv(20, -50)), 1);
+        cpBodySleep(addThing(space, at, 10, false));
+    }
+    return extendedWithFlags(space, BUDGET);
+}
+
+static void measureTown(const char *path, const char *name, int count) {
+    const Subject subject = newTown(count);
+    require(cpxReplayRecord(subject.world, path) != NULL);
+    reportSteps(name, 0, subject, newTown(count), 2000);
+}
+
 void benchReplays(void) {
     char path[] = "/tmp/cpx-bench-XXXXXX";
     require(close(mkstemp(path)) == 0);
@@ -99,6 +117,8 @@ void benchReplays(void) {
         reportSteps(hasHistory ? "pile of 1,000, over not recording" : "the same with no history",
                     1.1, subject, extended(newPile(1000), budget), 2000);
     }
+    measureTown(path, "a pile of 100", 0);
+    measureTown(path, "the same among 5,000 sleepers and 5,000 tiles", 5000);
     measureEdits(path, "the pile, with a push before every step", push);
     measureEdits(path, "the same with an edit that takes a patch", rollDice);
     measureFactory(path, false);

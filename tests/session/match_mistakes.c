@@ -2,6 +2,8 @@
 #include "../support/allocator.h"
 #include "peer_rig.h"
 
+#include <chipmunk_ext/redirect_calls.h>
+
 enum { EDIT_KINDS = 8 };
 
 static void doNothing(cpxWorld *world, cpxTimer timer, void *data) {
@@ -72,6 +74,44 @@ LOOP_TEST(soIsOneFromTheEventOrObjectFunction, 4) {
     }
     ck_assert_int_gt(errors, 0);
     expectTwin(peer, 120);
+}
+
+/// The game's own ball, which it takes out of the space and frees once it is told that it may.
+typedef struct Litter {
+    cpBody *body;
+    cpShape *shape;
+    int released;
+} Litter;
+
+static void takeOutLitter(cpxWorld *world, void *data) {
+    const Litter *litter = data;
+    if (cpxWorldGetFrame(world) != 3) return;
+    cpx_cpSpaceRemoveShape(cpxWorldGetSpace(world), litter->shape);
+    cpx_cpSpaceRemoveBody(cpxWorldGetSpace(world), litter->body);
+}
+
+static void freeLitter(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
+    (void)world;
+    if (event != CPX_OBJECT_RELEASED || !object.isGameOwned) return;
+    ((Litter *)data)->released++;
+    if (object.kind == CPX_OBJECT_SHAPE) cpx_cpShapeFree(object.shape);
+    if (object.kind == CPX_OBJECT_BODY) cpx_cpBodyFree(object.body);
+}
+
+TEST(freeingWhatIsReleasedIsNoEdit) {
+    Rig rig = rigNew(MEBIBYTE);
+    EXPECT_OK(cpxHistorySetExactFrames(rig.history, 8));
+    EXPECT_OK(cpxHistorySetTolerance(rig.history, 0, 0));
+    Litter litter = {cpSpaceAddBody(rig.space, cpBodyNew(1, 1)), NULL, 0};
+    litter.shape = cpSpaceAddShape(rig.space, cpCircleShapeNew(litter.body, 5, cpvzero));
+    EXPECT_OK(cpxWorldSetPostStepFunc(rig.world, takeOutLitter, &litter));
+    EXPECT_OK(cpxWorldSetObjectFunc(rig.world, freeLitter, &litter));
+    cpxSession *session = cpxSessionNew(rig.world, 1, 1, 4);
+    EXPECT_OK(cpxSessionAddLocalPlayer(session, 0, 0, NULL, NULL));
+    runSteps(rig, 30);
+    ck_assert_int_eq(litter.released, 2);
+    cpxSessionFree(session);
+    rigFree(rig);
 }
 
 static void changeMemory(cpxWorld *world, void *data) {

@@ -18,7 +18,7 @@ cpxStatus cpxReplayNoteFrame(cpxReplay *replay, const char *caller) {
     const cpxStatus status = cpxListValues(world, &replay->values, caller);
     if (status != CPX_OK) return status;
     replay->ownHash = cpxWorldGetOwnHash(world);
-    cpxBaselineTake(&timeline->baseline, world->tracker);
+    cpxBaselineTake(&timeline->baseline, world->tracker, true);
     if (!replay->ownHash || !timeline->baseline.isWhole) return cpxFailMemory(caller);
     note->hash = hashOfNote(replay->ownHash, &replay->values);
     replay->check = (uint32_t)cpxMix(replay->ownHash, timeline->baseline.motionHash) | 1U << 31;

@@ -5,12 +5,15 @@
 #include "internal.h"
 
 /// It is followed by the object's struct, or for a shape by its cpShape and then its geometry.
-typedef struct Copy {
-    void *object;
+typedef struct cpxObjectCopy {
+    void *object; ///< NULL if there was none to copy.
     uint64_t id;
-    uint32_t size; ///< With this head, and padded to 8 bytes.
+    uint32_t size, capacity; ///< Of what follows.
     uint32_t place;
 } Copy;
+
+_Static_assert(sizeof((cpxBaseline *)NULL)->lists == CPX_LIST_COUNT * sizeof(cpxBytes),
+               "a baseline has each of the space's lists");
 
 /// The next step overwrites all else that a game can set in an arbiter.
 typedef struct cpxContactCopy {
@@ -30,6 +33,31 @@ static cpxTracked *liveAt(const cpxTracker *tracker, size_t index) {
     cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[index]);
     return tracked && tracked->entry.place != CPX_PLACE_NONE && !tracked->isMissing ? tracked
                                                                                     : NULL;
+}
+
+/// The copy at that index of the ledger, or NULL.
+static const Copy *copyAt(const cpxBaseline *baseline, size_t index) {
+    const Copy *copy = index < baseline->objects.count ? baseline->objects.items[index] : NULL;
+    return copy && copy->object ? copy : NULL;
+}
+
+/// Each watched object is in three places: its record, itself and its copy.
+CPX_INLINE void prefetchAfter(const cpxBaseline *baseline, const cpxLedger *ledger, size_t at) {
+    enum { OBJECT_BYTES = 256 };
+    if (at + 12 >= ledger->watched.count) return;
+    const uint32_t soon = ledger->watched.items[at + 6];
+    const cpxEntry *entry = ledger->entries.items[soon],
+                   *later = ledger->entries.items[ledger->watched.items[at + 12]];
+    if (later) cpxPrefetchBytes(later, offsetof(cpxTracked, slot));
+    if (entry && entry->object) cpxPrefetchBytes(entry->object, OBJECT_BYTES);
+    if (soon < baseline->objects.count && baseline->objects.items[soon])
+        cpxPrefetchBytes(baseline->objects.items[soon], OBJECT_BYTES);
+}
+
+/// The scan says when the static bodies or the sleeping groups have changed.
+static bool mayListDiffer(const cpxTracker *tracker, cpxList list) {
+    return list == CPX_LIST_AWAKE || list == CPX_LIST_JOINTS ||
+           tracker->ledger->isWatched.items[tracker->lists[list].id];
 }
 
 static uint64_t idOf(const cpxTracked *tracked) {
@@ -53,6 +81,13 @@ static bool hasGeometry(const cpxTracked *tracked) {
 static size_t facesSize(const cpShape *shape) {
     if (shape->klass->type != CP_POLY_SHAPE) return 0;
     return (size_t)((const cpPolyShape *)shape)->count * sizeof(struct cpSplittingPlane);
+}
+
+static size_t geometrySize(const cpShape *shape) {
+    if (shape->klass->type == CP_CIRCLE_SHAPE) return cpxFieldsSize(CPX_FIELDS(cpxCircleGeometry));
+    if (shape->klass->type == CP_SEGMENT_SHAPE)
+        return cpxFieldsSize(CPX_FIELDS(cpxSegmentGeometry));
+    return cpxFieldsSize(CPX_FIELDS(cpxPolygonGeometry)) + facesSize(shape);
 }
 
 static uint8_t *saveGeometry(const cpShape *shape, uint8_t *out) {
@@ -95,60 +130,117 @@ static uint64_t hashMotion(uint64_t id, const cpBody *body) {
 
 static bool copyObject(cpxBaseline *baseline, const cpxTracked *tracked) {
     void *object = tracked->entry.object;
-    const size_t faces = hasGeometry(tracked) ? facesSize(object) : 0;
-    uint8_t *start = cpxBytesRoom(&baseline->objects, sizeof(Copy) + 2 * sizeof(AnyObject) + faces);
-    if (!start) return false;
-    uint8_t *out = start + sizeof(Copy);
-    const uint64_t id = idOf(tracked);
+    const size_t size = structSize(tracked) + (hasGeometry(tracked) ? geometrySize(object) : 0);
+    Copy **slot = &baseline->objects.items[tracked->entry.id];
+    if (!*slot || (*slot)->capacity < size) {
+        cpxFree(*slot);
+        if ((*slot = cpxAllocate(1, sizeof(Copy) + size)) == NULL) return false;
+        (*slot)->capacity = (uint32_t)size;
+    }
+    Copy *copy = *slot;
+    *copy = (Copy){object, idOf(tracked), (uint32_t)size, copy->capacity, tracked->entry.place};
+    uint8_t *out = (uint8_t *)(copy + 1);
     if (tracked->kind == CPX_OBJECT_BODY) {
         const cpBody *body = object;
         CPX_PUT(out, *body);
         // A sum, since the ledger's order differs from one process to another.
-        if (id && !tracked->isPart && !cpxIsResting(body))
-            baseline->motionHash += hashMotion(id, body);
+        if (copy->id && !tracked->isPart && !cpxIsResting(body))
+            baseline->motionHash += hashMotion(copy->id, body);
     } else if (tracked->kind == CPX_OBJECT_SHAPE) {
         CPX_PUT(out, *(const cpShape *)object);
-        if (hasGeometry(tracked)) out = saveGeometry(object, out);
+        if (hasGeometry(tracked)) saveGeometry(object, out);
     } else {
-        CPX_ASSERT(structSize(tracked) <= sizeof(AnyObject));
-        out = (uint8_t *)memcpy(out, object, structSize(tracked)) + structSize(tracked);
+        CPX_ASSERT(size <= sizeof(AnyObject));
+        memcpy(out, object, size);
     }
-    const size_t size = cpxPadded((size_t)(out - start));
-    *(Copy *)(void *)start = (Copy){object, id, (uint32_t)size, tracked->entry.place};
-    baseline->objects.count += size;
     return true;
 }
 
-static bool copySpace(cpxBytes *bytes, const cpSpace *space) {
-    bytes->count = 0;
-    if (!cpxBytesAppendPadded(bytes, space, sizeof *space)) return false;
+/// Whether the ledger will hear of any change to the object. Without redirect.h, some of Chipmunk's
+/// setters change a sleeper and do not wake it.
+static bool announcesChanges(const cpxTracked *tracked) {
+    const cpxTracker *tracker = tracked->tracker;
+    if (tracked->kind == CPX_OBJECT_SHAPE) {
+        const cpBody *body = ((const cpShape *)tracked->entry.object)->body;
+        if (!tracked->isIndexed || !hasGeometry(tracked) || !cpxIsResting(body)) return false;
+        if (tracker->trustsSetters) return true;
+        const cpxTracked *owner = cpxIsStatic(body) ? cpxTrackerFind(tracker, body) : NULL;
+        return owner && owner->isSealed;
+    }
+    if (tracked->entry.place != CPX_PLACE_IN_PLAY || cpxIsIn(tracked, CPX_SET_EXPECTED))
+        return false;
+    if (tracked->kind == CPX_OBJECT_CONSTRAINT) return tracker->trustsSetters;
+    const cpBody *body = tracked->entry.object;
+    if (body->sleeping.root) return tracker->trustsSetters;
+    return tracked->isSealed && !tracked->isPart && cpxIsStatic(body) &&
+           body != tracker->space->staticBody;
+}
+
+static bool copyObjects(cpxBaseline *baseline, const cpxTracker *tracker, bool isScanned) {
+    cpxLedger *ledger = tracker->ledger;
+    if (!CPX_RESERVE(baseline->objects, ledger->entries.count)) return false;
+    while (baseline->objects.count < ledger->entries.count) CPX_APPEND(baseline->objects, NULL);
+    bool succeeded = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < ledger->watched.count; i++) {
+        prefetchAfter(baseline, ledger, i);
+        const uint32_t index = ledger->watched.items[i];
+        const cpxTracked *tracked = liveAt(tracker, index);
+        if (tracked) {
+            succeeded &= copyObject(baseline, tracked);
+        } else if (baseline->objects.items[index]) {
+            baseline->objects.items[index]->object = NULL;
+        }
+        if (!isScanned || (tracked && !announcesChanges(tracked))) {
+            ledger->watched.items[kept++] = index;
+        } else {
+            ledger->isWatched.items[index] = false;
+        }
+    }
+    ledger->watched.count = kept;
+    return succeeded;
+}
+
+static bool copySpace(cpxBaseline *baseline, const cpxTracker *tracker) {
+    const cpSpace *space = tracker->space;
+    baseline->space.count = baseline->contacts.count = 0;
+    if (!cpxBytesAppendPadded(&baseline->space, space, sizeof *space)) return false;
     for (cpxList list = 0; list < CPX_LIST_COUNT; list++) {
+        if (!mayListDiffer(tracker, list)) continue;
         const cpArray *array = cpxSpaceList(space, list);
-        if (!cpxBytesAppendPadded(bytes, &array->num, sizeof array->num) ||
-            !cpxBytesAppendPadded(bytes, array->arr, (size_t)array->num * sizeof *array->arr))
-            return false;
+        const size_t size = (size_t)array->num * sizeof *array->arr;
+        if (!CPX_RESERVE(baseline->lists[list], size)) return false;
+        if (size) memcpy(baseline->lists[list].items, array->arr, size);
+        baseline->lists[list].count = size;
     }
-    return true;
-}
-
-void cpxBaselineTake(cpxBaseline *baseline, cpxTracker *tracker) {
-    const cpArray *arbiters = tracker->space->arbiters;
-    baseline->isWhole = false;
-    baseline->objects.count = baseline->contacts.count = 0;
-    baseline->motionHash = 0;
-    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
-        const cpxTracked *tracked = liveAt(tracker, i);
-        if (tracked && !copyObject(baseline, tracked)) return;
-    }
-    if (!CPX_RESERVE(baseline->contacts, (size_t)arbiters->num)) return;
-    for (int i = 0; i < arbiters->num; i++) {
-        const cpArbiter *arbiter = arbiters->arr[i];
+    if (!CPX_RESERVE(baseline->contacts, (size_t)space->arbiters->num)) return false;
+    for (int i = 0; i < space->arbiters->num; i++) {
+        const cpArbiter *arbiter = space->arbiters->arr[i];
         CPX_APPEND(baseline->contacts, (ContactCopy){arbiter, arbiter->data});
     }
-    baseline->isWhole = copySpace(&baseline->space, tracker->space);
+    return true;
+}
+
+/// Watches everything again, if the copies of what is not watched cannot be relied on.
+static void watchAllIfNeeded(const cpxBaseline *baseline, const cpxTracker *tracker) {
+    if (baseline->isWhole && baseline->trustsSetters == tracker->trustsSetters) return;
+    for (uint32_t id = 0; id < tracker->ledger->entries.count; id++)
+        cpxLedgerWatch(tracker->ledger, id);
+}
+
+static void validate(const cpxBaseline *baseline, const cpxTracker *tracker);
+
+void cpxBaselineTake(cpxBaseline *baseline, cpxTracker *tracker, bool isScanned) {
+    watchAllIfNeeded(baseline, tracker);
+    baseline->trustsSetters = tracker->trustsSetters;
+    baseline->motionHash = 0;
+    baseline->isWhole = copySpace(baseline, tracker) && copyObjects(baseline, tracker, isScanned);
+    validate(baseline, tracker);
 }
 
 void cpxBaselineFree(cpxBaseline *baseline) {
+    for (size_t i = 0; i < baseline->objects.count; i++) cpxFree(baseline->objects.items[i]);
+    for (cpxList list = 0; list < CPX_LIST_COUNT; list++) cpxFree(baseline->lists[list].items);
     cpxFree(baseline->objects.items);
     cpxFree(baseline->space.items);
     cpxFree(baseline->contacts.items);
@@ -314,17 +406,13 @@ static const uint8_t *structOf(const Copy *copy) {
     return (const uint8_t *)(copy + 1);
 }
 
-static const Copy *copyAt(const cpxBaseline *baseline, size_t offset) {
-    return (const Copy *)(const void *)(baseline->objects.items + offset);
-}
-
 /// The sizes are written out so that the comparison is inlined.
 static bool structDiffers(const cpxTracked *tracked, const Copy *copy) {
     const void *object = tracked->entry.object;
     if (tracked->kind == CPX_OBJECT_BODY) return cpxDiffer(object, structOf(copy), sizeof(cpBody));
     if (tracked->kind == CPX_OBJECT_SHAPE)
         return cpxDiffer(object, structOf(copy), sizeof(cpShape));
-    return structSize(tracked) > copy->size - sizeof *copy ||
+    return structSize(tracked) > copy->size ||
            memcmp(object, structOf(copy), structSize(tracked)) != 0;
 }
 
@@ -336,29 +424,58 @@ static cpxEditKind compareObject(const cpxTracked *tracked, const Copy *copy, cp
         return CPX_EDIT_OTHER;
     if (!structDiffers(tracked, copy)) return CPX_EDIT_NONE;
     const size_t size = structSize(tracked);
-    if (size > copy->size - sizeof *copy) return CPX_EDIT_OTHER;
+    if (size > copy->size) return CPX_EDIT_OTHER;
     AnyObject edited;
     memcpy(&edited, structOf(copy), size);
-    // A reindex changes the box, which follows from the rest.
-    if (tracked->kind == CPX_OBJECT_SHAPE) edited.shape.bb = ((const cpShape *)object)->bb;
+    // These follow from the rest, and change unannounced in an object that rests.
+    if (tracked->kind == CPX_OBJECT_SHAPE) {
+        const cpShape *shape = object;
+        edited.shape.bb = shape->bb;
+        edited.shape.next = shape->next;
+        edited.shape.prev = shape->prev;
+    } else if (tracked->kind == CPX_OBJECT_BODY && cpxIsResting(object)) {
+        edited.body.arbiterList = ((const cpBody *)object)->arbiterList;
+    }
     if (!adoptNumbers(targetOf(tracked), &edited, out)) return CPX_EDIT_UNKNOWN;
     return memcmp((const uint8_t *)&edited, object, size) == 0 ? CPX_EDIT_NUMBERS : CPX_EDIT_OTHER;
+}
+
+static cpxEditKind compareAt(const cpxBaseline *baseline, const cpxTracker *tracker, size_t index,
+                             cpxBytes *out) {
+    const cpxTracked *tracked = liveAt(tracker, index);
+    const Copy *copy = copyAt(baseline, index);
+    if (tracked && copy) return compareObject(tracked, copy, out);
+    return tracked || copy ? CPX_EDIT_OTHER : CPX_EDIT_NONE;
+}
+
+static bool listDiffers(const cpxBaseline *baseline, const cpSpace *space, cpxList list) {
+    const cpArray *array = cpxSpaceList(space, list);
+    const cpxBytes *copy = &baseline->lists[list];
+    return copy->count != (size_t)array->num * sizeof *array->arr ||
+           (copy->count && memcmp(copy->items, array->arr, copy->count) != 0);
+}
+
+/// Asserts that what was not copied again had not changed.
+static void validate(const cpxBaseline *baseline, const cpxTracker *tracker) {
+    (void)baseline, (void)tracker;
+#ifdef CPX_ASSERTIONS
+    if (!baseline->isWhole) return;
+    cpxBytes changed = {0};
+    for (size_t i = 0; i < tracker->ledger->entries.count; i++)
+        CPX_ASSERT(compareAt(baseline, tracker, i, &changed) <= CPX_EDIT_NUMBERS && !changed.count);
+    for (cpxList list = 0; list < CPX_LIST_COUNT; list++)
+        CPX_ASSERT(!listDiffers(baseline, tracker->space, list));
+#endif
 }
 
 static bool contactDiffers(const ContactCopy *copy, const cpArbiter *arbiter) {
     return copy->arbiter != arbiter || copy->data != arbiter->data;
 }
 
-static bool listsDiffer(const cpxBaseline *baseline, const cpSpace *space) {
-    const uint8_t *in = baseline->space.items + cpxPadded(sizeof *space);
+static bool listsDiffer(const cpxBaseline *baseline, const cpxTracker *tracker) {
+    const cpSpace *space = tracker->space;
     for (cpxList list = 0; list < CPX_LIST_COUNT; list++) {
-        const cpArray *array = cpxSpaceList(space, list);
-        const size_t head = cpxPadded(sizeof array->num);
-        const size_t size = (size_t)array->num * sizeof *array->arr;
-        if (memcmp(in, &array->num, sizeof array->num) != 0 ||
-            memcmp(in + head, array->arr, size) != 0)
-            return true;
-        in += head + cpxPadded(size);
+        if (mayListDiffer(tracker, list) && listDiffers(baseline, space, list)) return true;
     }
     if ((size_t)space->arbiters->num != baseline->contacts.count) return true;
     for (size_t i = 0; i < baseline->contacts.count; i++) {
@@ -367,7 +484,9 @@ static bool listsDiffer(const cpxBaseline *baseline, const cpSpace *space) {
     return false;
 }
 
-static cpxEditKind compareSpace(const cpxBaseline *baseline, cpSpace *space, cpxBytes *out) {
+static cpxEditKind compareSpace(const cpxBaseline *baseline, const cpxTracker *tracker,
+                                cpxBytes *out) {
+    cpSpace *space = tracker->space;
     cpSpace edited;
     memcpy(&edited, baseline->space.items, sizeof edited);
     if (edited.stamp != space->stamp) return CPX_EDIT_UNKNOWN;
@@ -376,7 +495,7 @@ static cpxEditKind compareSpace(const cpxBaseline *baseline, cpSpace *space, cpx
     uint8_t settings[sizeof(cpSpace)];
     const uint8_t *in = settings;
     cpxSaveFields(CPX_FIELDS(cpxSpaceSettings), &edited, settings);
-    if (cpxFieldsDiffer(CPX_FIELDS(cpxSpaceSettings), space, &in) || listsDiffer(baseline, space))
+    if (cpxFieldsDiffer(CPX_FIELDS(cpxSpaceSettings), space, &in) || listsDiffer(baseline, tracker))
         return CPX_EDIT_OTHER;
     return hasOtherGravity ? CPX_EDIT_NUMBERS : CPX_EDIT_NONE;
 }
@@ -384,17 +503,15 @@ static cpxEditKind compareSpace(const cpxBaseline *baseline, cpSpace *space, cpx
 cpxEditKind cpxBaselineCompare(const cpxBaseline *baseline, cpxTracker *tracker, cpxBytes *out) {
     if (!baseline->isWhole) return CPX_EDIT_UNKNOWN;
     if (out) out->count = 0;
-    cpxEditKind worst = compareSpace(baseline, tracker->space, out);
-    size_t at = 0;
-    for (size_t i = 0; i < tracker->ledger->entries.count && worst < CPX_EDIT_OTHER; i++) {
-        const cpxTracked *tracked = liveAt(tracker, i);
-        if (!tracked) continue;
-        if (at == baseline->objects.count) return CPX_EDIT_OTHER;
-        const cpxEditKind kind = compareObject(tracked, copyAt(baseline, at), out);
+    watchAllIfNeeded(baseline, tracker);
+    const cpxLedger *ledger = tracker->ledger;
+    cpxEditKind worst = compareSpace(baseline, tracker, out);
+    for (size_t i = 0; i < ledger->watched.count && worst < CPX_EDIT_OTHER; i++) {
+        prefetchAfter(baseline, ledger, i);
+        const cpxEditKind kind = compareAt(baseline, tracker, ledger->watched.items[i], out);
         if (worst < kind) worst = kind;
-        at += copyAt(baseline, at)->size;
     }
-    return worst < CPX_EDIT_OTHER && at != baseline->objects.count ? CPX_EDIT_OTHER : worst;
+    return worst;
 }
 
 static void revertNumbers(Target target, const uint8_t *copied) {
@@ -408,9 +525,11 @@ static void revertNumbers(Target target, const uint8_t *copied) {
 
 void cpxBaselineRevert(const cpxBaseline *baseline, cpxTracker *tracker) {
     revertNumbers((Target){SPACE, tracker->space, 0, 0}, baseline->space.items);
-    for (size_t at = 0; at < baseline->objects.count; at += copyAt(baseline, at)->size) {
-        const Copy *copy = copyAt(baseline, at);
-        cpxTracked *tracked = cpxTrackerFind(tracker, copy->object);
+    for (size_t i = 0; i < tracker->ledger->watched.count; i++) {
+        const uint32_t index = tracker->ledger->watched.items[i];
+        const Copy *copy = copyAt(baseline, index);
+        if (!copy) continue;
+        cpxTracked *tracked = liveAt(tracker, index);
         CPX_ASSERT(tracked && idOf(tracked) == copy->id);
         if (!structDiffers(tracked, copy)) continue;
         revertNumbers(targetOf(tracked), structOf(copy));
@@ -433,12 +552,10 @@ void cpxDisturbedFree(cpxDisturbed *disturbed) {
     cpxMapFree(&disturbed->byId);
 }
 
-/// The copy of the same object, or NULL. `offsets` has 1 + the offset of each copy, by address.
-static const Copy *findCopy(const cpxBaseline *baseline, const cpxMap *offsets,
-                            const cpxTracked *tracked) {
-    const size_t number = tracked ? cpxMapGetNumber(offsets, (uintptr_t)tracked->entry.object) : 0;
-    const Copy *copy = number ? copyAt(baseline, number - 1) : NULL;
-    return copy && copy->id == idOf(tracked) ? copy : NULL;
+/// The copy of the same object, or NULL.
+static const Copy *findCopy(const cpxBaseline *baseline, const cpxTracked *tracked) {
+    const Copy *copy = tracked ? copyAt(baseline, tracked->entry.id) : NULL;
+    return copy && copy->object == tracked->entry.object && copy->id == idOf(tracked) ? copy : NULL;
 }
 
 static cpxDisturbance disturbanceOfBody(const cpBody *body, const Copy *copy) {
@@ -459,7 +576,7 @@ static cpxDisturbance disturbanceOfBody(const cpBody *body, const Copy *copy) {
 static bool hasOtherContacts(const cpxTracked *tracked, const Copy *copy, const Copy *bodyCopy) {
     const cpShape *shape = tracked->entry.object;
     if (hasGeometry(tracked) && geometryDiffers(shape, structOf(copy))) return true;
-    if (!bodyCopy || bodyCopy->size < sizeof(Copy) + sizeof(cpBody)) return true;
+    if (!bodyCopy || bodyCopy->size < sizeof(cpBody)) return true;
     cpBody old;
     memcpy(&old, structOf(bodyCopy), sizeof old);
     const cpBody *body = shape->body;
@@ -468,28 +585,23 @@ static bool hasOtherContacts(const cpxTracked *tracked, const Copy *copy, const 
            cpxIsStatic(&old) != cpxIsStatic(body);
 }
 
-static cpxDisturbance disturbanceOf(const cpxBaseline *baseline, const cpxMap *offsets,
-                                    const cpxTracked *tracked) {
-    const Copy *copy = findCopy(baseline, offsets, tracked);
+static cpxDisturbance disturbanceOf(const cpxBaseline *baseline, const cpxTracked *tracked) {
+    const Copy *copy = findCopy(baseline, tracked);
     if (!copy) return CPX_DISTURBED;
     if (tracked->kind == CPX_OBJECT_BODY) return disturbanceOfBody(tracked->entry.object, copy);
     if (tracked->kind == CPX_OBJECT_CONSTRAINT)
         return structDiffers(tracked, copy) ? CPX_DISTURBED : CPX_UNDISTURBED;
     const cpShape *shape = tracked->entry.object;
-    const Copy *body = findCopy(baseline, offsets, cpxTrackerFind(tracked->tracker, shape->body));
+    const Copy *body = findCopy(baseline, cpxTrackerFind(tracked->tracker, shape->body));
     return hasOtherContacts(tracked, copy, body) ? CPX_DISTURBED : CPX_UNDISTURBED;
 }
 
 static bool findDisturbedObjects(const cpxBaseline *baseline, const cpxTracker *tracker,
-                                 cpxMap *offsets, cpxDisturbed *disturbed) {
-    for (size_t at = 0; at < baseline->objects.count; at += copyAt(baseline, at)->size) {
-        if (!cpxMapReserve(offsets, offsets->count + 1)) return false;
-        cpxMapPutNumber(offsets, (uintptr_t)copyAt(baseline, at)->object, at + 1);
-    }
+                                 cpxDisturbed *disturbed) {
     for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
         const cpxTracked *tracked = liveAt(tracker, i);
         if (tracked && idOf(tracked) &&
-            !cpxDisturbedAdd(disturbed, idOf(tracked), disturbanceOf(baseline, offsets, tracked)))
+            !cpxDisturbedAdd(disturbed, idOf(tracked), disturbanceOf(baseline, tracked)))
             return false;
     }
     return true;
@@ -515,11 +627,10 @@ static bool findEditedContacts(const cpxBaseline *baseline, const cpArray *arbit
 bool cpxBaselineFindDisturbed(const cpxBaseline *baseline, cpxTracker *tracker,
                               cpxDisturbed *disturbed) {
     CPX_ASSERT(baseline->isWhole);
-    cpxMap offsets = {0}, indexes = {0};
+    cpxMap indexes = {0};
     const bool succeeded =
-        findDisturbedObjects(baseline, tracker, &offsets, disturbed) &&
+        findDisturbedObjects(baseline, tracker, disturbed) &&
         findEditedContacts(baseline, tracker->space->arbiters, &indexes, disturbed);
-    cpxMapFree(&offsets);
     cpxMapFree(&indexes);
     return succeeded;
 }

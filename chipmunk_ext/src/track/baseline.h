@@ -1,5 +1,9 @@
 // A baseline: a plain copy of every body, shape and joint, taken when a step ends. Comparing with
 // it before the next step shows what the game did in between, even by calls that nobody heard.
+//
+// Only the ledger's watched entries are copied and compared. An object whose next change is sure to
+// be announced, as a sleeper's is, leaves that list and keeps its copy, and so costs a step
+// nothing.
 #ifndef CPX_TRACK_BASELINE_H
 #define CPX_TRACK_BASELINE_H
 
@@ -17,15 +21,18 @@ typedef enum cpxEditKind {
 
 /// All zeros is one of no use.
 typedef struct cpxBaseline {
-    cpxBytes objects; ///< In the ledger's order.
-    cpxBytes space;   ///< Its settings and its lists.
+    CPX_ARRAY(struct cpxObjectCopy *) objects; ///< By the ledger's id, or NULL.
+    cpxBytes space;
+    cpxBytes lists[4]; ///< The space's arrays of bodies, joints and sleeping groups.
     CPX_ARRAY(struct cpxContactCopy) contacts;
     uint64_t motionHash; ///< Of the awake bodies. It is much cheaper than the world's hash.
     bool isWhole;
+    bool trustsSetters; ///< As the tracker did when it was taken.
 } cpxBaseline;
 
-/// Comes after a scan or a restore, as do all the calls below.
-void cpxBaselineTake(cpxBaseline *baseline, cpxTracker *tracker);
+/// Comes after a scan or a restore, as do all the calls below. A scan announces what has changed
+/// since the last one, so after a restore alone all that is watched stays so.
+void cpxBaselineTake(cpxBaseline *baseline, cpxTracker *tracker, bool isScanned);
 void cpxBaselineFree(cpxBaseline *baseline);
 
 /// For CPX_EDIT_NUMBERS, it replaces `numbers`, unless that is NULL, with their new values as

@@ -20,9 +20,11 @@ bool cpxLedgerAdd(cpxLedger *ledger, cpxEntry *entry, const cpxEntryClass *klass
     const size_t room = ledger->entries.count + (ledger->freeIds.count == 0);
     if (!CPX_RESERVE(ledger->entries, room) || !CPX_RESERVE(ledger->freeIds, room) ||
         !CPX_RESERVE(ledger->dirty, room) || !CPX_RESERVE(ledger->candidates, room) ||
-        !CPX_RESERVE(ledger->sweeping, room)) {
+        !CPX_RESERVE(ledger->sweeping, room) || !CPX_RESERVE(ledger->watched, room) ||
+        !CPX_RESERVE(ledger->isWatched, room)) {
         return false;
     }
+    if (ledger->isWatched.count < room) CPX_APPEND(ledger->isWatched, false);
     *entry = (cpxEntry){.klass = klass, .object = object, .image = image};
     entry->size = entry->capacity = (uint32_t)size;
     // With its share of the lists, which may be half as large again as they need to be.
@@ -306,5 +308,7 @@ void cpxLedgerFree(cpxLedger *ledger, const cpxReporter *reporter) {
     cpxFree(ledger->candidates.items);
     cpxFree(ledger->sweeping.items);
     cpxFree(ledger->immune.items);
+    cpxFree(ledger->watched.items);
+    cpxFree(ledger->isWatched.items);
     cpxFree(ledger->targets.items);
 }

@@ -104,6 +104,10 @@ typedef struct cpxLedger {
     cpxEntries candidates; ///< Those that may be ready for release.
     cpxEntries sweeping;   ///< Those that the running sweep found to be.
     cpxEntries immune;     ///< Those that a seek is to spare. The mark lasts until their release.
+    /// The ids of those that may differ from a replay's baseline, which keeps its own time, and by
+    /// id whether each is among them. An id stays when its entry is forgotten.
+    CPX_ARRAY(uint32_t) watched;
+    CPX_ARRAY(bool) isWatched;
     CPX_ARRAY(cpxTarget) targets;
     bool anchored; ///< The images are those of a kept frame, which needs what they show.
 } cpxLedger;
@@ -128,9 +132,16 @@ void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry);
 /// Cuts an entry off from its object and its image for good, so that its owner may free both.
 void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry);
 
+static inline void cpxLedgerWatch(cpxLedger *ledger, uint32_t id) {
+    if (ledger->isWatched.items[id]) return;
+    ledger->isWatched.items[id] = true;
+    CPX_APPEND(ledger->watched, id);
+}
+
 /// Says that the entry's state has changed, or is about to, in this frame. Cannot fail.
 static inline void cpxLedgerMarkDirty(cpxLedger *ledger, cpxEntry *entry) {
     if (!entry->dirtySlot) CPX_ENLIST(ledger->dirty, entry, dirtySlot);
+    cpxLedgerWatch(ledger, entry->id);
 }
 
 /// Creates, removes or destroys. Cannot fail.

@@ -42,7 +42,7 @@ void cpxTimelineJump(cpxWorld *world, uint64_t key, cpxFrame left) {
 }
 
 void cpxTimelineSeek(cpxWorld *world) {
-    if (world->timeline) cpxBaselineTake(&world->timeline->baseline, world->tracker);
+    if (world->timeline) cpxBaselineTake(&world->timeline->baseline, world->tracker, false);
 }
 
 void cpxTimelineRecordAgain(cpxWorld *world) {
