@@ -58,7 +58,7 @@ static inline void cpxAddByte(cpxMap *set, const void *byte) {
     const uintptr_t bit = (uintptr_t)1 << (uintptr_t)byte % 32;
     if (bits & bit || !cpxMapReserve(set, set->count + 1)) return;
     if (bits) cpxMapRemove(set, key);
-    cpxMapPut(set, key, (void *)(bits | bit));
+    cpxMapPutNumber(set, key, bits | bit);
 }
 
 static inline bool cpxHasByte(const cpxMap *set, const void *byte) {

@@ -50,6 +50,7 @@ typedef struct cpxSeats {
 
 typedef struct cpxTickFile cpxTickFile;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is only one
 typedef struct cpxDropinState {
     cpxHeap *heap; ///< NULL until cpxDropinStart.
     double dt;

@@ -2,6 +2,7 @@
 #include "physics.h"
 
 static cpxBin **binsOf(const cpHashSet *set, cpHashValue hash) {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): Chipmunk's sets are never empty
     return &set->table[hash % set->size];
 }
 

@@ -77,6 +77,35 @@ static const cpArray *findSolvable(cpxPhysics *physics, const cpArray *joints) {
         for (Type *item = (list)->arr[index]; item; item = NULL)
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// `parts` is NULL unless the belts solve some of the contacts themselves.
+static void solve(cpxPhysics *physics, cpxPartOwner *parts, cpFloat dtRatio) {
+    cpxSolver *solver = &physics->solver;
+    cpxPullsWarmStart(physics->pulls, dtRatio);
+    cpxSolverWarmStart(solver);
+    if (parts) parts->warmStart(parts, dtRatio);
+    cpxSolverWarmStartJoints(solver);
+    for (int i = 0; i < physics->space->iterations; i++) {
+        // Contacts have the last iterations to themselves, so that a wall holds against any pull.
+        if (2 * i < physics->space->iterations) cpxPullsIterate(physics->pulls);
+        cpxSolverIterate(solver);
+        if (parts) parts->iterate(parts);
+        cpxSolverIterateJoints(solver);
+    }
+    cpxSolverFinish(solver);
+}
+
+static void callPostSolve(cpSpace *space, const cpArray *joints) {
+    for (int i = 0; i < joints->num; i++) {
+        cpConstraint *joint = joints->arr[i];
+        if (joint->postSolve) joint->postSolve(joint, space);
+    }
+    if (cpxHasHandlers(space)) {
+        FOR_EACH(cpArbiter, arbiter, space->arbiters) {
+            arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
+        }
+    }
+}
+
 bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     cpSpace *space = physics->space;
     const cpArray *active = space->arbiters, *joints = space->constraints;
@@ -116,7 +145,6 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
 
     // Contacts take their bounce, and joints their error, from before gravity and forces act.
     const int contacts = offerToPartOwner(physics, dt);
-    const bool partsSolve = contacts < active->num;
     if (hasLocalTime) joints = cpxScaleMasses(physics);
     joints = findSolvable(physics, joints);
     const cpFloat correction = 1 - cpfpow(space->collisionBias, dt);
@@ -136,33 +164,14 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     if (hasLocalTime) cpxScaleConstraints(physics, contacts, joints);
 
     // Solve for the velocities, starting from the last step's impulses.
-    cpxPullsWarmStart(physics->pulls, dtRatio);
-    cpxSolverWarmStart(solver);
-    if (partsSolve) parts->warmStart(parts, dtRatio);
-    cpxSolverWarmStartJoints(solver);
-    for (int i = 0; i < space->iterations; i++) {
-        // Contacts have the last iterations to themselves, so that a wall holds against any pull.
-        if (2 * i < space->iterations) cpxPullsIterate(physics->pulls);
-        cpxSolverIterate(solver);
-        if (partsSolve) parts->iterate(parts);
-        cpxSolverIterateJoints(solver);
-    }
-    cpxSolverFinish(solver);
+    solve(physics, contacts < active->num ? parts : NULL, dtRatio);
     if (hasLocalTime) cpxUnscaleMasses(physics);
     cpxStopRunaways(physics);
     if (parts && parts->hasOwnContacts) parts->finish(parts, dt);
 
     // Post-solve callbacks.
     const bool runsGameCode = hasCustomBodies || hasCustomJoints || cpxHasHandlers(space);
-    for (int i = 0; runsGameCode && i < joints->num; i++) {
-        cpConstraint *joint = joints->arr[i];
-        if (joint->postSolve) joint->postSolve(joint, space);
-    }
-    if (cpxHasHandlers(space)) {
-        FOR_EACH(cpArbiter, arbiter, active) {
-            arbiter->handler->postSolveFunc(arbiter, space, arbiter->handler->userData);
-        }
-    }
+    if (runsGameCode) callPostSolve(space, joints);
     if (hasLocalTime) cpxUnscaleContacts(physics);
     if (physics->immune) space->constraints->num = allJoints;
     cpxUnlock(physics);

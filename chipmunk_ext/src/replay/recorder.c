@@ -29,6 +29,7 @@ typedef struct Step {
     cpxHashes hashes; ///< If it ends a block.
 } Step;
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a world has only one
 typedef struct Recorder {
     cpxReplay replay;
     cpxFrame blockFrames; ///< Blocks end at the multiples of this.

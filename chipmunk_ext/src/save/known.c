@@ -65,6 +65,7 @@ void cpxNoteSavedEntry(cpxWorld *world, cpxEntry *entry, uint64_t id) {
         newest->lastSave = save;
         return;
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): cpxBeginNotingSave made room
     CPX_APPEND(known->notes, (Note){id, save, save, entry->id});
     entry->noteSlot = (uint32_t)known->notes.count;
 }

@@ -194,6 +194,17 @@ static bool readDropinRow(cpxReader *reader, DropinRow *row) {
            cpxTakeOnlyRow(reader, &dropinSchema, row);
 }
 
+static void dropPast(cpxWorld *world) {
+    if (world->history) {
+        cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
+        cpxHistoryStopRewind(world->history);
+    }
+    cpxTellGroup(world, CPX_WORLD_JUMPED);
+    cpxForgetStrides(world->tracker);
+    cpxClockJump(&world->clock);
+    world->breakCount++;
+}
+
 static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
                  uint64_t checksum, uint64_t originalsChecksum) {
     cpxRows *rows = &loading->reader.rows;
@@ -261,14 +272,7 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
 
     // The load stands, so the past goes.
     markImmune(loading);
-    if (world->history) {
-        cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
-        cpxHistoryStopRewind(world->history);
-    }
-    cpxTellGroup(world, CPX_WORLD_JUMPED);
-    cpxForgetStrides(world->tracker);
-    cpxClockJump(&world->clock);
-    world->breakCount++;
+    dropPast(world);
     if (originalsChecksum == checksum) cpxTimelineJump(world, checksum, left);
     world->hasWarnedOfRunaway = false;
     cpxReleaseReplacedData(loading);

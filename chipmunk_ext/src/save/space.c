@@ -130,7 +130,7 @@ static bool track(cpxLoading *loading, cpxLoadedObject *arrival) {
     cpxTracked *original =
         arrival->isPart ? NULL : cpxAsTracked(cpxMapGet(&loading->originals, arrival->id));
     const size_t size = sizeToKeep(original, arrival);
-    if (size) {
+    if (original && size) {
         cpxKeepObject(loading, arrival, &original->entry, arrival->object, original->entry.object,
                       size);
     } else {

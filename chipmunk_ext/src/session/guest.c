@@ -38,6 +38,7 @@ typedef struct Download {
 } Download;
 
 /// All that a new join forgets.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): a session has only one
 typedef struct Visit {
     Stage stage;
     cpxConnection connection;

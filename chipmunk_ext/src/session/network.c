@@ -144,7 +144,7 @@ cpxStatus cpxSessionJoin(cpxSession *session, cpxPacketFunc send, void *data) {
         return CPX_ERROR_ARGUMENT;
     const bool isAgain = session->network && session->network->guest;
     const cpxStatus status = isAgain ? CPX_OK : openNetwork(session, false, __func__);
-    if (status != CPX_OK) return status;
+    if (status != CPX_OK || !session->network) return status;
     session->network->send = send;
     session->network->data = data;
     session->network->asksToJoin = true;
@@ -189,6 +189,7 @@ cpxStatus cpxSessionDropPeer(cpxSession *session, int peer) {
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "only the host can put a peer out; to leave, free the session");
     const cpxStatus status = checkPeer(session, peer, __func__);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): checkPeer has seen a network
     if (status == CPX_OK) cpxHostDrop(session->network->host, peer);
     return status;
 }

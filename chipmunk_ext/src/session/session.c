@@ -251,7 +251,7 @@ static cpxStatus goAndReturn(cpxSession *session, cpxFrame frame, uint64_t *hash
                          "play has changed a collision handler or a step function");
     } else if (save) {
         status = cpxWriteSave(world, save, caller);
-    } else {
+    } else if (hash) {
         *hash = cpxWorldGetWholeHash(world);
         if (!*hash) status = cpxFailMemory(caller);
     }

@@ -347,7 +347,7 @@ static bool adoptNumbers(Target target, void *copy, cpxBytes *out) {
                                             (const uint8_t *)target.object + number->offset,
                                             number->count * sizeof(cpFloat)) == 0)
             continue;
-        double now[2];
+        double now[2] = {0, 0};
         getNumber(number, target.object, now);
         if (!isInRange(number, now)) continue;
         setNumber(number, copy, now);

@@ -35,16 +35,16 @@ typedef struct cpxBaseline {
 void cpxBaselineTake(cpxBaseline *baseline, cpxTracker *tracker, bool isScanned);
 void cpxBaselineFree(cpxBaseline *baseline);
 
-/// For CPX_EDIT_NUMBERS, it replaces `numbers`, unless that is NULL, with their new values as
+/// For CPX_EDIT_NUMBERS, it replaces `out`, unless that is NULL, with their new values as
 /// docs/format.md gives them.
-cpxEditKind cpxBaselineCompare(const cpxBaseline *baseline, cpxTracker *tracker, cpxBytes *numbers);
+cpxEditKind cpxBaselineCompare(const cpxBaseline *baseline, cpxTracker *tracker, cpxBytes *out);
 
 /// Undoes edits that were found to be CPX_EDIT_NUMBERS.
 void cpxBaselineRevert(const cpxBaseline *baseline, cpxTracker *tracker);
 
 /// Sets numbers that may come from anyone. One that is out of range, or whose object is missing or
 /// cannot take it, is passed over.
-void cpxApplyNumbers(cpxTracker *tracker, cpxSlice numbers);
+void cpxApplyNumbers(cpxTracker *tracker, cpxSlice edits);
 
 /// What has happened to an object's motion, or for a shape to its contacts. The values are the
 /// file's.

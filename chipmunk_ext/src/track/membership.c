@@ -177,7 +177,7 @@ void cpxTrackerRemove(cpxTracked *tracked, cpxPlace place) {
 
 void cpxEndUnusedBody(cpxTracker *tracker, const cpBody *body) {
     cpxTracked *tracked = body ? cpxTrackerFind(tracker, body) : NULL;
-    if (cpxIsFreedBody(tracked) && !isReferredTo(tracked))
+    if (tracked && cpxIsFreedBody(tracked) && !isReferredTo(tracked))
         cpxTrackerRemove(tracked, CPX_PLACE_NONE);
 }
 
