@@ -51,6 +51,50 @@ LOOP_TEST(aRecalledBodyRetracesItsTrailAndIsLetGoAtRest, 4) {
     rigFree(rig);
 }
 
+/// The steps that a crate takes to go back along its flight, at that scale.
+static int stepsToRecall(double scale, cpFloat force) {
+    const Rig rig = rigNew(0);
+    cpxPose path[STEPS + 1];
+    cpBody *crate = flyCrate(rig, path);
+    EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, crate, scale));
+    EXPECT_OK(cpxWorldRecallBody(rig.world, crate, 1, force));
+    int steps = 0;
+    for (; cpxWorldIsBodyRecalled(rig.world, crate); steps++) {
+        runSteps(rig, 1);
+        EXPECT(steps < 10000, "it never arrives");
+    }
+    expectAt(crate, path[0], CRATE / 4);
+    rigFree(rig);
+    return steps;
+}
+
+LOOP_TEST(aSlowedBodyIsRecalledInItsOwnTime, 4) {
+    const double scale = run % 2 ? 1.0 / 32 : 0.25;
+    const cpFloat force = run / 2 ? 6000 : (cpFloat)INFINITY;
+    const double own = stepsToRecall(scale, force) * scale, usual = stepsToRecall(1, force);
+    EXPECT(fabs(own - usual) <= usual / 10, "%g steps of its own, and not %g", own, usual);
+}
+
+LOOP_TEST(aFrozenBodyWaitsOnItsTrailAndIsLetGoAtRest, 2) {
+    const Rig rig = rigNew(0);
+    cpxPose path[STEPS + 1];
+    cpBody *crate = flyCrate(rig, path);
+    EXPECT_OK(cpxWorldRecallBody(rig.world, crate, 1, INFINITY));
+    runSteps(rig, 10);
+    EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, crate, 0));
+    runSteps(rig, 20);
+    expectAt(crate, path[STEPS - 10], NEAR);
+    if (run) EXPECT_OK(cpxWorldRecallBody(rig.world, crate, 0, 0));
+    EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, crate, 1));
+    runSteps(rig, 5);
+    if (run) {
+        ck_assert(cpBodyGetVelocity(crate).x == 0 && cpBodyGetAngularVelocity(crate) == 0);
+    } else {
+        expectAt(crate, path[STEPS - 15], NEAR);
+    }
+    rigFree(rig);
+}
+
 TEST(aWeakPullGetsThereLateAndNeverPullsHarder) {
     const Rig rig = rigNew(0);
     cpxPose path[STEPS + 1];

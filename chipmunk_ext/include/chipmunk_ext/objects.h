@@ -21,6 +21,7 @@ extern "C" {
 //
 // Free objects, the space and the world in any order. A freed body's shapes and constraints leave
 // the space, and are still their owner's. A belt's parts are left alone, with a warning.
+// What is the world's, such as an object that a load has made, is gone after cpxWorldFree.
 //
 // The frames and snapshots that have an object end, with a warning and no RELEASED, when the game
 // may be about to free memory that they need: on cp*Destroy, on adding it to another space, and on

@@ -29,8 +29,8 @@ CPX_EXPORT cpShape *cpxWorldSegmentQueryPast(cpxWorld *world, double ago, cpVect
 
 /// From the next step a dynamic body retraces its trail, `speed` frames a step, using it up, while
 /// the world goes on. It is weightless and pulled by at most `maxForce`, which may be INFINITY, so
-/// it carries riders and waits at a wall. Speed 0 holds it. The trail's end, or a `maxForce` of 0,
-/// lets it go at rest. CPX_ERROR_STATE if it has no trail.
+/// it carries riders and waits at a wall. Speed 0 holds it, and its time scale slows it. The
+/// trail's end, or a `maxForce` of 0, lets it go at rest. CPX_ERROR_STATE if it has no trail.
 CPX_EXPORT cpxStatus cpxWorldRecallBody(cpxWorld *world, cpBody *body, double speed,
                                         cpFloat maxForce);
 CPX_EXPORT cpBool cpxWorldIsBodyRecalled(const cpxWorld *world, const cpBody *body);

@@ -58,8 +58,9 @@ static void runPhysics(cpxWorld *world, double seconds) {
     cpxPaceAdvance(world, seconds);
     cpxBeltsApplyChanges(world->belts);
     cpxMovesDrive(world->moves);
-    cpxRecallsPull(world->trails, seconds);
+    cpxRecallsWake(world->trails);
     cpxLocalTimeBeginStep(world->localTime, seconds);
+    cpxRecallsPull(world->trails, seconds);
     cpxTrackerStep(world->tracker, (cpFloat)seconds,
                    !world->discrete.state && !world->playsRelease1,
                    world->isStepping && world->notesPoses);

@@ -154,6 +154,15 @@ void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carrie
     cpxRescale(&(cpxSlowBody){body, .scale = carried.applied, .held = heldOf(&carried)}, 1);
 }
 
+void cpxLocalTimeStop(cpxLocalTime *local, cpBody *body) {
+    cpxSlowBody *slowed = cpxFindSlowBody(local->slow, body);
+    if (slowed) slowed->held = (cpxRates){cpvzero, 0};
+    cpxLocalState state = cpxLocalTimeCarry(local, body);
+    state.x = state.y = state.spin = 0;
+    // It makes no new record, so it cannot fail.
+    store(local, &state);
+}
+
 bool cpxLocalTimeAddArriving(cpxLocalTime *local, cpxLocalState state) {
     if (!CPX_RESERVE(local->arriving, local->arriving.count + 1)) return false;
     cpxLocalRecord *record = newRecord(local, state);

@@ -82,6 +82,9 @@ void cpxLocalTimeDigest(cpxLocalTime *local, cpxDigest *digest);
 cpxLocalState cpxLocalTimeCarry(cpxLocalTime *local, cpBody *body);
 void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carried);
 
+/// A frozen body shows no velocity to set to zero, so this clears the one that it would leave with.
+void cpxLocalTimeStop(cpxLocalTime *local, cpBody *body);
+
 /// Makes, changes or drops the record with that id. False if memory ran out.
 bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state);
 

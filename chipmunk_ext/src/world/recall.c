@@ -3,6 +3,7 @@
 // A recalled body is pulled inside the solver, towards the velocity that keeps it on its trail, so
 // riders and walls push back. Its place on the trail moves on only while it is keeping up.
 #include "../physics/part.h"
+#include "local_time.h"
 #include "trails.h"
 
 void cpxGhostsBeginFrame(cpxTrails *trails) {
@@ -92,8 +93,8 @@ static void limit(cpxPull *pull, cpFloat impulse) {
     pull->maxTwist = arm > 0 ? impulse * arm : 0;
 }
 
-static void aim(cpxPull *pull, Offset error, Offset stride, cpFloat dt) {
-    const cpFloat acceleration = pull->maxImpulse / (dt * cpBodyGetMass(pull->body));
+static void aim(cpxPull *pull, Offset error, Offset stride, cpFloat mass, cpFloat dt) {
+    const cpFloat acceleration = pull->maxImpulse / (dt * mass);
     const cpFloat rate = catchUpRate(cpvlength(error.shift), acceleration, dt);
     const cpFloat turnRate = catchUpRate(cpfabs(error.turn) * armOf(pull->body), acceleration, dt);
     pull->velocity = cpvadd(cpvmult(stride.shift, 1 / dt), cpvmult(error.shift, rate));
@@ -104,16 +105,23 @@ static void aim(cpxPull *pull, Offset error, Offset stride, cpFloat dt) {
 static cpxPull planPull(cpxTrail *trail, cpBody *body, cpFloat dt) {
     const cpxWorld *world = trail->trails->world;
     cpxRecall *recall = &trail->state.recall;
-    const double frames = recall->speed * dt / world->dt;
+    const cpFloat scale = cpxScaleInStep(world->localTime->slow, body);
     cpxPull pull = {.body = body};
+    if (scale == 0) return pull;
+    // It goes back in its own time, and to the solver a slowed body is heavier: see physics/slow.c.
+    const double frames = recall->speed * dt * scale / world->dt;
+    const cpFloat mass = cpBodyGetMass(body) / (scale * scale);
     limit(&pull, (cpFloat)recall->maxForce * dt);
     Offset goal = placeAt(trail, body, recall->ago);
     Offset stride = offsetBetween(goal, placeAt(trail, body, recall->ago + frames));
     if (!recall->hasBegun) {
         // So the first move needs a pull of its own.
         recall->hasBegun = true;
-        aim(&pull, offsetBetween(placeOf(body), goal), stride, dt);
-        cpxPullOnce(&pull);
+        aim(&pull, offsetBetween(placeOf(body), goal), stride, mass, dt);
+        // Outside the solver the body has its own mass.
+        cpxPull first = pull;
+        limit(&first, pull.maxImpulse * scale * scale);
+        cpxPullOnce(&first);
     }
     const Offset next = {cpvadd(placeOf(body).shift, cpxGetNextMove(body, dt)),
                          cpBodyGetAngle(body) + cpBodyGetAngularVelocity(body) * dt};
@@ -128,11 +136,11 @@ static cpxPull planPull(cpxTrail *trail, cpBody *body, cpFloat dt) {
         stride = offsetBetween(goal, placeAt(trail, body, recall->ago + frames));
     } else {
         // Something is in the way, and the solver cannot hold a wall against a pull with no bound.
-        const cpFloat enough = cpBodyGetMass(body) * lengthOf(offsetBetween(next, goal), body) / dt;
+        const cpFloat enough = mass * lengthOf(offsetBetween(next, goal), body) / dt;
         limit(&pull, cpfmin(pull.maxImpulse, 2 * enough));
         stride = (Offset){cpvzero, 0};
     }
-    aim(&pull, offsetBetween(next, goal), stride, dt);
+    aim(&pull, offsetBetween(next, goal), stride, mass, dt);
     pull.impulse = cpv((cpFloat)recall->impulse[0], (cpFloat)recall->impulse[1]);
     pull.twist = (cpFloat)recall->impulse[2];
     return pull;
@@ -144,9 +152,10 @@ static void letGo(cpxTrail *trail, cpBody *body) {
     cpxTrackerExpectEdits(trail->trails->world->tracker);
     cpBodySetVelocity(body, cpvzero);
     cpBodySetAngularVelocity(body, 0);
+    cpxLocalTimeStop(trail->trails->world->localTime, body);
 }
 
-void cpxRecallsPull(cpxTrails *trails, double seconds) {
+void cpxRecallsWake(cpxTrails *trails) {
     cpxWorld *world = trails->world;
     const cpxKeyedArray *all = cpxTrailsInOrder(trails);
     trails->pulls.count = 0;
@@ -161,7 +170,16 @@ void cpxRecallsPull(cpxTrails *trails, double seconds) {
         }
         cpxTrackerExpectEdits(world->tracker);
         cpBodyActivate(body);
-        CPX_APPEND(trails->pulls, planPull(trail, body, (cpFloat)seconds));
+        CPX_APPEND(trails->pulls, (cpxPull){.body = body});
+    }
+}
+
+void cpxRecallsPull(cpxTrails *trails, double seconds) {
+    cpxWorld *world = trails->world;
+    for (size_t i = 0; i < trails->pulls.count; i++) {
+        cpxPull *pull = &trails->pulls.items[i];
+        cpxTrail *trail = cpxTrailOfBody(world, pull->body);
+        if (trail) *pull = planPull(trail, pull->body, (cpFloat)seconds);
     }
     cpxTrackerSetPulls(world->tracker, &trails->pulls);
 }

@@ -105,6 +105,9 @@ cpxStatus cpxCheckTrailBody(cpxWorld *world, cpBody *body, uint64_t *id, const c
 /// Asks for each ghost's next move.
 void cpxGhostsBeginFrame(cpxTrails *trails);
 
+/// Lists the recalled bodies and wakes them, so that local time then gives each its scale.
+void cpxRecallsWake(cpxTrails *trails);
+
 /// Bracket each step of the physics: tell it how to pull the recalled bodies, and let go of those
 /// that have arrived.
 void cpxRecallsPull(cpxTrails *trails, double seconds);
