@@ -81,10 +81,12 @@ typedef struct Litter {
     cpBody *body;
     cpShape *shape;
     int released;
+    cpBody *bare; ///< It has no shape, so the world hides a mark in its update functions.
 } Litter;
 
 static void takeOutLitter(cpxWorld *world, void *data) {
     const Litter *litter = data;
+    cpBodySetPositionUpdateFunc(litter->bare, cpBodyUpdatePosition);
     if (cpxWorldGetFrame(world) != 3) return;
     cpx_cpSpaceRemoveShape(cpxWorldGetSpace(world), litter->shape);
     cpx_cpSpaceRemoveBody(cpxWorldGetSpace(world), litter->body);
@@ -102,7 +104,8 @@ TEST(freeingWhatIsReleasedIsNoEdit) {
     Rig rig = rigNew(MEBIBYTE);
     EXPECT_OK(cpxHistorySetExactFrames(rig.history, 8));
     EXPECT_OK(cpxHistorySetTolerance(rig.history, 0, 0));
-    Litter litter = {cpSpaceAddBody(rig.space, cpBodyNew(1, 1)), NULL, 0};
+    Litter litter = {cpSpaceAddBody(rig.space, cpBodyNew(1, 1)), NULL, 0,
+                     cpxWorldAddBody(rig.world, cpBodyNew(1, 1))};
     litter.shape = cpSpaceAddShape(rig.space, cpCircleShapeNew(litter.body, 5, cpvzero));
     EXPECT_OK(cpxWorldSetPostStepFunc(rig.world, takeOutLitter, &litter));
     EXPECT_OK(cpxWorldSetObjectFunc(rig.world, freeLitter, &litter));

@@ -342,7 +342,13 @@ bool cpxTrackerNeedsRescan(const cpxTracker *tracker) {
 
 bool cpxTrackerScan(cpxTracker *tracker) {
     if (!cpxTrackerAttach(tracker)) return false;
-    if (isScanStillCurrent(tracker)) return true;
+    if (isScanStillCurrent(tracker)) {
+        // The game may have wiped half of a tag. If a later walk mended it, that would seem an
+        // edit.
+        for (size_t i = 0; i < tracker->bare.count; i++)
+            cpxSetTag(tracker, CPX_OBJECT_BODY, tracker->bare.items[i], CPX_TAG_IN_PLAY);
+        return true;
+    }
     const bool wasFull = tracker->needsFullScan;
     if (walk(tracker) && (wasFull || !tracker->needsFullScan || walk(tracker))) return true;
     tracker->needsFullScan = true;
