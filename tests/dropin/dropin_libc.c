@@ -68,6 +68,22 @@ TEST(onlyWhatRewindingMemoryHoldsWaits) {
     ck_assert_int_eq(releases, 2);
 }
 
+TEST(whatDrawingReplacesWaitsUntilNoFrameHasIt) {
+    static char textures[20];
+    startQuietGame();
+    label = textures;
+    for (int i = 1; i < 20; i++) {
+        runTicks(stepSpace, 1, 0);
+        cpxDropinReleaseIfHeld(countRelease, label);
+        label = &textures[i];
+    }
+    runTicks(stepSpace, 9, 1);
+    ck_assert(label == &textures[9] && releases == 0);
+    runTicks(stepSpace, 1, 0);
+    cpxDropinReleaseAll();
+    ck_assert_int_eq(releases, 9);
+}
+
 static void closeJournal(void) {
     ck_assert(fputs("end", journal) >= 0 && fclose(journal) == 0);
     journal = NULL;

@@ -16,8 +16,8 @@ CPX_EXPORT cpBool cpxDropinIsGameThread(void);
 /// Whether the address is in the heap that rewinds.
 CPX_EXPORT cpBool cpxDropinIsInHeap(const void *block);
 
-/// cpxDropinRelease if memory that rewinds points to the resource, or did in the last frame.
-/// Otherwise it calls `release` at once.
+/// Waits as cpxDropinRelease does, between ticks too, if memory that rewinds points to the resource
+/// or did in the last frame. Otherwise it calls `release` at once.
 CPX_EXPORT void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource);
 
 /// Runs the releases that wait, before their library closes. If any did, the history starts afresh.

@@ -1,4 +1,4 @@
-// What stands in for libc: its allocator, its generators and fclose.
+// What stands in for libc: its allocator and its generators.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): it asks for random and drand48
 
 #include "../base/bytes.h"
@@ -40,35 +40,6 @@ cpxHeap *cpxDropinOpenHeap(void) {
     if (!heap) heap = cpxHeapNew();
     if (heap) cpxDropinClaimThread();
     return heap;
-}
-
-// Other allocators' blocks, and other libraries' objects.
-
-static bool mustWait(const void *resource) {
-    return resource && cpxDropinIsGameThread() && cpxDropinIsInTick() &&
-           cpxDropinIsPointedTo(resource);
-}
-
-void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource) {
-    if (mustWait(resource)) {
-        cpxDropinRelease(release, resource);
-    } else {
-        release(resource);
-    }
-}
-
-void cpxDropinReleaseAll(void) {
-    if (cpxDropinIsGameThread()) cpxDropinRunAllReleases();
-}
-
-static void closeFile(void *file) {
-    (void)fclose(file); // The game has had the flush's result.
-}
-
-int cpxDropinFclose(FILE *file) {
-    if (!mustWait(file)) return fclose(file);
-    cpxDropinRelease(closeFile, file);
-    return fflush(file);
 }
 
 // Memory.
@@ -127,7 +98,8 @@ void *cpxDropinRealloc(void *block, size_t size) {
     }
     const bool isInHeap = cpxDropinIsInHeap(block);
     if (isInHeap && cpxDropinIsGameThread()) return checked(cpxHeapRealloc(heap, block, size));
-    if (!isInHeap && !mustWait(block)) return realloc(block, size);
+    if (!isInHeap && !(cpxDropinIsGameThread() && cpxDropin.root && cpxDropinIsPointedTo(block)))
+        return realloc(block, size);
     // The block changes sides, since a frame may bring back the old one.
     void *moved = cpxDropinMalloc(size);
     if (!moved) return NULL;

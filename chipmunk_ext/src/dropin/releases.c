@@ -80,6 +80,36 @@ void cpxDropinOnUndo(void (*release)(void *), void *resource) {
         note(release, resource, true, __func__);
 }
 
+/// Between ticks too, since drawing often replaces a texture that a marked variable holds.
+static bool mustWait(const void *resource) {
+    if (!resource || !cpxDropinIsGameThread() || !cpxDropin.ticks || cpxDropin.isReleasing)
+        return false;
+    // The object function hears of an object once no frame has it.
+    for (size_t i = 0; i < cpxDropin.group.worlds.count; i++) {
+        if (cpxDropin.group.worlds.items[i]->isReporting) return false;
+    }
+    return cpxDropinIsPointedTo(resource);
+}
+
+void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource) {
+    if (refuseNoFunc(release, __func__)) return;
+    if (mustWait(resource)) {
+        note(release, resource, false, __func__);
+    } else {
+        release(resource);
+    }
+}
+
+static void closeFile(void *file) {
+    (void)fclose(file); // The game has had the flush's result.
+}
+
+int cpxDropinFclose(FILE *file) {
+    if (!mustWait(file)) return fclose(file);
+    note(closeFile, file, false, "fclose");
+    return fflush(file);
+}
+
 static bool isInSnapshot(const cpxWorld *world, cpxRelease *release) {
     if (release->isOnUndo || !world->snapshots.count) return false;
     if (release->snapshotCount == world->snapshots.count) return true;
@@ -128,6 +158,10 @@ void cpxDropinRunDueReleases(void) {
 void cpxDropinRunAllReleases(void) {
     if (cpxDropin.waiting.first) cpxDropinForgetPast();
     run(true);
+}
+
+void cpxDropinReleaseAll(void) {
+    if (cpxDropinIsGameThread()) cpxDropinRunAllReleases();
 }
 
 void cpxDropinDropSettledReleases(void) {
