@@ -78,8 +78,11 @@ LOOP_TEST(aGuestThatPlayedOnAloneCanComeBack, 2) {
     EXPECT_OK(cpxSessionDropPeer(party->members[0]->session, 1));
     partyRun(party, 60);
     memset(guest->frames, 0, sizeof guest->frames);
+    cpxWarner *warner = &guest->rig.world->warner;
+    *warner = (cpxWarner){0}; // The default, which prints.
     EXPECT_OK(cpxSessionJoin(guest->session, memberSend, guest));
     partyAwait(party, guest, CPX_PEER_JOINED, 2);
+    ck_assert_uint_eq(warner->printedCount, 0);
     partyRun(party, 40);
     ck_assert(guest->frames[guest->checked].present == 3);
     partyFree(party);
@@ -157,6 +160,127 @@ LOOP_TEST(aHostThatLeavesPassesOnAllThatItConfirmed, 2) {
     partyAwait(party, watcher, CPX_PEER_LEFT, 1);
     partyRun(party, 20);
     ck_assert(watcher->frames[last].present == 2 && watcher->frames[last + 1].present == 0);
+    partyFree(party);
+}
+
+/// Only the goodbye's last packet gets through; or it takes several, which come one at a time.
+LOOP_TEST(aHostsGoodbyeBringsItsLastInput, 2) {
+    Party *party = partyNew(2, 1);
+    if (run) party->inputSize = 256;
+    Member *host = partyAdd(party, 0, 0), *watcher = partyAdd(party, 1, WATCHES);
+    partyAwait(party, watcher, CPX_PEER_JOINED, 1);
+    watcher->isCutOff = true;
+    partyRun(party, 20);
+    watcher->isCutOff = false;
+    const cpxFrame last = cpxSessionGetInputFrame(host->session, 0);
+    party->parcelCount = 0;
+    partyRemove(party, 0);
+    for (size_t i = 0; i < party->parcelCount; i++) party->parcels[i].due += DT * (double)i;
+    if (!run) {
+        party->parcels[0] = party->parcels[party->parcelCount - 1];
+        party->parcelCount = 1;
+    }
+    ck_assert_int_lt(partyAwait(party, watcher, CPX_PEER_LEFT, 1), 12);
+    partyRun(party, 40);
+    ck_assert(watcher->frames[last].present == 1 && watcher->frames[last + 1].present == 0);
+    partyFree(party);
+}
+
+TEST(aGuestWaitsOnlyBrieflyForTheRestOfAGoodbye) {
+    Party *party = partyNew(2, 1);
+    party->inputSize = 256;
+    partyAdd(party, 0, 0);
+    Member *watcher = partyAdd(party, 1, WATCHES);
+    partyAwait(party, watcher, CPX_PEER_JOINED, 1);
+    watcher->isCutOff = true;
+    partyRun(party, 20);
+    watcher->isCutOff = false;
+    party->parcelCount = 0;
+    partyRemove(party, 0);
+    party->parcelCount = 1;
+    const int ticks = partyAwait(party, watcher, CPX_PEER_LEFT, 1);
+    EXPECT(ticks >= 30 && ticks < 35, "it took %d ticks", ticks);
+    EXPECT_TOLD(watcher, CPX_PEER_LEFT, "the host has left");
+    partyFree(party);
+}
+
+/// The host is silent, or is paused and still answers.
+LOOP_TEST(aGuestWithEverySeatHoldsForItsHost, 2) {
+    Party *party = partyNew(1, 1);
+    party->latency = 0.1;
+    Member *host = partyAdd(party, 0, WATCHES), *guest = partyAdd(party, 1, 0);
+    EXPECT_OK(cpxSessionSetTimeout(guest->session, 0));
+    partyRun(party, 100);
+    const cpxFrame stopped = memberFrame(host);
+    host->speed = run ? 1e-6 : 0;
+    partyRun(party, 400);
+    ck_assert_int_le(memberFrame(guest), stopped + party->maxRollback + 121);
+    host->speed = 1;
+    partyRun(party, 300);
+    ck_assert(guest->checked > stopped + 250 && host->events[CPX_PEER_LEFT] == 0);
+    partyFree(party);
+}
+
+LOOP_TEST(aSlowGuestIsPutOutAndNobodyElseIs, 2) {
+    Party *party = pairNew(SAVES, 0.02);
+    Member *host = party->members[0];
+    partyAwait(party, partyAdd(party, 2, 2), CPX_PEER_JOINED, 1);
+    EXPECT_OK(cpxSessionSetTimeout(host->session, 2));
+    party->members[1]->speed = run ? 0.12 : 0.04; // It makes up to five frames for each one due.
+    partyAwait(party, host, CPX_PEER_LEFT, 1);
+    EXPECT_TOLD(host, CPX_PEER_LEFT, "peer 1 has left: the match waited too long");
+    const cpxFrame held = memberFrame(host);
+    partyRun(party, 60);
+    ck_assert(memberFrame(host) >= held + 55 && host->events[CPX_PEER_LEFT] == 1);
+    partyFree(party);
+}
+
+TEST(aMatchThatItsLineSlowsPutsNobodyOut) {
+    Party *party = partyNew(3, 1);
+    party->latency = 0.1;
+    party->jitter = 0.03;
+    party->loss = 0.1;
+    party->maxRollback = 0;
+    for (int peer = 0; peer < 3; peer++) partyAdd(party, peer, peer);
+    const Member *host = party->members[0];
+    EXPECT_OK(cpxSessionSetTimeout(host->session, 1));
+    partyRun(party, 1200);
+    ck_assert_int_lt(memberFrame(host), 600);
+    ck_assert(host->events[CPX_PEER_JOINED] == 2 && host->events[CPX_PEER_LEFT] == 0);
+    partyFree(party);
+}
+
+/// Its start differs, or the host is past the 1,016 frames of input that it keeps.
+LOOP_TEST(aGuestWithNoArchiveFunctionKeepsItsObjectsOrIsRefused, 2) {
+    Party *party = partyNew(run ? PARTY_PEERS : 2, 1);
+    party->saving = HAS_NO_ARCHIVE;
+    party->inputSize = 256;
+    const Member *host = partyAdd(party, 0, WATCHES);
+    partyRun(party, run ? 1020 : 20);
+    const Member *guest = partyAdd(party, 1, WATCHES);
+    if (!run) addCrate(guest->rig, cpv(900, 15));
+    const uint64_t hash = cpxWorldGetHash(guest->rig.world);
+    partyAwait(party, guest, CPX_PEER_REFUSED, 1);
+    partyRun(party, 5);
+    EXPECT_TOLD(guest, CPX_PEER_REFUSED, run ? "past the 1016 frames" : "another start");
+    EXPECT_TOLD(host, CPX_PEER_REFUSED, "the guest has no archive function");
+    ck_assert(cpxWorldGetHash(guest->rig.world) == hash && memberFrame(guest) == 0);
+    partyFree(party);
+}
+
+LOOP_TEST(aGuestCanCorrectItsStartAndJoinAgain, 2) {
+    Party *party = partyNew(2, 1);
+    party->saving = run ? HAS_NO_ARCHIVE : CANNOT_SAVE;
+    partyAdd(party, 0, 0);
+    Member *guest = partyAdd(party, 1, 1);
+    const cpVect gravity = cpSpaceGetGravity(guest->rig.space);
+    cpSpaceSetGravity(guest->rig.space, cpv(1, 2));
+    partyAwait(party, guest, CPX_PEER_REFUSED, 1);
+    cpSpaceSetGravity(guest->rig.space, gravity);
+    EXPECT_OK(cpxSessionJoin(guest->session, memberSend, guest));
+    partyAwait(party, guest, CPX_PEER_JOINED, 1);
+    partyRun(party, 40);
+    ck_assert(guest->frames[guest->checked].present == 3);
     partyFree(party);
 }
 
@@ -255,6 +379,29 @@ TEST(pastAFunctionThatPlayChangedAGuestJoinsByInput) {
     partyRun(party, 80);
     ck_assert(guest->checked > 100 && guest->frames[10].mark == host->frames[10].mark);
     memset(party->truth, 0, sizeof party->truth); // The twin keeps its floor.
+    partyFree(party);
+}
+
+static void refuseToLoad(cpxArchive *archive, void *data) {
+    (void)data;
+    if (cpxArchiveIsLoading(archive)) cpxArchiveFail(archive, "another version");
+}
+
+LOOP_TEST(onlyALoadThatSucceedsUndoesAFunctionThatPlayChanged, 2) {
+    Party *party = partyNew(2, 1);
+    Member *guest = partyAdd(party, 1, 1);
+    EXPECT_OK(cpxWorldSetUpdateFunc(guest->rig.world, dropTheFloor, NULL));
+    if (run) EXPECT_OK(cpxWorldSetArchiveFunc(guest->rig.world, refuseToLoad, NULL));
+    EXPECT_OK(cpxSessionSetTimeout(guest->session, 0.2));
+    partyRun(party, 60); // With no host, it soon plays alone.
+    ck_assert(cpxPlayHasChangedFuncs(guest->rig.world));
+    partyAdd(party, 0, 0);
+    partyRun(party, 30);
+    memset(guest->frames, 0, sizeof guest->frames);
+    EXPECT_OK(cpxSessionJoin(guest->session, memberSend, guest));
+    partyAwait(party, guest, run ? CPX_PEER_REFUSED : CPX_PEER_JOINED, 1);
+    const cpCollisionHandler *handler = cpSpaceAddCollisionHandler(guest->rig.space, 0, 0);
+    ck_assert_int_eq(handler->preSolveFunc == passThrough, run);
     partyFree(party);
 }
 
@@ -443,6 +590,23 @@ static void handOver(int peer, const void *packet, size_t size, void *data) {
     if (!pairSessions[peer]) return;
     const cpxStatus status = cpxSessionReceive(pairSessions[peer], 1 - peer, packet, size);
     EXPECT(status == CPX_OK || status == CPX_ERROR_MEMORY, "%s", cpxGetError());
+}
+
+TEST(aGuestWithNoArchiveFunctionAndAnEmptyWorldTakesASave) {
+    const Rig rigs[] = {rigNew(MEBIBYTE), rigNew(MEBIBYTE)};
+    addCrate(rigs[0], cpvzero);
+    for (int side = 0; side < 2; side++) {
+        EXPECT_OK(cpxWorldSetWarningFunc(rigs[side].world, NULL, NULL));
+        pairSessions[side] = cpxSessionNew(rigs[side].world, 2, 1, 4);
+        EXPECT_OK((side ? cpxSessionJoin : cpxSessionHost)(pairSessions[side], handOver, NULL));
+    }
+    for (int tick = 0; tick < 60; tick++) runSteps(rigs[tick % 2], 1);
+    const uint64_t hash = cpxSessionGetHash(pairSessions[0], 25);
+    ck_assert(hash && hash == cpxSessionGetHash(pairSessions[1], 25));
+    for (int side = 0; side < 2; side++) {
+        pairSessions[side] = NULL;
+        rigFree(rigs[side]);
+    }
 }
 
 /// A join and a repair, in which one allocation fails. False if there were not that many.

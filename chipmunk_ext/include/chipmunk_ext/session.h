@@ -53,9 +53,11 @@ CPX_EXPORT cpxStatus cpxSessionAddLocalPlayer(cpxSession *session, int player, i
 CPX_EXPORT cpxStatus cpxSessionSetDelay(cpxSession *session, int player, int delay);
 
 /// How long a peer may be silent, or 0 for ever; default 5 seconds. A host also puts out a guest
-/// that keeps the match waiting for that long. With a protocol of the game's own it is 60: steps
-/// that have been held for that long return CPX_ERROR_STATE, naming the player, and the session
-/// goes on if the input comes. Legal in any callback.
+/// that keeps the match waiting for that long in all. Each second of play makes up for a tenth of a
+/// second of that, or for ten if the guest was itself waiting for input, as on a long line. With a
+/// protocol of the game's own it is 60: steps that have been held for that long return
+/// CPX_ERROR_STATE, naming the player, and the session goes on if the input comes. Legal in any
+/// callback.
 CPX_EXPORT cpxStatus cpxSessionSetTimeout(cpxSession *session, double seconds);
 
 /// The newest frame that has been played with everyone's real input, as of the last cpxWorldStep or
@@ -95,8 +97,8 @@ CPX_EXPORT cpxStatus cpxSessionHost(cpxSession *session, cpxPacketFunc send, voi
 ///
 /// The world comes by a save of up to 256 MiB, as in cpxWorldLoad. If the host's cannot be saved,
 /// the guest needs an equal start, and plays all the input since the session began. The host keeps
-/// 16 MiB of that, at `inputSize` + 2 bytes for each player and frame. A guest with an equal start
-/// and no archive function joins in that way too, so that its pointers stay good.
+/// 16 MiB of that, at `inputSize` + 2 bytes for each player and frame. A guest with no archive
+/// function joins only in that way, so that its pointers stay good, unless its world is empty.
 CPX_EXPORT cpxStatus cpxSessionJoin(cpxSession *session, cpxPacketFunc send, void *data);
 
 /// Takes any bytes. Ones that are not a sound packet, or give input for another's seat, are
@@ -106,10 +108,11 @@ CPX_EXPORT cpxStatus cpxSessionReceive(cpxSession *session, int peer, const void
 
 typedef enum cpxPeerEvent {
     CPX_PEER_JOINED,
-    /// It freed its session, or was silent. All agree on its last frame. Without the host a guest
-    /// plays on alone.
+    /// It freed its session, or was silent. All agree on its last frame, unless it is the host and
+    /// its goodbye is lost. Without the host a guest plays on alone.
     CPX_PEER_LEFT,
-    /// Another build, another start, or a seat that is taken. The guest's steps go on holding.
+    /// Another build, another start, or a seat that is taken. The guest's steps go on holding. It
+    /// may correct its start, and join again.
     CPX_PEER_REFUSED,
     /// The message names the first object and field. The guest is put right by a save, or else
     /// leaves.

@@ -124,7 +124,7 @@ cpxStatus cpxTakeStreams(cpxSession *session, const cpxPacket *packet, uint64_t 
     while (cpxNextRun(&reader, &session->ring)) {
         // Only the host may say that a player is absent.
         if (!(seats & cpxSeatBit(run->player)) || run->first < firstFrame ||
-            (!run->input && packet->kind != CPX_PACKET_HOST_STATUS))
+            (!run->input && session->network->host))
             return cpxFailPacket("has input for a seat that its sender does not hold", caller);
         if (contradicts(session, run))
             return cpxFailPacket("contradicts input that came before it", caller);

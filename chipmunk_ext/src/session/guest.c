@@ -19,6 +19,8 @@ enum {
 };
 
 #define SECONDS_BETWEEN_HELLOS 0.05
+#define SECONDS_FOR_LAST_INPUT 0.5 ///< How long it waits for the rest of a host's goodbye.
+#define LONGEST_PING 2.0           ///< In seconds. No more than this is allowed for.
 
 typedef enum Stage {
     STAGE_ASKING,  ///< The host has not answered yet.
@@ -63,6 +65,8 @@ typedef struct Visit {
     bool hasEnded;  ///< The host has sent END.
     bool tellsHost; ///< This end has, and says so again whenever the host is heard.
     cpxNotice end;
+    cpxFrame lastFrames[CPX_MOST_PLAYERS]; ///< Of each seat's input, as the host's END had them.
+    double endedFor;
 } Visit;
 
 struct cpxGuest {
@@ -84,6 +88,21 @@ static bool isPlaying(const Visit *visit) {
 /// A game with no archive function could not find its objects again after a load.
 static bool keepsItsObjects(const cpxSession *session) {
     return !session->world->archiveFunc && !session->network->guest->hasLoaded;
+}
+
+/// Whether the world has anything that the game may be pointing at, and a load would replace.
+static bool holdsGamesThings(const cpxWorld *world) {
+    for (size_t i = 0; i < world->ledger.entries.count; i++) {
+        const cpxEntry *entry = world->ledger.entries.items[i];
+        if (entry && entry->place != CPX_PLACE_NONE && entry->klass->describe &&
+            entry->object != cpSpaceGetStaticBody(world->space))
+            return true;
+    }
+    return world->blocks.count || world->heaps || world->isDropin;
+}
+
+static bool refusesSave(const cpxSession *session) {
+    return keepsItsObjects(session) && holdsGamesThings(session->world);
 }
 
 static void freeBuffers(Visit *visit) {
@@ -120,6 +139,8 @@ void cpxGuestAsk(cpxSession *session) {
     for (int player = 0; player < session->ring.players; player++) {
         if (session->seats[player].isLocal) guest->visit.seats |= cpxSeatBit(player);
     }
+    // The game may have changed its set-up since it last asked.
+    if (!guest->start) guest->startHash = 0;
     session->isWaiting = true;
 }
 
@@ -168,7 +189,6 @@ cpxStatus cpxGuestReceive(cpxSession *session, const cpxPacket *packet, const ch
         return cpxFailPacket("is one that only a guest sends", caller);
     Visit *visit = &session->network->guest->visit;
     if (packet->token != visit->connection.token) return CPX_OK;
-    // The host's last status counts even if its END overtook it.
     if (!hasHost(visit)) {
         visit->connection.wasHeard |= packet->kind != CPX_PACKET_END;
         return CPX_OK;
@@ -188,6 +208,7 @@ cpxStatus cpxGuestReceive(cpxSession *session, const cpxPacket *packet, const ch
     if (packet->kind == CPX_PACKET_END) {
         visit->hasEnded = true;
         visit->end = packet->notice;
+        memcpy(visit->lastFrames, packet->lastFrames, sizeof visit->lastFrames);
     }
     return CPX_OK;
 }
@@ -200,6 +221,21 @@ static cpxStatus keepStart(cpxSession *session, const char *caller) {
     if (guest->start || guest->hasLoaded) return CPX_OK;
     guest->start = cpxSnapshotNew(session->world);
     return guest->start ? CPX_OK : cpxFailMemory(caller);
+}
+
+static void forgetStart(cpxGuest *guest) {
+    cpxSnapshotFree(guest->start);
+    guest->start = NULL;
+}
+
+/// A host's goodbye may take several packets, and all guests must go on from the same input.
+static bool awaitsLastInput(const cpxSession *session) {
+    const Visit *visit = &session->network->guest->visit;
+    if (!isPlaying(visit) || visit->endedFor > SECONDS_FOR_LAST_INPUT) return false;
+    for (int player = 0; player < session->ring.players; player++) {
+        if (session->seats[player].arrived < visit->lastFrames[player]) return true;
+    }
+    return false;
 }
 
 /// Finishes with the host. A guest that was refused goes on holding, and any other plays on alone.
@@ -242,18 +278,16 @@ static cpxStatus load(cpxSession *session, const cpxWelcome *welcome, const char
     if (status != CPX_OK) return status;
     if (summary.frame != welcome->frame)
         return cpxFail(CPX_ERROR_FORMAT, caller, "the save is of another frame than the host says");
-    // The host saves only frames whose functions are those of the set-up.
-    if (!cpxSetupReset(session->world->setup)) return cpxFailMemory(caller);
     session->mayBeEdited = true;
     cpxSessionSuspend(session);
     status = cpxReadSave(session->world, welcome->save, CPX_LOAD_STRICT, caller);
     cpxSessionResume(session);
     if (status != CPX_OK) return status;
     cpxGuest *guest = session->network->guest;
-    cpxSnapshotFree(guest->start);
-    guest->start = NULL;
+    forgetStart(guest);
     guest->hasLoaded = true;
-    return CPX_OK;
+    // The host saves only frames whose functions are those of the set-up.
+    return cpxSetupReset(session->world->setup) ? CPX_OK : cpxFailMemory(caller);
 }
 
 /// Puts the world back to the game's own set-up, if it has moved on from that.
@@ -262,10 +296,14 @@ static cpxStatus returnToStart(cpxSession *session, const char *caller) {
     if (!guest->start) return keepStart(session, caller);
     cpxSessionSuspend(session);
     // That this restarts the history is no fault of the game's, to be warned of.
-    const cpxWarner warner = session->world->warner;
-    session->world->warner.func = NULL;
+    cpxWarner *warner = &session->world->warner;
+    const cpxWarningFunc func = warner->func;
+    const bool wasSet = warner->isSet;
+    warner->func = NULL;
+    warner->isSet = true;
     const cpxStatus status = cpxSnapshotRestore(guest->start);
-    session->world->warner = warner;
+    warner->func = func;
+    warner->isSet = wasSet;
     cpxSessionResume(session);
     if (status == CPX_ERROR_MEMORY) return cpxFailMemory(caller);
     // The last match's frames are gone, even if this join comes to nothing.
@@ -273,8 +311,24 @@ static cpxStatus returnToStart(cpxSession *session, const char *caller) {
     return CPX_OK;
 }
 
+static cpxStatus refuseStart(cpxSession *session, const cpxWelcome *welcome, const char *caller) {
+    // The world is at its start, so whatever the game makes of it now is the next one.
+    forgetStart(session->network->guest);
+    return leave(session,
+                 cpxMakeNotice(CPX_PEER_REFUSED,
+                               "the guest has another start than the host had; set both up alike, "
+                               "since no save can be used: %.*s",
+                               (int)welcome->whyNoSave.size, welcome->whyNoSave.bytes),
+                 caller);
+}
+
 static cpxStatus enter(cpxSession *session, const cpxWelcome *welcome, const char *caller) {
     cpxWorld *world = session->world;
+    if (welcome->save.size && refusesSave(session))
+        return leave(
+            session,
+            cpxMakeNotice(CPX_PEER_REFUSED, "the host sent a save, but " CPX_NEEDS_ARCHIVE),
+            caller);
     cpxStatus status = welcome->save.size ? CPX_OK : returnToStart(session, caller);
     if (status != CPX_OK) return status;
     if (session->applyStartData) session->applyStartData(session, welcome->startData);
@@ -291,12 +345,7 @@ static cpxStatus enter(cpxSession *session, const cpxWelcome *welcome, const cha
         const uint64_t hash = cpxStartHash(world);
         if (!hash) return cpxFailMemory(caller);
         if (hash != welcome->startHash || world->frame != welcome->frame)
-            return leave(session,
-                         cpxMakeNotice(CPX_PEER_REFUSED,
-                                       "the guest has another start than the host had; set both "
-                                       "up alike, or let the host's world be saved: %.*s",
-                                       (int)welcome->whyNoSave.size, welcome->whyNoSave.bytes),
-                         caller);
+            return refuseStart(session, welcome, caller);
     }
     cpxSessionRestart(session);
     session->isWaiting = false;
@@ -406,7 +455,10 @@ cpxStatus cpxGuestUpdate(cpxSession *session, double wait, const char *caller) {
     if (!guest->startHash) guest->startHash = cpxStartHash(session->world);
     if (!guest->startHash) return cpxFailMemory(caller);
     const double silence = cpxConnectionUpdate(&visit->connection, session->now);
-    if (visit->hasEnded) return leave(session, visit->end, caller);
+    if (visit->hasEnded) {
+        visit->endedFor += wait;
+        return awaitsLastInput(session) ? CPX_OK : leave(session, visit->end, caller);
+    }
     if (cpxIsTimedOut(session, silence))
         return leave(session, cpxMakeNotice(CPX_PEER_LEFT, "the host was silent for too long"),
                      caller);
@@ -440,7 +492,16 @@ cpxStatus cpxGuestUpdate(cpxSession *session, double wait, const char *caller) {
 static double hostFrame(const cpxSession *session) {
     const Visit *visit = &session->network->guest->visit;
     return (double)visit->host.frame +
-           fmin(fmax(visit->connection.ping, 0), 2) / 2 / session->world->dt;
+           fmin(fmax(visit->connection.ping, 0), LONGEST_PING) / 2 / session->world->dt;
+}
+
+bool cpxGuestIsTooFarAhead(const cpxSession *session) {
+    const Visit *visit = &session->network->guest->visit;
+    if (visit->stage != STAGE_IN || !visit->seats) return false;
+    const cpxFrame onTheLine =
+        (cpxFrame)fmin(ceil(LONGEST_PING / session->world->dt), CPX_LONGEST_LAG);
+    return session->present - cpxEarlier(session->confirmed, visit->host.frame) >=
+           session->maxRollback + onTheLine;
 }
 
 double cpxGuestGetRate(const cpxGuest *guest) {
@@ -469,7 +530,8 @@ static void sendHello(cpxSession *session) {
                             (uint64_t)session->ring.players,
                             session->ring.inputSize,
                             visit->seats,
-                            keepsItsObjects(session) ? network->guest->startHash : 0};
+                            keepsItsObjects(session) ? network->guest->startHash : 0,
+                            refusesSave(session)};
     cpxSendPacket(session, &visit->connection,
                   &(cpxPacket){.kind = CPX_PACKET_HELLO, .hello = hello});
 }

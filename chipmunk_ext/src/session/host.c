@@ -13,8 +13,11 @@ enum {
 
 #define SECONDS_BETWEEN_SAVES 1.0  ///< For any one guest, however often it asks.
 #define SECONDS_TO_BE_REPLACED 0.5 ///< Until it is silent for this long, a hello may be an old one.
-/// A guest is put out for holding the match only if it leaves it less than this share of its speed.
-#define SLOWEST_PACE 0.1
+
+/// Each second of play makes up for this many seconds of waiting for a guest. A long line may slow
+/// a match to a tenth, as it does in lockstep, but a guest that is itself slow only by a tenth.
+#define FORGIVEN_FOR_LINE 10.0
+#define FORGIVEN_FOR_LAGGING 0.1
 
 typedef enum Stage { STAGE_NONE, STAGE_ARRIVING, STAGE_IN, STAGE_GONE } Stage;
 
@@ -32,11 +35,13 @@ typedef struct Visitor {
     Stage stage;
     cpxConnection connection;
     uint64_t seats, startHash; ///< As its hello had them.
-    cpxFrame firstFrame;       ///< Of its seats, once it is in.
+    bool refusesSave;
+    cpxFrame firstFrame; ///< Of its seats, once it is in.
     cpxProgress progress;
     double askedAt;
     cpxFrame acknowledged[CPX_MOST_PLAYERS]; ///< Once a request has been served.
     double heldFor;                          ///< How long the match has lately waited for it.
+    double laggedFor; ///< The same, but only while it had the input that it needed to go on.
 
     uint64_t request, served, reported;
     cpxFrame wanted;
@@ -242,7 +247,8 @@ static void answerHello(cpxSession *session, int peer) {
     if (isHere(visitor)) return;
     *visitor = (Visitor){.connection = cpxConnectionNew(peer, token),
                          .seats = hello.seats,
-                         .startHash = hello.startHash};
+                         .startHash = hello.startHash,
+                         .refusesSave = hello.refusesSave};
     cpxNotice refusal;
     if (findRefusal(session, &hello, &refusal)) {
         putOut(session, visitor, refusal);
@@ -300,23 +306,39 @@ static cpxFrame leastArrived(const cpxSession *session, const Visitor *visitor) 
     return least;
 }
 
+/// Whether it has said that it has the others' input for frames that it has yet to give its own
+/// for.
+static bool isLagging(const cpxSession *session, const Visitor *visitor) {
+    cpxFrame playable = session->present + 1;
+    for (int player = 0; player < session->ring.players; player++) {
+        if (!(visitor->seats & cpxSeatBit(player)))
+            playable = cpxEarlier(playable, visitor->acknowledged[player]);
+    }
+    return leastArrived(session, visitor) < playable;
+}
+
+static void countWaiting(const cpxSession *session, Visitor *visitor, double wait) {
+    const double played =
+        (double)(session->present - session->network->host->updatedAt) * session->world->dt;
+    visitor->heldFor = fmax(visitor->heldFor - played * FORGIVEN_FOR_LINE, 0);
+    visitor->laggedFor = fmax(visitor->laggedFor - played * FORGIVEN_FOR_LAGGING, 0);
+    if (!session->isHeld || leastArrived(session, visitor) != cpxSessionArrived(session)) return;
+    if (!cpxSessionMayGoOn(session)) visitor->heldFor += wait;
+    if (isLagging(session, visitor)) visitor->laggedFor += wait;
+}
+
 /// Why it must go, or NULL. A guest that is heard but gives nothing is no better than a silent one.
 static const char *findFault(cpxSession *session, Visitor *visitor, double wait) {
-    const cpxNetwork *network = session->network;
     const double silence = cpxConnectionUpdate(&visitor->connection, session->now);
-    const double played =
-        (double)(session->present - network->host->updatedAt) * session->world->dt;
-    visitor->heldFor = fmax(visitor->heldFor - played / SLOWEST_PACE, 0);
-    if (session->isHeld && !cpxSessionMayGoOn(session) &&
-        leastArrived(session, visitor) == cpxSessionArrived(session))
-        visitor->heldFor += wait;
+    countWaiting(session, visitor, wait);
     Upload *upload = &visitor->upload;
     if (upload->had.count >= cpxChunkCount(upload->bytes.count)) endUpload(visitor);
     if (upload->bytes.count) upload->stalledFor += wait;
 
     if (visitor->isDropped) return "the host put it out";
     if (cpxIsTimedOut(session, silence)) return "it was silent for too long";
-    if (cpxIsTimedOut(session, visitor->heldFor)) return "the match waited too long for its input";
+    if (cpxIsTimedOut(session, fmax(visitor->heldFor, visitor->laggedFor)))
+        return "the match waited too long for its input";
     if (cpxIsTimedOut(session, upload->stalledFor)) return "it did not take the host's world";
     if (session->confirmed - leastAcknowledged(session, visitor) > 2 * keptFrames(session))
         return "it fell too far behind";
@@ -385,10 +407,11 @@ static cpxStatus serve(cpxSession *session, Visitor *visitor, const char *caller
                           .startData = {session->startData.items, session->startData.count}};
     cpxBytes save = {0};
     cpxMessage why = {""};
-    cpxStatus status = isJoin && hasAllInput && visitor->startHash == host->startHash
-                           ? CPX_OK
-                           : trySave(session, welcome.frame, &save, &why, caller);
-    const char *reason = cpxWithoutCaller(why.text);
+    const bool isRefused = isJoin && visitor->refusesSave,
+               isNeedless = isJoin && hasAllInput && visitor->startHash == host->startHash;
+    cpxStatus status =
+        isRefused || isNeedless ? CPX_OK : trySave(session, welcome.frame, &save, &why, caller);
+    const char *reason = isRefused ? CPX_NEEDS_ARCHIVE : cpxWithoutCaller(why.text);
     welcome.save = (cpxSlice){save.items, save.count};
     welcome.whyNoSave = cpxSliceOfText(reason);
     if (isJoin && !save.count) welcome.frame = session->start;
@@ -397,7 +420,7 @@ static cpxStatus serve(cpxSession *session, Visitor *visitor, const char *caller
         putOut(session, visitor,
                cpxMakeNotice(CPX_PEER_REFUSED,
                              "the match is past the %" PRId64 " frames that can be joined by "
-                             "input, and the host's world cannot be saved: %s",
+                             "input, and no save can be used: %s",
                              keptFrames(session), reason));
     } else if (status == CPX_OK && putWelcome(&visitor->upload.bytes, &welcome)) {
         for (int player = 0; player < session->ring.players && isJoin; player++)
@@ -491,6 +514,17 @@ static void sendChunks(cpxSession *session, Visitor *visitor) {
     }
 }
 
+/// Each seat's input after `acknowledged` and up to `last` is due to it. Both start as zeros.
+static void findDueInput(const cpxSession *session, const Visitor *visitor, cpxFrame *acknowledged,
+                         cpxFrame *last) {
+    if (visitor->progress == CPX_PROGRESS_LOADING) return;
+    for (int player = 0; player < session->ring.players; player++) {
+        const bool isItsOwn = visitor->stage == STAGE_IN && visitor->seats & cpxSeatBit(player);
+        acknowledged[player] = visitor->acknowledged[player];
+        last[player] = isItsOwn ? visitor->firstFrame - 1 : session->seats[player].arrived;
+    }
+}
+
 static void sendStatus(cpxSession *session, Visitor *visitor) {
     const cpxFrame checked = session->confirmed - session->confirmed % CPX_CHECK_INTERVAL;
     const cpxCheck *check = cpxCheckFor(session, checked);
@@ -504,13 +538,9 @@ static void sendStatus(cpxSession *session, Visitor *visitor) {
                                  .acknowledged = arrived < CPX_LAST_FRAME ? arrived : 0,
                                  .reported = visitor->reported}};
     cpxFrame acknowledged[CPX_MOST_PLAYERS] = {0}, last[CPX_MOST_PLAYERS] = {0};
-    for (int player = 0; player < session->ring.players; player++) {
+    for (int player = 0; player < session->ring.players; player++)
         packet.host.holders[player] = cpxHostGetHolder(session, player);
-        if (visitor->progress == CPX_PROGRESS_LOADING) continue;
-        const bool isItsOwn = visitor->stage == STAGE_IN && visitor->seats & cpxSeatBit(player);
-        acknowledged[player] = visitor->acknowledged[player];
-        last[player] = isItsOwn ? visitor->firstFrame - 1 : session->seats[player].arrived;
-    }
+    findDueInput(session, visitor, acknowledged, last);
     cpxSendStatus(session, &visitor->connection, &packet, acknowledged, last);
 }
 
@@ -528,14 +558,23 @@ void cpxHostSend(cpxSession *session) {
     }
 }
 
+/// The guest needs all the input that the host has, and cannot ask again. So that goes in the END
+/// itself, which is sent more often than others are.
+static void sayGoodbye(cpxSession *session, Visitor *visitor) {
+    cpxPacket packet = {.kind = CPX_PACKET_END,
+                        .notice = {CPX_PEER_LEFT, "the host has left"},
+                        .hasLastFrames = true};
+    cpxFrame acknowledged[CPX_MOST_PLAYERS] = {0};
+    findDueInput(session, visitor, acknowledged, packet.lastFrames);
+    for (int i = 0; i < 2 * CPX_LAST_COPIES; i++)
+        cpxSendStatus(session, &visitor->connection, &packet, acknowledged, packet.lastFrames);
+}
+
 void cpxHostClose(cpxSession *session) {
     cpxHost *host = session->network->host;
-    const cpxNotice notice = cpxMakeNotice(CPX_PEER_LEFT, "the host has left");
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &host->doors[peer].visitor;
-        // Each guest needs all the input that the host has confirmed, and cannot ask again.
-        for (int i = 0; i < CPX_LAST_COPIES && isHere(visitor); i++) sendStatus(session, visitor);
-        if (isHere(visitor)) cpxSendEnd(session, &visitor->connection, &notice);
+        if (isHere(visitor)) sayGoodbye(session, visitor);
         endUpload(visitor);
     }
     cpxFree(host);

@@ -19,6 +19,9 @@ enum {
     CPX_LAST_COPIES = 4 ///< How many times a packet is sent if nothing will answer it.
 };
 
+#define CPX_NEEDS_ARCHIVE \
+    "the guest has no archive function, by which to find its objects again after a load"
+
 /// One end of the line between the host and a guest. Times are on the session's clock.
 typedef struct cpxConnection {
     int peer;
@@ -66,7 +69,8 @@ double cpxConnectionUpdate(cpxConnection *connection, double now);
 
 void cpxSendPacket(cpxSession *session, const cpxConnection *connection, cpxPacket *packet);
 
-/// Sends a status, with each player's input after `acknowledged` and up to `last`.
+/// Sends a status or a host's last END, with each player's input after `acknowledged` and up to
+/// `last`.
 void cpxSendStatus(cpxSession *session, cpxConnection *connection, cpxPacket *packet,
                    const cpxFrame *acknowledged, const cpxFrame *last);
 
@@ -144,6 +148,9 @@ void cpxGuestClose(cpxSession *session);
 /// NULL if it has no host.
 const cpxConnection *cpxGuestGetConnection(const cpxGuest *guest);
 int cpxGuestGetHolder(const cpxSession *session, int player);
+
+/// Whether it has played so far past what its host has played or heard that it must hold.
+bool cpxGuestIsTooFarAhead(const cpxSession *session);
 
 /// A guest keeps level with the host by running its clock at this rate, which is near 1, and when
 /// it is far behind, by making this many more frames beside the `steps` that are due.

@@ -14,7 +14,16 @@ static uint8_t *putFrame(uint8_t *out, cpxFrame frame) {
 static uint8_t *putHello(uint8_t *out, const cpxHello *hello) {
     out = cpxPutDouble(cpxPutU64(cpxPutVarint(out, hello->version), hello->fingerprint), hello->dt);
     out = cpxPutVarint(cpxPutVarint(out, hello->players), hello->inputSize);
-    return cpxPutU64(cpxPutU64(out, hello->seats), hello->startHash);
+    out = cpxPutU64(cpxPutU64(out, hello->seats), hello->startHash);
+    return cpxPutVarint(out, hello->refusesSave);
+}
+
+static uint8_t *putEnd(uint8_t *out, const cpxPacket *packet, int players) {
+    *out++ = (uint8_t)packet->notice.event;
+    out = cpxPutSlice(out, cpxSliceOfText(packet->notice.text));
+    for (int player = 0; player < players && packet->hasLastFrames; player++)
+        out = putFrame(out, packet->lastFrames[player]);
+    return out;
 }
 
 static uint8_t *putTiming(uint8_t *out, const cpxTiming *timing) {
@@ -55,8 +64,7 @@ uint8_t *cpxPutPacket(uint8_t *out, const cpxPacket *packet, int players) {
     case CPX_PACKET_HELLO:
         return putHello(out, &packet->hello);
     case CPX_PACKET_END:
-        *out++ = (uint8_t)packet->notice.event;
-        return cpxPutSlice(out, cpxSliceOfText(packet->notice.text));
+        return putEnd(out, packet, players);
     case CPX_PACKET_REPORT:
         return cpxPutSlice(cpxPutVarint(out, packet->request), cpxSliceOfText(packet->notice.text));
     case CPX_PACKET_CHUNK:
@@ -115,6 +123,7 @@ static void takeHello(cpxCursor *in, cpxHello *hello) {
     hello->inputSize = takeUpTo(in, CPX_MOST_INPUT_BYTES);
     hello->seats = cpxTakeU64(in);
     hello->startHash = cpxTakeU64(in);
+    hello->refusesSave = takeUpTo(in, 1) != 0;
     if (hello->players < CPX_MOST_PLAYERS && hello->seats >> hello->players) in->hasFailed = true;
 }
 
@@ -199,6 +208,17 @@ static void takeStreams(cpxCursor *in, const cpxInputRing *ring, cpxPacket *pack
     *in = reader.in;
 }
 
+static void takeEnd(cpxCursor *in, const cpxInputRing *ring, cpxPacket *packet) {
+    packet->notice.event = (cpxPeerEvent)takeUpTo(in, CPX_PEER_DESYNCED);
+    if (packet->notice.event == CPX_PEER_JOINED) in->hasFailed = true;
+    takeText(in, &packet->notice);
+    packet->hasLastFrames = in->rest.size > 0;
+    if (!packet->hasLastFrames) return;
+    for (int player = 0; player < ring->players; player++)
+        packet->lastFrames[player] = takeFrame(in);
+    takeStreams(in, ring, packet);
+}
+
 bool cpxReadPacket(cpxSlice bytes, const cpxInputRing *ring, cpxPacket *packet) {
     if (bytes.size <= sizeof(uint64_t) || bytes.size > CPX_PACKET_BYTES) return false;
     bytes.size -= sizeof(uint64_t);
@@ -212,9 +232,7 @@ bool cpxReadPacket(cpxSlice bytes, const cpxInputRing *ring, cpxPacket *packet) 
         takeHello(&in, &packet->hello);
         break;
     case CPX_PACKET_END:
-        packet->notice.event = (cpxPeerEvent)takeUpTo(&in, CPX_PEER_DESYNCED);
-        if (packet->notice.event == CPX_PEER_JOINED) return false;
-        takeText(&in, &packet->notice);
+        takeEnd(&in, ring, packet);
         break;
     case CPX_PACKET_REPORT:
         packet->request = cpxTakeVarint(&in);

@@ -3,8 +3,8 @@
 //
 //   packet        u8 kind, u64 token, body, u64 checksum of all before it
 //   HELLO         version, u64 fingerprint, u64 time step, players, input size, u64 seats,
-//                 u64 start hash
-//   END           event, text
+//                 u64 start hash, whether it refuses a save
+//   END           event, text; and from a host that is leaving, each seat's last frame, streams
 //   REPORT        request, text
 //   CHUNK         request, size of the whole, index, up to 1,024 bytes
 //   HOST_STATUS   timing, frame, confirmed frame, checked frame, u64 its hash, the guest's number,
@@ -19,7 +19,8 @@
 // Nothing is sent reliably. A status goes each way in every frame, with all the input that the
 // other end has not acknowledged, and the rest is repeated until a status shows that it came. The
 // token is chosen by the guest for each join, so that the packets of an earlier one are ignored.
-// END and the version in HELLO must never change, so that any two releases can refuse each other.
+// END up to its text, and the version in HELLO, must never change, so that any two releases can
+// refuse each other.
 #ifndef CPX_SESSION_PACKET_H
 #define CPX_SESSION_PACKET_H
 
@@ -55,6 +56,7 @@ typedef struct cpxHello {
     uint64_t seats; ///< A bit for each that it asks for.
     /// If the guest would rather keep its own objects than load a save, the hash of its start.
     uint64_t startHash;
+    bool refusesSave; ///< A load would replace objects that its game could not find again.
 } cpxHello;
 
 /// Something to tell the game.
@@ -124,6 +126,9 @@ typedef struct cpxPacket {
         cpxHostStatus host;
         cpxGuestStatus guest;
     };
+    /// In the END of a host that is leaving: the guest is to have each seat's input up to here.
+    bool hasLastFrames;
+    cpxFrame lastFrames[CPX_MOST_PLAYERS];
     cpxSlice streams;
 } cpxPacket;
 

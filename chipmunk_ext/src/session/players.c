@@ -141,6 +141,8 @@ cpxFrame cpxSessionArrived(const cpxSession *session) {
 }
 
 bool cpxSessionMayGoOn(const cpxSession *session) {
+    // A guest that holds every seat never waits for input.
+    if (session->network && session->network->guest && cpxGuestIsTooFarAhead(session)) return false;
     return session->present + 1 - session->maxRollback <= cpxSessionArrived(session);
 }
 
