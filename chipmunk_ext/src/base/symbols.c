@@ -19,6 +19,7 @@ static bool readAt(FILE *file, uint64_t offset, void *into, size_t size) {
 /// What the loader added to the file's addresses.
 static uintptr_t loadOffset(void) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): libc gives the address as a number
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number
     const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
     for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
         if (segments[i].p_type == PT_PHDR) return (uintptr_t)segments - segments[i].p_vaddr;
