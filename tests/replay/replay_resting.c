@@ -1,6 +1,7 @@
 // Sleeping and static objects cost a recorded step nothing, and edits to them are in the replay.
 #include <chipmunk_ext/redirect.h>
 
+#include "../../chipmunk_ext/src/replay/recording.h"
 #include "../../chipmunk_ext/src/world/world.h"
 #include "../support/replay_rig.h"
 
@@ -51,6 +52,27 @@ static size_t countWatched(int pairs, size_t budget) {
 LOOP_TEST(aStepCopiesNoMoreAmongManySleepersThanAmongFew, 2) {
     const size_t budget = run ? 16 * MEBIBYTE : 0;
     ck_assert_uint_eq(countWatched(100, budget), countWatched(2, budget));
+}
+
+LOOP_TEST(aWorldThatMostlyRestsIsHashedLessOftenButStillIs, 2) {
+    enum { BLOCK = 20, BLOCKS = 8 };
+    char path[64];
+    nameTake(path, sizeof path);
+    const Town town = townNew(run ? 200 : 2, 0);
+    EXPECT(cpxReplayRecord(town.rig.world, path), "%s", cpxGetError());
+    runSteps(town.rig, BLOCK * BLOCKS);
+    rigFree(town.rig);
+    size_t size = 0;
+    uint8_t *bytes = readWhole(path, &size);
+    cpxRecording recording;
+    EXPECT_OK(cpxRecordingRead(&recording, (cpxSlice){bytes, size}, __func__));
+    int hashes = 0;
+    for (cpxFrame i = 0; i < BLOCKS; i++)
+        hashes += cpxRecordingBlockAfter(&recording, i * BLOCK)->hash != 0;
+    ck_assert_int_eq(hashes, run ? BLOCKS / 4 : BLOCKS);
+    cpxRecordingFree(&recording);
+    free(bytes);
+    (void)remove(path);
 }
 
 static void edit(const Town *town, int kind) {

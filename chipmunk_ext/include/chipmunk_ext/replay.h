@@ -1,4 +1,4 @@
-// Replay files: a save, then each step's input and the edits before it, a hash three times a
+// Replay files: a save, then each step's input and the edits before it, a check three times a
 // second, and a save now and then to seek by.
 #ifndef CHIPMUNK_EXT_REPLAY_H
 #define CHIPMUNK_EXT_REPLAY_H

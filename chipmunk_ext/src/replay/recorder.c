@@ -9,7 +9,7 @@
 #include <errno.h>
 
 enum {
-    BLOCKS_A_SECOND = 3,  ///< Each ends with a hash, which costs about a step.
+    BLOCKS_A_SECOND = 3,  ///< Each ends with a check, and most with a hash.
     LONGEST_BLOCK = 1024, ///< In frames.
     /// In blocks: saves to seek by are 15 to 30 seconds apart, and within that take a KiB a second.
     LEAST_SAVE_GAP = 45,
@@ -346,6 +346,16 @@ static void saveToSeekBy(Recorder *recorder, const char *caller) {
     cpxRestoreMessage(&before);
 }
 
+/// A hash reads what rests too, so the more that outweighs what moves, the fewer blocks have one.
+static cpxFrame blocksPerHash(const cpxLedger *ledger) {
+    enum { CHEAP_ENTRIES = 500, MOST_BLOCKS = 16 };
+    const size_t ratio = ledger->entries.count / (2 * ledger->watched.count + CHEAP_ENTRIES);
+    // A power of two, so that however it varies, every multiple of the largest has a hash.
+    cpxFrame blocks = 1;
+    while (blocks < MOST_BLOCKS && (size_t)blocks <= ratio) blocks *= 2;
+    return blocks;
+}
+
 static cpxStatus addStep(Recorder *recorder, const char *caller) {
     cpxReplay *replay = &recorder->replay;
     cpxWorld *world = replay->world;
@@ -362,7 +372,8 @@ static cpxStatus addStep(Recorder *recorder, const char *caller) {
     if (status != CPX_OK) return status;
     step->check = replay->check;
     const bool endsBlock = frame % recorder->blockFrames == 0;
-    const uint64_t hash = endsBlock ? cpxWorldGetHash(world) : 0;
+    const bool isHashed = frame % (recorder->blockFrames * blocksPerHash(&world->ledger)) == 0;
+    const uint64_t hash = isHashed ? cpxWorldGetHash(world) : 0;
     step->hashes = hash ? cpxHashValueList(&replay->values, hash) : (cpxHashes){0};
     const size_t sure = world->session ? 0 : recorder->waitingCount;
     const cpxStatus wrote = writeSteps(recorder, sure, false, caller);
