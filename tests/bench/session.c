@@ -140,7 +140,7 @@ static void tick(Party *party) {
 
 static Party *newParty(int players) {
     Party *party = calloc(1, sizeof *party);
-    require(party != NULL);
+    if (!party) abort();
     party->players = players;
     return party;
 }

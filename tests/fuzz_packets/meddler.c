@@ -126,7 +126,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         } else if (action % 32 == 3) {
             ends[action / 32 % 2].isCutOff = action / 64 % 2;
         } else if (action % 32 == 4) {
-            ends[GUEST].arcade->wind = action / 32; // A desync.
+            ends[GUEST].arcade->wind = action >> 5; // A desync.
         } else {
             forge(&in, action % 2);
         }

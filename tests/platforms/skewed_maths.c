@@ -1,6 +1,6 @@
 // A maths library that is a little wrong, to preload in place of the system's. Processors differ in
 // one result in a thousand, which a game may never meet; this differs in all that are not exact.
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <math.h>
 
 static double skewed(long double result) {

@@ -34,6 +34,7 @@ static inline size_t eventLength(size_t size) {
 static inline Event *batchNext(Batch batch, size_t *at) {
     if (*at == batch.length) return NULL;
     Event *event = (Event *)(void *)(batch.words + *at);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a batch with a length has words
     *at += eventLength(event->size);
     return event;
 }
