@@ -136,10 +136,12 @@ void cpxUnlinkJoint(cpxTracker *tracker, cpConstraint *joint, cpBody *body) {
 /// The record of the target if that is a body, or of one of its bodies if it is a joint; or NULL.
 static cpxTracked *bodyOf(const cpxTarget *target, int side) {
     cpxTracked *tracked = cpxAsTracked(target->entry);
-    if (!tracked || tracked->kind != CPX_OBJECT_CONSTRAINT)
-        return tracked && tracked->kind == CPX_OBJECT_BODY ? tracked : NULL;
-    const cpConstraint *joint = tracked->entry.object;
-    return cpxTrackerFind(tracked->tracker, side ? joint->b : joint->a);
+    if (tracked && tracked->kind == CPX_OBJECT_CONSTRAINT) {
+        // A removed joint can outlive its body, and another object may have that address by now.
+        const cpConstraint *joint = tracked->entry.object;
+        tracked = cpxTrackerFind(tracked->tracker, side ? joint->b : joint->a);
+    }
+    return tracked && tracked->kind == CPX_OBJECT_BODY ? tracked : NULL;
 }
 
 /// Saves a walk along a level's many joints. A new joint goes at the head of a list, so one of
