@@ -448,3 +448,22 @@ TEST(aBodyThatOnlyJointsUseRewindsEvenBetweenThem) {
     cpConstraintFree(grip), cpBodyFree(mouse), freeBob(bob);
     end(0);
 }
+
+TEST(aSleeperThatWasStaticBeforeASeekCanBeEdited) {
+    begin();
+    cpSpaceSetSleepTimeThreshold(play.space, 1);
+    cpBody *body = cpSpaceAddBody(play.space, cpBodyNew(1, 1));
+    cpShape *shape = cpSpaceAddShape(play.space, cpCircleShapeNew(body, 5, cpvzero));
+    cpBodySleep(body);
+    steps(3);
+    cpBodySetType(body, CP_BODY_TYPE_STATIC);
+    steps(3);
+    EXPECT_OK(cpxHistorySeek(play.history, 3));
+    cpCircleShapeSetRadius(shape, 6);
+    steps(3);
+    ck_assert(cpBodyIsSleeping(body));
+    EXPECT_OK(cpxHistorySeek(play.history, 2));
+    ck_assert(cpCircleShapeGetRadius(shape) == 5);
+    EXPECT_OK(cpxWorldDestroyBody(play.world, body));
+    end(0);
+}
