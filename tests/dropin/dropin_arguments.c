@@ -123,7 +123,7 @@ static cpBody *ball;
 static cpShape *outline;
 
 static void embedBall(void) {
-    ball = cpSpaceAddBody(space, cpBodyInit(malloc(1024), 1, 1));
+    ball = cpSpaceAddBody(space, cpBodyInit(calloc(1, 1024), 1, 1));
     outline = cpSpaceAddShape(space, (cpShape *)cpCircleShapeInit(malloc(1024), ball, 5, cpvzero));
     stepSpace();
 }
@@ -133,7 +133,7 @@ TEST(anObjectMadeInsideTheHeapEndsRewindButNotTheGame) {
     startDropin();
     makeSpace();
     runTicks(stepSpace, 3, 0);
-    EXPECT_REFUSAL(cpxWorldAddBody(cpxDropinGetWorld(), cpBodyInit(malloc(1024), 1, 1)), NULL,
+    EXPECT_REFUSAL(cpxWorldAddBody(cpxDropinGetWorld(), cpBodyInit(calloc(1, 1024), 1, 1)), NULL,
                    "embedded");
     ck_assert_int_eq(cpxDropinTick(embedBall, 0), CPX_ERROR_UNSUPPORTED);
     ck_assert_int_eq(countPrinted("so this level cannot"), 1);

@@ -94,7 +94,7 @@ LOOP_TEST(aBodyThatBlowsUpIsStoppedAlikeInTheSavedRunAndTheLoaded, CAUSES) {
 
     EXPECT_OK(cpxWorldLoad(loaded.world, save.data, save.size));
     expectExactReplay(loaded, 60);
-    ck_assert_int_eq(warnings[1], 2);
+    ck_assert_int_eq(warnings[1], 2 * blowUps(run));
     cpxBufferFree(&save);
     rigFree(saved);
     rigFree(loaded);

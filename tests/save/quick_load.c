@@ -398,7 +398,7 @@ static void moveEntity(cpxArchive *archive, void *entities) {
 
 TEST(userDataThatHoldsItsOwnObjectIsNotReleased) {
     const Rig rig = rigNew(0);
-    Entity entities[2];
+    Entity entities[2] = {0}; // cpBodyInit reads the mass and the moment before it sets them.
     cpBody *body = cpSpaceAddBody(rig.space, cpBodyInit(&entities[0].body, 1, 1));
     cpBodySetUserData(body, &entities[0]);
     int events = 0;
