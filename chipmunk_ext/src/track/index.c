@@ -387,10 +387,11 @@ void cpxReindexShape(cpxTracked *shape) {
     const cpxSide side = cpxSideOf(object->body);
     cpShapeCacheBB(object);
     cpxLedgerMarkDirty(shape->tracker->ledger, &shape->entry);
+    // A restore can turn a static body into a sleeping one, whose shapes stay on the same side.
+    if (!cpxIsStatic(object->body)) cpxWithdrawStatic(shape);
     if (phase->proxies.items[shape->as.shape.proxy].side == side) {
         cpxBroadphaseUpdate(phase, shape->as.shape.proxy);
     } else {
-        cpxWithdrawStatic(shape);
         cpxBroadphaseSetSide(phase, shape->as.shape.proxy, side);
     }
 }
