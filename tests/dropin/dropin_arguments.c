@@ -49,6 +49,24 @@ TEST(badInputVariablesAreRefused) {
     EXPECT_REFUSAL(cpxDropinAddInput(keys + 64, 1), CPX_ERROR_RANGE, "64 already");
 }
 
+TEST(badOptionsFilesSessionsAndReleasesAreRefusedAndPrinted) {
+    static char inputs[2];
+    captureErrors();
+    EXPECT_REFUSAL(cpxDropinSetRewindAcrossLevels(cpTrue), CPX_ERROR_STATE, "cpxDropinStart first");
+    EXPECT_REFUSAL(cpxDropinSetTickDraws(cpTrue), CPX_ERROR_STATE, "cpxDropinStart first");
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 0, inputs, 1), NULL, "cpxDropinStart first");
+    startDropin();
+    EXPECT_REFUSAL(cpxDropinRecord(NULL), CPX_ERROR_ARGUMENT, "path is NULL");
+    EXPECT_REFUSAL(cpxDropinPlay(NULL), CPX_ERROR_ARGUMENT, "path is NULL");
+    ck_assert(!cpxDropinIsPlaying());
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 0, NULL, 1), NULL, "inputs is NULL");
+    EXPECT_REFUSAL(cpxDropinStartSession(2, 2, inputs, 1), NULL, "me is 2");
+    cpxDropinRelease(NULL, inputs);
+    cpxDropinOnUndo(NULL, inputs);
+    ck_assert_int_eq(countPrinted("release is NULL"), 2);
+    ck_assert_int_eq(countPrinted("chipmunk_ext: cpxDropin"), 9);
+}
+
 TEST(nullAndHugeGoAsInLibcAndChipmunk) {
     captureErrors();
     startDropin();

@@ -86,3 +86,33 @@ TEST(libcsOtherCallsWorkInACallback) {
     ck_assert(hits);
     EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 4, NULL));
 }
+
+static int released, undone;
+
+static void count(void *counter) {
+    ++*(int *)counter;
+}
+
+static void useSetUpCalls(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
+    (void)body, (void)gravity, (void)damping, (void)dt;
+    if (dropinFrame() != 3) return;
+    EXPECT_REFUSAL(cpxDropinSetRewindAcrossLevels(cpTrue), CPX_ERROR_STATE, "not legal");
+    EXPECT_REFUSAL(cpxDropinSetTickDraws(cpTrue), CPX_ERROR_STATE, "not legal");
+    EXPECT_REFUSAL(cpxDropinRecord("unused"), CPX_ERROR_STATE, "not legal");
+    EXPECT_REFUSAL(cpxDropinPlay("unused"), CPX_ERROR_STATE, "not legal");
+    EXPECT_REFUSAL(cpxDropinStartSession(1, 0, &key, sizeof key), NULL, "not legal");
+    ck_assert(!cpxDropinIsPlaying());
+    cpxDropinRelease(count, &released);
+    cpxDropinOnUndo(count, &undone);
+}
+
+TEST(setUpIsRefusedInACallbackAndReleasesWait) {
+    startQuietGame();
+    EXPECT_OK(cpxWorldSetWarningFunc(cpxDropinGetWorld(), countWarning, NULL));
+    cpBodySetVelocityUpdateFunc(cpSpaceAddBody(space, cpBodyNew(1, 1)), useSetUpCalls);
+    runTicks(stepSpace, 3, 0);
+    ck_assert(warnings == 5 && released == 0 && undone == 0);
+    runTicks(stepSpace, 2, 1);
+    runTicks(stepSpace, 1, 0);
+    ck_assert(released == 0 && undone == 1);
+}

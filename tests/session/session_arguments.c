@@ -143,3 +143,47 @@ TEST(whatWouldPartThePeersIsRefusedUntilTheSessionEnds) {
     cpxBufferFree(&save);
     peerFree(peer);
 }
+
+static void losePacket(int peer, const void *packet, size_t size, void *data) {
+    (void)peer, (void)packet, (void)size, (void)data;
+}
+
+TEST(theNetworksCallsRefuseNullAndBadNumbers) {
+    Peer *peer = spectatorNew(8);
+    cpxSession *session = peer->session;
+    const cpxStatus bad = CPX_ERROR_ARGUMENT;
+    EXPECT_REFUSAL(cpxSessionHost(NULL, losePacket, NULL), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionHost(session, NULL, NULL), bad, "send is NULL");
+    EXPECT_REFUSAL(cpxSessionJoin(NULL, losePacket, NULL), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionJoin(session, NULL, NULL), bad, "send is NULL");
+    EXPECT_REFUSAL(cpxSessionReceive(NULL, 1, "x", 1), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionReceive(session, 1, "x", 1), CPX_ERROR_STATE, "no peers");
+    EXPECT_REFUSAL(cpxSessionSetPeerFunc(NULL, NULL, NULL), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionDropPeer(NULL, 1), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionGetPing(NULL, 1), -1, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionGetPlayerPeer(NULL, 0), -1, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionGetPlayerPeer(session, 2), -1, "player is 2");
+    EXPECT_REFUSAL(cpxSessionSetTimeout(NULL, 1), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionSetTimeout(session, NAN), bad, "seconds");
+    EXPECT_REFUSAL(cpxSessionSetDelay(NULL, 0, 1), bad, "session is NULL");
+    EXPECT_REFUSAL(cpxSessionSetDelay(session, 0, 1), bad, "not local");
+    EXPECT_REFUSAL(cpxSessionSetDelay(session, 0, 1001), CPX_ERROR_RANGE, "delay is 1001");
+    peerFree(peer);
+}
+
+TEST(aHostAndAGuestRefuseEachOthersCalls) {
+    Peer *host = spectatorNew(8), *guest = spectatorNew(8);
+    const cpxStatus bad = CPX_ERROR_ARGUMENT;
+    EXPECT_OK(cpxSessionHost(host->session, losePacket, NULL));
+    EXPECT_OK(cpxSessionJoin(guest->session, losePacket, NULL));
+    EXPECT_REFUSAL(cpxSessionJoin(host->session, losePacket, NULL), CPX_ERROR_STATE,
+                   "host already");
+    EXPECT_REFUSAL(cpxSessionHost(guest->session, losePacket, NULL), CPX_ERROR_STATE,
+                   "guest already");
+    EXPECT_REFUSAL(cpxSessionReceive(host->session, 0, "x", 1), bad, "peer is 0");
+    EXPECT_REFUSAL(cpxSessionReceive(host->session, 1, NULL, 1), bad, "packet is NULL");
+    EXPECT_REFUSAL(cpxSessionGetPing(guest->session, 1), -1, "only to its host");
+    EXPECT_REFUSAL(cpxSessionDropPeer(guest->session, 0), CPX_ERROR_STATE, "only the host");
+    peerFree(host);
+    peerFree(guest);
+}

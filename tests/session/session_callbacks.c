@@ -69,3 +69,55 @@ TEST(inputMayArriveAndPlayersLeaveInsideAStep) {
     peerFree(peer);
     peerFree(twin);
 }
+
+static void losePacket(int peer, const void *packet, size_t size, void *data) {
+    (void)peer, (void)packet, (void)size, (void)data;
+}
+
+static void meddleAsHost(cpxWorld *world, void *data) {
+    cpxSession *session = data;
+    calls++;
+    EXPECT_REFUSAL(cpxSessionHost(session, losePacket, NULL), CPX_ERROR_STATE, "between steps");
+    EXPECT_REFUSAL(cpxSessionJoin(session, losePacket, NULL), CPX_ERROR_STATE, "between steps");
+    EXPECT_REFUSAL(cpxSessionReceive(session, 1, "x", 1), CPX_ERROR_FORMAT, "damaged");
+    EXPECT_OK(cpxSessionSetPeerFunc(session, NULL, NULL));
+    EXPECT_OK(cpxSessionDropPeer(session, 1));
+    EXPECT_OK(cpxSessionSetDelay(session, 0, 1));
+    EXPECT_OK(cpxSessionSetTimeout(session, 9));
+    EXPECT_OK(cpxWorldSetSmoothing(world, 0.1));
+    ck_assert(cpxSessionGetPing(session, 1) == -1);
+    ck_assert(cpxSessionGetPlayerPeer(session, 0) == 0 &&
+              cpxSessionGetPlayerPeer(session, 1) == -1);
+    ck_assert(cpxWorldIsPlayerPresent(world, 0) && !cpxWorldIsPlayerPresent(world, 1));
+    if (cpxWorldGetFrame(world) < 5) return;
+    // The free waits for the end of the step.
+    cpxSessionFree(session);
+    EXPECT_OK(cpxSessionSetTimeout(session, 9));
+}
+
+TEST(onlyHostingAndJoiningAreRefusedInAHostsStep) {
+    Peer *peer = spectatorNew(8);
+    calls = 0;
+    EXPECT_OK(cpxSessionAddLocalPlayer(peer->session, 0, 0, NULL, NULL));
+    EXPECT_OK(cpxSessionHost(peer->session, losePacket, NULL));
+    EXPECT_OK(cpxWorldSetPostStepFunc(peer->rig.world, meddleAsHost, peer->session));
+    runSteps(peer->rig, 5);
+    peer->session = NULL;
+    ck_assert_int_eq(calls, 5);
+    EXPECT_OK(cpxHistorySeek(peer->rig.history, 2));
+    peerFree(peer);
+}
+
+static void tapInFrame2(cpxWorld *world, void *data) {
+    (void)data;
+    ck_assert_int_eq(cpxWorldIsPlayerPresent(world, 0), cpxWorldGetFrame(world) == 3);
+    if (cpxWorldGetFrame(world) == 2) EXPECT_OK(cpxWorldTapInput(world, 0, "x", 1));
+}
+
+TEST(aTapInAStepIsTheNextStepsInput) {
+    const Rig rig = rigNew(0);
+    EXPECT_OK(cpxWorldSetPreStepFunc(rig.world, tapInFrame2, NULL));
+    runSteps(rig, 3);
+    ck_assert(cpxWorldIsPlayerPresent(rig.world, 0));
+    rigFree(rig);
+}

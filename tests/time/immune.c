@@ -322,34 +322,6 @@ TEST(anUnmarkedBodyRewindsAgainAndAnUnregisteredOneStands) {
     rigFree(rig);
 }
 
-TEST(whatCannotBeImmuneIsRefused) {
-    const Rig rig = rigNew(MEBIBYTE);
-    cpxWorld *world = rig.world;
-    cpBody *ball = addBall(rig, cpvzero, 5), *stranger = cpBodyNew(1, 1);
-    const cpxStatus bad = CPX_ERROR_ARGUMENT;
-    EXPECT_REFUSAL(cpxWorldSetImmune(NULL, bodyObject(ball), 1), bad, "world is NULL");
-    EXPECT_REFUSAL(cpxWorldSetImmune(world, bodyObject(NULL), 1), bad, "body is NULL");
-    EXPECT_REFUSAL(cpxWorldSetImmune(world, bodyObject(stranger), 1), bad, "add it first");
-    EXPECT_REFUSAL(cpxWorldSetImmune(world, bodyObject(cpSpaceGetStaticBody(rig.space)), 1), bad,
-                   "own");
-    EXPECT_REFUSAL(
-        cpxWorldSetImmune(world, (cpxObject){CPX_OBJECT_SHAPE, .shape = shapeOf(ball)}, 1), bad,
-        "its body");
-    EXPECT_REFUSAL(cpxWorldSetImmune(world, (cpxObject){CPX_OBJECT_TIMER, .timer = {9}}, 1), bad,
-                   "expired");
-    EXPECT_REFUSAL(cpxWorldAddImmuneState(world, NULL, 1), bad, "memory is NULL");
-    EXPECT_REFUSAL(cpxWorldAddImmuneState(world, &game, 0), bad,
-                   "cpxWorldAddImmuneState: the size");
-    EXPECT_REFUSAL(cpxWorldSetImmuneFunc(NULL, playImmune, NULL), bad, "world is NULL");
-    makeImmune(rig, ball);
-    EXPECT_REFUSAL(cpxSessionNew(world, 1, 1, 8), NULL, "unmark");
-    EXPECT_OK(cpxWorldSetImmune(world, bodyObject(ball), cpFalse));
-    ck_assert(cpxSessionNew(world, 1, 1, 8));
-    EXPECT_REFUSAL(cpxWorldSetImmune(world, bodyObject(ball), 1), CPX_ERROR_STATE, "peers");
-    cpBodyFree(stranger);
-    rigFree(rig);
-}
-
 /// Its own scale, which it got after the frame that is wound to, and a zone that it falls into.
 TEST(localTimeGoesOnForItWhileWinding) {
     const Rig rig = rigNew(MEBIBYTE), twin = rigNew(0);

@@ -140,17 +140,3 @@ LOOP_TEST(everyPictureLiesBetweenTwoFramesPoses, 2) {
     }
     rigFree(rig);
 }
-
-TEST(badWindingIsRefused) {
-    const Rig rig = rigNew(MEBIBYTE);
-    EXPECT_REFUSAL(cpxHistoryStartWinding(NULL, 1), CPX_ERROR_ARGUMENT, "history is NULL");
-    EXPECT_REFUSAL(cpxHistoryStartWinding(rig.history, NAN), CPX_ERROR_ARGUMENT, "finite");
-    ck_assert(!cpxHistoryIsRewinding(rig.history));
-    windSteps(rig, -1, 3);
-    ck_assert_int_eq(cpxWorldGetFrame(rig.world), 0);
-    EXPECT_REFUSAL(cpxSessionNew(rig.world, 1, 1, 8), NULL, "cpxHistoryStopRewind");
-    EXPECT_OK(cpxHistoryStopRewind(rig.history));
-    ck_assert(cpxSessionNew(rig.world, 1, 1, 8));
-    EXPECT_REFUSAL(cpxHistoryStartWinding(rig.history, 0), CPX_ERROR_STATE, "peers");
-    rigFree(rig);
-}

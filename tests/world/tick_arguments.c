@@ -45,3 +45,21 @@ TEST(badInputChangesNothing) {
     ck_assert_str_eq(input, "left");
     rigFree(rig);
 }
+
+TEST(badTapsPlayersAndSmoothingAreRefused) {
+    const Rig rig = rigNew(0);
+    const uint8_t bits[257] = {1};
+    const cpxStatus bad = CPX_ERROR_ARGUMENT;
+    EXPECT_REFUSAL(cpxWorldTapInput(NULL, 0, bits, 1), bad, "world is NULL");
+    EXPECT_REFUSAL(cpxWorldTapInput(rig.world, 0, NULL, 1), bad, "bits is NULL");
+    EXPECT_REFUSAL(cpxWorldTapInput(rig.world, -1, bits, 1), bad, "player is -1");
+    EXPECT_REFUSAL(cpxWorldTapInput(rig.world, 0, bits, 257), CPX_ERROR_RANGE, "size is 257");
+    runSteps(rig, 1);
+    ck_assert(!cpxWorldIsPlayerPresent(rig.world, 0));
+    EXPECT_REFUSAL(cpxWorldIsPlayerPresent(NULL, 0), cpFalse, "world is NULL");
+    EXPECT_REFUSAL(cpxWorldIsPlayerPresent(rig.world, 64), cpFalse, "player is 64");
+    EXPECT_REFUSAL(cpxWorldSetSmoothing(NULL, 1), bad, "world is NULL");
+    EXPECT_REFUSAL(cpxWorldSetSmoothing(rig.world, -1), bad, "seconds");
+    EXPECT_REFUSAL(cpxWorldSetSmoothing(rig.world, NAN), bad, "seconds");
+    rigFree(rig);
+}
