@@ -397,6 +397,23 @@ TEST(aFrozenBodyLeavesWithTheVelocityThatItWasLastGiven) {
     rigFree(rig);
 }
 
+LOOP_TEST(aZeroInTheVelocityGivenToAFrozenBodyCounts, 4) {
+    const Rig rig = newRig(0);
+    const cpVect given = run % 2 ? cpv(0, 50) : cpv(-50, 0);
+    cpBody *ball = addBall(rig, cpvzero, 5);
+    if (run / 2) cpBodySetType(ball, CP_BODY_TYPE_KINEMATIC);
+    cpBodySetVelocity(ball, cpv(100, 20));
+    cpBodySetAngularVelocity(ball, 3);
+    slow(rig, ball, 0);
+    runSteps(rig, 3);
+    cpBodySetVelocity(ball, given);
+    runSteps(rig, 2);
+    slow(rig, ball, 1);
+    runSteps(rig, 1);
+    ck_assert(cpveql(cpBodyGetVelocity(ball), given) && cpBodyGetAngularVelocity(ball) == 3);
+    rigFree(rig);
+}
+
 TEST(whatIsFrozenCanBeJoinedToAndRunIntoByTheImmovable) {
     const Rig rig = newRig(GRAVITY);
     cpBody *ground = cpSpaceGetStaticBody(rig.space), *ram = cpBodyNewKinematic();

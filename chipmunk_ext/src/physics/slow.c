@@ -144,9 +144,11 @@ static void takeEdits(cpxSlowBody *slowed) {
     }
     slowed->isAsListed = false;
     if (scale == 0) scaleBias(body, 0);
-    setOwnVelocity(slowed, (cpxRates){cpv(edited(held.velocity.x, body->v.x, scale),
-                                          edited(held.velocity.y, body->v.y, scale)),
-                                      edited(held.spin, body->w, scale)});
+    cpVect velocity =
+        cpv(edited(held.velocity.x, body->v.x, scale), edited(held.velocity.y, body->v.y, scale));
+    // A frozen body shows zeros, so anything else is a whole new velocity, with any zero in it.
+    if (scale == 0 && !cpveql(body->v, cpvzero)) velocity = body->v;
+    setOwnVelocity(slowed, (cpxRates){velocity, edited(held.spin, body->w, scale)});
 }
 
 void cpxRescale(cpxSlowBody *slowed, double scale) {
