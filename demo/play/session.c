@@ -29,6 +29,13 @@ static void addBounds(const Stage *stage) {
     }
 }
 
+/// The player who restarts means to lose the history, so the warning of that is no news.
+static void printWarning(cpxWorld *world, const char *message, void *data) {
+    (void)world;
+    const Session *session = data;
+    if (!session->restarting) (void)fprintf(stderr, "chipmunk_ext: %s\n", message);
+}
+
 static bool startScene(Session *session) {
     Stage *stage = &session->stage;
     stage->history = cpxHistoryNew(stage->world, session->scene->historyBytes);
@@ -37,6 +44,7 @@ static bool startScene(Session *session) {
     // A machine too slow for a scene should show it slowly, and still answer the keys.
     cpxWorldSetMaxSteps(stage->world, 6);
     cpxWorldSetPreStepFunc(stage->world, preStep, session);
+    cpxWorldSetWarningFunc(stage->world, printWarning, session);
     if (session->scene == &guestScene) {
         session->scene->start(session->state, stage);
     } else {
@@ -173,7 +181,10 @@ static void restart(Session *session) {
         seekReplay(session, session->firstOfPlayback);
         return;
     }
-    if (cpxSnapshotRestore(session->beginning) != CPX_OK)
+    session->restarting = true;
+    const cpxStatus status = cpxSnapshotRestore(session->beginning);
+    session->restarting = false;
+    if (status != CPX_OK)
         cpxWorldLoad(session->stage.world, session->firstSave.data, session->firstSave.size);
     sessionStartAfresh(session);
 }

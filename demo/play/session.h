@@ -21,7 +21,7 @@ typedef struct Session {
     double rewindSpeed;
     bool rewindHeld, rewindTapped; ///< A tap too short to span an update still rewinds for one.
     bool rewinding;                ///< Whether the last update ran backwards.
-    bool paused, slow, scrubbing, mechanism, help;
+    bool paused, slow, scrubbing, mechanism, help, restarting;
     int timedSteps;
     double timedSeconds;
     char notice[MAX_LINE];
