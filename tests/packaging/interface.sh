@@ -26,6 +26,12 @@ for header in chipmunk_ext/include/chipmunk_ext/*.h; do
     done
 done
 
+echo "packaging: the library refuses fast-math, as gcc and as MSVC announce it"
+for flag in -ffast-math -D_M_FP_FAST; do
+    gcc "$flag" -Ichipmunk_ext/include -fsyntax-only chipmunk_ext/src/physics/step.c 2>&1 |
+        grep -q 'error.*relies on infinities' || fail "$flag was not refused"
+done
+
 echo "packaging: the shared library exports the public functions and no more"
 cat chipmunk_ext/include/chipmunk_ext/*.h | marked CPX_EXPORT >"$work/declared"
 nm -D --defined-only --format=just-symbols "$2" | sort | diff "$work/declared" - ||

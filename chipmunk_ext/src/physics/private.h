@@ -13,8 +13,9 @@
 
 #include <chipmunk/chipmunk_private.h>
 
-#ifdef __FAST_MATH__
-#error "chipmunk_ext relies on infinities and exact rounding: compile it without -ffast-math"
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#error \
+    "chipmunk_ext relies on infinities and exact rounding: compile without -ffast-math or /fp:fast"
 #endif
 
 typedef struct cpxBin {
