@@ -233,7 +233,7 @@ static bool dropOldest(cpxHistory *history, cpxFrame kept) {
         return false;
     if (!cpxCompactDropOldest(&history->compact)) dropOldestExact(history);
     history->poses.frame = -1;
-    history->warnings.wasCut = true;
+    history->warnings.wasCut = history->pages.isFull = true;
     dropOldChanges(history);
     return true;
 }

@@ -44,7 +44,9 @@ static bool growTable(cpxTape *tape, size_t wanted) {
 bool cpxTapeGrow(cpxTape *tape, size_t size) {
     cpxPages *pages = tape->pages;
     size_t missing = cpxTapeShortfall(tape, size);
-    const size_t wanted = (size_t)(tape->endPage - tape->firstPage) + missing;
+    const size_t needed = (size_t)(tape->endPage - tape->firstPage) + missing;
+    // In a full history each tape's length wavers, so its table gets room for that beforehand.
+    const size_t wanted = pages->isFull ? needed : needed + needed / 4 + 1;
     if (wanted > tape->tableSize && !growTable(tape, wanted)) return false;
     for (; missing; missing--) {
         const bool isNew = !pages->spares;

@@ -17,6 +17,7 @@ typedef struct cpxPages {
     cpxTapePage *spares;
     size_t count, spareCount;
     size_t tableBytes; ///< Of all its tapes.
+    bool isFull;       ///< The budget has begun to drop frames.
 } cpxPages;
 
 /// Offsets count from the first byte ever written, so they stay valid as the front is dropped.
