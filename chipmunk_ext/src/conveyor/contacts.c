@@ -265,17 +265,19 @@ void cpxEasePinch(const cpxTouch *touch, const cpxPart *segment) {
 /// So that no speed, however great, holds up a step.
 enum { MOST_SAMPLES = 64 };
 
-bool cpxNoteIfSmall(cpxSmallCargoList *list, const cpxTouch *touch, const cpxPart *part) {
+static bool isSmallCargo(const cpShape *shape, const cpxPart *part) {
     const cpxConveyor *belt = part->belt;
     const cpFloat travel =
         cpfabs(belt->state.applied.speed) * (cpFloat)cpxWorldPhysicsStep(belt->world);
-    const cpBB box = cpShapeGetBB(touch->cargo);
+    const cpBB box = cpShapeGetBB(shape);
     const cpFloat size = cpfmin(box.r - box.l, box.t - box.b);
-    if (!part->run || travel == 0 || !(size < cpfmax(3 * travel, part->set->path->radius / 2)) ||
-        cpShapeGetSensor(touch->cargo) || cpShapeGetSensor(touch->part) ||
-        cpBodyGetType(cpShapeGetBody(touch->cargo)) != CP_BODY_TYPE_DYNAMIC) {
+    return travel != 0 && size < cpfmax(3 * travel, part->set->path->radius / 2) &&
+           !cpShapeGetSensor(shape) && cpBodyGetType(cpShapeGetBody(shape)) == CP_BODY_TYPE_DYNAMIC;
+}
+
+bool cpxNoteIfSmall(cpxSmallCargoList *list, const cpxTouch *touch, const cpxPart *part) {
+    if (!part->run || !isSmallCargo(touch->cargo, part) || cpShapeGetSensor(touch->part))
         return false;
-    }
     if (CPX_PUSH(*list, (cpxSmallCargo){part, touch->cargo})) return true;
     cpxTouchOutOfMemory(touch);
     return false;
@@ -392,7 +394,7 @@ static void meetShapes(Move *move, cpSpaceBBQueryFunc func) {
                    cpShapeGetFilter(move->cargo.shape), func, move);
 }
 
-void cpxStopAtClosedGaps(cpxSmallCargo cargo, cpFloat dt) {
+static void checkNextMove(cpxSmallCargo cargo, cpFloat dt) {
     cpBody *body = cpShapeGetBody(cargo.shape);
     if (!cpxBodyIsSane(body) || cpBodyIsSleeping(body)) return;
     const cpVect centre = cpBodyLocalToWorld(body, cpBodyGetCenterOfGravity(body));
@@ -407,4 +409,23 @@ void cpxStopAtClosedGaps(cpxSmallCargo cargo, cpFloat dt) {
     // Or gravity would go on adding to a speed that takes it nowhere.
     if (move.isStuck) cpBodySetVelocity(body, cpxBeltSweepAt(cargo.segment->belt, centre));
     if (!cpveql(move.by, wanted)) cpxSetNextMove(body, move.by, dt);
+}
+
+typedef struct Pusher {
+    const cpxPart *segment;
+    cpFloat dt;
+} Pusher;
+
+// Cargo that others have lifted clear of the belt is still driven into the gap, through them.
+static void checkIfLifted(cpBody *body, cpArbiter *arbiter, void *data) {
+    (void)body;
+    const Pusher *pusher = data;
+    CP_ARBITER_GET_SHAPES(arbiter, own, other)
+    if (!isBeneath(pusher->segment, other) && isSmallCargo(other, pusher->segment))
+        checkNextMove((cpxSmallCargo){pusher->segment, other}, pusher->dt);
+}
+
+void cpxStopAtClosedGaps(cpxSmallCargo cargo, cpFloat dt) {
+    checkNextMove(cargo, dt);
+    cpBodyEachArbiter(cpShapeGetBody(cargo.shape), checkIfLifted, &(Pusher){cargo.segment, dt});
 }
