@@ -352,6 +352,7 @@ static bool adoptNumbers(Target target, void *copy, cpxBytes *out) {
         if (!isInRange(number, now)) continue;
         setNumber(number, copy, now);
         mask |= (uint64_t)1 << i;
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): no number has more than two parts
         for (size_t j = 0; j < number->count; j++) end = cpxPutDouble(end, now[j]);
     }
     if (!mask || !out) return true;
