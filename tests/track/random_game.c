@@ -198,7 +198,8 @@ TEST(theGameTakesEveryActionAndSleeps) {
     int counts[MAX_ACTIONS] = {0};
     int sleepers = 0;
     for (uint64_t seed = 0; seed < 20; seed++) {
-        Game *game = gameNew(seed, seed % 5 == 4);
+        // Only a game that forgets can take forgetLink, and seldom does.
+        Game *game = gameNew(seed, seed % 2);
         for (int frame = 0; frame < FRAMES; frame++) {
             gameStep(game);
             cpSpaceEachBody(game->rig.space, countSleeper, &sleepers);
