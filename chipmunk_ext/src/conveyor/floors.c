@@ -292,6 +292,14 @@ static void meetObstacle(cpBody *body, cpArbiter *arbiter, void *data) {
         obstacles->isAgainstWall = true;
 }
 
+/// Whether the body is near an edge, and has been nearing it at more than half of `grip`.
+static bool isSkiddingOff(const cpxRider *rider, const cpxLeg *leg, cpVect velocity, cpFloat grip) {
+    const cpFloat lane = cpfabs(cpxLegCarry(leg, rider->centre, 0, 0, rider->filter).lane);
+    if (lane < 0.75F * leg->path->radius) return false;
+    const cpVect before = cpvsub(rider->centre, cpvmult(velocity, rider->dt));
+    return lane - cpfabs(cpxLegCarry(leg, before, 0, 0, rider->filter).lane) > grip / 2 * rider->dt;
+}
+
 /// Lets a body slide on that a junction drives against a wall, or that is held up in a bend.
 static void easePastObstacles(cpxRider *rider, const cpxLeg *leg, cpxRates *tread, cpxDrag *drag) {
     Obstacles obstacles = {rider, leg, cpvnormalize(tread->velocity), false, false};
@@ -301,7 +309,9 @@ static void easePastObstacles(cpxRider *rider, const cpxLeg *leg, cpxRates *trea
     const bool isInBend = tread->spin != 0;
     const bool lags = cpvdot(velocity, tread->velocity) < cpvlengthsq(tread->velocity) / 2;
     rider->isHeldInBend = isInBend && lags && obstacles.isTouching;
-    drag->isSliding = rider->isHeldInBend || obstacles.isAgainstWall;
+    // One that is skidding off the bend needs its grip across the floor.
+    drag->isSliding = obstacles.isAgainstWall ||
+                      (rider->isHeldInBend && !isSkiddingOff(rider, leg, velocity, drag->grip));
     // Or it would pivot on the wall's corner, and lie across the way.
     drag->keepsAngle = obstacles.isAgainstWall && !isInBend;
     if (rider->isHeldInBend)
