@@ -77,9 +77,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     }
     if (cpxShapeDiffers(shape, image)) return CPX_CHANGED;
     if (!tracked->isIndexed || !cpxIsResting(shape->body)) return CPX_SAME_FOR_NOW;
-    // A restore can turn a static body into a sleeper whose shapes are still filed. Their copies
-    // must follow each edit, or it would later be taken for an unheard one.
-    if (shape->body->sleeping.root && !tracked->as.shape.row) return CPX_SAME_UNTIL_MARKED;
+    if (shape->body->sleeping.root) return CPX_SAME_UNTIL_MARKED;
     return isSealed(tracked) || cpxFileStatic(cpxTrackerFind(tracked->tracker, shape))
                ? CPX_SAME_UNTIL_MARKED
                : CPX_SAME_FOR_NOW;
