@@ -68,7 +68,8 @@ static inline cpxPair *cpxPairOf(cpArbiter *arbiter) {
 
 /// Starts fetching the pair at `index` of a list of `count` arbiters, if there is one.
 CPX_INLINE void cpxPrefetchPairAt(const cpArray *arbiters, int count, int index) {
-    if (index < count) cpxPrefetchBytes(arbiters->arr[index], offsetof(cpxPair, proxies));
+    if (index < count && arbiters->arr[index])
+        cpxPrefetchBytes(arbiters->arr[index], offsetof(cpxPair, proxies));
 }
 
 /// Whether it is active or asleep.
