@@ -76,7 +76,7 @@ void moveTime(void) {
 
 static void replaceHistory(void) {
     cpxHistoryFree(game.history);
-    if (game.depth == 0) game.history = NULL;
+    game.history = NULL;
     cpxHistory *history = NULL;
     const size_t budget = ((size_t)1 << choose(22)) - 1;
     if (TRY((history = cpxHistoryNew(game.world, budget)) != NULL)) game.history = history;

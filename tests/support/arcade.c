@@ -16,8 +16,12 @@ static cpBody *addThing(const Arcade *arcade, cpVect at, bool isBall) {
     cpBodySetPosition(body, at);
     cpShape *shape = isBall ? cpCircleShapeNew(body, 15, cpvzero) : cpBoxShapeNew(body, 30, 30, 0);
     cpShapeSetFriction(shape, 0.75);
-    cpxWorldAddBody(arcade->world, body);
-    cpxWorldAddShape(arcade->world, shape);
+    if (!cpxWorldAddBody(arcade->world, body)) {
+        cpShapeFree(shape);
+        cpBodyFree(body);
+        return NULL;
+    }
+    if (!cpxWorldAddShape(arcade->world, shape)) cpShapeFree(shape);
     return body;
 }
 

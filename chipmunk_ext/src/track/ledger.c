@@ -109,6 +109,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     if (entry->place == CPX_PLACE_NONE) return CPX_SAME_UNTIL_MARKED;
     if (entry->klass->compare) return entry->klass->compare(entry);
     if (entry->klass->save) return CPX_CHANGED;
+    if (entry->size == 0) return CPX_SAME_UNTIL_MARKED; // It has no image.
     return memcmp(entry->object, entry->image, entry->size) == 0 ? CPX_SAME_UNTIL_MARKED
                                                                  : CPX_CHANGED;
 }
