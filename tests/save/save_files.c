@@ -3,6 +3,7 @@
 #include "../../chipmunk_ext/src/format/file.h"
 #include "../support/workshop.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 TEST(aFileWithAnyNameIsWrittenAndReplaced) {
@@ -19,7 +20,11 @@ TEST(aFileWithAnyNameIsWrittenAndReplaced) {
     cpxBuffer save = saveOf(shop->rig.world);
     EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, path), CPX_ERROR_IO, path);
     EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, "."), CPX_ERROR_IO, "cannot read");
-    EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, __FILE__), CPX_ERROR_FORMAT, "not a save");
+    FILE *text = fopen("not-a-save.tmp", "w");
+    ck_assert(text && fprintf(text, "%200s\n", "Only words.") > 0 && fclose(text) == 0);
+    EXPECT_REFUSAL(cpxWorldLoadFile(copy->rig.world, "not-a-save.tmp"), CPX_ERROR_FORMAT,
+                   "not a save");
+    ck_assert_int_eq(remove("not-a-save.tmp"), 0);
     EXPECT_REFUSAL(cpxWorldSaveFile(copy->rig.world, "."), CPX_ERROR_IO, "not a regular file");
     EXPECT_REFUSAL(cpxWorldSaveFile(copy->rig.world, "no/such/folder"), CPX_ERROR_IO,
                    "cannot write");

@@ -130,7 +130,9 @@ static bool transfer(cpxTracked *first, cpxWorld *to) {
 }
 
 bool cpxDropinTransfer(cpxTracked *tracked, const cpSpace *space) {
-    if (!cpxDropinCrossesLevels() || !cpxIsInFrames(tracked)) return false;
+    // What waits between two levels goes on to the next, even once rewinds stop crossing them.
+    const bool crosses = cpxDropinCrossesLevels() || cpxWorldOf(tracked) == cpxDropin.root;
+    if (!crosses || !cpxIsInFrames(tracked)) return false;
     cpxWorld *to = cpxDropinWorldFor(space);
     return to && transfer(tracked, to);
 }
