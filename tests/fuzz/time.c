@@ -61,7 +61,7 @@ static void useSnapshot(void) {
         game.snapshotHashes[slot] = peekHash();
     } else if (action == 1) {
         cpxSnapshotFree(*snapshot);
-        if (game.depth == 0) *snapshot = NULL;
+        *snapshot = NULL;
     } else if (action > 1 && CALL(cpxSnapshotRestore(*snapshot)) && !game.wasDisturbed) {
         require(peekHash() == game.snapshotHashes[slot], "a snapshot comes back as it was");
     }
