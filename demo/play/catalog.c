@@ -1,7 +1,7 @@
 #include "catalog.h"
 
 const Scene *const scenes[SCENE_COUNT] = {&factoryScene, &beltsScene, &rewindScene,
-                                        &stressScene,  &depotScene, &puzzleScene};
+                                          &stressScene,  &depotScene, &puzzleScene};
 
 const Scene *const tabs[TAB_COUNT] = {&factoryScene, &beltsScene, &rewindScene, &stressScene,
-    &depotScene, &duelScene, &puzzleScene};
+                                      &depotScene,   &duelScene,  &puzzleScene};

@@ -171,7 +171,8 @@ void seekReplay(Session *session, cpxFrame frame) {
     // What has just been played is still in the history, which is quicker than the file.
     const cpxFrame inWorld =
         wanted - sessionFrame(session) + cpxWorldGetFrame(session->stage.world);
-    if (!session->scene->hasImmune && exact >= 0 && inWorld >= exact && inWorld <= cpxHistoryGetLastFrame(history)) {
+    if (!session->scene->hasImmune && exact >= 0 && inWorld >= exact &&
+        inWorld <= cpxHistoryGetLastFrame(history)) {
         cpxHistorySeek(history, inWorld);
     } else if (cpxReplaySeek(session->playback, wanted) != CPX_OK && !session->fault) {
         sessionTellError(session);

@@ -3,14 +3,14 @@
 #include "panel.h"
 
 typedef enum Action {
-    STAND,       ///< For good; it ends a script.
-    WAIT,        ///< For `x` updates.
-    WALK,        ///< Until the hero is at `x`.
-    JUMP,        ///< And walk on to `x`.
-    SLOW_GATE,   ///< Click where the gate is when it is raised.
+    STAND,        ///< For good; it ends a script.
+    WAIT,         ///< For `x` updates.
+    WALK,         ///< Until the hero is at `x`.
+    JUMP,         ///< And walk on to `x`.
+    SLOW_GATE,    ///< Click where the gate is when it is raised.
     AWAIT_PALLET, ///< Until it has come left to `x`.
-    RECALL,      ///< Until the hero has been carried right to `x`.
-    REWIND       ///< Until the hero is back at `x`.
+    RECALL,       ///< Until the hero has been carried right to `x`.
+    REWIND        ///< Until the hero is back at `x`.
 } Action;
 
 typedef struct Move {

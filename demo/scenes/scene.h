@@ -72,7 +72,7 @@ typedef struct Scene {
     size_t historyBytes;
     size_t stateSize;  ///< The functions' `state` is this many bytes, zero at first.
     bool takesMouse;   ///< It has its own use for the mouse, which then drags no bodies.
-    bool hasImmune; ///< A seek in the history leaves some of it as it is.
+    bool hasImmune;    ///< A seek in the history leaves some of it as it is.
     bool repeatsInput; ///< After a rewind it has the same input again, until a key is pressed.
     void (*start)(void *state, const Stage *stage);
     void (*step)(void *state, const Input *input);        ///< Before each step's physics. Optional.
