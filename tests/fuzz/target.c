@@ -68,10 +68,11 @@ bool endCall(bool succeeded, const char *call) {
     if (succeeded || game.reactions != reactionsBefore[game.depth]) return succeeded;
     const char *message = cpxGetError();
     require(!strstr(message, "cpxWorldGetSpace"), "a refusal sets the message");
-    // A step that went short has happened. A seek or a check first catches up with the space, and
-    // may be refused because of what it then finds.
+    // A step that went short, or outgrew the history, has happened. A seek or a check first catches
+    // up with the space, and may be refused because of what it then finds.
     const bool mayChange = strstr(message, "out of memory") || strstr(message, "cpSpaceRemove") ||
-                           strstr(message, "is empty") || strstr(call, "Verify");
+                           strstr(message, "is empty") || strstr(message, "has started again") ||
+                           strstr(call, "Verify");
     if (game.depth == 0 && !mayChange) require(peekHash() == hashBefore, call);
     return false;
 }
