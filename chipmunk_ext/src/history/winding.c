@@ -140,7 +140,9 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     const bool waits = speed == 0 || (speed < 0 ? world->frame <= cpxHistoryFirst(history)
                                                 : world->frame >= cpxStoreLast(history));
     const bool restores = history->shown >= 0 && (wanted || waits);
-    if (restores && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
+    // Drawing reads the bodies too, and the game may have freed one unheard.
+    const bool readsBodies = restores || kind != CPX_STEP_PLAIN;
+    if (readsBodies && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
     int64_t beyond = wanted;
     const cpxFrame frame = countKept(history, &beyond);
     if (restores && frame >= history->earliest && cpxStoreFloor(history, frame) == frame) {
