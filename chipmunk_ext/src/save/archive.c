@@ -353,9 +353,10 @@ static uint64_t idToHash(cpxWorld *world, cpxObject object, const void *address)
 
 /// It does not read the object, which may have been freed.
 static bool isInPlay(cpxWorld *world, cpxObjectKind kind, const void *address) {
+    if (!address) return false;
     if (kind != CPX_OBJECT_CONVEYOR) {
         // The archive function may just have added it through Chipmunk.
-        if (address && !cpSpaceIsLocked(world->space)) cpxTrackerScan(world->tracker);
+        if (!cpSpaceIsLocked(world->space)) cpxTrackerScan(world->tracker);
         const cpxTracked *tracked = cpxTrackerFind(world->tracker, address);
         return tracked && tracked->kind == kind && tracked->entry.place == CPX_PLACE_IN_PLAY &&
                !tracked->isMissing;
