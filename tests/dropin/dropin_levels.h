@@ -102,7 +102,7 @@ static inline uint64_t readLevel(uint64_t hash, const Level *read) {
     if (!read) return hash;
     EXPECT(*read->texture == TEXTURE_LOADED, "a level's texture has been destroyed");
     for (int i = 0; i < LEVEL_BALLS; i++) {
-        ck_assert(cpBodyGetSpace(read->balls[i]) == read->space);
+        EXPECT(cpBodyGetSpace(read->balls[i]) == read->space, "ball %d is out of its space", i);
         const cpVect position = cpBodyGetPosition(read->balls[i]);
         hash = mixIn(mixIn(hash, position.x), position.y);
     }

@@ -14,11 +14,12 @@ static int line[2];
 static uint64_t seen[2 * TURNS];
 
 static void sendBytes(int end, const void *bytes, size_t size) {
-    ck_assert(write(line[end], bytes, size) == (ssize_t)size);
+    EXPECT(write(line[end], bytes, size) == (ssize_t)size, "the other process has gone");
 }
 
 static void receiveBytes(int end, void *bytes, size_t size) {
-    ck_assert(recv(line[end], bytes, size, MSG_WAITALL) == (ssize_t)size);
+    EXPECT(recv(line[end], bytes, size, MSG_WAITALL) == (ssize_t)size,
+           "the other process has gone");
 }
 
 /// True in the new process. Each keeps its own end of the line.
@@ -116,14 +117,10 @@ TEST(aGameThatPlaysAnotherWayIsToldOnce) {
 }
 
 /// Even runs cut the file short, and odd ones change a byte of it.
-LOOP_TEST(aDamagedRecordingIsRefusedOrEndsEarly, OR_SOAK(12, 400)) {
-    recordElsewhere(cpFalse);
-    static uint8_t bytes[1 << 14];
-    FILE *file = fopen(path, "rb");
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
+static void playDamaged(uint8_t *bytes, size_t size, int run) {
     const size_t at = (size_t)((mixIn(mixIn(1, run), 0) >> 20) % (run % 4 < 2 ? 100 : size - 40));
     bytes[at] ^= 0x40;
-    ck_assert(freopen(path, "wb", file));
+    FILE *file = fopen(path, "wb");
     ck_assert(fwrite(bytes, 1, run % 2 ? size : at, file) == (run % 2 ? size : at));
     ck_assert(fclose(file) == 0 && freopen("/dev/null", "w", stderr));
     const cpxStatus opened = cpxDropinPlay(path);
@@ -139,6 +136,22 @@ LOOP_TEST(aDamagedRecordingIsRefusedOrEndsEarly, OR_SOAK(12, 400)) {
     ck_assert(turn < TURNS || run % 2);
 }
 
+LOOP_TEST(aDamagedRecordingIsRefusedOrEndsEarly, OR_SOAK(1, 8)) {
+    recordElsewhere(cpFalse);
+    static uint8_t bytes[1 << 14];
+    FILE *file = fopen(path, "rb");
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    ck_assert(fclose(file) == 0);
+    const int damages = OR_SOAK(12, 50);
+    for (int i = 0; i < damages; i++) {
+        if (fork() == 0) {
+            playDamaged(bytes, size, run * damages + i);
+            exit(0);
+        }
+        expectExit(0);
+    }
+}
+
 TEST(aRecordingMustStartWithTheGameAndMatchItsInput) {
     static int more;
     recordElsewhere(cpFalse);
@@ -152,24 +165,18 @@ TEST(aRecordingMustStartWithTheGameAndMatchItsInput) {
     ck_assert(remove(path) == 0);
 }
 
-// Network games. The two processes swap their packets once a turn, and act on them some turns
-// later.
+// Network games. Each process reads the other's packets some turns after they were sent, and no
+// sooner: on a busy machine every wait for the other costs a time slice.
 
 enum { LAG = 4, MOST_PACKETS = 16, PACKET_BYTES = 1200 };
 
-typedef struct Mail {
-    size_t count, sizes[MOST_PACKETS];
-    uint8_t packets[MOST_PACKETS][PACKET_BYTES];
-} Mail;
-
-static Mail outbox, inboxes[LAG];
-static int undoneLevels;
+static int ownEnd, packetsInTurn, undoneLevels;
 
 static void post(int peer, const void *packet, size_t size, void *data) {
     (void)peer, (void)data;
-    ck_assert(outbox.count < MOST_PACKETS);
-    memcpy(outbox.packets[outbox.count], packet, size);
-    outbox.sizes[outbox.count++] = size;
+    EXPECT(packetsInTurn++ < MOST_PACKETS && size <= PACKET_BYTES, "it sends too much");
+    sendBytes(ownEnd, &size, sizeof size);
+    sendBytes(ownEnd, packet, size);
 }
 
 static void expectOnlyJoins(cpxSession *session, cpxPeerEvent event, int peer, const char *message,
@@ -178,14 +185,23 @@ static void expectOnlyJoins(cpxSession *session, cpxPeerEvent event, int peer, c
     EXPECT(event == CPX_PEER_JOINED, "%s", message);
 }
 
-static void swapMail(cpxSession *session, int me) {
-    Mail *inbox = &inboxes[turn % LAG];
-    for (size_t i = 0; i < inbox->count; i++)
-        EXPECT_OK(cpxSessionReceive(session, !me, inbox->packets[i], inbox->sizes[i]));
-    if (me) sendBytes(me, &outbox, sizeof outbox);
-    receiveBytes(me, inbox, sizeof *inbox);
-    if (!me) sendBytes(me, &outbox, sizeof outbox);
-    outbox.count = 0;
+/// One turn's packets, up to a size of 0. With no session they are dropped.
+static void readMail(cpxSession *session) {
+    for (;;) {
+        uint8_t packet[PACKET_BYTES];
+        size_t size = 0;
+        receiveBytes(ownEnd, &size, sizeof size);
+        if (!size) return;
+        receiveBytes(ownEnd, packet, size);
+        if (session) EXPECT_OK(cpxSessionReceive(session, !ownEnd, packet, size));
+    }
+}
+
+static void swapMail(cpxSession *session) {
+    if (turn >= LAG) readMail(session);
+    const size_t none = 0;
+    sendBytes(ownEnd, &none, sizeof none);
+    packetsInTurn = 0;
 }
 
 static void tickAndNote(void) {
@@ -209,7 +225,7 @@ static void countEvent(cpxWorld *world, cpxEventPhase phase, cpxFrame frame, con
 
 /// The guest comes in late in every other run.
 LOOP_TEST(twoPeersAgreeThroughLevelsThatWrongGuessesEnd, OR_SOAK(4, 100)) {
-    const int me = forkGame();
+    const int me = ownEnd = forkGame();
     cpxSession *session = cpxDropinStartSession(2, me, pads, sizeof *pads);
     ck_assert(session);
     EXPECT_OK(cpxSessionSetPeerFunc(session, expectOnlyJoins, NULL));
@@ -222,11 +238,14 @@ LOOP_TEST(twoPeersAgreeThroughLevelsThatWrongGuessesEnd, OR_SOAK(4, 100)) {
     for (turn = 0; turn < 3 * TURNS / 2; turn++) {
         pads[me] = padAt(me, turn, run);
         if (!me || turn >= run % 2 * 60) runTicks(tickAndNote, 1, turn % 9);
-        ck_assert(pads[me] == padAt(me, turn, run));
+        EXPECT(pads[me] == padAt(me, turn, run), "turn %d lost the player's input", turn);
         // It goes back to that frame, and then forwards again.
-        if (turn > 99) ck_assert(cpxSessionGetHash(session, cpxSessionGetConfirmedFrame(session)));
-        swapMail(session, me);
+        if (turn > 99)
+            EXPECT(cpxSessionGetHash(session, cpxSessionGetConfirmedFrame(session)), "%s",
+                   cpxGetError());
+        swapMail(session);
     }
+    for (int i = 0; i < LAG; i++) readMail(NULL);
     ck_assert_int_gt(cpxSessionGetConfirmedFrame(session), TURNS);
     const int unsettled = eventCounts[CPX_EVENT_NEW] - eventCounts[CPX_EVENT_CANCELLED] -
                           eventCounts[CPX_EVENT_CONFIRMED];
