@@ -140,6 +140,56 @@ LOOP_TEST(theKeyStaysInTheHandAndNothingIsFlung, 8) {
     rigFree(rig);
 }
 
+/// A bob hangs by a rod from the hub of a spinning wheel, and a second joint leaves it free to
+/// swing.
+LOOP_TEST(aLooseSecondJointDoesNotWhirlItRoundItsLeader, 8) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *wheel = cpxWorldAddBody(rig.world, cpBodyNewKinematic());
+    cpBody *bob = makeImmune(rig, addBall(rig, cpv(0, -100), 2));
+    cpxWorldAddConstraint(rig.world, cpPinJointNew(wheel, bob, cpvzero, cpvzero));
+    cpxWorldAddConstraint(rig.world, run % 2
+                                         ? cpGearJointNew(wheel, bob, 0, 1)
+                                         : cpSlideJointNew(wheel, bob, cpv(5, 0), cpvzero, 0, 150));
+    runSteps(rig, 30);
+    cpBodySetAngularVelocity(wheel, 6);
+    runSteps(rig, 60);
+    EXPECT_OK(run / 2 == 3 ? cpxHistorySeek(rig.history, 20)
+                           : cpxHistoryStartWinding(rig.history, speeds[run / 2]));
+    for (int i = 0; i < 40; i++) {
+        if (i == 30) EXPECT_OK(cpxHistoryStopRewind(rig.history));
+        const cpFloat rod = cpvlength(cpBodyGetPosition(bob));
+        const cpFloat speed = cpvlength(cpBodyGetVelocity(bob));
+        // The wheel would whirl it at 600. Turned with the wheel, it may swing a little.
+        EXPECT(cpfabs(rod - 100) < 0.5 && speed < 100,
+               "step %d: the rod is %g long, and the bob does %g", i, rod, speed);
+        runSteps(rig, 1);
+    }
+    rigFree(rig);
+}
+
+/// Each wheel is on an axle of its own, and the immune one turns the other way at half the speed.
+LOOP_TEST(aGearedWheelFollowsAndFlingsNothing, 4) {
+    const Rig rig = rigNew(MEBIBYTE);
+    cpBody *ground = cpSpaceGetStaticBody(rig.space);
+    cpBody *driver = addBall(rig, cpvzero, 5),
+           *wheel = makeImmune(rig, addBall(rig, cpv(50, 0), 5));
+    cpxWorldAddConstraint(rig.world, cpPivotJointNew(ground, driver, cpvzero));
+    cpxWorldAddConstraint(rig.world, cpPivotJointNew(ground, wheel, cpv(50, 0)));
+    cpxWorldAddConstraint(rig.world, cpGearJointNew(driver, wheel, 0, -2));
+    cpBodySetAngularVelocity(driver, 4);
+    cpBodySetAngularVelocity(wheel, -2);
+    runSteps(rig, 120);
+    EXPECT_OK(run == 3 ? cpxHistorySeek(rig.history, 20)
+                       : cpxHistoryStartWinding(rig.history, speeds[run]));
+    for (int i = 0; i < 40; i++) {
+        if (i == 30) EXPECT_OK(cpxHistoryStopRewind(rig.history));
+        runSteps(rig, 1);
+        ck_assert_double_eq_tol(cpBodyGetAngle(wheel), cpBodyGetAngle(driver) / -2, 0.01);
+        ck_assert_double_eq_tol(cpBodyGetAngularVelocity(driver), 4, 0.01);
+    }
+    rigFree(rig);
+}
+
 TEST(aJointThatWasLetGoStaysSoAndOneWhoseOtherEndIsUndoneEnds) {
     const Rig rig = rigNew(MEBIBYTE);
     cpBody *hand = addBall(rig, cpvzero, 5), *key = makeImmune(rig, addBall(rig, cpv(20, 0), 2));

@@ -68,12 +68,9 @@ static void playImmune(cpxWorld *world, void *data) {
     cpBody *other = randomBelow(random, 2) ? play->rewound.bodies[randomBelow(random, REWOUND)]
                                            : play->immune.bodies[randomBelow(random, IMMUNE)];
     if (!other || other == *slot) return;
-    cpConstraint *joint = randomBelow(random, 2)
-                              ? cpPinJointNew(other, *slot, cpv(1, 0), cpvzero)
-                              : cpSlideJointNew(*slot, other, cpvzero, cpvzero, 0, 150);
-    // Random joints may contradict each other, and then nothing else bounds their force.
-    cpConstraintSetMaxForce(joint, 1e5);
-    cpxWorldAddConstraint(world, joint);
+    cpxWorldAddConstraint(world, randomBelow(random, 2)
+                                     ? cpPinJointNew(other, *slot, cpv(1, 0), cpvzero)
+                                     : cpSlideJointNew(*slot, other, cpvzero, cpvzero, 0, 150));
 }
 
 static void playRewound(cpxWorld *world, void *data) {

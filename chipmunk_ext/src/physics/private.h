@@ -77,6 +77,12 @@ static inline cpBody *cpxArbiterPartner(const cpArbiter *arbiter, const cpBody *
     return arbiter->body_a == body ? arbiter->body_b : arbiter->body_a;
 }
 
+static inline bool cpxOnlyTurns(const cpConstraint *joint) {
+    return cpConstraintIsSimpleMotor(joint) || cpConstraintIsGearJoint(joint) ||
+           cpConstraintIsRotaryLimitJoint(joint) || cpConstraintIsRatchetJoint(joint) ||
+           cpConstraintIsDampedRotarySpring(joint);
+}
+
 static inline cpBody *cpxJointPartner(const cpConstraint *joint, const cpBody *body) {
     return joint->a == body ? joint->b : joint->a;
 }

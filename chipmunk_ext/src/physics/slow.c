@@ -225,18 +225,12 @@ static bool isSolved(const cpxSlowBody *slowed) {
     return slowed->scale != 1 && !cpxIsResting(slowed->body);
 }
 
-static bool onlyTurns(const cpConstraint *joint) {
-    return cpConstraintIsSimpleMotor(joint) || cpConstraintIsGearJoint(joint) ||
-           cpConstraintIsRotaryLimitJoint(joint) || cpConstraintIsRatchetJoint(joint) ||
-           cpConstraintIsDampedRotarySpring(joint);
-}
-
 /// Whether freezing has left it nothing to move, so that Chipmunk would divide by zero.
 static bool isStuck(const cpxSlow *slow, const cpConstraint *joint) {
     const cpBody *a = joint->a, *b = joint->b;
     if (a->i_inv + b->i_inv != 0 && a->m_inv + b->m_inv != 0) return false;
     if (cpxScaleInStep(slow, a) != 0 && cpxScaleInStep(slow, b) != 0) return false;
-    return a->m_inv + b->m_inv == 0 || onlyTurns(joint);
+    return a->m_inv + b->m_inv == 0 || cpxOnlyTurns(joint);
 }
 
 const cpArray *cpxScaleMasses(cpxPhysics *physics) {

@@ -17,12 +17,8 @@ void cpxMakeImmovable(cpxPhysics *physics, cpBody *body) {
 
 /// One that has nothing to move would divide by zero.
 static bool canMoveAnEnd(const cpConstraint *joint) {
-    const bool onlyTurns = cpConstraintIsGearJoint(joint) || cpConstraintIsSimpleMotor(joint) ||
-                           cpConstraintIsRatchetJoint(joint) ||
-                           cpConstraintIsRotaryLimitJoint(joint) ||
-                           cpConstraintIsDampedRotarySpring(joint);
-    return onlyTurns ? joint->a->i_inv + joint->b->i_inv > 0
-                     : joint->a->m_inv + joint->b->m_inv > 0;
+    return cpxOnlyTurns(joint) ? joint->a->i_inv + joint->b->i_inv > 0
+                               : joint->a->m_inv + joint->b->m_inv > 0;
 }
 
 void cpxLeaveOutRewound(cpxPhysics *physics) {

@@ -11,11 +11,16 @@ typedef struct Handle {
 /// that is put somewhere else they go along, or the joint would fling them. With two leaders there
 /// is no one way to go, and the solver must find it.
 struct cpxChain {
-    size_t first, count; ///< Among the followers.
-    const cpConstraint *joint;
+    size_t first, count;       ///< Among the followers.
+    const cpConstraint *joint; ///< The firmest of those to the leader.
     const cpBody *leader;
     cpVect anchor; ///< On the leader.
-    bool turns;    ///< They are held at an angle too, as by a second joint.
+    /// A joint that would be strained unless they turned about the anchor, by `ratio` times the
+    /// turn of `driver`, its rewound end. NULL if there is none.
+    const cpConstraint *drive;
+    const cpBody *driver;
+    cpFloat ratio;
+    bool isWelded; ///< They cannot swing, so they share the driver's spin too.
     bool isTorn;   ///< It has two leaders, or a body that cannot be moved.
     Handle handle; ///< Where the anchor was when they last moved.
 };
@@ -28,6 +33,10 @@ struct cpxGlide {
 static bool isRigid(const cpConstraint *joint) {
     return cpConstraintIsPivotJoint(joint) || cpConstraintIsPinJoint(joint) ||
            cpConstraintIsGrooveJoint(joint);
+}
+
+static int gripOf(const cpConstraint *joint) {
+    return isRigid(joint) + cpConstraintIsPivotJoint(joint);
 }
 
 /// A joint with no bias only brakes, and so holds nothing in place.
@@ -51,19 +60,54 @@ static cpVect anchorOn(const cpConstraint *joint, const cpBody *body) {
 }
 
 static Handle handleOf(const cpxChain *chain) {
-    const cpBody *leader = chain->leader;
-    return (Handle){cpBodyLocalToWorld(leader, chain->anchor),
-                    cpBodyGetVelocityAtLocalPoint(leader, chain->anchor),
-                    chain->turns ? leader->a : 0, chain->turns ? leader->w : 0};
+    Handle handle = {cpBodyLocalToWorld(chain->leader, chain->anchor),
+                     cpBodyGetVelocityAtLocalPoint(chain->leader, chain->anchor),
+                     chain->handle.angle, chain->handle.spin};
+    if (!chain->drive || !chain->drive->space) return handle;
+    handle.angle = chain->driver->a * chain->ratio;
+    if (chain->isWelded) handle.spin = chain->driver->w * chain->ratio;
+    return handle;
 }
 
-static bool isAlsoHeldAtAnAngle(const cpConstraint *joint, cpBody *follower, const cpBody *leader) {
-    CP_BODY_FOREACH_CONSTRAINT(follower, other) {
-        if (other != joint && cpxJointPartner(other, follower) == leader && other->maxBias > 0 &&
-            !cpConstraintIsSimpleMotor(other))
-            return true;
+/// How far the joint turns `follower` when its other end turns by 1.
+static cpFloat ratioOf(const cpConstraint *joint, const cpBody *follower) {
+    if (!(joint->maxBias > 0 && joint->maxForce > 0) || cpConstraintIsSimpleMotor(joint)) return 0;
+    if (cpConstraintIsDampedRotarySpring(joint)) return cpDampedRotarySpringGetStiffness(joint) > 0;
+    if (!cpConstraintIsGearJoint(joint)) return 1;
+    const cpFloat ratio = cpGearJointGetRatio(joint);
+    return joint->a == follower || ratio == 0 ? ratio : 1 / ratio;
+}
+
+/// Notes what a joint from `follower` to a rewound body adds to the chain's own. Ropes, or a gear
+/// beside a rod, let it swing: given the driver's spin, it would be flung round the anchor.
+static void addDrive(cpxChain *chain, const cpConstraint *joint, const cpBody *follower,
+                     cpxFollowing following) {
+    cpFloat ratio = 1;
+    if (cpxOnlyTurns(joint)) {
+        ratio = ratioOf(joint, follower);
+        if (ratio == 0 || chain->drive) return;
+        chain->isWelded =
+            cpConstraintIsPivotJoint(chain->joint) && !cpConstraintIsRatchetJoint(joint);
+    } else {
+        if (!leads(joint, following)) return;
+        const bool isRail = cpConstraintIsGrooveJoint(joint) && joint->a == chain->leader;
+        if (!isRail && cpveql(anchorOn(joint, chain->leader), chain->anchor)) return;
+        chain->isWelded |= isRigid(joint);
     }
-    return cpConstraintIsGrooveJoint(joint) && joint->a == leader;
+    chain->drive = joint;
+    chain->driver = cpxJointPartner(joint, follower);
+    chain->ratio = ratio;
+}
+
+static void findDrive(const cpxImmuneBodies *immune, cpxChain *chain, cpxFollowing following) {
+    for (size_t i = chain->first; i < chain->first + chain->count; i++) {
+        cpBody *body = immune->followers.items[i];
+        CP_BODY_FOREACH_CONSTRAINT(body, joint) {
+            if (joint->space == immune->tracker->space &&
+                !cpxMapGet(&immune->inSpace, (uintptr_t)cpxJointPartner(joint, body)))
+                addDrive(chain, joint, body, following);
+        }
+    }
 }
 
 static void addFollower(cpxImmuneBodies *immune, cpBody *body) {
@@ -83,14 +127,10 @@ static cpxChain gatherChain(cpxImmuneBodies *immune, cpBody *start, cpxFollowing
             if (joint->space != immune->tracker->space || !leads(joint, following)) continue;
             if (cpxMapGet(&immune->inSpace, (uintptr_t)other)) {
                 addFollower(immune, other);
-            } else if (chain.leader) {
-                chain.isTorn |= other != chain.leader;
-                chain.turns = true;
             } else {
-                chain.joint = joint;
+                chain.isTorn |= chain.leader && other != chain.leader;
                 chain.leader = other;
-                chain.anchor = anchorOn(joint, other);
-                chain.turns = isAlsoHeldAtAnAngle(joint, body, other);
+                if (!chain.joint || gripOf(joint) > gripOf(chain.joint)) chain.joint = joint;
             }
         }
     }
@@ -117,6 +157,8 @@ bool cpxFindFollowers(cpxImmuneBodies *immune, cpxFollowing following) {
         if (!body || !cpxMapGet(&immune->inSpace, (uintptr_t)body)) continue;
         cpxChain chain = gatherChain(immune, body, following);
         if (!chain.leader || chain.isTorn) continue;
+        chain.anchor = anchorOn(chain.joint, chain.leader);
+        findDrive(immune, &chain, following);
         chain.handle = handleOf(&chain);
         CPX_APPEND(immune->chains, chain);
     }
