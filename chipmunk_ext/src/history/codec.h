@@ -25,7 +25,7 @@ enum {
 
 typedef struct cpxBitWriter {
     uint8_t *out;
-    uint64_t pending;
+    uint64_t pending; ///< Its lowest `count` bits do not yet make a byte.
     unsigned count;
 } cpxBitWriter;
 
@@ -35,9 +35,9 @@ typedef struct cpxBitReader {
 } cpxBitReader;
 
 /// The index of the highest set bit of a number that is not 0.
-static inline unsigned cpxHighestBit(uint32_t value) {
+static inline unsigned cpxHighestBit(uint64_t value) {
 #ifdef __GNUC__
-    return 31 - (unsigned)__builtin_clz(value);
+    return 63 ^ (unsigned)__builtin_clzll(value);
 #else
     unsigned bit = 0;
     while (value >>= 1) bit++;
@@ -45,34 +45,37 @@ static inline unsigned cpxHighestBit(uint32_t value) {
 #endif
 }
 
-static inline uint64_t cpxLittleEndian(uint64_t word) {
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+/// The highest bit comes first, so that a code is just a number with zeros before it.
+static inline uint64_t cpxBigEndian(uint64_t word) {
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
     return __builtin_bswap64(word);
 #else
+    uint8_t bytes[sizeof word];
+    for (size_t i = 0; i < sizeof word; i++) bytes[i] = (uint8_t)(word >> (56 - 8 * i));
+    memcpy(&word, bytes, sizeof word);
     return word;
 #endif
 }
 
-/// At most 56 bits.
+/// From 1 to 56 bits.
 static inline void cpxPutBits(cpxBitWriter *writer, uint64_t bits, unsigned count) {
-    writer->pending |= bits << writer->count;
+    writer->pending = writer->pending << count | bits;
     writer->count += count;
-    const uint64_t word = cpxLittleEndian(writer->pending);
+    const uint64_t word = cpxBigEndian(writer->pending << (64 - writer->count));
     memcpy(writer->out, &word, sizeof word);
     writer->out += writer->count / 8;
-    writer->pending >>= writer->count & ~7U;
     writer->count &= 7;
 }
 
-/// The next 56 bits or more, which stay unread.
+/// The next 56 bits or more, at the top of the word. They stay unread.
 static inline uint64_t cpxPeekBits(const cpxBitReader *reader) {
     uint64_t word;
     memcpy(&word, reader->bytes + reader->position / 8, sizeof word);
-    return cpxLittleEndian(word) >> (reader->position & 7);
+    return cpxBigEndian(word) << (reader->position & 7);
 }
 
 static inline uint64_t cpxGetBits(cpxBitReader *reader, unsigned count) {
-    const uint64_t bits = cpxPeekBits(reader) & (((uint64_t)1 << count) - 1);
+    const uint64_t bits = cpxPeekBits(reader) >> (64 - count);
     reader->position += count;
     return bits;
 }
@@ -83,36 +86,31 @@ static inline unsigned cpxModelOrder(cpxModel model) {
 
 static inline void cpxModelLearn(cpxModel *model, uint64_t value) {
     // One outlier, such as an impact, must not make the next numbers dear.
-    const uint32_t most = *model < (1U << CPX_HIGHEST_ORDER) ? *model + 8 : 1U << CPX_HIGHEST_ORDER;
-    *model += (value < most ? (uint32_t)value : most) - *model / 8;
+    const uint64_t most = *model < (1U << CPX_HIGHEST_ORDER) ? *model + 8 : 1U << CPX_HIGHEST_ORDER;
+    *model += (uint32_t)(value < most ? value : most) - *model / 8;
 }
 
 CPX_INLINE void cpxPutNumber(cpxBitWriter *writer, cpxModel *model, uint64_t value) {
     const unsigned order = cpxModelOrder(*model);
+    const uint64_t least = (uint64_t)1 << order;
     cpxModelLearn(model, value);
-    if (value >> order >= (1U << CPX_LONGEST_PREFIX) - 1) {
-        cpxPutBits(writer, (value & 0xFFFFFFFF) << CPX_LONGEST_PREFIX, CPX_LONGEST_PREFIX + 32);
-        cpxPutBits(writer, value >> 32, 32);
+    if (value < (least << CPX_LONGEST_PREFIX) - least) {
+        cpxPutBits(writer, value + least, 2 * cpxHighestBit(value + least) + 1 - order);
         return;
     }
-    const unsigned prefix = cpxHighestBit((uint32_t)(value >> order) + 1);
-    const uint64_t rest = value + ((uint64_t)1 << order) - ((uint64_t)1 << (prefix + order));
-    cpxPutBits(writer, (rest << 1 | 1) << prefix, 2 * prefix + 1 + order);
+    cpxPutBits(writer, value >> 32, CPX_LONGEST_PREFIX + 32);
+    cpxPutBits(writer, value & 0xFFFFFFFF, 32);
 }
 
 static inline uint64_t cpxGetNumber(cpxBitReader *reader, cpxModel *model) {
     const unsigned order = cpxModelOrder(*model);
-    const uint64_t bits = cpxPeekBits(reader);
-    const uint32_t marks = (uint32_t)bits | 1U << CPX_LONGEST_PREFIX;
-    const unsigned prefix = cpxHighestBit(marks & (0U - marks));
+    const unsigned prefix = 63 - cpxHighestBit(cpxPeekBits(reader) | 1);
     uint64_t value = 0;
-    if (prefix == CPX_LONGEST_PREFIX) {
-        value = cpxGetBits(reader, CPX_LONGEST_PREFIX + 32) >> CPX_LONGEST_PREFIX;
-        value |= cpxGetBits(reader, 32) << 32;
+    if (prefix < CPX_LONGEST_PREFIX) {
+        value = cpxGetBits(reader, 2 * prefix + 1 + order) - ((uint64_t)1 << order);
     } else {
-        const uint64_t top = (uint64_t)1 << (prefix + order);
-        value = (bits >> (prefix + 1) & (top - 1)) + top - ((uint64_t)1 << order);
-        reader->position += 2 * prefix + 1 + order;
+        value = cpxGetBits(reader, CPX_LONGEST_PREFIX + 32) << 32;
+        value |= cpxGetBits(reader, 32);
     }
     cpxModelLearn(model, value);
     return value;
