@@ -21,22 +21,21 @@ static bool isInTree(const cpxProxy *proxy) {
     return proxy->fat.l <= proxy->fat.r;
 }
 
-static bool holds(cpBB box, cpBB bounds) {
-    return (box.l <= bounds.l) & (box.b <= bounds.b) & (bounds.r <= box.r) & (bounds.t <= box.t);
+/// Where shapes are far apart, a larger box adds few candidates.
+static bool isSparse(const cpxBroadphase *phase) {
+    return phase->candidates.count < 3 * phase->members[CPX_SIDE_AWAKE].count;
 }
 
 /// Generous, because a needless candidate costs far less than a move in the tree.
 static cpBB fattened(const cpxBroadphase *phase, const cpShape *shape, cpBB bounds) {
     const cpFloat width = bounds.r - bounds.l, height = bounds.t - bounds.b;
-    const cpFloat margin = cpfmin(width, height) / 8 + cpfmax(width, height) / 64;
-    // Where shapes are far apart, a longer box adds few candidates.
-    const cpFloat reach =
-        phase->candidates.count < 3 * phase->members[CPX_SIDE_AWAKE].count ? 2 : 1;
+    const cpFloat reach = isSparse(phase) ? 2 : 1;
+    const cpFloat margin = reach * (cpfmin(width, height) / 8 + cpfmax(width, height) / 64);
     const cpVect travel =
         cpvmult(cpBodyGetVelocity(cpShapeGetBody(shape)), reach * phase->lookAhead);
     // A long box meets many others, but even a bullet's must last for a few steps.
     const cpFloat farthest =
-        cpfmax(32 * reach * margin, cpfmax(cpfabs(travel.x), cpfabs(travel.y)) / 2);
+        cpfmax(32 * margin, cpfmax((cpFloat)fabs(travel.x), (cpFloat)fabs(travel.y)) / 2);
     const cpFloat x = cpfclamp(travel.x, -farthest, farthest);
     const cpFloat y = cpfclamp(travel.y, -farthest, farthest);
     const cpBB fat = {bounds.l + cpfmin(x, -margin), bounds.b + cpfmin(y, -margin),
@@ -153,7 +152,7 @@ void cpxBroadphaseSetSide(cpxBroadphase *phase, uint32_t proxy, cpxSide side) {
 void cpxBroadphaseUpdate(cpxBroadphase *phase, uint32_t proxy) {
     const cpxProxy *moving = &phase->proxies.items[proxy];
     phase->bounds.items[proxy] = cpShapeGetBB(moving->shape);
-    if (!holds(moving->fat, phase->bounds.items[proxy])) reinsert(phase, proxy);
+    if (!cpxBoxHolds(moving->fat, phase->bounds.items[proxy])) reinsert(phase, proxy);
 }
 
 void cpxBroadphaseFit(cpxBroadphase *phase) {
@@ -162,7 +161,7 @@ void cpxBroadphaseFit(cpxBroadphase *phase) {
     const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
     for (size_t i = 0; i < awake->count; i++) {
         const uint32_t index = awake->items[i].as.index[0];
-        if (!holds(phase->proxies.items[index].fat, phase->bounds.items[index]))
+        if (!cpxBoxHolds(phase->proxies.items[index].fat, phase->bounds.items[index]))
             reinsert(phase, index);
     }
 }
@@ -170,12 +169,13 @@ void cpxBroadphaseFit(cpxBroadphase *phase) {
 void cpxBroadphaseTighten(cpxBroadphase *phase) {
     enum { STEPS_A_ROUND = 32 };
     const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
+    const cpFloat excess = isSparse(phase) ? 2 : 1.2F;
     for (size_t i = phase->turn++ % STEPS_A_ROUND; i < awake->count; i += STEPS_A_ROUND) {
         const uint32_t index = awake->items[i].as.index[0];
         const cpBB has = phase->proxies.items[index].fat;
         const cpBB needs =
             fattened(phase, phase->proxies.items[index].shape, phase->bounds.items[index]);
-        if (cpBBArea(has) > 1.2F * cpBBArea(needs)) reinsert(phase, index);
+        if (cpBBArea(has) > excess * cpBBArea(needs)) reinsert(phase, index);
     }
 }
 
