@@ -32,12 +32,14 @@ bool cpxIsShapeFast(const cpShape *shape, cpVect move, cpFloat turn);
 CPX_INLINE bool cpxIsPlainlySlow(const cpShape *shape, cpVect move, cpFloat turn) {
     const struct cpShapeMassInfo *mass = &shape->massInfo;
     const cpVect offset = cpvsub(mass->cog, shape->body->cog);
-    cpFloat room = -cpfabs(turn) * (cpfabs(offset.x) + cpfabs(offset.y));
+    // Not cpfabs, which is a branch, and the way that a body turns cannot be predicted.
+    const cpFloat angle = (cpFloat)fabs(turn);
+    cpFloat room = -angle * ((cpFloat)fabs(offset.x) + (cpFloat)fabs(offset.y));
     if (shape->klass->type == CP_CIRCLE_SHAPE) {
         room += ((const cpCircleShape *)shape)->r * 0.75F;
     } else if (shape->klass->type == CP_POLY_SHAPE) {
-        const cpFloat gyration = cpfsqrt(cpfabs(mass->i)) + ((const cpPolyShape *)shape)->r;
-        room += mass->area * (0.75F / 8) / gyration - cpfabs(turn) * 3 * gyration;
+        const cpFloat gyration = cpfsqrt((cpFloat)fabs(mass->i)) + ((const cpPolyShape *)shape)->r;
+        room += mass->area * (0.75F / 8) / gyration - angle * 3 * gyration;
     }
     return room > 0 && cpvlengthsq(move) < room * room;
 }

@@ -43,10 +43,10 @@ static bool writeBodies(const cpxTracker *tracker, cpxBytes *frame, cpxFooter *f
     const cpxListCopy *awake = &tracker->listCopies[CPX_LIST_AWAKE];
     for (size_t i = 0; i < awake->records.count; i++) {
         const cpxTracked *tracked = awake->records.items[i];
-        if (i + 8 < awake->records.count) {
-            CPX_PREFETCH(&awake->records.items[i + 8]->entry.id);
-            CPX_PREFETCH(&awake->records.items[i + 8]->kind);
-            cpxPrefetchBytes(awake->objects.items[i + 8], sizeof(cpBody));
+        if (i + 16 < awake->records.count) {
+            CPX_PREFETCH(&awake->records.items[i + 16]->entry.id);
+            CPX_PREFETCH(&awake->records.items[i + 16]->kind);
+            cpxPrefetchBytes(awake->objects.items[i + 16], sizeof(cpBody));
         }
         if (tracked->isPart) continue;
         uint8_t *out = cpxBytesRoom(frame, CPX_BODY_MAX_BYTES);
@@ -178,6 +178,10 @@ static bool writeImpulses(const cpxTracker *tracker, cpxBytes *frame) {
     uint8_t *out = cpxBytesRoom(frame, joints->records.count * sizeof(cpVect));
     if (!out) return false;
     for (size_t i = 0; i < joints->records.count; i++) {
+        if (i + 16 < joints->records.count) {
+            CPX_PREFETCH(&joints->records.items[i + 16]->as.joint.kind);
+            CPX_PREFETCH(&((const cpPivotJoint *)joints->objects.items[i + 16])->jAcc);
+        }
         const cpxField impulse = joints->records.items[i]->as.joint.kind->impulse;
         memcpy(out, (const uint8_t *)joints->objects.items[i] + impulse.offset, impulse.size);
         out += impulse.size;
