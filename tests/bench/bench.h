@@ -9,7 +9,7 @@
 #define DT (1.0 / 60)
 #define BUDGET ((size_t)64 << 20)
 
-/// After this many steps each new frame takes the pages of one that is compacted.
+/// After this many steps a pile of 1,000 is at rest and its history is full.
 enum { FILLING = 650 };
 
 // measure.c
@@ -43,6 +43,13 @@ Subject stock(cpSpace *space);
 /// With a budget of 0, it does not record.
 Subject extended(cpSpace *space, size_t budget);
 void step(Subject subject, int count);
+
+/// Whether each new frame takes the pages of one that is compacted. Until then it takes new memory,
+/// and what is measured is mostly how fast the system finds that.
+bool isHistoryFull(Subject subject);
+
+/// Steps both alike, at least FILLING times and until the subject's history is full.
+void fillHistory(Subject subject, Subject baseline);
 void freeSubject(Subject subject);
 
 /// Steps both `steps` times, in short turns, and frees them. Prints and returns the time of

@@ -31,15 +31,13 @@ static cpSpace *newScene(int index) {
     return space;
 }
 
-/// `warmUp` steps go untimed.
-static void reportScenes(const char *title, double target, int warmUp, bool hasFlags) {
+static void reportScenes(const char *title, double target, bool isFull, bool hasFlags) {
     enum { STEPS = 1000 };
     double logSum = 0, worst = 0;
     for (int i = 0; i < bench_count; i++) {
         const Subject subject = (hasFlags ? extendedWithFlags : extended)(newScene(i), BUDGET);
         const Subject baseline = stock(newScene(i));
-        step(subject, warmUp);
-        step(baseline, warmUp);
+        if (isFull) fillHistory(subject, baseline);
         const char *name = target > 0 ? strrchr(bench_list[i].name, ' ') + 1 : NULL;
         const double ratio = reportSteps(name, 0, subject, baseline, STEPS);
         logSum += log(ratio);
@@ -50,9 +48,9 @@ static void reportScenes(const char *title, double target, int warmUp, bool hasF
 }
 
 void benchExamples(void) {
-    reportScenes("geometric mean, the history full", 0.55, FILLING, true);
-    reportScenes("the same without the library's flags", 0, FILLING, false);
-    reportScenes("with them, and the history growing from nothing", 0, 0, true);
+    reportScenes("geometric mean, the history full", 0.55, true, true);
+    reportScenes("the same without the library's flags", 0, true, false);
+    reportScenes("with them, and the history growing from nothing", 0, false, true);
 }
 
 #else

@@ -205,9 +205,10 @@ static double median(double values[ROUNDS]) {
 
 static void measure(const Recipe *recipe) {
     Game games[BUILDS];
-    for (Build build = STOCK; build < BUILDS; build++) {
-        games[build] = newGame(recipe, build);
-        play(&games[build], recipe->warmUp);
+    for (Build build = STOCK; build < BUILDS; build++) games[build] = newGame(recipe, build);
+    while (games[STOCK].frame < recipe->warmUp || !isHistoryFull(games[WITHOUT_FLAGS].subject) ||
+           !isHistoryFull(games[WITH_FLAGS].subject)) {
+        for (Build build = STOCK; build < BUILDS; build++) play(&games[build], 50);
     }
     double times[BUILDS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {

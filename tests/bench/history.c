@@ -98,8 +98,7 @@ static void reportRecordedStep(const char *name, double target, bool hasHandler)
         cpSpaceAddDefaultCollisionHandler(subject.space)->postSolveFunc = doNothing;
         cpSpaceAddDefaultCollisionHandler(baseline.space)->postSolveFunc = doNothing;
     }
-    step(subject, FILLING);
-    step(baseline, FILLING);
+    fillHistory(subject, baseline);
     reportSteps(name, target, subject, baseline, 2000);
 }
 

@@ -56,6 +56,16 @@ void step(Subject subject, int count) {
     }
 }
 
+bool isHistoryFull(Subject subject) {
+    return cpxHistoryGetFirstExactFrame(subject.history) > cpxHistoryGetFirstFrame(subject.history);
+}
+
+void fillHistory(Subject subject, Subject baseline) {
+    int count = 0;
+    for (; count < FILLING || !isHistoryFull(subject); count++) step(subject, 1);
+    step(baseline, count);
+}
+
 typedef struct Leftovers {
     void **items;
     size_t count, capacity;

@@ -75,8 +75,7 @@ void benchTiles(void) {
                       baseline = stock(newTiledLevel());
         if (isSealed)
             require(cpxWorldSealBody(subject.world, cpSpaceGetStaticBody(subject.space)) == CPX_OK);
-        step(subject, FILLING);
-        step(baseline, FILLING);
+        fillHistory(subject, baseline);
         reportSteps(isSealed ? "50 bodies on 20,000 tiles, sealed, recording"
                              : "the same, not sealed",
                     isSealed, subject, baseline, 3000);
