@@ -192,6 +192,8 @@ typedef struct SceneMutator {
 
 static bool mutateForScene(Forged *cell, void *context) {
     SceneMutator *mutator = context;
+    // A world that does not hear Chipmunk's calls, as the demo's, frees all that a load makes.
+    if (!strcmp(cell->column, "gameOwned")) return false;
     const bool isTimer = !strcmp(cell->table, "timer");
     if (isTimer && !strcmp(cell->column, "type")) mutator->isRepeating = cell->items[0] == 1;
     // So that it fires soon. A load would refuse a repeat that is overdue.

@@ -113,7 +113,7 @@ typedef struct Game {
     int depth;  ///< Of actions within actions.
     int midway; ///< While above 0, callbacks take no action.
     int actionCounts[MAX_ACTIONS];
-    cpBody *ownHand, *ownScenery; ///< The first ones. A load gives it copies that are the world's.
+    cpBody *ownHand, *ownScenery; ///< The first ones. A load may give it copies.
 } Game;
 
 /// The game has no history until the caller gives `rig` one.

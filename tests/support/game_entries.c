@@ -82,6 +82,12 @@ static bool isInPlay(const GameState *state, cpxObject object) {
     return found;
 }
 
+/// A world that hears Chipmunk's calls leaves what they added to the game, if it is alive at the
+/// end.
+static bool isHandedBack(const Game *game, const Entry *entry) {
+    return game->closing && game->isHeard && entry->plain;
+}
+
 void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
     (void)world;
     Game *game = data;
@@ -102,6 +108,7 @@ void onObjectEvent(cpxWorld *world, cpxObjectEvent event, cpxObject object, void
     if (event == CPX_OBJECT_RELEASED) {
         GAME_EXPECT(game, game->closing || !isInPlay(&game->state, object),
                     "an object of kind %d was released while in play", object.kind);
+        if (isHandedBack(game, entry) && object.isGameOwned) entry->handedOver = false;
         // One that is the game's and still in the space is freed once the world has gone.
         if (entry->handedOver || !spaceOf(object)) entryFreeWithObject(game, entry);
     } else if (!object.conveyor) {
@@ -125,9 +132,12 @@ static void freeEntriesOfKind(Game *game, cpxObjectKind kind) {
 }
 
 void freeRemainingEntries(Game *game) {
-    for (const Entry *entry = game->entries; entry; entry = entry->next)
-        EXPECT(!entry->handedOver, "seed %d: an object of kind %d was never released",
-               (int)game->seed, entry->object.kind);
+    for (Entry *entry = game->entries; entry; entry = entry->next) {
+        EXPECT(!entry->handedOver || (isHandedBack(game, entry) && spaceOf(entry->object)),
+               "seed %d: an object of kind %d was never released", (int)game->seed,
+               entry->object.kind);
+        entry->handedOver = false;
+    }
     freeEntriesOfKind(game, CPX_OBJECT_CONSTRAINT);
     freeEntriesOfKind(game, CPX_OBJECT_SHAPE);
     freeEntriesOfKind(game, CPX_OBJECT_BODY);

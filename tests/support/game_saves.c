@@ -146,6 +146,10 @@ void gameFreeSaved(Game *game) {
     cpxWorldFree(game->rig.world);
     game->rig.world = NULL;
     freeRemainingEntries(game);
+    // A world that hears Chipmunk's calls leaves the copies to the game too.
+    cpBody *hand = game->state.actors[HAND].body, *scenery = game->state.actors[SCENERY].body;
+    if (game->isHeard && hand != game->ownHand) cpBodyFree(hand);
+    if (game->isHeard && scenery != game->ownScenery) cpBodyFree(scenery);
     cpBodyFree(game->ownHand);
     cpBodyFree(game->ownScenery);
     cpSpaceFree(game->rig.space);

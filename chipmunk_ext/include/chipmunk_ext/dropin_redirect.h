@@ -9,6 +9,7 @@
 
 #include "dropin_calls.h"
 #include "redirect.h"
+#include "redirect_calls.h"
 
 // These must be read while the names are still their own.
 #include <errno.h>
@@ -189,26 +190,29 @@ CPX_DROPIN_CALLS(Constraint, CONSTRAINT)
 #define cpShapeFree cpxDropinFreeShape
 #define cpConstraintFree cpxDropinFreeConstraint
 
-// An object that a world knows from its making rewinds even while it is in no space.
-#define cpBodyNew(...) cpxDropinNewBody(cpBodyNew(__VA_ARGS__))
-#define cpBodyNewKinematic(...) cpxDropinNewBody(cpBodyNewKinematic(__VA_ARGS__))
-#define cpBodyNewStatic(...) cpxDropinNewBody(cpBodyNewStatic(__VA_ARGS__))
-#define cpCircleShapeNew(...) cpxDropinNewShape(cpCircleShapeNew(__VA_ARGS__))
-#define cpSegmentShapeNew(...) cpxDropinNewShape(cpSegmentShapeNew(__VA_ARGS__))
-#define cpPolyShapeNew(...) cpxDropinNewShape(cpPolyShapeNew(__VA_ARGS__))
-#define cpPolyShapeNewRaw(...) cpxDropinNewShape(cpPolyShapeNewRaw(__VA_ARGS__))
-#define cpBoxShapeNew(...) cpxDropinNewShape(cpBoxShapeNew(__VA_ARGS__))
-#define cpBoxShapeNew2(...) cpxDropinNewShape(cpBoxShapeNew2(__VA_ARGS__))
-#define cpPinJointNew(...) cpxDropinNewConstraint(cpPinJointNew(__VA_ARGS__))
-#define cpSlideJointNew(...) cpxDropinNewConstraint(cpSlideJointNew(__VA_ARGS__))
-#define cpPivotJointNew(...) cpxDropinNewConstraint(cpPivotJointNew(__VA_ARGS__))
-#define cpPivotJointNew2(...) cpxDropinNewConstraint(cpPivotJointNew2(__VA_ARGS__))
-#define cpGrooveJointNew(...) cpxDropinNewConstraint(cpGrooveJointNew(__VA_ARGS__))
-#define cpDampedSpringNew(...) cpxDropinNewConstraint(cpDampedSpringNew(__VA_ARGS__))
-#define cpDampedRotarySpringNew(...) cpxDropinNewConstraint(cpDampedRotarySpringNew(__VA_ARGS__))
-#define cpRotaryLimitJointNew(...) cpxDropinNewConstraint(cpRotaryLimitJointNew(__VA_ARGS__))
-#define cpRatchetJointNew(...) cpxDropinNewConstraint(cpRatchetJointNew(__VA_ARGS__))
-#define cpGearJointNew(...) cpxDropinNewConstraint(cpGearJointNew(__VA_ARGS__))
-#define cpSimpleMotorNew(...) cpxDropinNewConstraint(cpSimpleMotorNew(__VA_ARGS__))
+// An object that a world knows from its making rewinds even while it is in no space. These are
+// the names that redirect.h gives the constructors.
+#define cpx_cpBodyNew(...) cpxDropinNewBody(cpx_cpBodyNew(__VA_ARGS__))
+#define cpx_cpBodyNewKinematic(...) cpxDropinNewBody(cpx_cpBodyNewKinematic(__VA_ARGS__))
+#define cpx_cpBodyNewStatic(...) cpxDropinNewBody(cpx_cpBodyNewStatic(__VA_ARGS__))
+#define cpx_cpCircleShapeNew(...) cpxDropinNewShape(cpx_cpCircleShapeNew(__VA_ARGS__))
+#define cpx_cpSegmentShapeNew(...) cpxDropinNewShape(cpx_cpSegmentShapeNew(__VA_ARGS__))
+#define cpx_cpPolyShapeNew(...) cpxDropinNewShape(cpx_cpPolyShapeNew(__VA_ARGS__))
+#define cpx_cpPolyShapeNewRaw(...) cpxDropinNewShape(cpx_cpPolyShapeNewRaw(__VA_ARGS__))
+#define cpx_cpBoxShapeNew(...) cpxDropinNewShape(cpx_cpBoxShapeNew(__VA_ARGS__))
+#define cpx_cpBoxShapeNew2(...) cpxDropinNewShape(cpx_cpBoxShapeNew2(__VA_ARGS__))
+#define cpx_cpPinJointNew(...) cpxDropinNewConstraint(cpx_cpPinJointNew(__VA_ARGS__))
+#define cpx_cpSlideJointNew(...) cpxDropinNewConstraint(cpx_cpSlideJointNew(__VA_ARGS__))
+#define cpx_cpPivotJointNew(...) cpxDropinNewConstraint(cpx_cpPivotJointNew(__VA_ARGS__))
+#define cpx_cpPivotJointNew2(...) cpxDropinNewConstraint(cpx_cpPivotJointNew2(__VA_ARGS__))
+#define cpx_cpGrooveJointNew(...) cpxDropinNewConstraint(cpx_cpGrooveJointNew(__VA_ARGS__))
+#define cpx_cpDampedSpringNew(...) cpxDropinNewConstraint(cpx_cpDampedSpringNew(__VA_ARGS__))
+#define cpx_cpDampedRotarySpringNew(...) \
+    cpxDropinNewConstraint(cpx_cpDampedRotarySpringNew(__VA_ARGS__))
+#define cpx_cpRotaryLimitJointNew(...) \
+    cpxDropinNewConstraint(cpx_cpRotaryLimitJointNew(__VA_ARGS__))
+#define cpx_cpRatchetJointNew(...) cpxDropinNewConstraint(cpx_cpRatchetJointNew(__VA_ARGS__))
+#define cpx_cpGearJointNew(...) cpxDropinNewConstraint(cpx_cpGearJointNew(__VA_ARGS__))
+#define cpx_cpSimpleMotorNew(...) cpxDropinNewConstraint(cpx_cpSimpleMotorNew(__VA_ARGS__))
 
 #endif

@@ -14,14 +14,20 @@ extern "C" {
 //   The game calls     A rewind past that call             Who frees the object
 //   cpxWorldAdd*       takes it out of the space           the world, once no frame needs it
 //   cpSpaceAdd*        the same                            the game, as ever
-//   cpxWorldDestroy*   brings it back at the same address  the world, once no frame needs it
-//   cp*Free            the same, and to its former owner   the same
+//   cpxWorldDestroy*   brings it back, at the same address the world, once no frame needs it
+//                      and to its former owner
+//   cp*Free            the same                            the same
 //   cpxWorldRemove*    puts it back in the space           its owner, as before
 //   cpSpaceRemove*     the same, for that object alone     the same
 //
 // Free objects, the space and the world in any order. A freed body's shapes and constraints leave
 // the space, and are still their owner's. A belt's parts are left alone, with a warning.
-// What is the world's, such as an object that a load has made, is gone after cpxWorldFree.
+// What is the world's is gone after cpxWorldFree.
+//
+// The world also frees an object that one step made and added, once that step is undone for good or
+// a load has taken the object out, unless it has been RELEASED to the game. Any other of the game's
+// that goes in those ways is still the game's to free; with no object function, the first is a
+// warning. Without redirect.h that holds for all, and what was destroyed stays the world's.
 //
 // The frames and snapshots that have an object end, with a warning and no RELEASED, when the game
 // may be about to free memory that they need: on cp*Destroy, on adding it to another space, and on

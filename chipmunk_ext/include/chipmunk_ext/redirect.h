@@ -88,6 +88,28 @@
 #define cpConstraintSetPostSolveFunc cpx_cpConstraintSetPostSolveFunc
 #define cpConstraintSetUserData cpx_cpConstraintSetUserData
 
+// Making an object. A world frees what a step made and added, if that step is undone.
+#define cpBodyNew cpx_cpBodyNew
+#define cpBodyNewKinematic cpx_cpBodyNewKinematic
+#define cpBodyNewStatic cpx_cpBodyNewStatic
+#define cpCircleShapeNew cpx_cpCircleShapeNew
+#define cpSegmentShapeNew cpx_cpSegmentShapeNew
+#define cpPolyShapeNew cpx_cpPolyShapeNew
+#define cpPolyShapeNewRaw cpx_cpPolyShapeNewRaw
+#define cpBoxShapeNew cpx_cpBoxShapeNew
+#define cpBoxShapeNew2 cpx_cpBoxShapeNew2
+#define cpPinJointNew cpx_cpPinJointNew
+#define cpSlideJointNew cpx_cpSlideJointNew
+#define cpPivotJointNew cpx_cpPivotJointNew
+#define cpPivotJointNew2 cpx_cpPivotJointNew2
+#define cpGrooveJointNew cpx_cpGrooveJointNew
+#define cpDampedSpringNew cpx_cpDampedSpringNew
+#define cpDampedRotarySpringNew cpx_cpDampedRotarySpringNew
+#define cpRotaryLimitJointNew cpx_cpRotaryLimitJointNew
+#define cpRatchetJointNew cpx_cpRatchetJointNew
+#define cpGearJointNew cpx_cpGearJointNew
+#define cpSimpleMotorNew cpx_cpSimpleMotorNew
+
 // Making an object in place. A world must know which objects it cannot free.
 #define cpBodyAlloc cpx_cpBodyAlloc
 #define cpBodyInit cpx_cpBodyInit

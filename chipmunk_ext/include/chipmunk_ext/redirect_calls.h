@@ -75,6 +75,35 @@ CPX_EXPORT void cpx_cpConstraintSetPostSolveFunc(cpConstraint *constraint,
                                                  cpConstraintPostSolveFunc postSolveFunc);
 CPX_EXPORT void cpx_cpConstraintSetUserData(cpConstraint *constraint, cpDataPointer userData);
 
+CPX_EXPORT cpBody *cpx_cpBodyNew(cpFloat mass, cpFloat moment);
+CPX_EXPORT cpBody *cpx_cpBodyNewKinematic(void);
+CPX_EXPORT cpBody *cpx_cpBodyNewStatic(void);
+CPX_EXPORT cpShape *cpx_cpCircleShapeNew(cpBody *body, cpFloat radius, cpVect offset);
+CPX_EXPORT cpShape *cpx_cpSegmentShapeNew(cpBody *body, cpVect a, cpVect b, cpFloat radius);
+CPX_EXPORT cpShape *cpx_cpPolyShapeNew(cpBody *body, int count, const cpVect *verts,
+                                       cpTransform transform, cpFloat radius);
+CPX_EXPORT cpShape *cpx_cpPolyShapeNewRaw(cpBody *body, int count, const cpVect *verts,
+                                          cpFloat radius);
+CPX_EXPORT cpShape *cpx_cpBoxShapeNew(cpBody *body, cpFloat width, cpFloat height, cpFloat radius);
+CPX_EXPORT cpShape *cpx_cpBoxShapeNew2(cpBody *body, cpBB box, cpFloat radius);
+CPX_EXPORT cpConstraint *cpx_cpPinJointNew(cpBody *a, cpBody *b, cpVect anchorA, cpVect anchorB);
+CPX_EXPORT cpConstraint *cpx_cpSlideJointNew(cpBody *a, cpBody *b, cpVect anchorA, cpVect anchorB,
+                                             cpFloat min, cpFloat max);
+CPX_EXPORT cpConstraint *cpx_cpPivotJointNew(cpBody *a, cpBody *b, cpVect pivot);
+CPX_EXPORT cpConstraint *cpx_cpPivotJointNew2(cpBody *a, cpBody *b, cpVect anchorA, cpVect anchorB);
+CPX_EXPORT cpConstraint *cpx_cpGrooveJointNew(cpBody *a, cpBody *b, cpVect groove_a,
+                                              cpVect groove_b, cpVect anchorB);
+CPX_EXPORT cpConstraint *cpx_cpDampedSpringNew(cpBody *a, cpBody *b, cpVect anchorA, cpVect anchorB,
+                                               cpFloat restLength, cpFloat stiffness,
+                                               cpFloat damping);
+CPX_EXPORT cpConstraint *cpx_cpDampedRotarySpringNew(cpBody *a, cpBody *b, cpFloat restAngle,
+                                                     cpFloat stiffness, cpFloat damping);
+CPX_EXPORT cpConstraint *cpx_cpRotaryLimitJointNew(cpBody *a, cpBody *b, cpFloat min, cpFloat max);
+CPX_EXPORT cpConstraint *cpx_cpRatchetJointNew(cpBody *a, cpBody *b, cpFloat phase,
+                                               cpFloat ratchet);
+CPX_EXPORT cpConstraint *cpx_cpGearJointNew(cpBody *a, cpBody *b, cpFloat phase, cpFloat ratio);
+CPX_EXPORT cpConstraint *cpx_cpSimpleMotorNew(cpBody *a, cpBody *b, cpFloat rate);
+
 CPX_EXPORT cpBody *cpx_cpBodyAlloc(void);
 CPX_EXPORT cpBody *cpx_cpBodyInit(cpBody *body, cpFloat mass, cpFloat moment);
 CPX_EXPORT cpCircleShape *cpx_cpCircleShapeAlloc(void);

@@ -39,8 +39,9 @@ CPX_EXPORT cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path);
 /// If this world made the save, or has loaded it before, each of its objects that is still alive
 /// keeps its address, its owner, its seal and its registration. If it gets other user data, the old
 /// is RELEASED on a stand-in that the world owns, once no snapshot has it. The save's other objects
-/// are new, and the world's. What the save lacks leaves without collision callbacks, and is
-/// RELEASED like anything destroyed.
+/// are new, and the world frees them. But with redirect.h, one that the archive function gets in
+/// place of an object of the game's is left to the game by cpxWorldFree. What the save lacks leaves
+/// without collision callbacks, and is RELEASED like anything destroyed.
 ///
 /// Snapshots survive, and the history starts afresh. Handlers, step functions, names, input and the
 /// time scale stay as they are, and the space and its static body keep their addresses. Game memory

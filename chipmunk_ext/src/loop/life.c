@@ -35,6 +35,7 @@ static void freeWorld(cpxWorld *world) {
     cpxFree(world->substeps.forces.items);
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
+    cpxFree(world->made.items);
     cpxFree(world);
 }
 
@@ -117,7 +118,7 @@ void cpxWorldFree(cpxWorld *world) {
     cpSpace *space = world->space;
     void (*endSpace)(cpSpace *) = world->endSpace;
     if (endSpace) cpxTrackerMute(world->tracker, true);
-    cpxHandBackObjects(world);
+    if (!world->keepsAllObjects) cpxLeaveObjectsToGame(world);
     world->isClosing = true;
     cpxWorldEnterCallback(world);
     cpxTrackerLeaveSpace(world->tracker);

@@ -131,6 +131,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     world->notesPoses = cpxClockBeginFrame(world);
     world->hasJustLoaded = false;
     cpxPaceBeginFrame(world);
+    cpxWorld *outer = cpxBeginSpawns(world);
 
     // Play the frame. The game's code may run queries, which need the shapes up to date.
     cpxLocalTimeDelayTimers(world->localTime);
@@ -154,6 +155,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     cpxTrackerRefreshShapes(world->tracker);
     cpxTrailsEndFrame(world->trails);
     cpxPaceEndFrame(world);
+    cpxEndSpawns(world, outer);
     world->isStepping = false;
     cpxUseSystemMaths(usedSystemMaths);
 
@@ -164,6 +166,7 @@ cpxStatus cpxSimulate(cpxWorld *world, cpxStepKind kind, const cpxInputs *inputs
     noteOutcome(&outcome, cpxTellGroup(world, CPX_WORLD_STEPPED));
     cpxTrackerExpectEdits(world->tracker);
     cpxLedgerSweep(&world->ledger, &world->reporter);
+    cpxWarnOfStrays(world);
     cpxWorldLeaveCallback(world);
 
     // Add the frame to a replay file or compare it with one, and then tell the game its events.

@@ -16,6 +16,7 @@ struct cpxValue {
     int64_t integer; ///< Also an object's id, or a timer's handle.
     double number;
     cpxSlice bytes;
+    bool isGameOwned; ///< Of a body, shape or constraint.
 };
 
 #define ROW cpxValue
@@ -25,6 +26,7 @@ static const cpxColumn columns[] = {
     CPX_SIGNED("integer", integer, CPX_ANYTHING),
     CPX_DOUBLES("number", number, CPX_ANYTHING),
     CPX_BYTES("bytes", bytes),
+    CPX_UNSIGNED("gameOwned", isGameOwned, CPX_FLAG),
 };
 static const cpxSchema schema = CPX_SCHEMA("value", 1, columns);
 
@@ -368,6 +370,23 @@ static bool isInPlay(cpxWorld *world, cpxObjectKind kind, const void *address) {
     return false;
 }
 
+static bool isGameOwned(const cpxWorld *world, cpxObjectKind kind, const void *address) {
+    if (!address || kind == CPX_OBJECT_CONVEYOR) return false;
+    const cpxTracked *tracked = cpxTrackerFind(world->tracker, address);
+    return !tracked || !(tracked->isGiven || tracked->isPart);
+}
+
+/// A game frees what it gets in place of an object of its own as it would have freed that one.
+static void setOwner(const cpxWorld *world, const cpxLoadedObject *loaded, bool isGames) {
+    if (loaded->kind == CPX_OBJECT_CONVEYOR || !loaded->entry) return;
+    cpxTracked *tracked = (cpxTracked *)loaded->entry;
+    tracked->isGiven = !isGames;
+    // A body that only joints use is never RELEASED, so neither is its copy.
+    if (isGames && !loaded->isKept && loaded->kind == CPX_OBJECT_BODY && loaded->isLoose &&
+        !loaded->isHashedWhenOut && cpxTrackerHearsCalls(world->tracker))
+        tracked->wasAdded = false;
+}
+
 static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject object, void *address,
                             const char *caller) {
     if (!mayGoOn(archive, name, NULL, caller)) return address;
@@ -378,12 +397,17 @@ static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject obj
     }
     if (address && archive->saving && !id)
         mayGoOn(archive, name, "the object is destroyed, or another world's; pass NULL", caller);
-    const cpxValue *stored =
-        exchange(archive, name, (cpxValue){.type = (Type)object.kind, .integer = (int64_t)id});
+    const bool isGames = archive->saving && isGameOwned(archive->world, object.kind, address);
+    const cpxValue *stored = exchange(
+        archive, name,
+        (cpxValue){.type = (Type)object.kind, .integer = (int64_t)id, .isGameOwned = isGames});
     if (!stored)
         return !archive->loading || isInPlay(archive->world, object.kind, address) ? address : NULL;
     if (!stored->integer) return NULL;
-    return cpxFindLoadedObject(archive->loading, (uint64_t)stored->integer, object.kind)->object;
+    const cpxLoadedObject *loaded =
+        cpxFindLoadedObject(archive->loading, (uint64_t)stored->integer, object.kind);
+    setOwner(archive->world, loaded, stored->isGameOwned);
+    return loaded->object;
 }
 
 cpBody *cpxArchiveBody(cpxArchive *archive, const char *name, cpBody *body) {

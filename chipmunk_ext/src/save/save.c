@@ -240,6 +240,9 @@ static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const 
         return;
     }
 
+    // With no archive function, the game still has its pointers to what the save lacks.
+    if (!world->archiveFunc && !world->replay && !world->isDropin) cpxLeaveObjectsToGame(world);
+
     // Take everything out, and put in the save's objects: the originals, or else the copies.
     cpxClearSpace(loading);
     cpxMoveCopies(loading);

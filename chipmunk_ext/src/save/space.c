@@ -269,7 +269,8 @@ void cpxForgetUnusedBodies(cpxTracker *tracker) {
     for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
         if (tracked && tracked->entry.place == CPX_PLACE_NONE && !tracked->isOwned &&
-            !tracked->wasAdded && !cpxLedgerNeeds(tracker->ledger, &tracked->entry))
+            !tracked->wasAdded && !tracked->isSpawn &&
+            !cpxLedgerNeeds(tracker->ledger, &tracked->entry))
             cpxLose(tracked);
     }
 }
@@ -422,7 +423,7 @@ void cpxFillSpace(cpxLoading *loading) {
     for (size_t i = 0; i < loading->arrivals.count; i++) {
         const cpxLoadedObject *arrival = &loading->arrivals.items[i];
         if (!recordOf(arrival) || arrival->isKept) continue;
-        recordOf(arrival)->isOwned = true;
+        recordOf(arrival)->isOwned = recordOf(arrival)->isGiven = true;
         recordOf(arrival)->isPart = arrival->isPart;
     }
     fillBodies(loading);

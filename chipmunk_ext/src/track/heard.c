@@ -5,6 +5,10 @@ void cpxTrackerHearCalls(cpxTracker *tracker) {
     tracker->hearsCalls = tracker->trustsSetters = true;
 }
 
+bool cpxTrackerHearsCalls(const cpxTracker *tracker) {
+    return tracker->hearsCalls;
+}
+
 // Edits.
 
 bool cpxBodyIsResting(const cpBody *body) {

@@ -76,7 +76,7 @@ struct cpxTracker {
     cpxSerials serials;
     cpxRegistration registration;
     bool lostHistory; ///< An object that a frame needed has been lost.
-    bool hasHeardLoss;
+    bool hasHeardLoss, hasStrays;
     cpxLoss loss;
     /// A rogue that claims to be in the space while a shape is added.
     const cpBody *bodyBeingAttached;
@@ -294,6 +294,17 @@ bool cpxAddSpaceEntries(cpxTracker *tracker);
 
 /// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
 void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
+
+/// The flags that the image of every kind of object has.
+static inline uint8_t cpxImageFlags(const cpxTracked *tracked) {
+    return (uint8_t)(tracked->isHashedWhenOut | tracked->isGiven << 1);
+}
+
+/// `flags` is 0 for a target in CPX_PLACE_NONE.
+static inline void cpxLoadImageFlags(cpxTracked *tracked, unsigned flags) {
+    tracked->isHashedWhenOut = (flags & 1) != 0;
+    tracked->isGiven = (flags & 2) != 0;
+}
 
 /// A shape's image begins with `isHashedWhenOut`, and its fields follow.
 static inline const uint8_t *cpxShapeFieldsIn(const void *image) {

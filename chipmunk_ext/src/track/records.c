@@ -336,13 +336,17 @@ bool cpxTrackerForgetLost(cpxTracker *tracker) {
     return lostHistory;
 }
 
+static bool isUndoneSpawn(const cpxTracked *tracked) {
+    return tracked->isSpawn && tracked->entry.place == CPX_PLACE_NONE;
+}
+
 cpxObject cpxTrackedDescribe(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const bool wasNeverAdded = !tracked->isOwned && !tracked->wasAdded;
     if (!entry->object || tracked->isPart || tracked->isReleased || wasNeverAdded)
         return (cpxObject){0};
     cpxObject object = cpxDescribeObject((cpxObjectKind)tracked->kind, entry->object);
-    object.isGameOwned = !tracked->isOwned || tracked->isInPlace;
+    object.isGameOwned = !(tracked->isOwned || isUndoneSpawn(tracked)) || tracked->isInPlace;
     return object;
 }
 
@@ -352,7 +356,7 @@ bool cpxTrackedIsBorrowed(const cpxEntry *entry) {
         tracked->isPinned || tracked->isReleased)
         return false;
     // Later frames may have it in a pool.
-    if (entry->place != CPX_PLACE_REMOVED) return !tracked->staysRecorded;
+    if (entry->place != CPX_PLACE_REMOVED) return !tracked->staysRecorded && !tracked->isSpawn;
     // Chipmunk lets a body leave before its shapes and joints do.
     const cpBody *body = tracked->kind == CPX_OBJECT_BODY ? entry->object : NULL;
     const bool isInUse =
@@ -373,6 +377,9 @@ bool cpxHasEndedOutOfPlay(cpxEntry *entry) {
 
 void cpxTrackedGiveUp(cpxEntry *entry) {
     cpxTracked *tracked = (cpxTracked *)entry;
+    // Any other is the game's for good, since it is about to be told so.
+    tracked->isOwned |= isUndoneSpawn(tracked);
+    tracked->isSpawn = false;
     // The game may keep it in a pool, whose state must go on rewinding.
     if (entry->place == CPX_PLACE_REMOVED && tracked->staysRecorded && cpxWorldOf(tracked)) {
         tracked->isReleased = true;
@@ -382,9 +389,23 @@ void cpxTrackedGiveUp(cpxEntry *entry) {
     if (tracked->isOwned && entry->place != CPX_PLACE_NONE) cpxSetPlace(tracked, CPX_PLACE_NONE);
     tracked->isDestroyed = true;
     if (tracked->isOwned || !entry->object) return;
+    tracked->tracker->hasStrays |=
+        entry->place == CPX_PLACE_NONE && tracked->wasAdded && !tracked->isInPlace;
     // A rogue may be gone by now, and was never tagged.
     if (tracked->wasAdded) cpxUntag(tracked);
     unmap(tracked);
+}
+
+bool cpxTrackerTakeStrays(cpxTracker *tracker) {
+    const bool hasStrays = tracker->hasStrays;
+    tracker->hasStrays = false;
+    return hasStrays;
+}
+
+void cpxTrackerHandBack(cpxTracked *tracked) {
+    // The end of a record leaves the tag on an object of the game's that was never added.
+    if (tracked->isOwned && !tracked->wasAdded) cpxUntag(tracked);
+    tracked->isOwned = tracked->isSpawn = false;
 }
 
 void cpxTrackedRelease(cpxEntry *entry) {

@@ -30,13 +30,14 @@ typedef struct cpxNeighbours {
 ///   NONE     isDestroyed  was destroyed, and is kept only for the frames that have it
 ///   NONE                  has not been added yet, or a rewind went back to before that
 ///
-/// With `isOwned` the world frees the object in the end, unless it `returnsToGame` and is alive
-/// when the world closes. Otherwise the game hears RELEASED once no frame has it in play, unless it
+/// With `isOwned` the world frees the object in the end, unless it is alive when the world closes
+/// and is handed back. So it does if it `isSpawn` and ends in CPX_PLACE_NONE.
+/// Otherwise the game hears RELEASED once no frame has it in play, unless it
 /// `isPinned`, `isRogue` or `isHashedWhenOut`, and the record ends there unless it `staysRecorded`.
 /// `isPart` implies `isOwned`, and `isInPlace` rules out `staysRecorded`. `isCustom` (never a body)
-/// and `isEmbedded` are fixed, and no frame is recorded with either in play. Only `isRogue` and
-/// `isHashedWhenOut` rewind. `hasMoved` and `hasDetachedJoints` mean something only in a restore.
-/// validate.c asserts these relations.
+/// and `isEmbedded` are fixed, and no frame is recorded with either in play. Only `isRogue`,
+/// `isGiven` and `isHashedWhenOut` rewind. `hasMoved` and `hasDetachedJoints` mean something only
+/// in a restore. validate.c asserts these relations.
 struct cpxTracked {
     cpxEntry entry;
     cpxTracker *tracker;
@@ -51,6 +52,8 @@ struct cpxTracked {
     bool isRogue : 1;
     bool isInPlace : 1;     ///< cp*Init made it in the game's own memory, which no world may free.
     bool returnsToGame : 1; ///< It is owned only because the game freed it, which may be undone.
+    bool isGiven : 1;       ///< As the game sees it in this frame, the object is the world's.
+    bool isSpawn : 1;       ///< A step made it, so the game forgets it if that step is undone.
     bool staysRecorded : 1; ///< Its freeing will be heard, so it may be read for as long as it is
                             ///< out.
     bool isReleased : 1;    ///< The game has heard RELEASED, or must not.
@@ -105,6 +108,12 @@ void cpxLose(cpxTracked *tracked);
 /// memory ran out.
 void cpxTrackerDetach(cpxTracked *tracked);
 bool cpxTrackerReattach(cpxTracked *tracked, void *object);
+
+/// Makes a live object the game's to free.
+void cpxTrackerHandBack(cpxTracked *tracked);
+
+/// True, once, if a rewind or a load has left an object out for good that the game must free.
+bool cpxTrackerTakeStrays(cpxTracker *tracker);
 
 /// The record for an address, which is not read. It may be that of a freed predecessor.
 cpxTracked *cpxTrackerFind(const cpxTracker *tracker, const void *object);
@@ -221,6 +230,7 @@ bool cpxTakeAllocated(const void *block);
 
 /// Says that the world was made by a file that has redirect.h.
 void cpxTrackerHearCalls(cpxTracker *tracker);
+bool cpxTrackerHearsCalls(const cpxTracker *tracker);
 
 /// Whether it is static or asleep.
 bool cpxBodyIsResting(const cpBody *body);

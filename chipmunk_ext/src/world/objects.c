@@ -309,7 +309,7 @@ static void *add(Request request) {
         return NULL;
     }
     takeOwnership(tracked);
-    tracked->isHashedWhenOut = true;
+    tracked->isGiven = tracked->isHashedWhenOut = true;
     if (!cpxObjectSpace(request.kind, request.object)) cpxTrackerKeep(tracked);
     cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_IN_PLAY, CPX_CALL_WORLD});
     cpxWorldFlush(world);

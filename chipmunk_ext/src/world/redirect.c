@@ -271,17 +271,6 @@ void cpx_cpConstraintDestroy(cpConstraint *constraint) {
         cpConstraintDestroy(constraint);
 }
 
-void cpxHandBackObjects(cpxWorld *world) {
-    if (world->keepsAllObjects) return;
-    const cpxEntries *entries = &world->ledger.entries;
-    for (size_t i = 0; i < entries->count; i++) {
-        cpxTracked *tracked = cpxAsTracked(entries->items[i]);
-        if (!tracked || tracked->isPart || tracked->entry.place == CPX_PLACE_NONE) continue;
-        if ((tracked->returnsToGame || world->isDropin) && !cpxIsFreedBody(tracked))
-            tracked->isOwned = false;
-    }
-}
-
 static void endSpace(cpSpace *space, void (*end)(cpSpace *space)) {
     cpxWorld *world = cpxSpaceGetWorld(space);
     if (!world) {

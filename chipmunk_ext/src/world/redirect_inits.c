@@ -14,159 +14,163 @@ static void *beforeInit(void *memory) {
     return memory;
 }
 
-static void *noteMade(cpxObjectKind kind, void *object) {
+static void *noteAlloc(void *block) {
+    return cpxNoteMade(cpxNoteAllocated(block));
+}
+
+static void *noteInit(cpxObjectKind kind, void *object) {
     if (!cpxTakeAllocated(object)) cpxTagInPlace(kind, object);
     return object;
 }
 
 cpBody *cpx_cpBodyAlloc(void) {
-    return cpxNoteAllocated(cpBodyAlloc());
+    return noteAlloc(cpBodyAlloc());
 }
 
 cpBody *cpx_cpBodyInit(cpBody *body, cpFloat mass, cpFloat moment) {
-    return noteMade(CPX_OBJECT_BODY, cpBodyInit(beforeInit(body), mass, moment));
+    return noteInit(CPX_OBJECT_BODY, cpBodyInit(beforeInit(body), mass, moment));
 }
 
 cpCircleShape *cpx_cpCircleShapeAlloc(void) {
-    return cpxNoteAllocated(cpCircleShapeAlloc());
+    return noteAlloc(cpCircleShapeAlloc());
 }
 
 cpCircleShape *cpx_cpCircleShapeInit(cpCircleShape *circle, cpBody *body, cpFloat radius,
                                      cpVect offset) {
-    return noteMade(CPX_OBJECT_SHAPE, cpCircleShapeInit(beforeInit(circle), body, radius, offset));
+    return noteInit(CPX_OBJECT_SHAPE, cpCircleShapeInit(beforeInit(circle), body, radius, offset));
 }
 
 cpSegmentShape *cpx_cpSegmentShapeAlloc(void) {
-    return cpxNoteAllocated(cpSegmentShapeAlloc());
+    return noteAlloc(cpSegmentShapeAlloc());
 }
 
 cpSegmentShape *cpx_cpSegmentShapeInit(cpSegmentShape *seg, cpBody *body, cpVect a, cpVect b,
                                        cpFloat radius) {
-    return noteMade(CPX_OBJECT_SHAPE, cpSegmentShapeInit(beforeInit(seg), body, a, b, radius));
+    return noteInit(CPX_OBJECT_SHAPE, cpSegmentShapeInit(beforeInit(seg), body, a, b, radius));
 }
 
 cpPolyShape *cpx_cpPolyShapeAlloc(void) {
-    return cpxNoteAllocated(cpPolyShapeAlloc());
+    return noteAlloc(cpPolyShapeAlloc());
 }
 
 cpPolyShape *cpx_cpPolyShapeInit(cpPolyShape *poly, cpBody *body, int count, const cpVect *verts,
                                  cpTransform transform, cpFloat radius) {
-    return noteMade(CPX_OBJECT_SHAPE,
+    return noteInit(CPX_OBJECT_SHAPE,
                     cpPolyShapeInit(beforeInit(poly), body, count, verts, transform, radius));
 }
 
 cpPolyShape *cpx_cpPolyShapeInitRaw(cpPolyShape *poly, cpBody *body, int count, const cpVect *verts,
                                     cpFloat radius) {
-    return noteMade(CPX_OBJECT_SHAPE,
+    return noteInit(CPX_OBJECT_SHAPE,
                     cpPolyShapeInitRaw(beforeInit(poly), body, count, verts, radius));
 }
 
 cpPolyShape *cpx_cpBoxShapeInit(cpPolyShape *poly, cpBody *body, cpFloat width, cpFloat height,
                                 cpFloat radius) {
-    return noteMade(CPX_OBJECT_SHAPE,
+    return noteInit(CPX_OBJECT_SHAPE,
                     cpBoxShapeInit(beforeInit(poly), body, width, height, radius));
 }
 
 cpPolyShape *cpx_cpBoxShapeInit2(cpPolyShape *poly, cpBody *body, cpBB box, cpFloat radius) {
-    return noteMade(CPX_OBJECT_SHAPE, cpBoxShapeInit2(beforeInit(poly), body, box, radius));
+    return noteInit(CPX_OBJECT_SHAPE, cpBoxShapeInit2(beforeInit(poly), body, box, radius));
 }
 
 cpPinJoint *cpx_cpPinJointAlloc(void) {
-    return cpxNoteAllocated(cpPinJointAlloc());
+    return noteAlloc(cpPinJointAlloc());
 }
 
 cpPinJoint *cpx_cpPinJointInit(cpPinJoint *joint, cpBody *a, cpBody *b, cpVect anchorA,
                                cpVect anchorB) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpPinJointInit(beforeInit(joint), a, b, anchorA, anchorB));
 }
 
 cpSlideJoint *cpx_cpSlideJointAlloc(void) {
-    return cpxNoteAllocated(cpSlideJointAlloc());
+    return noteAlloc(cpSlideJointAlloc());
 }
 
 cpSlideJoint *cpx_cpSlideJointInit(cpSlideJoint *joint, cpBody *a, cpBody *b, cpVect anchorA,
                                    cpVect anchorB, cpFloat min, cpFloat max) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpSlideJointInit(beforeInit(joint), a, b, anchorA, anchorB, min, max));
 }
 
 cpPivotJoint *cpx_cpPivotJointAlloc(void) {
-    return cpxNoteAllocated(cpPivotJointAlloc());
+    return noteAlloc(cpPivotJointAlloc());
 }
 
 cpPivotJoint *cpx_cpPivotJointInit(cpPivotJoint *joint, cpBody *a, cpBody *b, cpVect anchorA,
                                    cpVect anchorB) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpPivotJointInit(beforeInit(joint), a, b, anchorA, anchorB));
 }
 
 cpGrooveJoint *cpx_cpGrooveJointAlloc(void) {
-    return cpxNoteAllocated(cpGrooveJointAlloc());
+    return noteAlloc(cpGrooveJointAlloc());
 }
 
 cpGrooveJoint *cpx_cpGrooveJointInit(cpGrooveJoint *joint, cpBody *a, cpBody *b, cpVect groove_a,
                                      cpVect groove_b, cpVect anchorB) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpGrooveJointInit(beforeInit(joint), a, b, groove_a, groove_b, anchorB));
 }
 
 cpDampedSpring *cpx_cpDampedSpringAlloc(void) {
-    return cpxNoteAllocated(cpDampedSpringAlloc());
+    return noteAlloc(cpDampedSpringAlloc());
 }
 
 cpDampedSpring *cpx_cpDampedSpringInit(cpDampedSpring *joint, cpBody *a, cpBody *b, cpVect anchorA,
                                        cpVect anchorB, cpFloat restLength, cpFloat stiffness,
                                        cpFloat damping) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpDampedSpringInit(beforeInit(joint), a, b, anchorA, anchorB, restLength,
                                        stiffness, damping));
 }
 
 cpDampedRotarySpring *cpx_cpDampedRotarySpringAlloc(void) {
-    return cpxNoteAllocated(cpDampedRotarySpringAlloc());
+    return noteAlloc(cpDampedRotarySpringAlloc());
 }
 
 cpDampedRotarySpring *cpx_cpDampedRotarySpringInit(cpDampedRotarySpring *joint, cpBody *a,
                                                    cpBody *b, cpFloat restAngle, cpFloat stiffness,
                                                    cpFloat damping) {
-    return noteMade(CPX_OBJECT_CONSTRAINT, cpDampedRotarySpringInit(beforeInit(joint), a, b,
+    return noteInit(CPX_OBJECT_CONSTRAINT, cpDampedRotarySpringInit(beforeInit(joint), a, b,
                                                                     restAngle, stiffness, damping));
 }
 
 cpRotaryLimitJoint *cpx_cpRotaryLimitJointAlloc(void) {
-    return cpxNoteAllocated(cpRotaryLimitJointAlloc());
+    return noteAlloc(cpRotaryLimitJointAlloc());
 }
 
 cpRotaryLimitJoint *cpx_cpRotaryLimitJointInit(cpRotaryLimitJoint *joint, cpBody *a, cpBody *b,
                                                cpFloat min, cpFloat max) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpRotaryLimitJointInit(beforeInit(joint), a, b, min, max));
 }
 
 cpRatchetJoint *cpx_cpRatchetJointAlloc(void) {
-    return cpxNoteAllocated(cpRatchetJointAlloc());
+    return noteAlloc(cpRatchetJointAlloc());
 }
 
 cpRatchetJoint *cpx_cpRatchetJointInit(cpRatchetJoint *joint, cpBody *a, cpBody *b, cpFloat phase,
                                        cpFloat ratchet) {
-    return noteMade(CPX_OBJECT_CONSTRAINT,
+    return noteInit(CPX_OBJECT_CONSTRAINT,
                     cpRatchetJointInit(beforeInit(joint), a, b, phase, ratchet));
 }
 
 cpGearJoint *cpx_cpGearJointAlloc(void) {
-    return cpxNoteAllocated(cpGearJointAlloc());
+    return noteAlloc(cpGearJointAlloc());
 }
 
 cpGearJoint *cpx_cpGearJointInit(cpGearJoint *joint, cpBody *a, cpBody *b, cpFloat phase,
                                  cpFloat ratio) {
-    return noteMade(CPX_OBJECT_CONSTRAINT, cpGearJointInit(beforeInit(joint), a, b, phase, ratio));
+    return noteInit(CPX_OBJECT_CONSTRAINT, cpGearJointInit(beforeInit(joint), a, b, phase, ratio));
 }
 
 cpSimpleMotor *cpx_cpSimpleMotorAlloc(void) {
-    return cpxNoteAllocated(cpSimpleMotorAlloc());
+    return noteAlloc(cpSimpleMotorAlloc());
 }
 
 cpSimpleMotor *cpx_cpSimpleMotorInit(cpSimpleMotor *joint, cpBody *a, cpBody *b, cpFloat rate) {
-    return noteMade(CPX_OBJECT_CONSTRAINT, cpSimpleMotorInit(beforeInit(joint), a, b, rate));
+    return noteInit(CPX_OBJECT_CONSTRAINT, cpSimpleMotorInit(beforeInit(joint), a, b, rate));
 }

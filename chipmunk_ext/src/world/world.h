@@ -162,6 +162,7 @@ struct cpxWorld {
     bool isStepping;
     cpxStepKind stepKind;
     cpxStepHook runningUpdate; ///< As `update` was when the step began.
+    CPX_ARRAY(void *) made;    ///< The objects that the game has made in it.
     bool notesPoses;           ///< The picture will be drawn between this frame and the last.
 
     /// A replay that release 1.1 wrote is playing, so steps and hashes must be as they were there.
@@ -190,7 +191,7 @@ struct cpxWorld {
     bool isInMatch;     ///< It has a session, and the game's set-up is over.
     bool isReporting;   ///< The game's object function is running.
     bool hasJustLoaded; ///< No frame has been made since.
-    bool hasWarnedOfRunaway;
+    bool hasWarnedOfRunaway, hasWarnedOfStrays;
 };
 
 static inline cpxStatus cpxTellGroup(cpxWorld *world, cpxWorldChange change) {
@@ -304,8 +305,21 @@ void cpxTakeFromOtherWorlds(const cpSpace *space, cpxObjectKind kind, const void
 /// Whether its user data points to memory that does not rewind, and that the game may free.
 bool cpxHasLooseUserData(const cpxTracked *tracked);
 
-/// As the world closes: what the game has not freed in this frame's past is the game's again.
-void cpxHandBackObjects(cpxWorld *world);
+// ownership.c
+
+/// Round a step, to mark what it makes as `isSpawn`. One world's step may run inside another's, so
+/// the first returns what the second is to be given.
+cpxWorld *cpxBeginSpawns(cpxWorld *world);
+void cpxEndSpawns(cpxWorld *world, cpxWorld *outer);
+
+/// Tells the step that is running, if any, of a new object. Returns the object.
+void *cpxNoteMade(void *object);
+
+/// Warns once if an object has been left to a game that has no object function to hear of it.
+void cpxWarnOfStrays(cpxWorld *world);
+
+/// What the game has not given up in this frame's past is the game's to free, whatever follows.
+void cpxLeaveObjectsToGame(cpxWorld *world);
 
 // game_memory.c
 
