@@ -272,6 +272,28 @@ LOOP_TEST(cargoCrossesAZoneAtTheBeltsSpeedInItsOwnTime, 6) {
     rigFree(rig);
 }
 
+/// Low or tall cleats, on a slow or a fast belt, come up behind cargo in a zone.
+LOOP_TEST(cleatsKeepTheTimeOfTheCargoThatTheyPush, 8) {
+    const Rig rig = newRig(GRAVITY);
+    const cpFloat speed = run % 2 ? 300 : 100;
+    cpxConveyor *belt = cpxConveyorNew(rig.world, cpv(-300, -10), cpv(900, -10), 10);
+    EXPECT_OK(cpxConveyorSetSpeed(belt, speed));
+    EXPECT_OK(cpxConveyorSetCleats(belt, 20, run / 2 % 2 ? 35 : 8, 2));
+    addZone(rig, cpBBNew(100, -200, 200, 200), 0.25, run < 4 ? 0 : 30);
+    cpBody *crate = addCrate(rig, cpv(-200, 15));
+    cpBodySetVelocity(crate, cpv(speed, 0));
+    int slowSteps = 0;
+    for (int step = 0; at(crate).x < 400; step++) {
+        runSteps(rig, 1);
+        const cpVect own = ownVelocity(rig, crate);
+        EXPECT(step < 1000 && cpvlength(own) < 1.2 * speed, "at %g it does %g, %g", at(crate).x,
+               own.x, own.y);
+        slowSteps += at(crate).x > 130 && at(crate).x < 170;
+    }
+    EXPECT_NEAR(slowSteps, 40 / (0.25 * speed * DT), 3);
+    rigFree(rig);
+}
+
 LOOP_TEST(slowedCargoGetsUpToSpeedOverTheSameDistance, 3) {
     cpFloat reached[2];
     for (int isSlow = 0; isSlow < 2; isSlow++) {

@@ -156,6 +156,24 @@ static void followOutline(cpxTouch *touch, const cpxPart *segment) {
     cpxTouchAddSurfaceVelocity(touch, cpvmult(difference, segment->belt->state.applied.speed));
 }
 
+// A cleat keeps slowed cargo's time as the tread does, and so must pass through the cargo. At the
+// world's pace it would throw it out of a zone many times as fast as the belt.
+static void slowCleat(cpxTouch *touch, const cpxPart *cleat) {
+    const cpxConveyor *belt = cleat->belt;
+    const cpFloat scale = cpxScaleOfCargo(belt->world, cpShapeGetBody(touch->cargo));
+    if (scale == 1 || belt->state.applied.speed == 0) return;
+    const cpVect point = cpxTouchGetPoint(touch, 0);
+    const cpVect running = cpvsub(cpBodyGetVelocityAtWorldPoint(cpShapeGetBody(touch->part), point),
+                                  cpxBeltSweepAt(belt, point));
+    cpxTouchAddSurfaceVelocity(touch, cpvmult(running, scale - 1));
+    // The solver would push an overlap out, and the cargo along with it.
+    cpContactPointSet set = cpArbiterGetContactPointSet(touch->arbiter);
+    for (int i = 0; i < set.count; i++)
+        set.points[i].pointA = set.points[i].pointB =
+            cpvlerp(set.points[i].pointA, set.points[i].pointB, 0.5F);
+    cpArbiterSetContactPointSet(touch->arbiter, &set);
+}
+
 void cpxCollideWithBelt(cpxTouch *touch, const cpxPart *part) {
     CPX_ASSERT(!part->set->path->isFloor);
     if (part->run && part->count > 1) {
@@ -163,6 +181,7 @@ void cpxCollideWithBelt(cpxTouch *touch, const cpxPart *part) {
     } else {
         cpxTouchCollide(touch);
     }
+    if (!part->run && touch->arbiter) slowCleat(touch, part);
     if (!part->run) return;
     if (touch->arbiter) dropBuriedContacts(touch, part, cpxTouchGetNormal(touch));
     if (touch->arbiter) followOutline(touch, part);
