@@ -72,6 +72,26 @@ LOOP_TEST(theTimeOfTenStepsGoesTenFramesAndPlayGoesOnWithoutAJump, 3) {
     rigFree(rig);
 }
 
+/// This file has no redirect.h, so only a look at every object can miss one. The first picture of a
+/// frame reads the bodies, though it may restore nothing, and must look. Later ones need not.
+LOOP_TEST(aBodyThatWasFreedUnheardIsMissedBeforeAPictureReadsIt, 2) {
+    const Rig rig = rigNew(MEBIBYTE);
+    EXPECT_OK(cpxWorldSetWarningFunc(rig.world, NULL, NULL));
+    cpBody *body = cpSpaceAddBody(rig.space, cpBodyNew(1, 1));
+    runSteps(rig, 20);
+    EXPECT_OK(cpxHistoryStartWinding(rig.history, -0.1));
+    if (run) EXPECT_OK(cpxWorldAdvance(rig.world, DT));
+    cpSpaceRemoveBody(rig.space, body);
+    cpBodyFree(body);
+    EXPECT_OK(cpxWorldAdvance(rig.world, DT));
+    ck_assert_int_eq(cpxWorldGetFrame(rig.world), 20);
+    // Once it is missed, the frames that had it are gone.
+    ck_assert_int_eq(cpxHistoryGetFirstFrame(rig.history) == 1, run);
+    for (int i = 0; i < 20; i++) EXPECT_OK(cpxWorldAdvance(rig.world, DT));
+    ck_assert_int_ne(cpxHistoryGetFirstFrame(rig.history), 1);
+    rigFree(rig);
+}
+
 typedef struct Fair {
     cpBody *bodies[4]; ///< A lift, its rider, a ball that bounces, and a body that stops each step.
     cpxConveyor *belt;

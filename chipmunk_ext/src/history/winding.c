@@ -78,13 +78,18 @@ static cpxFrame countKept(const cpxHistory *history, int64_t *count) {
     return frame;
 }
 
+static bool hasStrides(const cpxWorld *world) {
+    const cpxFrame frame = world->clock.winding.strideFrame;
+    return frame && frame == world->frame;
+}
+
 /// Tells the tracker where each body was in the frame before the present one. Across a gap, or if
 /// memory runs out, all are drawn where they are.
 static void findStrides(cpxHistory *history) {
     cpxWorld *world = history->world;
     cpxWinding *winding = &world->clock.winding;
     const cpxFrame before = world->frame - 1, turn = world->frame - winding->strideFrame;
-    if (winding->strideFrame && !turn) return;
+    if (hasStrides(world)) return;
     const bool followsOn = winding->strideFrame && (turn == 1 || turn == -1);
     winding->strideFrame = world->frame;
     world->clock.pace = 0;
@@ -140,9 +145,11 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     const bool waits = speed == 0 || (speed < 0 ? world->frame <= cpxHistoryFirst(history)
                                                 : world->frame >= cpxStoreLast(history));
     const bool restores = history->shown >= 0 && (wanted || waits);
-    // Drawing reads the bodies too, and the game may have freed one unheard.
-    const bool readsBodies = restores || kind != CPX_STEP_PLAIN;
-    if (readsBodies && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
+    // Finding the strides reads the bodies too, and the game may have freed one unheard. A
+    // step of the immune objects has caught up already.
+    const bool readsBodies = restores || (kind != CPX_STEP_PLAIN && !hasStrides(world));
+    if (readsBodies && kind != CPX_STEP_WINDING && !cpxCatchUpSilently(world))
+        return cpxFailMemory(caller);
     int64_t beyond = wanted;
     const cpxFrame frame = countKept(history, &beyond);
     if (restores && frame >= history->earliest && cpxStoreFloor(history, frame) == frame) {
