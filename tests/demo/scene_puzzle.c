@@ -61,30 +61,27 @@ TEST(theScriptSolvesEveryRoomAndARestartUndoesIt) {
     sessionFree(session);
 }
 
-static const struct {
-    int room;
-    Mechanic mechanic;
-    MarkKind mark;
-} needs[] = {
-    {0, MECHANIC_ZONE, MARK_ZONE},
-    {1, MECHANIC_RECALL, MARK_DOT},
-    {2, MECHANIC_GHOST, MARK_GHOST},
-    {3, MECHANIC_IMMUNE, MARK_DOOR_KEY},
-    {LAST_ROOM, MECHANIC_RECALL, MARK_DOT},
-    {LAST_ROOM, MECHANIC_GHOST, MARK_GHOST},
-    {LAST_ROOM, MECHANIC_IMMUNE, MARK_DOOR_KEY},
-};
+static const MarkKind markOfMechanic[] = {MARK_ZONE, MARK_DOT, MARK_GHOST, MARK_DOOR_KEY};
+enum { MECHANICS = sizeof markOfMechanic / sizeof *markOfMechanic };
+
+TEST(eachRoomHasAMechanicOfItsOwnAndTheLastHasSeveral) {
+    for (int room = 0; room < LAST_ROOM; room++)
+        ck_assert_uint_eq(rooms[room].mechanics, 1U << room);
+    ck_assert(rooms[LAST_ROOM].mechanics & (rooms[LAST_ROOM].mechanics - 1));
+}
 
 // The ghost and the key have no button of their own: the script rewinds as ever, in a game that
 // lacks them.
-LOOP_TEST(theSameScriptFailsWithoutTheMechanic, sizeof needs / sizeof *needs) {
-    const Mechanic mechanic = needs[run].mechanic;
-    Session *session = openRoom(needs[run].room);
+LOOP_TEST(theSameScriptFailsWithoutTheMechanic, ROOM_COUNT *MECHANICS) {
+    const int room = run / MECHANICS;
+    const Mechanic mechanic = (Mechanic)(1 << run % MECHANICS);
+    if (!(rooms[room].mechanics & mechanic)) return;
+    Session *session = openRoom(room);
     ck_assert(solvesRoom(&(Solver){0}, session));
-    ck_assert(markOf(session, needs[run].mark));
+    ck_assert(markOf(session, markOfMechanic[run % MECHANICS]));
     sessionFree(session);
 
-    session = openRoom(needs[run].room);
+    session = openRoom(room);
     Scene ghostless = puzzleScene;
     ghostless.resume = NULL;
     if (mechanic == MECHANIC_GHOST) session->scene = &ghostless;
