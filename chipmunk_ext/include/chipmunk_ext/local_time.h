@@ -15,16 +15,17 @@ extern "C" {
 // Chipmunk's getters show the mass that the game gave, and velocities in the world's time: at 1/4,
 // a body that was doing 200 shows 50. Forces need no change. A velocity or an impulse that the game
 // gives to a slowed dynamic body is in the world's time too, so multiply a jump by the body's
-// scale; one given to a frozen body is what it will leave with, unless it is all zeros, which the
-// body shows already. A velocity function runs in the body's own time, with its `dt` and the body's
-// velocity to match, and not at all at 0.
+// scale; one given to a frozen body is what it will leave with, though zeros count only in a game
+// that is compiled with redirect.h. A velocity function runs in the body's own time, with its `dt`
+// and the body's velocity to match, and not at all at 0.
 //
 // A kinematic body obeys a velocity in its own time, so a platform's script needs no change, and
 // may reverse the velocity that it reads. cpxWorldMoveBody takes one frame at any scale.
 //
 // All of this rewinds, is saved and counts in the hash. Each call is legal in any callback, takes
 // effect from the next step, and changes nothing if it fails. A body or shape must be in the
-// world's space and not part of a belt; when it leaves the space, what was set for it ends.
+// world's space and not part of a belt; when it leaves the space, what was set for it ends, and
+// a body has the velocity of its own time again.
 
 /// How fast time runs for `body`, apart from any zones. The default is 1.
 CPX_EXPORT cpxStatus cpxWorldSetBodyTimeScale(cpxWorld *world, cpBody *body, double scale);

@@ -2,6 +2,7 @@
 #include "history.h"
 
 #include "../world/immunity.h"
+#include "../world/local_time.h"
 #include "../world/timeline.h"
 #include "../world/trails.h"
 
@@ -66,7 +67,8 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
     }
     history->shown = frame;
     cpxExact exact;
-    if (!cpxStoreFindExact(history, frame, &exact)) history->world->breakCount++;
+    const bool isExact = cpxStoreFindExact(history, frame, &exact);
+    if (!isExact) history->world->breakCount++;
     history->journal.changedObjects = true;
     if (!history->isVerifying) {
         cpxRegistrationPutBack(history);
@@ -79,6 +81,7 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
     const cpxStatus status =
         cpxTellGroup(history->world, isSilent ? CPX_WORLD_SOUGHT_SILENTLY : CPX_WORLD_SOUGHT);
     cpxEndRestore(history->world, isSilent ? NULL : &history->world->reporter);
+    if (!isExact) cpxLocalTimeSignFrozen(history->world->localTime);
     return isWhole ? status : cpxFailMemory(caller);
 }
 

@@ -125,14 +125,14 @@ void cpxClearImpulse(cpxPhysics *physics, cpConstraint *joint);
 void cpxScaleBeforeMoving(cpxPhysics *physics, cpFloat dt);
 void cpxScaleAfterMoving(cpxPhysics *physics, int first, cpFloat dt);
 
-/// Gives the slowed bodies the solver's masses. Returns the joints that can still move something.
+/// Gives the slowed bodies the solver's masses, and has the solver slow their contacts. Returns the
+/// joints that can still move something.
 const cpArray *cpxScaleMasses(cpxPhysics *physics);
 
 void cpxAccelerateSlowly(cpxPhysics *physics, cpxSlowBody *slowed, cpFloat dt);
 
-/// Slows the surfaces, motors and corrections of the first `contacts` arbiters and of the joints,
-/// all of which have been prepared.
-void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joints);
+/// Slows the motors and corrections of the joints, which have been prepared.
+void cpxScaleJoints(cpxPhysics *physics, const cpArray *joints);
 
 /// Puts back what the game gave, after the solver. The contacts' masses wait for the post-solve
 /// callbacks, so that cpArbiterTotalKE gives the energy that was really lost.

@@ -21,79 +21,11 @@ cpxSlowBody *cpxListSlowBody(cpxSlow *slow, cpBody *body) {
 }
 
 void cpxSlowFree(cpxSlow *slow) {
-    void *const arrays[] = {slow->zones.items, slow->bodies.items, slow->contacts.items,
-                            slow->motors.items, slow->joints.items};
+    void *const arrays[] = {slow->zones.items,  slow->bodies.items, slow->contacts.items,
+                            slow->edited.items, slow->motors.items, slow->joints.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxMapFree(&slow->byBody);
-}
-
-// Zones. Their geometry is taken on their bodies, as a shape's cache is stale once the game moves
-// it.
-
-static cpFloat distanceToSegment(cpVect point, cpVect a, cpVect b) {
-    return cpvdist(point, cpveql(a, b) ? a : cpClosetPointOnSegment(point, a, b));
-}
-
-/// Chipmunk keeps a polygon's own planes after those that it has cached.
-static const struct cpSplittingPlane *planesOf(const cpPolyShape *polygon) {
-    return polygon->planes + polygon->count;
-}
-
-static cpFloat depthInPolygon(const cpPolyShape *polygon, cpVect point) {
-    const struct cpSplittingPlane *planes = planesOf(polygon);
-    cpFloat outside = (cpFloat)-INFINITY;
-    for (int i = 0; i < polygon->count; i++)
-        outside = cpfmax(outside, cpvdot(planes[i].n, cpvsub(point, planes[i].v0)));
-    if (polygon->count > 2 && (outside <= 0 || outside > polygon->r)) return polygon->r - outside;
-    // In the rounded rim, a corner may be the nearest point.
-    outside = (cpFloat)INFINITY;
-    for (int i = 0, last = polygon->count - 1; i < polygon->count; last = i++)
-        outside = cpfmin(outside, distanceToSegment(point, planes[last].v0, planes[i].v0));
-    return polygon->r - outside;
-}
-
-/// Below 0 outside the shape.
-static cpFloat depthIn(const cpShape *shape, cpVect worldPoint) {
-    const cpTransform *to = &shape->body->transform;
-    const cpVect point = cpvunrotate(cpvsub(worldPoint, cpv(to->tx, to->ty)), cpv(to->a, to->b));
-    if (shape->klass->type == CP_POLY_SHAPE)
-        return depthInPolygon((const cpPolyShape *)shape, point);
-    if (shape->klass->type == CP_CIRCLE_SHAPE) {
-        const cpCircleShape *circle = (const cpCircleShape *)shape;
-        return circle->r - cpvdist(point, circle->c);
-    }
-    const cpSegmentShape *segment = (const cpSegmentShape *)shape;
-    return segment->r - distanceToSegment(point, segment->a, segment->b);
-}
-
-/// It only saves work, so it is generous: no rounding may make it disagree with depthIn.
-static cpBB boundsOf(const cpShape *shape) {
-    const cpCircleShape *circle = (const cpCircleShape *)shape;
-    const cpSegmentShape *segment = (const cpSegmentShape *)shape;
-    const cpPolyShape *polygon = (const cpPolyShape *)shape;
-    cpBB box;
-    if (shape->klass->type == CP_CIRCLE_SHAPE) {
-        box = cpBBNewForCircle(circle->c, circle->r);
-    } else if (shape->klass->type == CP_SEGMENT_SHAPE) {
-        box = cpBBMerge(cpBBNewForCircle(segment->a, segment->r),
-                        cpBBNewForCircle(segment->b, segment->r));
-    } else {
-        box = cpBBNewForCircle(planesOf(polygon)[0].v0, polygon->r);
-        for (int i = 1; i < polygon->count; i++)
-            box = cpBBMerge(box, cpBBNewForCircle(planesOf(polygon)[i].v0, polygon->r));
-    }
-    box = cpTransformbBB(shape->body->transform, box);
-    const cpFloat margin = (cpfabs(box.l) + cpfabs(box.b) + cpfabs(box.r) + cpfabs(box.t)) / 65536;
-    return cpBBNew(box.l - margin, box.b - margin, box.r + margin, box.t + margin);
-}
-
-double cpxApplyZone(const cpxZone *zone, const cpBody *body, double scale) {
-    const double depth = body == zone->shape->body ? -1 : depthIn(zone->shape, body->p);
-    if (!(depth > 0)) return scale;
-    const double factor =
-        depth >= zone->edge ? zone->scale : 1 + (zone->scale - 1) * (depth / zone->edge);
-    if (scale == 0 || factor == 0) return 0;
-    return scale * factor > CPX_LEAST_SCALE ? scale * factor : CPX_LEAST_SCALE;
+    cpxZoneIndexFree(&slow->zoneIndex);
 }
 
 // Changing a body's scale.
@@ -118,11 +50,17 @@ static cpxRates ownVelocity(const cpxSlowBody *slowed) {
     return (cpxRates){cpv(body->v.x / scale, body->v.y / scale), body->w / scale};
 }
 
-static void setOwnVelocity(cpxSlowBody *slowed, cpxRates own) {
+void cpxSignFrozen(cpBody *body) {
+    if (cpveql(body->v, cpvzero)) body->v = cpv(0, -0.0F);
+    if (body->w == 0) body->w = -0.0F;
+}
+
+static inline void setOwnVelocity(cpxSlowBody *slowed, cpxRates own) {
     const cpFloat scale = (cpFloat)slowed->scale;
     slowed->held = isHeld(slowed) ? own : (cpxRates){cpvzero, 0};
     slowed->body->v = cpvadd(cpvmult(own.velocity, scale), cpvzero);
     slowed->body->w = own.spin * scale + 0;
+    if (scale == 0) cpxSignFrozen(slowed->body);
 }
 
 /// A part of a held velocity, given what the body shows. One that was only reversed was read first.
@@ -133,15 +71,10 @@ static cpFloat edited(cpFloat held, cpFloat shown, cpFloat scale) {
     return cpfabs(shown + left) <= rounding ? -held : shown;
 }
 
-/// A velocity that the game has given to a frozen or kinematic body is in that body's time.
-static void takeEdits(cpxSlowBody *slowed) {
+static void takeEditsOfHeld(cpxSlowBody *slowed) {
     cpBody *body = slowed->body;
     const cpxRates held = slowed->held;
     const cpFloat scale = (cpFloat)slowed->scale;
-    if (!isHeld(slowed)) {
-        slowed->held = (cpxRates){cpvzero, 0};
-        return;
-    }
     slowed->isAsListed = false;
     if (scale == 0) scaleBias(body, 0);
     cpVect velocity =
@@ -151,12 +84,26 @@ static void takeEdits(cpxSlowBody *slowed) {
     setOwnVelocity(slowed, (cpxRates){velocity, edited(held.spin, body->w, scale)});
 }
 
-void cpxRescale(cpxSlowBody *slowed, double scale) {
+/// A velocity that the game has given to a frozen or kinematic body is in that body's time.
+static inline void takeEdits(cpxSlowBody *slowed) {
+    if (isHeld(slowed)) {
+        takeEditsOfHeld(slowed);
+    } else {
+        slowed->held = (cpxRates){cpvzero, 0};
+    }
+}
+
+static void rescale(cpxSlowBody *slowed, double scale) {
     const cpxRates own = ownVelocity(slowed);
     scaleBias(slowed->body, slowed->scale == 0 ? 0 : (cpFloat)(scale / slowed->scale));
     slowed->scale = scale;
     slowed->isAsListed = false;
     setOwnVelocity(slowed, own);
+}
+
+void cpxEndSlowing(cpxSlowBody *slowed) {
+    takeEdits(slowed);
+    rescale(slowed, 1);
 }
 
 static bool isPart(const cpxPhysics *physics, const cpBody *body) {
@@ -167,7 +114,7 @@ static bool isPart(const cpxPhysics *physics, const cpBody *body) {
 
 /// A velocity is that of the middle of the move that it makes, and that moment shifts with the
 /// scale. What is supported is not accelerating, and a velocity function's gravity is unknown.
-static void makeUpLag(const cpxPhysics *physics, cpxSlowBody *slowed) {
+static inline void makeUpLag(const cpxPhysics *physics, cpxSlowBody *slowed) {
     const cpBody *body = slowed->body;
     const cpFloat lag = slowed->lag;
     slowed->lag = 0;
@@ -184,22 +131,19 @@ static void makeUpLag(const cpxPhysics *physics, cpxSlowBody *slowed) {
 static void updateScales(cpxPhysics *physics, int first, cpFloat lagPerScale) {
     cpxSlow *slow = &physics->slow;
     const cpArray *awake = physics->space->dynamicBodies;
-    cpxZone *zones = slow->zones.items;
-    for (size_t k = 0; k < slow->zones.count; k++) zones[k].bounds = boundsOf(zones[k].shape);
+    cpxPlaceZones(&slow->zones, &slow->zoneIndex);
     for (int i = first; i < awake->num; i++) {
         cpBody *body = awake->arr[i];
+        if (i + 8 < awake->num) CPX_PREFETCH(&((const cpBody *)awake->arr[i + 8])->p);
         cpxSlowBody *slowed = cpxFindSlowBody(slow, body);
-        double scale = slowed ? slowed->own : 1;
-        for (size_t k = 0; k < slow->zones.count; k++) {
-            if (cpBBContainsVect(zones[k].bounds, body->p))
-                scale = cpxApplyZone(&zones[k], body, scale);
-        }
+        const double scale =
+            cpxApplyZones(&slow->zones, &slow->zoneIndex, body, slowed ? slowed->own : 1);
         if (!slowed && scale != 1 && !isPart(physics, body)) slowed = cpxListSlowBody(slow, body);
         if (!slowed || slowed->isExempt) continue;
         takeEdits(slowed);
         if (scale == slowed->scale) continue;
         slowed->lag += (cpFloat)(scale - slowed->scale) * lagPerScale;
-        cpxRescale(slowed, scale);
+        rescale(slowed, scale);
     }
 }
 
@@ -237,12 +181,14 @@ const cpArray *cpxScaleMasses(cpxPhysics *physics) {
     cpxSlow *slow = &physics->slow;
     const cpArray *joints = physics->space->constraints;
     const size_t jointCount = (size_t)joints->num;
+    const size_t arbiterCount = (size_t)physics->space->arbiters->num;
     if (!CPX_RESERVE(slow->joints, jointCount) || !CPX_RESERVE(slow->motors, jointCount) ||
-        !CPX_RESERVE(slow->contacts, (size_t)physics->space->arbiters->num)) {
+        !CPX_RESERVE(slow->contacts, arbiterCount) || !CPX_RESERVE(slow->edited, arbiterCount)) {
         slow->isOutOfMemory = true;
         return joints;
     }
     slow->hasScaledMasses = true;
+    physics->solver.slow = slow;
     for (size_t i = 0; i < slow->bodies.count; i++) {
         cpxSlowBody *slowed = &slow->bodies.items[i];
         if (cpxIsResting(slowed->body)) continue;
@@ -293,13 +239,26 @@ static cpFloat scaleOfPair(const cpBody *a, cpFloat scaleA, const cpBody *b, cpF
     return movesA == movesB ? cpfmax(scaleA, scaleB) : movesA ? scaleA : scaleB;
 }
 
-static void scaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
+void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
     const cpFloat scaleA = cpxScaleInStep(slow, arbiter->body_a),
                   scaleB = cpxScaleInStep(slow, arbiter->body_b);
     if (scaleA == 1 && scaleB == 1) return;
     const cpFloat scale =
         scaleA == scaleB ? scaleA : scaleOfPair(arbiter->body_a, scaleA, arbiter->body_b, scaleB);
-    CPX_APPEND(slow->contacts, (cpxSlowContact){arbiter, arbiter->surface_vr});
+    CPX_APPEND(slow->contacts, arbiter);
+    bool movesNothing = false;
+    for (int i = 0; i < arbiter->count; i++) {
+        struct cpContact *contact = &arbiter->contacts[i];
+        contact->bias *= scale;
+        if (!isinf(contact->nMass) && !isinf(contact->tMass)) continue;
+        // With nothing to move, its impulses stay as they are until the body is freed.
+        contact->nMass = contact->tMass = 0;
+        movesNothing = true;
+    }
+    if (!movesNothing && scaleA == scaleB && cpveql(arbiter->surface_vr, cpvzero) &&
+        cpxPairOf(arbiter)->isPlain)
+        return;
+    CPX_APPEND(slow->edited, (cpxSlowContact){arbiter, arbiter->surface_vr});
 
     // A surface runs no faster than its own body's time. A belt has seen to its tread already.
     const cpFloat common = cpxPairOf(arbiter)->isPlain ? scale : 1;
@@ -310,22 +269,11 @@ static void scaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
         arbiter->surface_vr = cpvadd(arbiter->surface_vr,
                                      cpvsub(rest, cpvmult(arbiter->n, cpvdot(rest, arbiter->n))));
     }
-    for (int i = 0; i < arbiter->count; i++) {
-        struct cpContact *contact = &arbiter->contacts[i];
-        contact->bias *= scale;
-        // With nothing to move, its impulses stay as they are until the body is freed.
-        if (isinf(contact->nMass) || isinf(contact->tMass)) contact->nMass = contact->tMass = 0;
-    }
 }
 
-void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joints) {
+void cpxScaleJoints(cpxPhysics *physics, const cpArray *joints) {
     cpxSlow *slow = &physics->slow;
     if (!slow->hasScaledMasses) return;
-    void *const *active = physics->space->arbiters->arr;
-    for (int i = 0; i < contacts; i++) {
-        cpxPrefetchPairAt(physics->space->arbiters, contacts, i + 4);
-        scaleContacts(slow, active[i]);
-    }
     for (int i = 0; i < joints->num; i++) {
         cpConstraint *joint = joints->arr[i];
         const cpFloat scale = scaleOfPair(joint->a, cpxScaleInStep(slow, joint->a), joint->b,
@@ -344,6 +292,7 @@ void cpxScaleConstraints(cpxPhysics *physics, int contacts, const cpArray *joint
 void cpxUnscaleMasses(cpxPhysics *physics) {
     cpxSlow *slow = &physics->slow;
     slow->hasScaledMasses = false;
+    physics->solver.slow = NULL;
     for (size_t i = 0; i < slow->bodies.count; i++) {
         cpxSlowBody *slowed = &slow->bodies.items[i];
         if (!isSolved(slowed)) continue;
@@ -352,15 +301,17 @@ void cpxUnscaleMasses(cpxPhysics *physics) {
         if (isHeld(slowed) && body->i_inv != 0 && slowed->scale != 0)
             setOwnVelocity(slowed,
                            (cpxRates){slowed->held.velocity, body->w / (cpFloat)slowed->scale});
+        if (slowed->scale == 0) cpxSignFrozen(body);
         setInverses(body, 1);
     }
     while (slow->motors.count) {
         const cpxSlowMotor motor = slow->motors.items[--slow->motors.count];
         ((cpSimpleMotor *)motor.joint)->rate = motor.rate;
     }
-    for (size_t i = 0; i < slow->contacts.count; i++) {
-        cpArbiter *arbiter = slow->contacts.items[i].arbiter;
-        arbiter->surface_vr = slow->contacts.items[i].surfaceVelocity;
+    while (slow->edited.count) {
+        const cpxSlowContact edit = slow->edited.items[--slow->edited.count];
+        cpArbiter *arbiter = edit.arbiter;
+        arbiter->surface_vr = edit.surfaceVelocity;
         // cpArbiterTotalKE divides by these.
         for (int k = 0; k < arbiter->count; k++) {
             struct cpContact *contact = &arbiter->contacts[k];
@@ -372,7 +323,7 @@ void cpxUnscaleMasses(cpxPhysics *physics) {
 void cpxUnscaleContacts(cpxPhysics *physics) {
     cpxSlow *slow = &physics->slow;
     while (slow->contacts.count) {
-        const cpArbiter *arbiter = slow->contacts.items[--slow->contacts.count].arbiter;
+        const cpArbiter *arbiter = slow->contacts.items[--slow->contacts.count];
         for (int k = 0; k < arbiter->count; k++)
             cpxSetContactMasses(arbiter, &arbiter->contacts[k]);
     }

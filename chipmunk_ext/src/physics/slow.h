@@ -6,15 +6,7 @@
 #include "../base/array.h"
 #include "../base/map.h"
 #include "part.h"
-
-/// The least scale above 0. The solver meets a ratio of masses that is its square.
-#define CPX_LEAST_SCALE (1.0 / 64)
-
-typedef struct cpxZone {
-    const cpShape *shape;
-    double scale, edge;
-    cpBB bounds; ///< Worked out by the step.
-} cpxZone;
+#include "zones.h"
 
 typedef struct cpxSlowBody {
     cpBody *body;
@@ -40,10 +32,12 @@ typedef struct cpxSlowMotor {
 } cpxSlowMotor;
 
 typedef struct cpxSlow {
-    CPX_ARRAY(cpxZone) zones; ///< In order of id, since a product depends on its order.
+    cpxZones zones;
+    cpxZoneIndex zoneIndex;
     CPX_ARRAY(cpxSlowBody) bodies;
-    cpxMap byBody; ///< From an address to 1 + its index in `bodies`.
-    CPX_ARRAY(cpxSlowContact) contacts;
+    cpxMap byBody;                    ///< From an address to 1 + its index in `bodies`.
+    CPX_ARRAY(cpArbiter *) contacts;  ///< Those that have the solver's masses.
+    CPX_ARRAY(cpxSlowContact) edited; ///< Those of them that have more than that to be put back.
     CPX_ARRAY(cpxSlowMotor) motors;
     CPX_ARRAY(void *) joints; ///< Those that can move something.
     bool hasScaledMasses;
@@ -64,11 +58,14 @@ static inline cpFloat cpxScaleInStep(const cpxSlow *slow, const cpBody *body) {
 /// Lists a body at a scale of 1, unless it is listed. NULL, and `isOutOfMemory`, if memory ran out.
 cpxSlowBody *cpxListSlowBody(cpxSlow *slow, cpBody *body);
 
-/// `scale` times the zone's effect on the body.
-double cpxApplyZone(const cpxZone *zone, const cpBody *body, double scale);
+/// Slows the surfaces and the corrections of an arbiter that the solver has just prepared.
+void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter);
 
-/// Changes the body's velocity to what it is at another scale.
-void cpxRescale(cpxSlowBody *slowed, double scale);
+/// Changes the body's velocity to what it is at a scale of 1.
+void cpxEndSlowing(cpxSlowBody *slowed);
+
+/// Gives a frozen body's zeros the sign that tells them from the game's: see track/hidden.c.
+void cpxSignFrozen(cpBody *body);
 
 void cpxSlowFree(cpxSlow *slow);
 

@@ -115,7 +115,7 @@ CPX_INLINE void solveJointsPlainly(const cpxSolver *solver, bool isWarmStart) {
 
 // Scheduling
 
-CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
+CPX_INLINE void prepareContacts(cpxSlow *slow, cpArbiter *arbiter, cpxSolverStep step) {
     const cpBody *a = arbiter->body_a, *b = arbiter->body_b;
     const cpVect normal = arbiter->n, apart = cpvsub(b->p, a->p);
     for (int i = 0; i < arbiter->count; i++) {
@@ -129,6 +129,7 @@ CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
         contact->bounce = cpvdot(parting, normal) * arbiter->e;
         contact->jBias = 0;
     }
+    if (slow) cpxScaleContacts(slow, arbiter);
 }
 
 // A body has no field for its slot, so the one that chains sleepers is borrowed. Whatever it holds
@@ -160,7 +161,7 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
             cpxPrefetchBytes(soon->body_a, sizeof(cpBody));
             cpxPrefetchBytes(soon->body_b, sizeof(cpBody));
         }
-        prepareContacts(arbiter, step);
+        prepareContacts(solver->slow, arbiter, step);
         const uint32_t a = slotOf(solver, arbiter->body_a), b = slotOf(solver, arbiter->body_b);
         const cpxTurn turn = {arbiter,
                               {a, b},
@@ -342,7 +343,8 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, con
                           CPX_RESERVE(solver->slots, slots) && CPX_RESERVE(solver->shared, slots) &&
                           CPX_RESERVE(solver->turns, turns) && CPX_RESERVE(solver->levels, turns);
     if (!solver->isScheduled) {
-        for (int i = 0; i < count; i++) prepareContacts(solver->arbiters->arr[i], step);
+        for (int i = 0; i < count; i++)
+            prepareContacts(solver->slow, solver->arbiters->arr[i], step);
         return;
     }
     solver->slots.count = 0;

@@ -9,6 +9,7 @@
 
 #include "bodies.h"
 #include "private.h"
+#include "slow.h"
 
 /// Whether an impulse moves it. A kinematic body that is given a moment turns, like a seesaw.
 static inline bool cpxIsMovable(const cpBody *body) {
@@ -137,6 +138,7 @@ typedef struct cpxSolver {
     const cpArray *arbiters;
     int count;
     cpFloat dtRatio;
+    cpxSlow *slow;    ///< NULL unless the step has local time.
     cpxPulls pulls;   ///< The step's, which it must leave room for between its iterations.
     bool isScheduled; ///< If not, this step takes the plain loop, which needs no memory.
     CPX_ARRAY(cpxSolverSlot) slots;

@@ -161,7 +161,7 @@ bool cpxStep(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
     }
     cpxPullsPrepare(physics->pulls, dt);
     const bool hasCustomBodies = cpxAccelerateBodies(physics, dt);
-    if (hasLocalTime) cpxScaleConstraints(physics, contacts, joints);
+    if (hasLocalTime) cpxScaleJoints(physics, joints);
 
     // Solve for the velocities, starting from the last step's impulses.
     solve(physics, contacts < active->num ? parts : NULL, dtRatio);

@@ -57,6 +57,10 @@ void cpxTrackerReindexIfResting(cpxTracker *tracker, const cpShape *shape);
 void cpxTrackerSetPartOwner(cpxTracker *tracker, cpxPartOwner *owner);
 void cpxTrackerSetPulls(cpxTracker *tracker, const cpxPulls *pulls);
 
+/// cpxTrackerFindId for many bodies, at a fraction of the cost. Each item becomes the body whose id
+/// is its key, or NULL if only that call can tell.
+void cpxTrackerFindBodies(const cpxTracker *tracker, cpxKeyedArray *ids);
+
 /// The lists of slowed bodies and zones. Once the world has filled them for a step of `dt`, Begin
 /// brings the bodies' velocities to their scales. End empties them.
 cpxSlow *cpxTrackerGetSlow(cpxTracker *tracker);

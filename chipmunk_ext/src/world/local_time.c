@@ -45,7 +45,7 @@ static bool stockSpare(cpxLocalTime *local) {
     for (int kind = 0; kind < CPX_LOCAL_KINDS; kind++) {
         if (!CPX_RESERVE(local->live[kind], count)) return false;
     }
-    if (!CPX_RESERVE(local->spares, count) || !CPX_RESERVE(local->sorted, count) ||
+    if (!CPX_RESERVE(local->spares, count) || !CPX_RESERVE(local->sorted, 2 * count) ||
         !cpxMapReserve(&local->byId, count))
         return false;
     cpxLocalRecord *record = cpxAllocate(1, sizeof *record);
@@ -117,6 +117,10 @@ static cpxRates heldOf(const cpxLocalState *state) {
     return (cpxRates){cpv((cpFloat)state->x, (cpFloat)state->y), (cpFloat)state->spin};
 }
 
+static void endSlowing(cpBody *body, const cpxLocalState *state) {
+    cpxEndSlowing(&(cpxSlowBody){body, .scale = state->applied, .held = heldOf(state)});
+}
+
 const cpxKeyedArray *cpxSortLocalRecords(cpxLocalTime *local, cpxLocalKind kind) {
     const cpxLocalRecords *live = &local->live[kind];
     local->sorted.count = 0;
@@ -151,16 +155,39 @@ void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carrie
     carried.scale = restored.scale;
     if (carried.id && store(local, &carried)) return;
     // With no memory for a record, its velocity goes back to the world's time.
-    cpxRescale(&(cpxSlowBody){body, .scale = carried.applied, .held = heldOf(&carried)}, 1);
+    endSlowing(body, &carried);
 }
 
-void cpxLocalTimeStop(cpxLocalTime *local, cpBody *body) {
+void cpxLocalTimeStop(cpxLocalTime *local, const cpBody *body, uint64_t id, cpxStopped stopped) {
     cpxSlowBody *slowed = cpxFindSlowBody(local->slow, body);
-    if (slowed) slowed->held = (cpxRates){cpvzero, 0};
-    cpxLocalState state = cpxLocalTimeCarry(local, body);
-    state.x = state.y = state.spin = 0;
+    cpxLocalState state = stateOfBody(local, id);
+    if (stopped == CPX_STOPPED_TURNING) {
+        if (slowed) slowed->held.spin = 0;
+        state.spin = 0;
+    } else {
+        if (slowed) slowed->held.velocity = cpvzero;
+        state.x = state.y = 0;
+    }
     // It makes no new record, so it cannot fail.
     store(local, &state);
+}
+
+void cpxLocalTimeLeave(cpxLocalTime *local, cpBody *body, uint64_t id) {
+    cpxLocalRecord *record = cpxMapGet(&local->byId, id);
+    if (!record) return;
+    if (record->state.applied != 1) endSlowing(body, &record->state);
+    drop(record);
+}
+
+void cpxLocalTimeSignFrozen(cpxLocalTime *local) {
+    const cpxLocalRecords *live = &local->live[CPX_LOCAL_BODY];
+    for (size_t i = 0; i < live->count; i++) {
+        const cpxLocalState *state = &live->items[i]->state;
+        cpxObject found;
+        if (state->applied == 0 && cpxTrackerFindId(local->world->tracker, state->id, &found) &&
+            found.body && !cpxBodyIsResting(found.body))
+            cpxSignFrozen(found.body);
+    }
 }
 
 bool cpxLocalTimeAddArriving(cpxLocalTime *local, cpxLocalState state) {
@@ -229,8 +256,24 @@ static double scaleOf(cpxLocalTime *local, const cpBody *body, uint64_t id) {
     return scale;
 }
 
+static void listZones(cpxLocalTime *local) {
+    cpxSlow *slow = local->slow;
+    const cpxKeyedArray *zones = cpxSortLocalRecords(local, CPX_LOCAL_ZONE);
+    for (size_t i = 0; i < zones->count; i++) {
+        cpxLocalRecord *record = zones->items[i].as.item;
+        const cpxLocalState *state = &record->state;
+        const cpShape *shape = findOrDrop(record, state->id).shape;
+        if (shape && !CPX_PUSH(slow->zones, (cpxZone){shape, state->scale, .edge = state->edge}))
+            slow->isOutOfMemory = true;
+    }
+}
+
 void cpxLocalTimeDelayTimers(cpxLocalTime *local) {
     const cpxLocalRecords *clocks = &local->live[CPX_LOCAL_CLOCK];
+    if (!clocks->count) return;
+    cpxSlow *slow = local->slow;
+    listZones(local);
+    cpxPlaceZones(&slow->zones, &slow->zoneIndex);
     for (size_t i = clocks->count; i-- > 0;) {
         cpxLocalRecord *record = clocks->items[i];
         const cpxLocalState link = record->state;
@@ -238,8 +281,10 @@ void cpxLocalTimeDelayTimers(cpxLocalTime *local) {
         if (!timer) drop(record);
         const cpBody *body = timer ? findOrDrop(record, link.clock).body : NULL;
         if (!body || !timer->state.isRunning) continue;
+        const double scale = cpxApplyZones(&slow->zones, &slow->zoneIndex, body,
+                                           stateOfBody(local, link.clock).scale);
         // Rounded up, so that at a scale of 1/3 a timer takes three times its steps, and no more.
-        const double ticks = ceil(scaleOf(local, body, link.clock) * CPX_TICKS_PER_STEP - 1e-6);
+        const double ticks = ceil(scale * CPX_TICKS_PER_STEP - 1e-6);
         const cpxTicks delay = CPX_TICKS_PER_STEP - (cpxTicks)ticks;
         if (delay == 0) continue;
         cpxTimerState state = timer->state;
@@ -247,12 +292,14 @@ void cpxLocalTimeDelayTimers(cpxLocalTime *local) {
         state.since += delay;
         cpxTimerChange(timer, state);
     }
+    slow->zones.count = 0;
 }
 
-static void listBody(cpxSlow *slow, cpxLocalRecord *record) {
+/// `body` is the record's, or NULL if that is still to be found.
+static void listBody(cpxSlow *slow, cpxLocalRecord *record, cpBody *body) {
     const cpxLocalState *state = &record->state;
     CPX_ASSERT(cpxIsTimeScale(state->scale) && cpxIsTimeScale(state->applied));
-    cpBody *body = findOrDrop(record, state->id).body;
+    if (!body) body = findOrDrop(record, state->id).body;
     if (!body) return;
     const cpBodyType type = cpBodyGetType(body);
     // Only a forged save names a belt's part.
@@ -272,6 +319,18 @@ static void listBody(cpxSlow *slow, cpxLocalRecord *record) {
     }
 }
 
+static void listBodies(cpxLocalTime *local) {
+    const cpxLocalRecords *live = &local->live[CPX_LOCAL_BODY];
+    cpxKeyedArray *found = &local->sorted;
+    found->count = 0;
+    for (size_t i = 0; i < live->count; i++)
+        CPX_APPEND(*found, (cpxKeyed){live->items[i]->state.id, {NULL}});
+    cpxTrackerFindBodies(local->world->tracker, found);
+    // Backwards, since a record that is dropped gives its place to the last.
+    for (size_t i = live->count; i-- > 0;)
+        listBody(local->slow, live->items[i], found->items[i].as.item);
+}
+
 /// cpxWorldMoveBody has given these the velocities that take them to their poses in time.
 static void exemptMoves(const cpxWorld *world, cpxSlow *slow) {
     for (size_t i = 0; i < world->moves->all.count; i++) {
@@ -286,16 +345,8 @@ static void exemptMoves(const cpxWorld *world, cpxSlow *slow) {
 void cpxLocalTimeBeginStep(cpxLocalTime *local, double seconds) {
     if (!local->byId.count) return;
     cpxSlow *slow = local->slow;
-    const cpxKeyedArray *zones = cpxSortLocalRecords(local, CPX_LOCAL_ZONE);
-    for (size_t i = 0; i < zones->count; i++) {
-        cpxLocalRecord *record = zones->items[i].as.item;
-        const cpxLocalState *state = &record->state;
-        const cpShape *shape = findOrDrop(record, state->id).shape;
-        if (shape && !CPX_PUSH(slow->zones, (cpxZone){shape, state->scale, .edge = state->edge}))
-            slow->isOutOfMemory = true;
-    }
-    const cpxLocalRecords *bodies = &local->live[CPX_LOCAL_BODY];
-    for (size_t i = bodies->count; i-- > 0;) listBody(slow, bodies->items[i]);
+    listZones(local);
+    listBodies(local);
     if (!slow->zones.count && !slow->bodies.count) return;
     exemptMoves(local->world, slow);
     cpxTrackerBeginSlowStep(local->world->tracker, (cpFloat)seconds);
@@ -321,7 +372,7 @@ void cpxLocalTimeEndStep(cpxLocalTime *local) {
         state.y = keep(slowed->held.velocity.y);
         state.spin = keep(slowed->held.spin);
         if (id && store(local, &state)) continue;
-        cpxRescale(slowed, 1);
+        cpxEndSlowing(slowed);
         slow->isOutOfMemory = true;
     }
     cpxTrackerEndSlowStep(tracker);

@@ -82,8 +82,16 @@ void cpxLocalTimeDigest(cpxLocalTime *local, cpxDigest *digest);
 cpxLocalState cpxLocalTimeCarry(cpxLocalTime *local, cpBody *body);
 void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carried);
 
+typedef enum cpxStopped { CPX_STOPPED_MOVING, CPX_STOPPED_TURNING } cpxStopped;
+
 /// A frozen body shows no velocity to set to zero, so this clears the one that it would leave with.
-void cpxLocalTimeStop(cpxLocalTime *local, cpBody *body);
+void cpxLocalTimeStop(cpxLocalTime *local, const cpBody *body, uint64_t id, cpxStopped stopped);
+
+/// The body that had this id has been removed, and takes with it the velocity of its own time.
+void cpxLocalTimeLeave(cpxLocalTime *local, cpBody *body, uint64_t id);
+
+/// Follows the restore of a compact frame, whose zeros have lost their signs.
+void cpxLocalTimeSignFrozen(cpxLocalTime *local);
 
 /// Makes, changes or drops the record with that id. False if memory ran out.
 bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state);

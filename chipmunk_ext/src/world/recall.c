@@ -11,7 +11,7 @@ void cpxGhostsBeginFrame(cpxTrails *trails) {
     const cpxKeyedArray *all = cpxTrailsInOrder(trails);
     for (size_t i = 0; i < all->count; i++) {
         cpxTrail *trail = all->items[i].as.item;
-        if (trail->state.kind != CPX_TRAIL_OF_GHOST) continue;
+        if (trail->state.kind != CPX_TRAIL_OF_GHOST || !cpxTrailIsRunning(trail)) continue;
         cpBody *ghost = trail->state.count ? cpxTrailBody(trail) : NULL;
         const bool canMove = ghost && cpBodyGetType(ghost) == CP_BODY_TYPE_KINEMATIC;
         if (canMove) {
@@ -152,7 +152,9 @@ static void letGo(cpxTrail *trail, cpBody *body) {
     cpxTrackerExpectEdits(trail->trails->world->tracker);
     cpBodySetVelocity(body, cpvzero);
     cpBodySetAngularVelocity(body, 0);
-    cpxLocalTimeStop(trail->trails->world->localTime, body);
+    cpxLocalTime *local = trail->trails->world->localTime;
+    cpxLocalTimeStop(local, body, trail->state.body, CPX_STOPPED_MOVING);
+    cpxLocalTimeStop(local, body, trail->state.body, CPX_STOPPED_TURNING);
 }
 
 void cpxRecallsWake(cpxTrails *trails) {
@@ -161,7 +163,7 @@ void cpxRecallsWake(cpxTrails *trails) {
     trails->pulls.count = 0;
     for (size_t i = 0; i < all->count; i++) {
         cpxTrail *trail = all->items[i].as.item;
-        if (trail->state.recall.maxForce == 0) continue;
+        if (trail->state.recall.maxForce == 0 || !cpxTrailIsRunning(trail)) continue;
         cpxLedgerMarkDirty(&world->ledger, &trail->entry);
         cpBody *body = trail->state.count ? cpxTrailBody(trail) : NULL;
         if (!body || cpBodyGetType(body) != CP_BODY_TYPE_DYNAMIC || !cpxBodyIsSane(body)) {

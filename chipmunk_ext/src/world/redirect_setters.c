@@ -1,7 +1,7 @@
 // Chipmunk's setters, as redirect.h renames them. Each calls Chipmunk's own, and then tells any
 // world that knows the object, so that the edit is recorded and queries see it.
 #include "../physics/bodies.h"
-#include "world.h"
+#include "local_time.h"
 
 #include <chipmunk/chipmunk_unsafe.h>
 #include <chipmunk_ext/redirect_calls.h>
@@ -86,12 +86,31 @@ void cpx_cpBodySetCenterOfGravity(cpBody *body, cpVect cog) {
     noteBodyEdit(body);
 }
 
+// A frozen body shows zeros already, but one of them is -0: see track/hidden.c.
+
+static bool isPlainZero(cpVect rate) {
+    return cpveql(rate, cpvzero) && !signbit(rate.x) && !signbit(rate.y);
+}
+
+static void noteStop(const cpBody *body, cpxStopped stopped) {
+    CPX_EACH_RECORD(tracked, CPX_OBJECT_BODY, body) {
+        const cpxWorld *world = mendingWorld(tracked);
+        if (world && !world->isClosing)
+            cpxLocalTimeStop(world->localTime, body, tracked->id, stopped);
+    }
+}
+
 void cpx_cpBodySetVelocity(cpBody *body, cpVect velocity) {
+    if (isPlainZero(velocity) && !isPlainZero(cpBodyGetVelocity(body)))
+        noteStop(body, CPX_STOPPED_MOVING);
     cpBodySetVelocity(body, velocity);
     noteBodyEdit(body);
 }
 
 void cpx_cpBodySetAngularVelocity(cpBody *body, cpFloat angularVelocity) {
+    if (isPlainZero(cpv(angularVelocity, 0)) &&
+        !isPlainZero(cpv(cpBodyGetAngularVelocity(body), 0)))
+        noteStop(body, CPX_STOPPED_TURNING);
     cpBodySetAngularVelocity(body, angularVelocity);
     noteBodyEdit(body);
 }

@@ -4,18 +4,6 @@
 
 #include <inttypes.h>
 
-enum { PAGE_POSES = 64 };
-
-typedef struct PageState {
-    _Alignas(8) cpxTrailPage *older, *newer;
-    cpxPose poses[PAGE_POSES];
-} PageState;
-
-struct cpxTrailPage {
-    cpxEntry entry;
-    PageState state, image;
-};
-
 // The ledger's entries.
 
 static uint64_t keyOf(uint64_t body, uint32_t kind) {
@@ -134,6 +122,13 @@ cpBody *cpxTrailBody(const cpxTrail *trail) {
                                                                                       : NULL;
 }
 
+bool cpxTrailIsRunning(const cpxTrail *trail) {
+    const cpxWorld *world = trail->trails->world;
+    if (!world->isStepping || world->stepKind != CPX_STEP_WINDING) return true;
+    const cpBody *body = cpxTrailBody(trail);
+    return body && cpxTrackerFind(world->tracker, body)->entry.immuneSlot;
+}
+
 const cpxKeyedArray *cpxTrailsInOrder(cpxTrails *trails) {
     if (trails->isSorted) return &trails->sorted;
     trails->sorted.count = 0;
@@ -149,7 +144,7 @@ const cpxKeyedArray *cpxTrailsInOrder(cpxTrails *trails) {
 
 // The queue of poses.
 
-static PageState *editPage(const cpxTrail *trail, cpxTrailPage *page) {
+static cpxPageState *editPage(const cpxTrail *trail, cpxTrailPage *page) {
     cpxLedgerMarkDirty(ledgerOf(trail), &page->entry);
     return &page->state;
 }
@@ -182,21 +177,21 @@ void cpxTrailDropOldest(cpxTrail *trail) {
     cpxTrailState *state = &trail->state;
     CPX_ASSERT(state->count > 0);
     cpxLedgerMarkDirty(ledgerOf(trail), &trail->entry);
-    if (--state->count == 0 || ++state->start == PAGE_POSES) retire(trail, state->oldest);
+    if (--state->count == 0 || ++state->start == CPX_PAGE_POSES) retire(trail, state->oldest);
 }
 
 void cpxTrailDropNewest(cpxTrail *trail) {
     cpxTrailState *state = &trail->state;
     CPX_ASSERT(state->count > 0);
     cpxLedgerMarkDirty(ledgerOf(trail), &trail->entry);
-    if (--state->count == 0 || (state->start + state->count) % PAGE_POSES == 0)
+    if (--state->count == 0 || (state->start + state->count) % CPX_PAGE_POSES == 0)
         retire(trail, state->newest);
 }
 
 bool cpxTrailPush(cpxTrail *trail, cpxPose pose) {
     cpxTrailState *state = &trail->state;
     cpxLedgerMarkDirty(ledgerOf(trail), &trail->entry);
-    const uint32_t at = (state->start + state->count) % PAGE_POSES;
+    const uint32_t at = (state->start + state->count) % CPX_PAGE_POSES;
     if (at == 0) {
         if (!stockSpare(trail)) return false;
         cpxTrailPage *page = state->spare;
@@ -216,12 +211,13 @@ static cpxPose wholePoseAt(const cpxTrailState *state, uint32_t ago) {
     const cpxTrailPage *page = NULL;
     if (at < ago) {
         page = state->oldest;
-        for (uint32_t i = 0; i < at / PAGE_POSES; i++) page = page->state.newer;
+        for (uint32_t i = 0; i < at / CPX_PAGE_POSES; i++) page = page->state.newer;
     } else {
         page = state->newest;
-        for (uint32_t i = last / PAGE_POSES; i > at / PAGE_POSES; i--) page = page->state.older;
+        for (uint32_t i = last / CPX_PAGE_POSES; i > at / CPX_PAGE_POSES; i--)
+            page = page->state.older;
     }
-    return page->state.poses[at % PAGE_POSES];
+    return page->state.poses[at % CPX_PAGE_POSES];
 }
 
 cpxPose cpxTrailPoseAt(const cpxTrail *trail, double ago) {
@@ -241,8 +237,8 @@ void cpxTrailEachPose(const cpxTrail *trail, cpxPoseFunc func, void *context) {
     const cpxTrailState *state = &trail->state;
     const cpxTrailPage *page = state->oldest;
     for (uint32_t at = state->start; at < state->start + state->count; at++) {
-        if (at && at % PAGE_POSES == 0) page = page->state.newer;
-        func(page->state.poses[at % PAGE_POSES], context);
+        if (at && at % CPX_PAGE_POSES == 0) page = page->state.newer;
+        func(page->state.poses[at % CPX_PAGE_POSES], context);
     }
 }
 
@@ -254,6 +250,7 @@ void cpxTrailsEndFrame(cpxTrails *trails) {
     const cpxKeyedArray *all = cpxTrailsInOrder(trails);
     for (size_t i = 0; i < all->count; i++) {
         cpxTrail *trail = all->items[i].as.item;
+        if (!cpxTrailIsRunning(trail)) continue;
         const cpBody *body = cpxTrailBody(trail);
         if (!body) {
             cpxTrailEnd(trail);

@@ -11,11 +11,21 @@
 #include "../physics/bodies.h"
 #include "world.h"
 
-enum { CPX_LONGEST_TRAIL = 1000000 };
+enum { CPX_LONGEST_TRAIL = 1000000, CPX_PAGE_POSES = 64 };
 
 typedef enum cpxTrailKind { CPX_TRAIL_BEHIND, CPX_TRAIL_OF_GHOST } cpxTrailKind;
 
 typedef struct cpxTrailPage cpxTrailPage;
+
+typedef struct cpxPageState {
+    _Alignas(8) cpxTrailPage *older, *newer;
+    cpxPose poses[CPX_PAGE_POSES];
+} cpxPageState;
+
+struct cpxTrailPage {
+    cpxEntry entry;
+    cpxPageState state, image;
+};
 
 typedef struct cpxRecall {
     double speed, maxForce; ///< The body is being recalled while `maxForce` is above 0.
@@ -84,6 +94,9 @@ void cpxTrailEnd(cpxTrail *trail);
 
 /// NULL if it has left the space.
 cpBody *cpxTrailBody(const cpxTrail *trail);
+
+/// Whether it takes part in the running step. In one of winding, only an immune body's does.
+bool cpxTrailIsRunning(const cpxTrail *trail);
 
 /// Adds a newest pose, and drops the oldest if it is full. False if memory ran out.
 bool cpxTrailPush(cpxTrail *trail, cpxPose pose);
