@@ -36,6 +36,7 @@ static cpBody *spawn(cpxWorld *world, uint64_t *random, cpCollisionType type) {
         cpShapeSetCollisionType(shape, type);
         if (!randomBelow(random, 3)) cpShapeSetMass(shape, 2);
     }
+    EXPECT_OK(cpxWorldSetTrail(world, body, 70));
     return body;
 }
 
@@ -56,6 +57,10 @@ static void edit(cpxWorld *world, uint64_t *random, cpBody **slot, cpCollisionTy
         cpBodySetVelocity(body, cpv((cpFloat)randomBetween(random, -90, 90), 150));
     } else if (choice == 2) {
         cpBodyEachConstraint(body, dropJoint, world);
+    } else if (choice == 3) {
+        EXPECT_OK(cpxWorldRecallBody(world, body, 1, (cpFloat)(9000 * randomBelow(random, 2))));
+    } else if (choice == 4) {
+        EXPECT_OK(cpxWorldSetBodyTimeScale(world, body, randomBelow(random, 3) / 2.0));
     }
 }
 
@@ -130,18 +135,26 @@ static void noteJoint(cpBody *body, cpConstraint *joint, void *isJoined) {
     *(bool *)isJoined = true;
 }
 
+/// Zero if its trail is empty.
+static cpVect trailEndOf(const Play *play, const cpBody *body) {
+    cpxPose pose = {cpvzero, 0};
+    ck_assert_int_ne(cpxWorldGetTrailPose(play->rig.world, body, 0, &pose), CPX_ERROR_STATE);
+    return pose.position;
+}
+
 static void expectASeekToLeaveThem(Play *play, cpxFrame frame) {
-    cpVect positions[IMMUNE];
+    cpVect positions[IMMUNE], trailEnds[IMMUNE];
     bool isJoined[IMMUNE] = {false};
     for (int i = 0; i < IMMUNE; i++) {
         if (!play->immune.bodies[i]) continue;
         positions[i] = cpBodyGetPosition(play->immune.bodies[i]);
+        trailEnds[i] = trailEndOf(play, play->immune.bodies[i]);
         cpBodyEachConstraint(play->immune.bodies[i], noteJoint, &isJoined[i]);
     }
     EXPECT_OK(cpxHistorySeek(play->rig.history, frame));
     for (int i = 0; i < IMMUNE; i++) {
         const cpBody *body = play->immune.bodies[i];
-        EXPECT(!body || (cpBodyGetSpace(body) &&
+        EXPECT(!body || (cpBodyGetSpace(body) && cpveql(trailEndOf(play, body), trailEnds[i]) &&
                          (isJoined[i] || cpveql(cpBodyGetPosition(body), positions[i]))),
                "seed %d: a seek moved body %d", play->seed, i);
     }

@@ -23,11 +23,11 @@ CPX_EXPORT cpxStatus cpxHistoryStartWinding(cpxHistory *history, double speed);
 // A seek takes no time, so they stand; it runs the separate callback for a shape that it takes away
 // from an immune one. A snapshot's restore, a load and Verify put them back like everything else.
 
-/// Whether a body, with its shapes, or a timer is immune. It then keeps what happens to it, its
-/// spawn and its death included, and a dead one is RELEASED only when no frame has it. A joint with
-/// an immune end stays as it is, and that end follows the other; the joint ends if the other is
-/// rewound out of the space. The mark is saved, but does not rewind or count in the hash. Legal in
-/// any callback; CPX_ERROR_STATE in a session.
+/// Whether a body, with its shapes, trail and moves, or a timer is immune. It then keeps what
+/// happens to it, its spawn and its death included, and a dead one is RELEASED only when no frame
+/// has it. A joint with an immune end stays as it is, and that end follows the other; the joint
+/// ends if the other is rewound out of the space. The mark is saved, but does not rewind or count
+/// in the hash. Legal in any callback; CPX_ERROR_STATE in a session.
 CPX_EXPORT cpxStatus cpxWorldSetImmune(cpxWorld *world, cpxObject object, cpBool immune);
 
 /// cpxWorldAddState, for memory that is immune. cpxWorldRemoveState ends it.

@@ -7,6 +7,7 @@
 #include "../world/local_time.h"
 #include "../world/moves.h"
 #include "../world/timers.h"
+#include "../world/trails.h"
 #include "loop.h"
 
 /// The immune function, the immune timers and the physics. False if memory ran out.
@@ -25,6 +26,7 @@ static bool playImmune(cpxWorld *world) {
     cpxLocalTimeDelayTimers(world->localTime);
     cpxTimersBeginFrame(world->timers);
     cpxTrackerRefreshShapes(world->tracker);
+    cpxGhostsBeginFrame(world->trails);
     cpxRunImmuneFunc(world);
     cpxTimersFire(world->timers);
     cpxWorldFlush(world);
@@ -32,17 +34,21 @@ static bool playImmune(cpxWorld *world) {
     cpxPaceAdvance(world, world->dt);
     cpxBeltsWind(world->belts, offset * pace, rate * pace);
     cpxMovesDrive(world->moves);
+    cpxRecallsWake(world->trails);
     cpxLocalTimeBeginStep(world->localTime, world->dt);
+    cpxRecallsPull(world->trails, world->dt);
     const bool succeeded = cpxStepImmuneBodies(cpxImmuneBodiesOf(world), (cpFloat)-offset,
                                                (cpFloat)rate, !world->discrete.state);
     cpxLocalTimeEndStep(world->localTime);
     cpxMovesStop(world->moves);
+    cpxRecallsFinish(world->trails);
     cpxWorldRunPending(world);
     cpxMovesEndFrame(world->moves);
+    cpxTrailsEndFrame(world->trails);
     world->isStepping = false;
     cpxWorldLeaveCallback(world);
     return cpxSetupScan(world->setup, true) && !cpxTrackerTakeOutOfMemory(world->tracker) &&
-           succeeded && !cpxBeltsRanOutOfMemory(world->belts);
+           succeeded && !cpxBeltsRanOutOfMemory(world->belts) && !world->trails->isOutOfMemory;
 }
 
 /// What the immune step changes of the rest can be undone only in a frame that is kept.

@@ -1,10 +1,12 @@
-// Immunity: its public calls, and carrying timers and memory over a seek.
+// Immunity: its public calls, and carrying timers, memory, trails and moves over a seek.
 #include "immunity.h"
 
 #include "../base/assert.h"
 #include "../base/bytes.h"
 #include "local_time.h"
+#include "moves.h"
 #include "timers.h"
+#include "trails.h"
 
 #include <chipmunk_ext/time_control.h>
 
@@ -19,12 +21,31 @@ typedef struct BlockCopy {
     size_t offset;
 } BlockCopy;
 
+typedef struct TrailCopy {
+    cpxTrail *trail;
+    cpxTrailState state;
+    const cpxTracked *body;
+} TrailCopy;
+
+typedef struct PageCopy {
+    cpxTrailPage *page;
+    cpxPageState state;
+} PageCopy;
+
+typedef struct MoveCopy {
+    const cpxTracked *body;
+    cpxPose pose;
+} MoveCopy;
+
 /// Each copy holds its entry.
 struct cpxImmunity {
     cpxImmuneBodies *bodies;
     CPX_ARRAY(TimerCopy) timers;
     CPX_ARRAY(BlockCopy) blocks;
     cpxBytes memory;
+    CPX_ARRAY(TrailCopy) trails;
+    CPX_ARRAY(PageCopy) pages;
+    CPX_ARRAY(MoveCopy) moves;
     CPX_ARRAY(cpxLocalState) localTimes; ///< The scales, zones and clocks of what is immune.
     cpxFrame frame;                      ///< At which the copies were made.
     uint64_t mostTimerId;
@@ -40,10 +61,11 @@ bool cpxAddImmunity(cpxWorld *world) {
 void cpxImmunityFree(cpxImmunity *immunity) {
     if (!immunity) return;
     cpxImmuneBodiesFree(immunity->bodies);
-    cpxFree(immunity->timers.items);
-    cpxFree(immunity->blocks.items);
-    cpxFree(immunity->memory.items);
-    cpxFree(immunity->localTimes.items);
+    void *const arrays[] = {immunity->timers.items,    immunity->blocks.items,
+                            immunity->memory.items,    immunity->trails.items,
+                            immunity->pages.items,     immunity->moves.items,
+                            immunity->localTimes.items};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
     cpxFree(immunity);
 }
 
@@ -108,6 +130,74 @@ static bool putBackLocalTimes(cpxWorld *world) {
     return succeeded;
 }
 
+// A body's paths: its trail, with any recall, its trail as a ghost, and the move that it is to
+// make.
+
+static bool copyPage(cpxImmunity *immunity, cpxTrailPage *page) {
+    if (!CPX_PUSH(immunity->pages, (PageCopy){page, page->state})) return false;
+    cpxLedgerHold(&page->entry, CPX_PLACE_NONE);
+    return true;
+}
+
+static bool copyTrail(cpxWorld *world, const cpxTracked *body, cpxTrailKind kind) {
+    cpxImmunity *immunity = world->immunity;
+    cpxTrail *trail = cpxFindTrail(world->trails, body->id, kind);
+    if (!trail) return true;
+    if (!CPX_PUSH(immunity->trails, (TrailCopy){trail, trail->state, body})) return false;
+    cpxLedgerHold(&trail->entry, CPX_PLACE_NONE);
+    for (cpxTrailPage *page = trail->state.oldest; page; page = page->state.newer) {
+        if (!copyPage(immunity, page)) return false;
+    }
+    return !trail->state.spare || copyPage(immunity, trail->state.spare);
+}
+
+static bool copyPaths(cpxWorld *world, const cpxTracked *body) {
+    if (!body || !body->id) return true;
+    const cpxMove *move = cpxMapGet(&world->moves->byBody, body->id);
+    if (move) {
+        const cpxPose pose = {cpv((cpFloat)move->x, (cpFloat)move->y), (cpFloat)move->angle};
+        if (!CPX_PUSH(world->immunity->moves, (MoveCopy){body, pose})) return false;
+    }
+    return copyTrail(world, body, CPX_TRAIL_BEHIND) && copyTrail(world, body, CPX_TRAIL_OF_GHOST);
+}
+
+static void endRestoredPaths(cpxWorld *world) {
+    const cpxEntries *marked = &world->ledger.immune;
+    for (size_t i = 0; i < marked->count; i++) {
+        const cpxTracked *body = cpxAsTracked(marked->items[i]);
+        if (!body || !body->id) continue;
+        cpxMovesCancel(world->moves, body->id);
+        for (cpxTrailKind kind = CPX_TRAIL_BEHIND; kind <= CPX_TRAIL_OF_GHOST; kind++) {
+            cpxTrail *trail = cpxFindTrail(world->trails, body->id, kind);
+            if (trail) cpxTrailEnd(trail);
+        }
+    }
+    // Its body may have had to take another id.
+    for (size_t i = 0; i < world->immunity->trails.count; i++) {
+        cpxTrail *trail = world->immunity->trails.items[i].trail;
+        if (trail->entry.place == CPX_PLACE_IN_PLAY) cpxTrailEnd(trail);
+    }
+}
+
+static bool putBackPaths(cpxWorld *world) {
+    const cpxImmunity *immunity = world->immunity;
+    endRestoredPaths(world);
+    for (size_t i = 0; i < immunity->pages.count; i++)
+        immunity->pages.items[i].page->state = immunity->pages.items[i].state;
+    for (size_t i = 0; i < immunity->trails.count; i++) {
+        const TrailCopy *copy = &immunity->trails.items[i];
+        copy->trail->state = copy->state;
+        copy->trail->state.body = copy->body->id;
+        cpxTrailEnter(copy->trail);
+    }
+    bool succeeded = true;
+    for (size_t i = 0; i < immunity->moves.count; i++) {
+        const MoveCopy *copy = &immunity->moves.items[i];
+        succeeded &= cpxMovesAdd(world->moves, copy->body->id, copy->pose);
+    }
+    return succeeded;
+}
+
 bool cpxCopyImmune(cpxWorld *world, cpxFollowing following) {
     cpxImmunity *immunity = world->immunity;
     const cpxEntries *marked = &world->ledger.immune;
@@ -115,7 +205,8 @@ bool cpxCopyImmune(cpxWorld *world, cpxFollowing following) {
     cpxImmunityNoteIds(world);
     bool succeeded = cpxCopyImmuneBodies(immunity->bodies, following) && copyLocalTimes(world);
     for (size_t i = 0; succeeded && i < marked->count; i++)
-        succeeded = copyEntry(immunity, marked->items[i]);
+        succeeded = copyEntry(immunity, marked->items[i]) &&
+                    copyPaths(world, cpxAsTracked(marked->items[i]));
     if (!succeeded) cpxDropImmune(world);
     return succeeded;
 }
@@ -127,6 +218,11 @@ void cpxDropImmune(cpxWorld *world) {
         cpxLedgerDrop(&world->ledger, &immunity->timers.items[i].record->entry, CPX_PLACE_NONE);
     for (size_t i = 0; i < immunity->blocks.count; i++)
         cpxLedgerDrop(&world->ledger, immunity->blocks.items[i].entry, CPX_PLACE_NONE);
+    for (size_t i = 0; i < immunity->trails.count; i++)
+        cpxLedgerDrop(&world->ledger, &immunity->trails.items[i].trail->entry, CPX_PLACE_NONE);
+    for (size_t i = 0; i < immunity->pages.count; i++)
+        cpxLedgerDrop(&world->ledger, &immunity->pages.items[i].page->entry, CPX_PLACE_NONE);
+    immunity->trails.count = immunity->pages.count = immunity->moves.count = 0;
     immunity->timers.count = immunity->blocks.count = immunity->memory.count = 0;
     immunity->localTimes.count = 0;
 }
@@ -170,6 +266,7 @@ bool cpxPutBackImmune(cpxWorld *world) {
         ledger->targets.items[i].entry->isTarget = true;
     bool succeeded = cpxPutBackImmuneBodies(immunity->bodies);
     succeeded &= putBackLocalTimes(world);
+    succeeded &= putBackPaths(world);
     for (size_t i = 0; i < ledger->targets.count; i++) {
         cpxTarget *target = &ledger->targets.items[i];
         target->place = (cpxPlace)target->entry->place;

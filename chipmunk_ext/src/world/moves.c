@@ -174,6 +174,18 @@ void cpxMovesEndFrame(cpxMoves *moves) {
     reindex(moves);
 }
 
+void cpxMovesCancel(cpxMoves *moves, uint64_t body) {
+    cpxMove *move = cpxMapGet(&moves->byBody, body);
+    if (!move) return;
+    const cpxMove *last = &moves->all.items[--moves->all.count];
+    cpxMapRemove(&moves->byBody, body);
+    markDirty(moves);
+    if (move == last) return;
+    *move = *last;
+    cpxMapRemove(&moves->byBody, move->body);
+    cpxMapPut(&moves->byBody, move->body, move);
+}
+
 void cpxMovesDigest(const cpxMoves *moves, cpxDigest *digest) {
     if (isIdle(moves)) return;
     uint64_t hash = cpxMixFloat(0, moves->duration);
@@ -221,16 +233,18 @@ bool cpxAddMoves(cpxWorld *world) {
            cpxLedgerAddPermanent(&world->ledger, &moves->madeEntry, &madeEntry, moves);
 }
 
-/// The body's move, made blank if it has none. NULL if memory ran out.
-static cpxMove *moveFor(cpxMoves *moves, uint64_t body) {
+bool cpxMovesAdd(cpxMoves *moves, uint64_t body, cpxPose pose) {
     cpxMove *move = cpxMapGet(&moves->byBody, body);
-    if (move) return move;
-    const size_t count = moves->all.count + 1;
-    if (!cpxMovesReserve(moves, count)) return NULL;
-    CPX_APPEND(moves->all, (cpxMove){.body = body});
-    move = &moves->all.items[count - 1];
-    cpxMapPut(&moves->byBody, body, move);
-    return move;
+    if (!move) {
+        if (!cpxMovesReserve(moves, moves->all.count + 1)) return false;
+        CPX_APPEND(moves->all, (cpxMove){.body = body});
+        move = &moves->all.items[moves->all.count - 1];
+        cpxMapPut(&moves->byBody, body, move);
+    }
+    *move =
+        (cpxMove){body, pose.position.x, pose.position.y, pose.angle, .isDriven = move->isDriven};
+    markDirty(moves);
+    return true;
 }
 
 static cpxStatus check(const cpxWorld *world, cpBody *body, cpxPose pose, const char *caller) {
@@ -255,10 +269,5 @@ cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose) {
     const cpxStatus status = check(world, body, pose, __func__);
     if (status != CPX_OK) return status;
     const uint64_t id = cpxTrackerGetId(world->tracker, CPX_OBJECT_BODY, body);
-    cpxMoves *moves = world->moves;
-    cpxMove *move = id ? moveFor(moves, id) : NULL;
-    if (!move) return cpxFailMemory(__func__);
-    *move = (cpxMove){id, pose.position.x, pose.position.y, pose.angle, .isDriven = move->isDriven};
-    markDirty(moves);
-    return CPX_OK;
+    return id && cpxMovesAdd(world->moves, id, pose) ? CPX_OK : cpxFailMemory(__func__);
 }

@@ -45,6 +45,10 @@ void cpxMovesStop(cpxMoves *moves);
 /// The frame's physics is over, after any number of steps or none.
 void cpxMovesEndFrame(cpxMoves *moves);
 
+/// Gives the body with that id a move in place of any that it had. False if memory ran out.
+bool cpxMovesAdd(cpxMoves *moves, uint64_t body, cpxPose pose);
+void cpxMovesCancel(cpxMoves *moves, uint64_t body);
+
 void cpxMovesDigest(const cpxMoves *moves, cpxDigest *digest);
 
 /// Makes room for `count` moves in all. False if memory ran out.
