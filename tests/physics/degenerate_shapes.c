@@ -161,8 +161,7 @@ LOOP_TEST(contactsAreAsDeepAsTheOverlap, KINDS) {
     cpBody *bodies[2] = {cpBodyNew(1, 1), cpBodyNew(1, 1)};
     int touching = 0;
     for (Kind other = 0; other < KINDS; other++) {
-        // Between nearly repeated vertices is a tiny face, which may rightly bear the contact. It
-        // also misleads Chipmunk's search now and then, on which we rely for flat shapes.
+        // Between nearly repeated vertices is a tiny face, which may rightly bear the contact.
         const bool hasSpecks = run == NEARLY_REPEATED || other == NEARLY_REPEATED;
         int wrong = 0, wrongInChipmunk = 0;
         for (int pair = 0; pair < PAIRS; pair++) {
@@ -178,11 +177,36 @@ LOOP_TEST(contactsAreAsDeepAsTheOverlap, KINDS) {
             cpShape *const made[] = {a.shape, a.twin, b.shape, b.twin};
             for (int i = 0; i < 4; i++) cpShapeFree(made[i]);
         }
-        EXPECT(wrong <= (hasSpecks ? PAIRS / 100 : 0) && wrong <= wrongInChipmunk,
-               "kinds %d and %d: %d wrong, and %d in Chipmunk", run, other, wrong, wrongInChipmunk);
+        EXPECT(wrong == 0, "kinds %d and %d: %d wrong, and %d in Chipmunk", run, other, wrong, wrongInChipmunk);
     }
     ck_assert_int_gt(touching, PAIRS / 2);
     for (int i = 0; i < 2; i++) cpBodyFree(bodies[i]);
+}
+
+// Rounding can make the far end of a tiny face seem the highest vertex, and Chipmunk then takes
+// that face for the top.
+TEST(aNeedleLiesOnATopThatEndsInTinyFaces) {
+    const cpFloat cut = OR_FLOATS(2e-15, 1e-6);
+    const cpVect crate[] = {{-10, -10},     {10, -10},       {10, 10 - cut},
+                            {10 - cut, 10}, {-10 + cut, 10}, {-10, 10 - cut}};
+    cpBody *body = cpBodyNew(1, 1);
+    cpShape *top = cpPolyShapeNewRaw(body, 6, crate, 0);
+    cpShape *needle = cpPolyShapeNewRaw(body, 2, (cpVect[]){{-3, 9}, {4, 9.5F}}, 0);
+    for (int turn = 0; turn < 1000; turn++) {
+        cpBodySetAngle(body, (cpFloat)turn);
+        cpShapeCacheBB(top);
+        cpShapeCacheBB(needle);
+        cpxManifold manifold;
+        EXPECT(cpxCollideShapes(top, needle, &manifold), "no contact at an angle of %d", turn);
+        for (int i = 0; i < manifold.count; i++) {
+            const cpVect at = cpBodyWorldToLocal(body, manifold.points[i].onA);
+            EXPECT(cpvnear(at, cpv(at.x < 0 ? -3 : 4, 10), SLACK), "%g, %g at an angle of %d", at.x,
+                   at.y, turn);
+        }
+    }
+    cpShapeFree(top);
+    cpShapeFree(needle);
+    cpBodyFree(body);
 }
 
 // A ball or a crate, sharp or rounded, beside or astride each of the spare vertices of a slab.

@@ -73,15 +73,19 @@ static inline Edge edgeOf(const Core *core, int face) {
     return (Edge){core->faces[first].v0, core->faces[face].v0, first, face};
 }
 
-/// Whether the face lies between a vertex and its repeat. Its normal is then zero or, if rounding
-/// has parted the two, may point anywhere.
-static inline bool isFalseFace(const Core *core, int face) {
+/// Whether the face lies between a vertex and its repeat.
+static inline bool isTiny(const Core *core, int face) {
     const Edge edge = edgeOf(core, face);
     const cpBB box = core->shape->bb;
     const cpFloat tiny = LEAST_TURN * (box.r - box.l + box.t - box.b);
-    if (cpvdistsq(edge.start, edge.end) > tiny * tiny) return false;
+    return cpvdistsq(edge.start, edge.end) <= tiny * tiny;
+}
+
+/// A tiny face's normal is zero or, if rounding has parted its ends, may point anywhere.
+static inline bool isFalseFace(const Core *core, int face) {
+    if (!isTiny(core, face)) return false;
     const cpVect normal = core->faces[face].n;
-    return cpveql(normal, cpvzero) || cpvcross(core->faces[edge.first].n, normal) < -LEAST_TURN ||
+    return cpveql(normal, cpvzero) || cpvcross(core->faces[faceBefore(core, face)].n, normal) < -LEAST_TURN ||
            cpvcross(normal, core->faces[faceAfter(core, face)].n) < -LEAST_TURN;
 }
 
@@ -303,7 +307,7 @@ static bool clipSides(const Core *a, int faceA, const Core *b, int faceB, cpVect
 /// Whether some vertex is no corner, being repeated or in the middle of a side.
 static bool hasSpareVertex(const Core *core) {
     for (int i = 0; i < core->count; i++) {
-        if (areInLine(core, i, faceAfter(core, i)) || isFalseFace(core, i)) return true;
+        if (areInLine(core, i, faceAfter(core, i)) || isTiny(core, i)) return true;
     }
     return false;
 }
