@@ -57,6 +57,14 @@ static Folder newFolder(void) {
     return folder;
 }
 
+static size_t countFiles(const Folder *folder) {
+    glob_t found;
+    ck_assert_int_eq(glob(folder->all, 0, NULL, &found), 0);
+    const size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
 /// Returns how many files it had.
 static size_t removeFolder(const Folder *folder) {
     glob_t found;
@@ -86,10 +94,35 @@ LOOP_TEST(aFullDiskOrAKillLeavesTheOldFileWhole, 2) {
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     ck_assert(run ? WIFSIGNALED(status) : WEXITSTATUS(status) == CPX_ERROR_IO);
     EXPECT_OK(cpxWorldLoadFile(shop->rig.world, folder.save));
-    ck_assert_uint_eq(removeFolder(&folder), 1 + (size_t)run);
     expectWorldToBe(shop->rig.world, old);
+    ck_assert_uint_eq(countFiles(&folder), 1 + (size_t)run);
+    EXPECT_OK(cpxWorldSaveFile(shop->rig.world, folder.save));
+    ck_assert_uint_eq(removeFolder(&folder), 1);
     cpxBufferFree(&old);
     workshopFree(shop);
+}
+
+static void stopHere(int number) {
+    (void)number;
+    (void)raise(SIGSTOP);
+}
+
+TEST(aSaveSparesTheFileOfOneThatIsUnderWay) {
+    const Folder folder = newFolder();
+    const Rig rig = rigNew(0);
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGXFSZ, stopHere);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
+        _exit(cpxWorldSaveFile(rig.world, folder.save));
+    }
+    int status = 0;
+    ck_assert(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+    const cpxStatus saved = cpxWorldSaveFile(rig.world, folder.save);
+    ck_assert(kill(child, SIGKILL) == 0 && waitpid(child, &status, 0) == child);
+    ck_assert_int_eq(saved, CPX_OK);
+    ck_assert_uint_eq(removeFolder(&folder), 2);
+    rigFree(rig);
 }
 
 TEST(aLinkAndPermissionsAreKept) {

@@ -1,11 +1,16 @@
 #if !defined(_WIN32) && !defined(_XOPEN_SOURCE)
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
 #endif
+#ifndef _DARWIN_C_SOURCE
+#define _DARWIN_C_SOURCE // NOLINT(bugprone-reserved-identifier): for flock
+#endif
 #ifndef _FILE_OFFSET_BITS
 #define _FILE_OFFSET_BITS 64 // NOLINT(bugprone-reserved-identifier): for files over 2 GiB
 #endif
 
 #include "file.h"
+
+#include "../base/digest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,8 +70,33 @@ static int64_t sizeOf(FILE *file) {
     return _filelengthi64(_fileno(file));
 }
 
+enum { SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
+
+static void setErrno(void) {
+    const DWORD reason = GetLastError();
+    errno = reason == ERROR_FILE_EXISTS ? EEXIST : reason == ERROR_PATH_NOT_FOUND ? ENOENT : EACCES;
+}
+
+/// Windows names only a file that is open, so a link's missing target is made for that moment.
 static bool followLinks(const char *path, Path *target) {
-    return joinPath(target, "", 0, path);
+    wchar_t wide[MOST_PATH];
+    if (!widen(path, wide, MOST_PATH)) return false;
+    const DWORD attributes = GetFileAttributesW(wide);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return joinPath(target, "", 0, path);
+    HANDLE handle = CreateFileW(wide, GENERIC_WRITE, SHARE_ALL, NULL, OPEN_ALWAYS, 0, NULL);
+    if (handle == INVALID_HANDLE_VALUE) {
+        setErrno();
+        return false;
+    }
+    const bool wasMissing = GetLastError() != ERROR_ALREADY_EXISTS;
+    const DWORD length = GetFinalPathNameByHandleW(handle, wide, MOST_PATH, 0);
+    CloseHandle(handle);
+    const bool isNamed = length > 0 && length < MOST_PATH;
+    if (isNamed && wasMissing) DeleteFileW(wide);
+    errno = length ? ENAMETOOLONG : EACCES;
+    return isNamed &&
+           WideCharToMultiByte(CP_UTF8, 0, wide, -1, target->text, MOST_PATH, NULL, NULL);
 }
 
 static int openExisting(const char *path) {
@@ -81,8 +111,13 @@ static bool isSpecial(const char *path) {
            (status.st_mode & _S_IFMT) != _S_IFREG;
 }
 
-static unsigned long processNumber(void) {
-    return GetCurrentProcessId();
+/// Sharing nothing, this opens only a file that nobody else has open.
+static void removeIfAbandoned(const char *path) {
+    wchar_t wide[MOST_PATH];
+    if (!widen(path, wide, MOST_PATH)) return;
+    HANDLE handle = CreateFileW(wide, DELETE, 0, NULL, OPEN_EXISTING,
+                                FILE_FLAG_DELETE_ON_CLOSE | FILE_FLAG_OPEN_REPARSE_POINT, NULL);
+    if (handle != INVALID_HANDLE_VALUE) CloseHandle(handle);
 }
 
 static int createLike(const char *path, const char *model) {
@@ -91,13 +126,9 @@ static int createLike(const char *path, const char *model) {
     if (!widen(path, wide, MOST_PATH)) return -1;
     // Unlike _wopen, this lets the file be renamed while it is open.
     HANDLE handle =
-        CreateFileW(wide, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
-                    NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+        CreateFileW(wide, GENERIC_WRITE, SHARE_ALL, NULL, CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
     if (handle == INVALID_HANDLE_VALUE) {
-        const DWORD reason = GetLastError();
-        errno = reason == ERROR_FILE_EXISTS      ? EEXIST
-                : reason == ERROR_PATH_NOT_FOUND ? ENOENT
-                                                 : EACCES;
+        setErrno();
         return -1;
     }
     const int file = _open_osfhandle((intptr_t)handle, _O_WRONLY | _O_BINARY | _O_NOINHERIT);
@@ -123,7 +154,8 @@ static bool closeFile(int file) {
     return _close(file) == 0;
 }
 
-static bool renameOver(const char *from, const char *to) {
+static bool renameOver(int file, const char *from, const char *to) {
+    (void)file;
     wchar_t wideFrom[MOST_PATH], wideTo[MOST_PATH];
     if (!widen(from, wideFrom, MOST_PATH) || !widen(to, wideTo, MOST_PATH)) return false;
     if (MoveFileExW(wideFrom, wideTo, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH))
@@ -139,6 +171,7 @@ static void removeFile(const char *path) {
 
 #else
 
+#include <sys/file.h>
 #include <unistd.h>
 
 FILE *cpxOpenFile(const char *path, const char *mode) {
@@ -175,8 +208,21 @@ static bool isSpecial(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-static unsigned long processNumber(void) {
-    return (unsigned long)getpid();
+/// A file may be renamed or removed between its being opened and locked.
+static bool isNamed(int file, const char *path) {
+    struct stat own, named;
+    return fstat(file, &own) == 0 && lstat(path, &named) == 0 && own.st_ino == named.st_ino;
+}
+
+/// A temporary file's writer holds a lock on it, which ends with the process.
+static void removeIfAbandoned(const char *path) {
+#ifdef __EMSCRIPTEN__
+    return; // Its locks always succeed.
+#endif
+    const int file = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0 && isNamed(file, path)) (void)unlink(path);
+    (void)close(file);
 }
 
 static int createLike(const char *path, const char *model) {
@@ -184,8 +230,14 @@ static int createLike(const char *path, const char *model) {
     const bool hasModel = stat(model, &status) == 0;
     const mode_t mode = hasModel ? status.st_mode & 0777 : 0666;
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (file >= 0 && hasModel) (void)fchmod(file, mode);
-    return file;
+    if (file < 0) return -1;
+    if (hasModel) (void)fchmod(file, mode);
+    // On a file system with no locks, nobody takes it for abandoned either.
+    if (flock(file, LOCK_EX | LOCK_NB) == 0 ? isNamed(file, path) : errno != EWOULDBLOCK)
+        return file;
+    (void)close(file);
+    errno = EEXIST;
+    return -1;
 }
 
 static long writeSome(int file, cpxSlice contents) {
@@ -205,16 +257,17 @@ static bool closeFile(int file) {
     return close(file) == 0;
 }
 
-static bool renameOver(const char *from, const char *to) {
+static bool renameOver(int file, const char *from, const char *to) {
     if (rename(from, to) != 0) return false;
+    (void)flock(file, LOCK_UN);
     // The new name outlasts a power cut only once its folder is on the disk. The old file is gone
     // by now, so a folder that cannot be synced is no failure.
-    Path folder;
-    const int file =
-        joinPath(&folder, to, folderLength(to), ".") ? open(folder.text, O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        (void)reachDisk(file);
-        (void)closeFile(file);
+    Path path;
+    const int folder =
+        joinPath(&path, to, folderLength(to), ".") ? open(path.text, O_RDONLY | O_CLOEXEC) : -1;
+    if (folder >= 0) {
+        (void)reachDisk(folder);
+        (void)closeFile(folder);
     }
     return true;
 }
@@ -288,17 +341,21 @@ static bool mayWrite(const char *path) {
     return file >= 0 ? closeFile(file) : errno == ENOENT;
 }
 
-/// The name leaves out the target's, which may be as long as a name can be. Another thread, or a
-/// process that was killed, may have one of the names.
+/// The name has a hash of the target's, which may be as long as a name can be. It takes the place
+/// of what a killed process left, and passes over the file of a writer that is still at work.
 static int createBeside(const char *target, Path *made) {
     enum { TRIES = 1000 };
+    const size_t folder = folderLength(target);
+    uint64_t hash = 0;
+    for (const char *at = target + folder; *at; at++) hash = cpxMix(hash, (uint8_t)*at);
     int file = -1;
     errno = EEXIST;
     for (int i = 0; i < TRIES && file < 0 && errno == EEXIST; i++) {
         char name[48];
-        (void)snprintf(name, sizeof name, "cpx-%lu-%d.tmp", processNumber(), i);
-        if (joinPath(made, target, folderLength(target), name))
-            file = createLike(made->text, target);
+        (void)snprintf(name, sizeof name, "cpx-%08x-%d.tmp", (unsigned)hash, i);
+        if (!joinPath(made, target, folder, name)) break;
+        removeIfAbandoned(made->text);
+        file = createLike(made->text, target);
     }
     return file;
 }
@@ -315,14 +372,15 @@ cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, cpxOutput *kept, c
     const cpxOutput output = {createBeside(target.text, &temporary)};
     if (output.descriptor < 0) return failFile("write", path, caller);
 
-    const bool isWritten = cpxWriteOutput(output, contents) && reachDisk(output.descriptor);
-    const bool closesFirst = isWritten && !kept;
-    if (isWritten && (kept || cpxCloseOutput(output)) && renameOver(temporary.text, target.text)) {
-        if (kept) *kept = output;
-        return CPX_OK;
+    // It stays open for as long as it has the temporary name, or it would look abandoned.
+    const bool isReplaced = cpxWriteOutput(output, contents) && reachDisk(output.descriptor) &&
+                            renameOver(output.descriptor, temporary.text, target.text);
+    const cpxStatus status = isReplaced ? CPX_OK : failFile("write", path, caller);
+    if (!isReplaced) removeFile(temporary.text);
+    if (isReplaced && kept) {
+        *kept = output;
+    } else {
+        (void)cpxCloseOutput(output);
     }
-    const cpxStatus status = failFile("write", path, caller);
-    if (!closesFirst) (void)cpxCloseOutput(output);
-    removeFile(temporary.text);
     return status;
 }

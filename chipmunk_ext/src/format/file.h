@@ -20,7 +20,8 @@ typedef struct cpxOutput {
 
 /// Writes a file beside `path`, waits for the disk to have it, and renames it. It follows symbolic
 /// links, keeps the old file's permissions, and refuses what is read-only or not a regular file.
-/// Unless `kept` is NULL, the new file stays open there. A failure leaves all as it was.
+/// Unless `kept` is NULL, the new file stays open there. A failure leaves all as it was,
+/// and the next call for that path removes what a kill left.
 cpxStatus cpxReplaceFile(const char *path, cpxSlice contents, cpxOutput *kept, const char *caller);
 
 /// If these fail, they set errno and no message.
