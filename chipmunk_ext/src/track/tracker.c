@@ -243,7 +243,9 @@ void cpxTrackerLeaveSpace(cpxTracker *tracker) {
     cpSpaceEachConstraint(space, noteConstraint, tracker);
     loseInPlay(tracker, false);
     noteSlots(tracker);
-    for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
+    // Newest first. Each is then at the end of its lists, and has gone before the ground that it
+    // sleeps on, whose removal would wake them all.
+    for (size_t i = tracker->ledger->entries.count; i-- > 0;) {
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
         if (!tracked || !tracked->isOwned || tracked->entry.place == CPX_PLACE_NONE) continue;
         if (tracked->kind == CPX_OBJECT_BODY)
