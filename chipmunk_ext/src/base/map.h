@@ -3,6 +3,8 @@
 #ifndef CPX_MAP_H
 #define CPX_MAP_H
 
+#include "bytes.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,6 +30,11 @@ void cpxMapFree(cpxMap *map);
 
 static inline size_t cpxMapHome(const cpxMap *map, uint64_t key) {
     return (size_t)((key * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
+}
+
+/// Starts fetching the slot where a search for `key` begins.
+CPX_INLINE void cpxMapPrefetch(const cpxMap *map, uint64_t key) {
+    if (map->count) CPX_PREFETCH(&map->slots[cpxMapHome(map, key)]);
 }
 
 /// The slot that has `key`, or else the empty one where it would go.

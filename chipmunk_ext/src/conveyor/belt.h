@@ -73,7 +73,7 @@ struct cpxEnd {
     cpVect inward;     ///< The direction from it along its belt.
     cpFloat tolerance; ///< How far from it another end may be.
     uint64_t cell;
-    cpxEnd *next; ///< In the same cell.
+    cpxEnd *next; ///< Those in one cell form a ring.
 };
 
 /// The lists that a world keeps of its belts, so that no call has to look at them all. Adding to
@@ -162,7 +162,7 @@ struct cpxBelts {
     uint64_t lastSerial, lastSerialImage;
     size_t count;      ///< With those that only a rewind can bring back.
     cpxMap bySerial;   ///< Those in play.
-    cpxMap ends;       ///< The first cpxEnd in each cell of the grid.
+    cpxMap ends;       ///< One cpxEnd of each cell of the grid.
     size_t floorCount; ///< In play.
     cpxFloors floors;
     cpxSmallCargoList smallCargo;
@@ -249,7 +249,8 @@ void cpxEndsEnter(cpxConveyor *belt);
 void cpxEndsWithdraw(cpxConveyor *belt);
 
 typedef struct cpxEndSearch {
-    const cpxEnd *own, *next;
+    const cpxEnd *own;
+    const cpxEnd *first, *next; ///< In the cell that is being searched.
     uint64_t cells[4];
     int cellCount;
 } cpxEndSearch;

@@ -90,6 +90,7 @@ static void enterEnd(cpxConveyor *belt, cpxEnd *end, cpVect local, cpVect inward
         end->next = first->next;
         first->next = end;
     } else {
+        end->next = end;
         cpxMapPut(&belt->belts->ends, end->cell, end);
     }
 }
@@ -107,15 +108,11 @@ void cpxEndsEnter(cpxConveyor *belt) {
 static void withdrawEnd(cpxMap *grid, cpxEnd *end) {
     if (!end->belt) return;
     end->belt = NULL;
-    cpxEnd *before = cpxMapGet(grid, end->cell);
-    CPX_ASSERT(before);
-    if (before == end) {
-        cpxMapRemove(grid, end->cell);
-        if (end->next) cpxMapPut(grid, end->cell, end->next);
-        return;
-    }
+    cpxEnd *before = end;
     while (before->next != end) before = before->next;
     before->next = end->next;
+    cpxMapRemove(grid, end->cell);
+    if (before != end) cpxMapPut(grid, end->cell, before);
 }
 
 void cpxEndsWithdraw(cpxConveyor *belt) {
@@ -136,13 +133,20 @@ cpxEndSearch cpxSearchEnds(const cpxEnd *own) {
     return search;
 }
 
+/// An end's own cell is mostly the only one, and the map of a large grid is not in the cache.
+static const cpxEnd *anyEndIn(uint64_t cell, const cpxEnd *own) {
+    return cell == own->cell ? own : cpxMapGet(&own->belt->belts->ends, cell);
+}
+
 const cpxEnd *cpxNextEnd(cpxEndSearch *search, cpShapeFilter filter) {
     const cpxEnd *own = search->own;
     while (search->next || search->cellCount > 0) {
+        if (!search->next)
+            search->first = search->next = anyEndIn(search->cells[--search->cellCount], own);
         const cpxEnd *end = search->next;
-        search->next = end ? end->next
-                           : cpxMapGet(&own->belt->belts->ends, search->cells[--search->cellCount]);
-        if (!end || end == own) continue;
+        if (!end) continue;
+        search->next = end->next == search->first ? NULL : end->next;
+        if (end == own) continue;
         const cpFloat gap = cpfmin(own->tolerance, end->tolerance);
         if (cpvdistsq(end->point, own->point) <= gap * gap &&
             cpxFiltersMeet(end->belt->state.applied.filter, filter)) {

@@ -64,6 +64,22 @@ static cpxBid *bidsFor(const cpxFloors *floors, const cpBody *body) {
     return cpxMapGet(&floors->bidsByBody, (uintptr_t)body);
 }
 
+/// Each stage takes the bodies in the order of their bids, and a large factory does not fit in the
+/// cache.
+static void prefetchAfter(const cpxFloors *floors, const cpxBid *bid) {
+    if (!bid || floors->bids.items + floors->bids.count - bid <= 8) return;
+    const cpxBid *later = bid + 8;
+    const cpxPart *soon = bid[4].segment;
+    cpxMapPrefetch(&floors->bidsByBody, (uintptr_t)later->body);
+    cpxPrefetchCargo(later->shape, later->body);
+    cpxPrefetchPart(later->segment);
+    cpxPrefetchBytes(&soon->belt->state, offsetof(cpxBeltState, wanted));
+    cpxPrefetchBytes(soon->belt->ends, sizeof soon->belt->ends);
+    CPX_PREFETCH(&soon->set->path);
+    CPX_PREFETCH(soon->run);
+    CPX_PREFETCH(soon->shape);
+}
+
 static bool isRunningUnder(const cpxBid *bid) {
     return bid->cover != CPX_COVER_NONE && isRunning(bid->segment->belt);
 }
@@ -129,6 +145,7 @@ void cpxFloorsCollide(cpxFloors *floors, cpxTouch *touch, const cpxPart *segment
     if (!floors->bidsByBody.count) linkBids(floors);
     const cpBody *body = cpShapeGetBody(touch->cargo);
     cpxBid *bids = bidsFor(floors, body);
+    prefetchAfter(floors, bids);
     const cpxBid *bid = bids;
     while (bid && (bid->segment != segment || bid->shape != touch->cargo)) bid = bid->next;
     if (!bid || bid->cover == CPX_COVER_NONE || isOutbid(bid, bids)) return;
@@ -417,6 +434,7 @@ void cpxFloorsPrepare(cpxFloors *floors, cpArbiter *arbiter, const cpxPart *segm
     drag->along = length > 0 ? cpvmult(tread.velocity, 1 / length) : leg.direction;
     cpxDragPrepare(drag, change);
     cpxBid *first = bidsFor(floors, rider.body);
+    prefetchAfter(floors, first);
     if (!first || !isPassive) return;
     first->drag = floors->drags.count;
     joinCrowds(floors, drag);
@@ -448,6 +466,8 @@ static void findEdges(const cpxFloors *floors, cpxDrag *drag) {
 void cpxFloorsGuardCrowds(cpxFloors *floors) {
     for (size_t i = 0; i < floors->drags.count; i++) {
         cpxDrag *drag = &floors->drags.items[i];
+        if (i + 8 < floors->drags.count) CPX_PREFETCH(drag[8].arbiter);
+        prefetchAfter(floors, bidsFor(floors, drag->body));
         if (cpxFloorsFindDrag(floors, drag->body)) cpxTakeTurns(floors, drag);
         if (!drag->crowd) continue;
         drag->crowd = findLeader(floors, drag)->crowd;

@@ -93,7 +93,7 @@ typedef struct Junction {
 static void noteWall(cpShape *shape, void *data) {
     Junction *junction = data;
     const Traveller *arrival = &junction->arrival;
-    if (!junction->isWalled && cpxShapeIsScenery(shape))
+    if (!junction->isWalled)
         junction->isWalled =
             cpShapePointQuery(shape, arrival->end, NULL) < 2 * arrival->leg.path->radius;
 }
@@ -125,7 +125,7 @@ void cpxTakeTurns(const cpxFloors *floors, cpxDrag *drag) {
     if (!cpxLegNearsJunction(&own->leg, own->centre, filter)) return;
     cpSpace *space = cpShapeGetSpace(own->shape);
     const cpFloat radius = own->leg.path->radius;
-    cpSpaceBBQuery(space, cpBBNewForCircle(own->end, 2 * radius), filter, noteWall, &junction);
+    cpxEachScenery(space, cpBBNewForCircle(own->end, 2 * radius), filter, noteWall, &junction);
     if (!junction.isWalled && !isBulky(own)) return;
     cpSpaceBBQuery(space, cpBBNewForCircle(own->end, CPX_JUNCTION_REACH * radius), filter,
                    takeTurnsWith, &junction);

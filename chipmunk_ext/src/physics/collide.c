@@ -183,6 +183,11 @@ static void surveyOverlaps(void *context, const cpxKeyed *overlaps, size_t count
     for (size_t i = 0; i < count; i++) {
         const cpxProxy *a = &proxies[overlaps[i].as.index[0]],
                        *b = &proxies[overlaps[i].as.index[1]];
+        for (int side = 0; side < 2 && i + 8 < count; side++) {
+            cpxPrefetchBytes(proxies[overlaps[i + 8].as.index[side]].shape, sizeof(cpShape));
+            cpxPrefetchBytes(proxies[overlaps[i + 4].as.index[side]].shape->body,
+                             sizeof(cpBody) + 64); // With a part's record.
+        }
         if (b->layer == CPX_LAYER_PARTS) CPX_SWAP(const cpxProxy *, a, b);
         if (a->layer == CPX_LAYER_PARTS && a->shape->sensor && mayCollide(a->shape, b->shape))
             physics->partOwner->survey(physics->partOwner, a->shape, b->shape);

@@ -38,6 +38,15 @@ cpxPart *cpxPartOfShape(const cpShape *shape, cpBodyPositionFunc move) {
     return body && body->position_func == move ? cpxPartOfBody(body) : NULL;
 }
 
+void cpxPrefetchPart(const cpxPart *part) {
+    cpxPrefetchBytes((const char *)part - offsetof(PartBlock, record), sizeof(PartBlock) + 64);
+}
+
+void cpxPrefetchCargo(const cpShape *shape, const cpBody *body) {
+    cpxPrefetchShape(shape, 4);
+    cpxPrefetchBytes(body, sizeof *body);
+}
+
 // Chipmunk's setters would wake bodies and take a sine and a cosine, and cpSegmentShapeSetEndpoints
 // flips the normal that the constructor gave.
 void cpxPartPlace(cpShape *shape, const cpxPlacement *placement) {
@@ -74,6 +83,28 @@ static cpVect contactOffset(const cpArbiter *arbiter, int index, const cpShape *
 bool cpxShapeIsScenery(const cpShape *shape) {
     return shape->body->m_inv == 0 && !shape->sensor &&
            cpBodyGetType(shape->body) == CP_BODY_TYPE_STATIC;
+}
+
+typedef struct SceneryQuery {
+    cpBB box;
+    cpShapeFilter filter;
+    cpSpaceBBQueryFunc func;
+} SceneryQuery;
+
+static cpCollisionID visitScenery(void *context, void *found, cpCollisionID id, void *data) {
+    const SceneryQuery *query = context;
+    cpShape *shape = found;
+    if (!cpShapeFilterReject(shape->filter, query->filter) &&
+        cpBBIntersects(query->box, shape->bb) && cpxShapeIsScenery(shape))
+        query->func(shape, data);
+    return id;
+}
+
+void cpxEachScenery(const cpSpace *space, cpBB box, cpShapeFilter filter, cpSpaceBBQueryFunc func,
+                    void *data) {
+    CPX_ASSERT(space->locked);
+    cpSpatialIndexQuery(space->staticShapes, &(SceneryQuery){box, filter, func}, box, visitScenery,
+                        data);
 }
 
 /// An arbiter's shapes are in order of type, and then of id.

@@ -32,6 +32,10 @@ cpxPart *cpxPartOfBody(cpBody *body);
 /// The record of the part made with `move` that `shape` is attached to, or NULL.
 cpxPart *cpxPartOfShape(const cpShape *shape, cpBodyPositionFunc move);
 
+/// Start fetching a part's record and body, or cargo, without reading any.
+void cpxPrefetchPart(const cpxPart *part);
+void cpxPrefetchCargo(const cpShape *shape, const cpBody *body);
+
 /// Wakes nothing, and leaves the shape's cached data as it was.
 void cpxPartPlace(cpShape *shape, const cpxPlacement *placement);
 
@@ -87,6 +91,11 @@ bool cpxPartPushUnlistedCargo(const cpxPartOwner *owner, const cpShape *part, cp
 
 /// Whether `shape` is static and solid, like a wall.
 bool cpxShapeIsScenery(const cpShape *shape);
+
+/// cpSpaceBBQuery for scenery alone, which spares it the search of all that is awake. The space
+/// must be locked.
+void cpxEachScenery(const cpSpace *space, cpBB box, cpShapeFilter filter, cpSpaceBBQueryFunc func,
+                    void *data);
 
 /// Runs the narrow phase and the game's handlers.
 void cpxTouchCollide(cpxTouch *touch);

@@ -116,13 +116,17 @@ static cpxComparison compare(const cpxEntry *entry) {
 
 /// Every awake body, shape and joint is compared in every frame, and each is in three places.
 CPX_INLINE void prefetchAfter(const cpxEntries *dirty, size_t index) {
-    enum { RECORD_BYTES = 128, OBJECT_BYTES = 224, IMAGE_BYTES = 128 };
+    enum { RECORD_BYTES = 128, OBJECT_BYTES = 272, IMAGE_BYTES = 128 };
     if (index + 12 >= dirty->count) return;
     const cpxEntry *soon = dirty->items[index + 6];
     cpxPrefetchBytes(dirty->items[index + 12], RECORD_BYTES);
     if (!soon->object || !soon->image) return;
     cpxPrefetchBytes(soon->object, OBJECT_BYTES);
     cpxPrefetchBytes(soon->image, IMAGE_BYTES);
+    if (soon->size <= IMAGE_BYTES) return;
+    // A polygon is about twice as long as the rest.
+    cpxPrefetchBytes((const uint8_t *)soon->object + OBJECT_BYTES, OBJECT_BYTES);
+    cpxPrefetchBytes((const uint8_t *)soon->image + IMAGE_BYTES, IMAGE_BYTES);
 }
 
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
