@@ -67,3 +67,30 @@ TEST(writingBackWhatAFrozenBodyShowsDoesNotStopIt) {
     expectToLeaveWith(rig, ball, thrown, 3);
     rigFree(rig);
 }
+
+/// Slowed or frozen, dynamic or kinematic, and by either call.
+LOOP_TEST(aRemovedBodyHasTheVelocityOfItsOwnTime, 8) {
+    const Rig rig = rigNew(MEBIBYTE);
+    const double scale = run % 2 ? 0.25 : 0;
+    cpBody *ball = throwBall(rig, 1);
+    if (run / 2 % 2) cpBodySetType(ball, CP_BODY_TYPE_KINEMATIC);
+    cpBodySetVelocity(ball, thrown);
+    cpBodySetAngularVelocity(ball, 3);
+    EXPECT_OK(cpxWorldSetBodyTimeScale(rig.world, ball, scale));
+    runSteps(rig, 3);
+    if (run < 4) {
+        EXPECT_OK(cpxWorldRemoveBody(rig.world, ball));
+    } else {
+        cpSpaceRemoveShape(rig.space, shapeOf(ball));
+        cpSpaceRemoveBody(rig.space, ball);
+    }
+    ck_assert(cpveql(cpBodyGetVelocity(ball), thrown));
+    runSteps(rig, 2);
+    cpSpaceAddBody(rig.space, ball);
+    expectToLeaveWith(rig, ball, thrown, 3);
+
+    EXPECT_OK(cpxHistorySeek(rig.history, 6));
+    ck_assert(cpveql(cpBodyGetVelocity(ball), cpvmult(thrown, (cpFloat)scale)));
+    expectToLeaveWith(rig, ball, thrown, 3);
+    rigFree(rig);
+}

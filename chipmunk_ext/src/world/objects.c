@@ -1,7 +1,7 @@
 // Adding, removing and destroying bodies, shapes and constraints. Each goes through a queue, which
 // runs at once unless the space is locked.
 #include "../base/assert.h"
-#include "world.h"
+#include "local_time.h"
 
 /// From now on the world frees it, whatever is rewound.
 static void takeOwnership(cpxTracked *tracked) {
@@ -95,7 +95,10 @@ static void run(cpxWorld *world, cpxCall call) {
     // Whatever was attached to a body after its call was queued.
     Escort escort = {world, call.place, 0, false};
     if (call.kind == CPX_CALL_WORLD) eachEscorted(tracked, takeAlong, &escort);
+    const uint64_t id = tracked->id;
     cpxTrackerRemove(tracked, call.place);
+    if (tracked->kind == CPX_OBJECT_BODY && call.place == CPX_PLACE_REMOVED)
+        cpxLocalTimeLeave(world->localTime, tracked->entry.object, id);
 }
 
 void cpxWorldFlush(cpxWorld *world) {
