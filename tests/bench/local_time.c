@@ -25,9 +25,26 @@ static void reportUse(const char *name, double target, Use use, size_t budget) {
     reportSteps(name, target, newSubject(use, budget), newSubject(NEVER_USED, budget), STEPS);
 }
 
+/// Sensors all over the pile, so small that only the search for a body's zones costs anything.
+static Subject newSpeckled(double scale) {
+    const Subject subject = newSubject(NEVER_USED, 0);
+    cpBody *ground = cpSpaceGetStaticBody(subject.space);
+    for (int row = 0; row < 10; row++) {
+        for (int column = -20; column < 20; column++) {
+            const cpVect centre = cpv((cpFloat)(37 * column), (cpFloat)(30 * row));
+            cpShape *zone = cpSpaceAddShape(subject.space, cpCircleShapeNew(ground, 0.5, centre));
+            cpShapeSetSensor(zone, cpTrue);
+            cpShapeSetFilter(zone, CP_SHAPE_FILTER_NONE);
+            require(cpxWorldSetTimeZone(subject.world, zone, scale, 0) == CPX_OK);
+        }
+    }
+    return subject;
+}
+
 void benchLocalTime(void) {
     reportUse("no zone any longer", 1.02, ENDED, 0);
     reportUse("a zone with nothing in it", 0, EMPTY_ZONE, 0);
+    reportSteps("400 small zones", 0, newSpeckled(0.25), newSpeckled(1), STEPS);
     reportUse("half of the bodies in a zone", 1.2, HALF_IN_ZONE, 0);
     reportUse("the same, both recorded", 1.2, HALF_IN_ZONE, BUDGET);
 }

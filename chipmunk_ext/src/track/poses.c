@@ -224,21 +224,3 @@ cpxScale cpxMeasureMovers(const cpxTracker *tracker) {
     }
     return (cpxScale){thinnest, cpxSqrt(farthest)};
 }
-
-// Each pass waits for memory, and its loop is short enough for many fetches to overlap.
-void cpxTrackerFindBodies(const cpxTracker *tracker, cpxKeyedArray *ids) {
-    for (size_t i = 0; i < ids->count; i++) {
-        const cpxTracked *tracked = ids->items[i].as.item =
-            cpxMapGet(&tracker->byId, ids->items[i].key);
-        if (!tracked) continue;
-        CPX_PREFETCH(&tracked->entry.object);
-        CPX_PREFETCH(&tracked->as);
-    }
-    for (size_t i = 0; i < ids->count; i++) {
-        const cpxTracked *tracked = ids->items[i].as.item;
-        const bool isSure = tracked && tracked->kind == CPX_OBJECT_BODY && !tracked->isMissing &&
-                            tracked->as.body.shapeCount &&
-                            ((const cpBody *)tracked->entry.object)->space == tracker->space;
-        ids->items[i].as.item = isSure ? tracked->entry.object : NULL;
-    }
-}

@@ -457,7 +457,7 @@ static cpShape *findShape(const cpxTracker *tracker, uint32_t id) {
 }
 
 /// Whether the object is in the space for certain, which it takes no scan to see.
-static bool isSurelyInPlay(const cpxTracked *tracked) {
+static inline bool isSurelyInPlay(const cpxTracked *tracked) {
     if (tracked->kind == CPX_OBJECT_BODY && tracked->as.body.shapeCount)
         return ((const cpBody *)tracked->entry.object)->space == tracked->tracker->space;
     return tracked->list < CPX_LIST_COUNT && cpxIsWhereSeen(tracked, (cpxList)tracked->list) &&
@@ -487,4 +487,21 @@ bool cpxTrackerFindId(cpxTracker *tracker, uint64_t id, cpxObject *object) {
     if (tracked && !tracked->isMissing)
         *object = cpxDescribeObject((cpxObjectKind)tracked->kind, tracked->entry.object);
     return true;
+}
+
+// Each pass waits for memory, and its loop is short enough for many fetches to overlap.
+void cpxTrackerFindBodies(const cpxTracker *tracker, cpxKeyedArray *ids) {
+    for (size_t i = 0; i < ids->count; i++) {
+        const cpxTracked *tracked = ids->items[i].as.item =
+            cpxMapGet(&tracker->byId, ids->items[i].key);
+        if (!tracked) continue;
+        CPX_PREFETCH(&tracked->entry.object);
+        CPX_PREFETCH(&tracked->as);
+    }
+    for (size_t i = 0; i < ids->count; i++) {
+        const cpxTracked *tracked = ids->items[i].as.item;
+        const bool isSure = tracked && tracked->kind == CPX_OBJECT_BODY && !tracked->isMissing &&
+                            isSurelyInPlay(tracked);
+        ids->items[i].as.item = isSure ? tracked->entry.object : NULL;
+    }
 }
