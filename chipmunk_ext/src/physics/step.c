@@ -3,15 +3,24 @@
 #include "physics.h"
 
 void cpxCacheAwakeShapes(cpxPhysics *physics) {
+    enum { BATCH = 16 };
     cpxBroadphase *phase = physics->phase;
-    const cpxKeyedArray *awake = &phase->members[CPX_SIDE_AWAKE];
-    for (size_t i = 0; i < awake->count; i++) {
-        const uint32_t proxy = awake->items[i].as.index[0];
-        cpShape *shape = phase->proxies.items[proxy].shape;
-        if (i + 8 < awake->count)
-            cpxPrefetchShape(phase->proxies.items[awake->items[i + 8].as.index[0]].shape, 8);
-        phase->bounds.items[proxy] = shape->bb =
-            shape->klass->cacheData(shape, shape->body->transform);
+    const cpxProxy *proxies = phase->proxies.items;
+    const cpxKeyed *awake = phase->members[CPX_SIDE_AWAKE].items;
+    const size_t count = phase->members[CPX_SIDE_AWAKE].count;
+    for (size_t start = 0; start < count; start += BATCH) {
+        const size_t end = start + BATCH < count ? start + BATCH : count;
+        // A box is returned in pieces, and to copy it at once would stall until they were written.
+        cpBB boxes[BATCH];
+        for (size_t i = start; i < end; i++) {
+            cpShape *shape = proxies[awake[i].as.index[0]].shape;
+            if (i + 8 < count) cpxPrefetchShape(proxies[awake[i + 8].as.index[0]].shape, 8);
+            boxes[i - start] = shape->klass->cacheData(shape, shape->body->transform);
+        }
+        for (size_t i = start; i < end; i++) {
+            const uint32_t proxy = awake[i].as.index[0];
+            phase->bounds.items[proxy] = proxies[proxy].shape->bb = boxes[i - start];
+        }
     }
     phase->isLoose = true;
 }
