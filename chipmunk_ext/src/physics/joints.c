@@ -175,12 +175,13 @@ static void setArms(cpxJointNumbers *numbers, cpVect r1, cpVect r2) {
     numbers->r2 = r2;
 }
 
-static void describePoint(cpxJointTurn *turn, cpMat2x2 mass, cpVect bias, cpVect *impulse) {
-    turn->numbers.point.mass = mass;
-    turn->numbers.point.bias = bias;
-    turn->numbers.point.impulse = *impulse;
-    turn->results[1] = &impulse->y;
-    turn->isLimited = turn->isGroove || turn->joint->maxForce != (cpFloat)INFINITY;
+static void describePoint(cpxJointNumbers *numbers, cpxJointSource *source, cpMat2x2 mass,
+                          cpVect bias, cpVect *impulse) {
+    numbers->point.mass = mass;
+    numbers->point.bias = bias;
+    numbers->point.impulse = *impulse;
+    source->results[1] = &impulse->y;
+    source->isLimited = source->isGroove || source->joint->maxForce != (cpFloat)INFINITY;
 }
 
 /// `most` is the greatest impulse that the joint's force limit allows.
@@ -217,29 +218,33 @@ static Axis angleOf(Kind kind, cpConstraint *joint, cpFloat most) {
                   ratchet->ratchet};
 }
 
-void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointTurn *turn) {
+void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointNumbers *numbers,
+                      cpxJointSource *source) {
     cpConstraint *joint = entry->joint;
+    if (!joint) {
+        *numbers = (cpxJointNumbers){.one.scale = 1};
+        *source = (cpxJointSource){.joint = NULL};
+        return;
+    }
     const Kind kind = (Kind)entry->kind;
     const cpFloat most = joint->maxForce * dt;
-    cpxJointNumbers *numbers = &turn->numbers;
     numbers->inverses[0] = joint->a->m_inv;
     numbers->inverses[1] = joint->a->i_inv;
     numbers->inverses[2] = joint->b->m_inv;
     numbers->inverses[3] = joint->b->i_inv;
-    turn->joint = joint;
-    turn->results[0] = numberAt(joint, layouts[kind].impulse);
-    turn->results[1] = NULL;
-    turn->family = (cpxJointFamily)entry->family;
-    turn->isLimited = kind == RATCHET;
-    turn->isGroove = kind == GROOVE;
+    source->joint = joint;
+    source->results[0] = numberAt(joint, layouts[kind].impulse);
+    source->results[1] = NULL;
+    source->isLimited = kind == RATCHET;
+    source->isGroove = kind == GROOVE;
     if (kind == PIVOT) {
         cpPivotJoint *pivot = (cpPivotJoint *)joint;
         setArms(numbers, pivot->r1, pivot->r2);
-        describePoint(turn, pivot->k, pivot->bias, &pivot->jAcc);
+        describePoint(numbers, source, pivot->k, pivot->bias, &pivot->jAcc);
     } else if (kind == GROOVE) {
         cpGrooveJoint *groove = (cpGrooveJoint *)joint;
         setArms(numbers, groove->r1, groove->r2);
-        describePoint(turn, groove->k, groove->bias, &groove->jAcc);
+        describePoint(numbers, source, groove->k, groove->bias, &groove->jAcc);
     } else if (kind == PIN) {
         const cpPinJoint *pin = (cpPinJoint *)joint;
         setArms(numbers, pin->r1, pin->r2);
@@ -253,13 +258,13 @@ void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointTurn *tur
         setArms(numbers, spring->r1, spring->r2);
         numbers->one = (Axis){spring->n, spring->nMass, spring->target_vrn, spring->jAcc, 0,
                               0,         spring->v_coef};
-        turn->results[1] = &spring->target_vrn;
+        source->results[1] = &spring->target_vrn;
     } else if (kind == ROTARY_SPRING) {
         cpDampedRotarySpring *spring = (cpDampedRotarySpring *)joint;
         setArms(numbers, cpvzero, cpvzero);
         numbers->one =
             (Axis){{1, 1}, spring->iSum, spring->target_wrn, spring->jAcc, 0, 0, spring->w_coef};
-        turn->results[1] = &spring->target_wrn;
+        source->results[1] = &spring->target_wrn;
     } else {
         setArms(numbers, cpvzero, cpvzero);
         numbers->one = angleOf(kind, joint, most);

@@ -287,6 +287,7 @@ static const cpxKernel kernel = {.name = KERNEL_NAME,
                                  .warmStart = warmStart,
                                  .iterate = iterate,
                                  .unpack = unpack,
-                                 .startJoints = startJoints,
+                                 .packJoint = packJoint,
+                                 .warmStartJoints = warmStartJoints,
                                  .iterateJoints = iterateJoints,
                                  .finishJoints = finishJoints};

@@ -2,21 +2,18 @@
 // the joints of a packet are of one family.
 
 /// cpxJointNumbers, a lane to each joint.
-typedef union JointLanes {
-    struct {
-        Inverses a, b;
-        Vects r1, r2;
-        union {
-            struct {
-                Vects rowX, rowY, bias, impulse;
-            } point;
-            struct {
-                Vects axis;
-                Lanes mass, bias, impulse, least, most, scale;
-            } one;
-        };
+typedef struct JointLanes {
+    Inverses a, b;
+    Vects r1, r2;
+    union {
+        struct {
+            Vects rowX, rowY, bias, impulse;
+        } point;
+        struct {
+            Vects axis;
+            Lanes mass, bias, impulse, least, most, scale;
+        } one;
     };
-    Lanes columns[sizeof(cpxJointNumbers) / sizeof(cpFloat)];
 } JointLanes;
 
 _Static_assert(sizeof(JointLanes) == LANES * sizeof(cpxJointNumbers), "the same numbers");
@@ -24,7 +21,7 @@ _Static_assert(sizeof(JointLanes) == LANES * sizeof(cpxJointNumbers), "the same 
 typedef struct JointPacket {
     JointLanes joints;
     uint32_t from[2][LANES], to[2][LANES];
-    const cpxJointTurn *turns;
+    cpxJointSource sources[LANES];
     cpxJointFamily family;
     bool isLimited; ///< Some lane's is.
 } JointPacket;
@@ -84,9 +81,9 @@ INLINE void holdPoints(Motions *a, Motions *b, JointPacket *packet, cpFloat dt) 
     if (packet->isLimited) {
         Vects *impulse = &joints->point.impulse;
         for (int lane = 0; lane < LANES; lane++) {
-            if (!packet->turns[lane].isLimited) continue;
+            if (!packet->sources[lane].isLimited) continue;
             const cpVect limited = cpxLimitPointImpulse(
-                &packet->turns[lane], cpv(impulse->x[lane], impulse->y[lane]), dt);
+                &packet->sources[lane], cpv(impulse->x[lane], impulse->y[lane]), dt);
             impulse->x[lane] = limited.x;
             impulse->y[lane] = limited.y;
         }
@@ -138,49 +135,51 @@ VECTOR static void iterateJoints(void *packets, size_t count, cpxMotion *motions
     }
 }
 
-/// A spring has none to carry over.
-INLINE void carryJointsOver(const JointPacket *packet, cpxMotion *motions, cpFloat dtRatio) {
-    const JointLanes *joints = &packet->joints;
-    Joined a = loadJoined(motions, packet->from[0]), b = loadJoined(motions, packet->from[1]);
-    const Lanes ratio = (Lanes){0} + dtRatio;
-    if (packet->family == CPX_FAMILY_POINT) {
-        pull(&a.real, &b.real, joints, scaled(joints->point.impulse, ratio));
-    } else if (packet->family == CPX_FAMILY_LENGTH) {
-        pull(&a.real, &b.real, joints, scaled(joints->one.axis, joints->one.impulse * ratio));
-    } else if (packet->family == CPX_FAMILY_ANGLE) {
-        twist(&a.real, &b.real, joints, joints->one.impulse * ratio);
+VECTOR static void packJoint(void *packets, size_t place, const cpxRankedJoint *entry, cpFloat dt) {
+    JointPacket *packet = (JointPacket *)packets + place / LANES;
+    const size_t lane = place % LANES;
+    // Each lane fetches its share of the next packet, which is usually its rank's too.
+    cpxPrefetchBytes((uint8_t *)(packet + 1) + lane * (sizeof *packet / LANES),
+                     sizeof *packet / LANES);
+    cpxJointNumbers numbers;
+    cpxDescribeJoint(entry, dt, &numbers, &packet->sources[lane]);
+    CPX_UNROLLED
+    for (size_t i = 0; i < sizeof numbers / sizeof(cpFloat); i++) {
+        memcpy((uint8_t *)&packet->joints + (i * LANES + lane) * sizeof(cpFloat),
+               (const uint8_t *)&numbers + i * sizeof(cpFloat), sizeof(cpFloat));
     }
-    storeJoined(motions, packet->to[0], a);
-    storeJoined(motions, packet->to[1], b);
+    for (int side = 0; side < 2; side++) {
+        packet->from[side][lane] = entry->from[side] * MOTION;
+        packet->to[side][lane] = entry->to[side] * MOTION;
+    }
+    if (lane == 0) packet->family = (cpxJointFamily)entry->family;
+    packet->isLimited = packet->sources[lane].isLimited || (lane > 0 && packet->isLimited);
 }
 
-VECTOR static void startJoints(void *packets, cpxJointTurn *turns, size_t count, cpxMotion *motions,
-                               cpFloat dtRatio) {
-    for (JointPacket *packet = packets; count > 0; count--, packet++, turns += LANES) {
-        cpFloat *rows[LANES];
-        bool isLimited = false;
-        CPX_UNROLLED
-        for (int lane = 0; lane < LANES; lane++) {
-            rows[lane] = (cpFloat *)&turns[lane].numbers;
-            isLimited |= turns[lane].isLimited;
-            for (int side = 0; side < 2; side++) {
-                packet->from[side][lane] = turns[lane].from[side] * MOTION;
-                packet->to[side][lane] = turns[lane].to[side] * MOTION;
-            }
+/// A spring has nothing to carry over.
+VECTOR static void warmStartJoints(const void *packets, size_t count, cpxMotion *motions,
+                                   cpFloat dtRatio) {
+    const Lanes ratio = (Lanes){0} + dtRatio;
+    for (const JointPacket *packet = packets; count > 0; count--, packet++) {
+        const JointLanes *joints = &packet->joints;
+        Joined a = loadJoined(motions, packet->from[0]), b = loadJoined(motions, packet->from[1]);
+        if (packet->family == CPX_FAMILY_POINT) {
+            pull(&a.real, &b.real, joints, scaled(joints->point.impulse, ratio));
+        } else if (packet->family == CPX_FAMILY_LENGTH) {
+            pull(&a.real, &b.real, joints, scaled(joints->one.axis, joints->one.impulse * ratio));
+        } else if (packet->family == CPX_FAMILY_ANGLE) {
+            twist(&a.real, &b.real, joints, joints->one.impulse * ratio);
         }
-        gather(rows, 0, sizeof(cpxJointNumbers) / sizeof(cpFloat), packet->joints.columns);
-        packet->turns = turns;
-        packet->family = turns->family;
-        packet->isLimited = isLimited;
-        carryJointsOver(packet, motions, dtRatio);
+        storeJoined(motions, packet->to[0], a);
+        storeJoined(motions, packet->to[1], b);
     }
 }
 
 VECTOR static void finishJoints(const void *packets, size_t count) {
     for (const JointPacket *packet = packets; count > 0; count--, packet++) {
         const JointLanes *joints = &packet->joints;
-        for (int lane = 0; lane < LANES && packet->turns[lane].joint; lane++) {
-            cpFloat *const *results = packet->turns[lane].results;
+        for (int lane = 0; lane < LANES && packet->sources[lane].joint; lane++) {
+            cpFloat *const *results = packet->sources[lane].results;
             if (packet->family == CPX_FAMILY_POINT) {
                 *results[0] = joints->point.impulse.x[lane];
                 *results[1] = joints->point.impulse.y[lane];

@@ -17,10 +17,9 @@ void cpxSolverInit(cpxSolver *solver) {
 }
 
 void cpxSolverFree(cpxSolver *solver) {
-    void *const arrays[] = {
-        solver->slots.items,  solver->turns.items,        solver->schedule.items,
-        solver->levels.items, solver->starts.items,       solver->shared.items,
-        solver->room.items,   solver->rankedJoints.items, solver->jointSchedule.items};
+    void *const arrays[] = {solver->slots.items,  solver->turns.items,       solver->schedule.items,
+                            solver->levels.items, solver->starts.items,      solver->shared.items,
+                            solver->room.items,   solver->rankedJoints.items};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) cpxFree(arrays[i]);
 }
 
@@ -243,11 +242,12 @@ static size_t rankJoints(cpxSolver *solver) {
         if (entry->family == CPX_FAMILY_CUSTOM || joint->a == joint->b || joinsImmovables(joint))
             return 0;
         if (entry->family == CPX_FAMILY_SLACK) continue;
-        const uint32_t a = entry->slots[0] = slotOf(solver, joint->a);
-        const uint32_t b = entry->slots[1] = slotOf(solver, joint->b);
+        const uint32_t a = entry->from[0] = slotOf(solver, joint->a);
+        const uint32_t b = entry->from[1] = slotOf(solver, joint->b);
         const uint32_t level = slots[a].level > slots[b].level ? slots[a].level : slots[b].level;
-        if (cpxIsMovable(joint->a)) slots[a].level = level + 1;
-        if (cpxIsMovable(joint->b)) slots[b].level = level + 1;
+        entry->to[0] = cpxIsMovable(joint->a) ? a : SPARE_SLOT;
+        entry->to[1] = cpxIsMovable(joint->b) ? b : SPARE_SLOT;
+        slots[entry->to[0]].level = slots[entry->to[1]].level = level + 1;
         entry->rank = level * CPX_JOINT_FAMILIES + entry->family;
         if (!CPX_RESERVE(solver->starts, (size_t)entry->rank + 1)) return 0;
         while (ranks <= entry->rank) solver->starts.items[ranks++] = 0;
@@ -257,38 +257,37 @@ static size_t rankJoints(cpxSolver *solver) {
     return ranks;
 }
 
-/// A counting sort, with each rank padded to whole packets. False if that is not worth it, as for
-/// one long rope, which would fill one lane of each; or if memory ran out.
-static bool sortJoints(cpxSolver *solver, size_t ranks) {
-    static const cpxJointTurn unused = {
-        .numbers.one.scale = 1, .from = {EMPTY_SLOT, EMPTY_SLOT}, .to = {SPARE_SLOT, SPARE_SLOT}};
+/// Turns the ranks' counts into their starts, with each padded to whole packets. False if that is
+/// not worth it, as for one long rope, which would fill one lane of each.
+static bool placeRanks(cpxSolver *solver) {
     const size_t lanes = solver->kernel->lanes;
     uint32_t *starts = solver->starts.items;
     size_t end = 0;
-    for (size_t rank = 0; rank < ranks; rank++) {
+    for (size_t rank = 0; rank < solver->jointRanks; rank++) {
         const size_t size = starts[rank];
         starts[rank] = (uint32_t)end;
         end += (size + lanes - 1) & ~(lanes - 1);
     }
+    solver->jointLanes = end;
     const size_t leastFill = lanes > 4 ? 3 : lanes > 2 ? 2 : 1;
-    if (end / lanes * leastFill >= solver->rankedJoints.count ||
-        !CPX_RESERVE(solver->jointSchedule, end))
-        return false;
-    solver->jointSchedule.count = end;
+    return end / lanes * leastFill < solver->rankedJoints.count;
+}
+
+static void packJoints(const cpxSolver *solver) {
+    static const cpxRankedJoint unused = {.from = {EMPTY_SLOT, EMPTY_SLOT},
+                                          .to = {SPARE_SLOT, SPARE_SLOT}};
+    const cpxKernel *kernel = solver->kernel;
+    uint32_t *starts = solver->starts.items;
     for (size_t i = 0; i < solver->rankedJoints.count; i++) {
         const cpxRankedJoint *entry = &solver->rankedJoints.items[i];
-        cpxJointTurn *turn = &solver->jointSchedule.items[starts[entry->rank]++];
-        cpxDescribeJoint(entry, solver->dt, turn);
-        turn->from[0] = entry->slots[0];
-        turn->from[1] = entry->slots[1];
-        turn->to[0] = cpxIsMovable(entry->joint->a) ? entry->slots[0] : SPARE_SLOT;
-        turn->to[1] = cpxIsMovable(entry->joint->b) ? entry->slots[1] : SPARE_SLOT;
+        if (i + 8 < solver->rankedJoints.count)
+            cpxPrefetchBytes(entry[8].joint, sizeof(cpPivotJoint));
+        kernel->packJoint(solver->jointPackets, starts[entry->rank]++, entry, solver->dt);
     }
-    for (size_t rank = 0; rank < ranks; rank++) {
-        for (size_t at = starts[rank]; at & (lanes - 1); at++)
-            solver->jointSchedule.items[at] = unused;
+    for (size_t rank = 0; rank < solver->jointRanks; rank++) {
+        for (size_t at = starts[rank]; at & (kernel->lanes - 1); at++)
+            kernel->packJoint(solver->jointPackets, at, &unused, solver->dt);
     }
-    return true;
 }
 
 // It comes after the last of the game's callbacks that could edit a joint.
@@ -305,16 +304,16 @@ static bool scheduleJoints(cpxSolver *solver) {
         slot->sleepingNext = slot->body->sleeping.next;
         memcpy(&slot->body->sleeping.next, &i, sizeof i);
     }
-    const size_t ranks = rankJoints(solver);
+    solver->jointRanks = rankJoints(solver);
     for (size_t i = FIRST_SLOT; i < solver->slots.count; i++)
         solver->slots.items[i].body->sleeping.next = solver->slots.items[i].sleepingNext;
-    if (ranks > 0 && sortJoints(solver, ranks)) return true;
+    if (solver->jointRanks > 0 && placeRanks(solver)) return true;
     solver->slots.count = solver->contactSlots;
     return false;
 }
 
 static size_t jointPacketCount(const cpxSolver *solver) {
-    return solver->areJointsScheduled ? solver->jointSchedule.count / solver->kernel->lanes : 0;
+    return solver->areJointsScheduled ? solver->jointLanes / solver->kernel->lanes : 0;
 }
 
 static bool makeRoom(cpxSolver *solver) {
@@ -397,8 +396,9 @@ void cpxSolverWarmStart(cpxSolver *solver) {
 
 void cpxSolverWarmStartJoints(cpxSolver *solver) {
     if (solver->areJointsScheduled) {
-        solver->kernel->startJoints(solver->jointPackets, solver->jointSchedule.items,
-                                    jointPacketCount(solver), solver->motions, solver->dtRatio);
+        packJoints(solver);
+        solver->kernel->warmStartJoints(solver->jointPackets, jointPacketCount(solver),
+                                        solver->motions, solver->dtRatio);
     } else {
         solveJointsPlainly(solver, true);
     }

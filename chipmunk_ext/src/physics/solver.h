@@ -62,23 +62,22 @@ typedef struct cpxJointNumbers {
     };
 } cpxJointNumbers;
 
-typedef struct cpxJointTurn {
-    cpxJointNumbers numbers;
+/// What the vector code needs of a joint besides its numbers.
+typedef struct cpxJointSource {
     const cpConstraint *joint; ///< NULL in a lane that is not used.
-    cpFloat
-        *results[2]; ///< In the joint: a point's impulse, or else the impulse and a spring's bias.
-    uint32_t from[2], to[2];
-    cpxJointFamily family;
-    bool isLimited; ///< It needs more than the usual sums: a point's force limit, a groove or a
-                    ///< ratchet.
+    /// In the joint: a point's impulse, or else the impulse and a spring's bias.
+    cpFloat *results[2];
+    /// It needs more than the usual sums: a point's force limit, a groove or a ratchet.
+    bool isLimited;
     bool isGroove;
-} cpxJointTurn;
+} cpxJointSource;
 
-static inline cpVect cpxLimitPointImpulse(const cpxJointTurn *turn, cpVect impulse, cpFloat dt) {
-    const cpGrooveJoint *groove = turn->isGroove ? (const cpGrooveJoint *)turn->joint : NULL;
+static inline cpVect cpxLimitPointImpulse(const cpxJointSource *source, cpVect impulse,
+                                          cpFloat dt) {
+    const cpGrooveJoint *groove = source->isGroove ? (const cpGrooveJoint *)source->joint : NULL;
     if (groove && !(groove->clamp * cpvcross(impulse, groove->grv_tn) > 0))
         impulse = cpvproject(impulse, groove->grv_tn);
-    return cpvclamp(impulse, turn->joint->maxForce * dt);
+    return cpvclamp(impulse, source->joint->maxForce * dt);
 }
 
 // joints.c
@@ -92,17 +91,17 @@ typedef struct cpxJointClasses {
 
 /// A joint that has been prepared, on its way to its place in a packet.
 typedef struct cpxRankedJoint {
-    cpConstraint *joint;
-    uint32_t slots[2];
-    uint32_t rank; ///< By level, and then by family.
+    cpConstraint *joint;     ///< NULL for a lane that is not used.
+    uint32_t from[2], to[2]; ///< As in a cpxTurn.
+    uint32_t rank;           ///< By level, and then by family.
     uint8_t kind, family;
 } cpxRankedJoint;
 
 /// Fills in the entry's kind and family.
 void cpxClassifyJoint(cpxJointClasses *classes, cpxRankedJoint *entry);
 
-/// Fills in all of a turn but its slots.
-void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointTurn *turn);
+void cpxDescribeJoint(const cpxRankedJoint *entry, cpFloat dt, cpxJointNumbers *numbers,
+                      cpxJointSource *source);
 
 /// The solver's loops at one width. A packet is `lanes` turns, laid out for them.
 typedef struct cpxKernel {
@@ -113,9 +112,9 @@ typedef struct cpxKernel {
     void (*warmStart)(const void *packets, size_t count, cpxMotion *motions);
     void (*iterate)(void *packets, size_t count, cpxMotion *motions);
     void (*unpack)(const void *packets, const cpxTurn *turns, size_t count);
-    /// Packs them, and applies the impulses of the last step.
-    void (*startJoints)(void *packets, cpxJointTurn *turns, size_t count, cpxMotion *motions,
-                        cpFloat dtRatio);
+    /// Fills one lane. `place` counts on through the packets, each of which is filled in order.
+    void (*packJoint)(void *packets, size_t place, const cpxRankedJoint *entry, cpFloat dt);
+    void (*warmStartJoints)(const void *packets, size_t count, cpxMotion *motions, cpFloat dtRatio);
     void (*iterateJoints)(void *packets, size_t count, cpxMotion *motions, cpFloat dt);
     void (*finishJoints)(const void *packets, size_t count);
 } cpxKernel;
@@ -151,7 +150,7 @@ typedef struct cpxSolver {
     cpxJointClasses jointClasses;
     bool areJointsScheduled; ///< If not, Chipmunk's own functions solve them all.
     CPX_ARRAY(cpxRankedJoint) rankedJoints;
-    CPX_ARRAY(cpxJointTurn) jointSchedule;
+    size_t jointRanks, jointLanes;
 
     cpxBytes room; ///< For these three, aligned.
     cpxMotion *motions;
