@@ -72,6 +72,18 @@ LOOP_TEST(aGuestThatLeavesIsAbsentAndItsSeatIsFree, 3) {
     partyFree(party);
 }
 
+/// With 30% of packets lost, fewer than one goodbye in 10,000 then is.
+TEST(aGuestsGoodbyeOutlastsSevenLosses) {
+    Party *party = pairNew(SAVES, 0.05);
+    party->parcelCount = 0;
+    partyRemove(party, 1);
+    ck_assert_uint_gt(party->parcelCount, 7);
+    party->parcels[0] = party->parcels[7];
+    party->parcelCount = 1;
+    ck_assert_int_lt(partyAwait(party, party->members[0], CPX_PEER_LEFT, 1), 5);
+    partyFree(party);
+}
+
 LOOP_TEST(aGuestThatPlayedOnAloneCanComeBack, 2) {
     Party *party = pairNew((Saving)run, 0.02);
     Member *guest = party->members[1];

@@ -559,14 +559,14 @@ void cpxHostSend(cpxSession *session) {
 }
 
 /// The guest needs all the input that the host has, and cannot ask again. So that goes in the END
-/// itself, which is sent more often than others are.
+/// itself.
 static void sayGoodbye(cpxSession *session, Visitor *visitor) {
     cpxPacket packet = {.kind = CPX_PACKET_END,
                         .notice = {CPX_PEER_LEFT, "the host has left"},
                         .hasLastFrames = true};
     cpxFrame acknowledged[CPX_MOST_PLAYERS] = {0};
     findDueInput(session, visitor, acknowledged, packet.lastFrames);
-    for (int i = 0; i < 2 * CPX_LAST_COPIES; i++)
+    for (int i = 0; i < CPX_LAST_COPIES; i++)
         cpxSendStatus(session, &visitor->connection, &packet, acknowledged, packet.lastFrames);
 }
 

@@ -16,7 +16,7 @@
 enum {
     CPX_CHECK_INTERVAL = 16, ///< Frames that are multiples of this are hashed and compared.
     CPX_KEPT_CHECKS = 128,
-    CPX_LAST_COPIES = 4 ///< How many times a packet is sent if nothing will answer it.
+    CPX_LAST_COPIES = 8 ///< How many times a packet is sent if nothing will answer it.
 };
 
 #define CPX_NEEDS_ARCHIVE \
