@@ -173,6 +173,8 @@ TEST(anObjectMadeInsideTheHeapEndsRewindButNotTheGame) {
 TEST(libcsOtherCallsWorkBeforeTheStart) {
     cpxDropinReleaseAll();
     cpxDropinReleaseIfHeld(cpxDropinFree, NULL);
+    cpxDropinNoteAllMarked();
+    ck_assert(!cpxDropinNoteLoad(cpxDropinFree, NULL) && cpxDropinIsShown());
     ck_assert(cpxDropinIsGameThread() && !cpxDropinIsInHeap(NULL) && !cpxDropinUsableSize(NULL));
     ck_assert_int_eq(cpxDropinFclose(tmpfile()), 0);
 #ifndef _WIN32

@@ -69,6 +69,8 @@ static void useLibc(cpBody *body, cpVect gravity, cpFloat damping, cpFloat dt) {
     *hits = (int)cpxDropinUsableSize(hits) + cpxDropinFclose(tmpfile());
     cpxDropinReleaseIfHeld(cpxDropinFree, malloc(1));
     cpxDropinReleaseAll();
+    cpxDropinNoteAllMarked();
+    ck_assert(cpxDropinNoteLoad(NULL, hits) == hits && cpxDropinIsShown());
 #ifndef _WIN32
     cpxDropinSrandom(2), cpxDropinSrand48(2);
     *hits += (int)(cpxDropinRandom() % 9 + cpxDropinLrand48() % 9 + cpxDropinMrand48() % 9);

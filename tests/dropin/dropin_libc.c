@@ -84,6 +84,32 @@ TEST(whatDrawingReplacesWaitsUntilNoFrameHasIt) {
     ck_assert_int_eq(releases, 9);
 }
 
+CPX_STATE static cpBody *sprite;
+
+/// With `label` set, the user data is cleared first.
+static void destroySprite(void) {
+    void *texture = cpBodyGetUserData(sprite);
+    if (label) cpBodySetUserData(sprite, NULL);
+    cpSpaceRemoveBody(space, sprite);
+    cpBodyFree(sprite);
+    cpxDropinReleaseIfHeld(countRelease, texture);
+}
+
+LOOP_TEST(whatUserDataHoldsWaitsToo, 2) {
+    static char texture, clearsFirst;
+    startQuietGame();
+    label = run ? &clearsFirst : NULL;
+    sprite = cpSpaceAddBody(space, cpBodyNew(1, 1));
+    cpBodySetUserData(sprite, &texture);
+    runTicks(stepSpace, 3, 0);
+    runTicks(destroySprite, 1, 0);
+    runTicks(stepSpace, 2, 1);
+    ck_assert(cpBodyGetUserData(sprite) == &texture && releases == 0);
+    runTicks(destroySprite, 1, 0);
+    cpxDropinReleaseAll();
+    ck_assert_int_eq(releases, 1);
+}
+
 static void closeJournal(void) {
     ck_assert(fputs("end", journal) >= 0 && fclose(journal) == 0);
     journal = NULL;
@@ -155,5 +181,70 @@ TEST(anotherThreadTouchesNothingThatRewinds) {
     free(grown);
     runTicks(roll, 2, 0);
     EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 3, NULL));
+}
+
+static void *freeJob(void *job) {
+    free(job);
+    return NULL;
+}
+
+static void runOnAThread(void *(*func)(void *), void *data) {
+    pthread_t thread;
+    EXPECT(!pthread_create(&thread, NULL, func, data) && !pthread_join(thread, NULL), "no thread");
+}
+
+static void makeJob(void) {
+    label = malloc(700);
+}
+
+TEST(aBlockThatAnotherThreadFreesIsUsedAgain) {
+    startQuietGame();
+    // Verify leaves a place out of use, since it is a restore.
+    for (int round = 0; round < 2; round++) {
+        const char *last = NULL;
+        for (int i = 0; i < 9; i++) {
+            runTicks(makeJob, 1, 0);
+            EXPECT(i < 2 || label == last, "job %d has a new place", i);
+            last = label;
+            runOnAThread(freeJob, label);
+        }
+        EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 8, NULL));
+    }
+}
+
+/// By then the address is another block's, or the block is the game's again.
+LOOP_TEST(aThreadThatFreesAfterARewindTakesNothingFromTheGame, 2) {
+    startQuietGame();
+    runTicks(stepSpace, 2, 0);
+    runTicks(makeJob, 1, 0);
+    char *job = label;
+    runTicks(stepSpace, 2, 0);
+    runTicks(stepSpace, run ? 1 : 3, 1);
+    if (!run) runTicks(makeJob, 1, 0);
+    runOnAThread(freeJob, job);
+    runTicks(stepSpace, 2, 0);
+    ck_assert(label == job && cpxDropinUsableSize(label) == 700);
+}
+
+static void *simulate(void *unused) {
+    cpSpace *own = cpSpaceNew();
+    cpBody *body = cpSpaceAddBody(own, cpBodyNew(1, 1));
+    cpSpaceStep(own, DT);
+    ck_assert(!cpxSpaceGetWorld(own));
+    cpSpaceFree(own);
+    cpBodyFree(body);
+    cpxDropinOnUndo(countRelease, unused);
+    cpxDropinRelease(countRelease, unused);
+    return NULL;
+}
+
+static void askAThread(void) {
+    runOnAThread(simulate, NULL);
+    ck_assert_int_eq(releases, 1);
+}
+
+TEST(aWorkersSpaceAndReleasesAreNoPartOfTheTick) {
+    startDropin();
+    runTicks(askAThread, 1, 0);
 }
 #endif

@@ -5,6 +5,7 @@
 #ifndef _WIN32
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { TURNS = 300, CRASH_STATUS = 3 };
@@ -263,6 +264,26 @@ LOOP_TEST(twoPeersAgreeThroughLevelsThatWrongGuessesEnd, OR_SOAK(4, 100)) {
     for (int tick = 1; tick <= TURNS; tick++)
         EXPECT(seen[tick] && seen[tick] == guests[tick], "the peers differ at tick %d", tick);
     ck_assert(levelCount > EXIT_COUNT && undoneLevels + guestsUndone > 0);
+}
+
+static void sendNowhere(int peer, const void *packet, size_t size, void *data) {
+    (void)peer, (void)packet, (void)size, (void)data;
+}
+
+static double readClock(void) {
+    struct timespec now;
+    ck_assert(clock_gettime(CLOCK_MONOTONIC, &now) == 0);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/// Such a game's loop waits nowhere else, and would use up the timeout in a moment.
+TEST(aTickThatDrawsTakesItsTimeEvenIfItIsHeld) {
+    startDropin();
+    EXPECT_OK(cpxDropinSetTickDraws(cpTrue));
+    EXPECT_OK(cpxSessionJoin(cpxDropinStartSession(2, 1, pads, 1), sendNowhere, NULL));
+    const double start = readClock();
+    runTicks(tickLevels, 3, 0);
+    ck_assert(gameTicks() == 0 && readClock() - start > 2 * DT);
 }
 #endif
 

@@ -119,6 +119,20 @@ LOOP_TEST(aSessionOnALevelsWorldRollsBackAcrossItsEnd, 2) {
     playAndNote(6, 300);
 }
 
+/// The hero has waited in the root world through a menu, and into the next level.
+TEST(whatWaitsBetweenLevelsGoesOnWhenRewindsStopCrossingThem) {
+    startLevels(16 * MEBIBYTE, cpTrue);
+    makeHero();
+    while (!levelCount || !level) playAndNote(1, gameTicks() + 1);
+    EXPECT_OK(cpxDropinSetRewindAcrossLevels(cpFalse));
+    while (!cpBodyGetSpace(hero)) playAndNote(1, gameTicks() + 1);
+    const int entered = gameTicks();
+    playAndNote(1, entered + 2);
+    runTicks(tickLevels, 4, 1);
+    ck_assert(gameTicks() == entered - 2 && !cpBodyGetSpace(hero));
+    expectSeen("before the hero's entrance");
+}
+
 TEST(aSnapshotHasTheWholeGameAndKeepsItsResources) {
     startLevels(16 * MEBIBYTE, cpFalse);
     playAndNote(4, 2);

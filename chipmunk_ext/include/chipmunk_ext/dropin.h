@@ -79,7 +79,8 @@ CPX_EXPORT cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed);
 CPX_EXPORT cpxStatus cpxDropinSetRewindAcrossLevels(cpBool across);
 
 /// For a tick that also draws: each rewound picture is made by going back a frame further and
-/// running that tick again, with cpxWorldIsReplaying true. Off by default. Not legal in a tick.
+/// running that tick again, with cpxWorldIsReplaying true. In a network game, a call of
+/// cpxDropinTick that makes no frame sleeps for `dt`. Off by default. Not legal in a tick.
 CPX_EXPORT cpxStatus cpxDropinSetTickDraws(cpBool draws);
 
 /// The world of the level's space, or NULL while there is none. Its frames count from the making of
@@ -107,6 +108,9 @@ CPX_EXPORT cpBool cpxDropinIsPlaying(void);
 /// peer, ticks draw from the host's seeds, and a seed that a tick gives is replaced by one that all
 /// agree on. A guest joins by playing all the input since the start. It rolls back up to 12 frames,
 /// and the delay is 0 until cpxSessionSetDelay.
+///
+/// A change between ticks to memory that rewinds is undone, with an error. Under cpx-mark it is
+/// kept instead, hidden from the ticks, unless one of them changes the same bytes.
 CPX_EXPORT cpxSession *cpxDropinStartSession(int players, int me, void *inputs, size_t size);
 
 /// Names a variable that the game fills between ticks and reads in them, such as the keys that are
@@ -121,7 +125,7 @@ CPX_EXPORT cpxStatus cpxDropinAddInput(void *variable, size_t size);
 CPX_EXPORT void cpxDropinRelease(void (*release)(void *), void *resource);
 
 /// For what a tick has just loaded: calls `release(resource)`, between ticks, if this tick is
-/// undone for good. Outside a tick it does nothing.
+/// undone for good. Outside a tick it does nothing. Under cpx-mark, SDL's common loads need none.
 CPX_EXPORT void cpxDropinOnUndo(void (*release)(void *), void *resource);
 
 /// A clock for the game's logic: the ticks so far, this one included, times `dt`, in seconds. It

@@ -20,6 +20,17 @@ CPX_EXPORT cpBool cpxDropinIsInHeap(const void *block);
 /// or did in the last frame. Otherwise it calls `release` at once.
 CPX_EXPORT void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource);
 
+/// For what SDL has just loaded, which it returns. It is as cpxDropinOnUndo if memory that rewinds
+/// points to the resource when the tick ends, and either all variables are marked or the game goes
+/// on to destroy it. With a NULL for either it does nothing.
+CPX_EXPORT void *cpxDropinNoteLoad(void (*release)(void *), void *resource);
+
+/// False in a tick that a network game plays again, which should neither show a picture nor wait.
+CPX_EXPORT cpBool cpxDropinIsShown(void);
+
+/// The files that cpx-mark compiles call it, before main.
+CPX_EXPORT void cpxDropinNoteAllMarked(void);
+
 /// Runs the releases that wait, before their library closes. If any did, the history starts afresh.
 CPX_EXPORT void cpxDropinReleaseAll(void);
 

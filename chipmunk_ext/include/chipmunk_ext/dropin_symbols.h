@@ -42,6 +42,71 @@ CPX_DROPIN_CLOSES(TTF_Quit, void, )
 #undef CPX_DROPIN_DESTROYS
 #undef CPX_DROPIN_CLOSES
 
+// In SDL 3 these return true for success.
+#define CPX_DROPIN_SHOWS(name)                                      \
+    int cpxReal##name(void *) __asm__(#name) __attribute__((weak)); \
+    CPX_SHARED int cpxDropin##name(void *target) {                  \
+        return cpxDropinIsShown() ? cpxReal##name(target) : 1;      \
+    }                                                               \
+    CPX_PRAGMA(redefine_extname name cpxDropin##name)
+CPX_DROPIN_SHOWS(SDL_RenderPresent)
+CPX_DROPIN_SHOWS(SDL_GL_SwapWindow)
+#undef CPX_DROPIN_SHOWS
+
+#define CPX_DROPIN_MAKES(name, destroy, parameters, arguments)               \
+    void *cpxReal##name parameters __asm__(#name) __attribute__((weak));     \
+    CPX_SHARED void *cpxDropin##name parameters {                            \
+        return cpxDropinNoteLoad(cpxReal##destroy, cpxReal##name arguments); \
+    }                                                                        \
+    CPX_PRAGMA(redefine_extname name cpxDropin##name)
+CPX_DROPIN_MAKES(SDL_CreateTexture, SDL_DestroyTexture, (void *a, uint32_t b, int c, int d, int e),
+                 (a, b, c, d, e))
+CPX_DROPIN_MAKES(SDL_CreateTextureFromSurface, SDL_DestroyTexture, (void *a, void *b), (a, b))
+CPX_DROPIN_MAKES(SDL_LoadBMP_RW, SDL_FreeSurface, (void *a, int b), (a, b))
+CPX_DROPIN_MAKES(SDL_CreateRGBSurface, SDL_FreeSurface,
+                 (uint32_t a, int b, int c, int d, uint32_t e, uint32_t f, uint32_t g, uint32_t h),
+                 (a, b, c, d, e, f, g, h))
+CPX_DROPIN_MAKES(SDL_CreateRGBSurfaceWithFormat, SDL_FreeSurface,
+                 (uint32_t a, int b, int c, int d, uint32_t e), (a, b, c, d, e))
+CPX_DROPIN_MAKES(SDL_ConvertSurfaceFormat, SDL_FreeSurface, (void *a, uint32_t b, uint32_t c),
+                 (a, b, c))
+#undef CPX_DROPIN_MAKES
+
+// One of these may be all that a game uses of its library, which a linker would leave out for a
+// weak reference. So they are static, and refer to it only where they are called.
+struct SDL_Renderer;
+struct SDL_RWops;
+// SDL's own declaration comes later, and may not add this attribute to a definition.
+#define CPX_WRAPS(name) __asm__("cpxDropin" #name) __attribute__((visibility("default")))
+#define CPX_DROPIN_LOADS(Type, name, destroy, parameters, arguments)               \
+    void *cpxReal##name parameters __asm__(#name);                                 \
+    static inline struct Type *name parameters CPX_WRAPS(name);                    \
+    static inline struct Type *name parameters {                                   \
+        return (struct Type *)cpxDropinNoteLoad(destroy, cpxReal##name arguments); \
+    }
+CPX_DROPIN_LOADS(SDL_Texture, IMG_LoadTexture, cpxRealSDL_DestroyTexture,
+                 (struct SDL_Renderer * a, const char *b), (a, b))
+CPX_DROPIN_LOADS(SDL_Surface, IMG_Load,
+                 cpxRealSDL_FreeSurface ? cpxRealSDL_FreeSurface : cpxRealSDL_DestroySurface,
+                 (const char *a), (a))
+CPX_DROPIN_LOADS(Mix_Chunk, Mix_LoadWAV, cpxRealMix_FreeChunk, (const char *a), (a))
+CPX_DROPIN_LOADS(Mix_Chunk, Mix_LoadWAV_RW, cpxRealMix_FreeChunk, (struct SDL_RWops * a, int b),
+                 (a, b))
+#undef CPX_DROPIN_LOADS
+
+void cpxRealSDL_Delay(uint32_t) __asm__("SDL_Delay");
+static inline void SDL_Delay(uint32_t time) CPX_WRAPS(SDL_Delay);
+static inline void SDL_Delay(uint32_t time) {
+    if (cpxDropinIsShown()) cpxRealSDL_Delay(time);
+}
+#undef CPX_WRAPS
+
+#ifdef CPX_DROPIN_MARKS_ALL
+__attribute__((constructor)) static void cpxDropinAnnounceMarks(void) {
+    cpxDropinNoteAllMarked();
+}
+#endif
+
 // Code that was built without dropin.h, libstdc++ among it, may free or resize a block of the
 // game's. So the whole program's free and realloc come here first. A sanitizer needs its own.
 

@@ -169,7 +169,7 @@ cpxStatus cpxDropinTick(void (*tick)(void), double rewindSpeed) {
 }
 
 bool cpxDropinIsInTick(void) {
-    return cpxDropin.driver && !cpxDropin.isReleasing;
+    return cpxDropinIsGameThread() && cpxDropin.driver && !cpxDropin.isReleasing;
 }
 
 static cpxStatus setOption(bool *option, bool value, const char *caller) {

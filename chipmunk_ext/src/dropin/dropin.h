@@ -62,6 +62,7 @@ typedef struct cpxDropinState {
     cpxGenerators side;
     cpxFrame ticks;
     bool rewindsAcrossLevels, tickDraws;
+    bool isAllMarked; ///< By cpx-mark.
 
     cpxGroup group;
     cpxWorld *root;
@@ -87,6 +88,7 @@ typedef struct cpxDropinState {
     cpxVariable inputs[CPX_MOST_PLAYERS];
     int inputCount;
     cpxSeats seats;
+    uint64_t dropCount; ///< How often the private changes have been dropped.
     cpxBytes liveInput; ///< The variables' own values, while they hold a file's or a session's.
     cpxTickFile *file;
 
@@ -110,7 +112,7 @@ cpxStatus cpxDropinReport(cpxStatus status);
 /// Fails unless the layer has been started, and no tick or callback is running.
 cpxStatus cpxDropinCheckBetweenTicks(const char *caller);
 
-/// Whether a tick, or a replay of one, is running. False inside a release function.
+/// Whether this thread is running a tick, or a replay of one. False inside a release function.
 bool cpxDropinIsInTick(void);
 
 /// The generators to draw from now: play's in a tick and while the game is set up, else the side's.
@@ -164,8 +166,40 @@ uint64_t cpxDropinChooseNetplaySeed(uint64_t seed);
 cpxStatus cpxDropinStepNetplay(void);
 void cpxDropinCallNetplayTick(void);
 
-/// Puts the player's input aside while the session is at work, and then back in its variables.
-void cpxDropinHideInput(bool hides);
+/// Whether the game is drawing, say, in a match that has started.
+bool cpxDropinIsBetweenTicksOfMatch(void);
+
+/// Puts the player's input and private changes aside while the session is at work, and then back.
+void cpxDropinHideOwnState(void);
+cpxStatus cpxDropinShowOwnState(void);
+
+// private.c
+
+/// Whether no tick will see what the game changes now.
+bool cpxDropinKeepsChangesPrivate(void);
+
+/// Between a match's ticks the heap must not change, but drawing still needs memory. It is libc's.
+void *cpxDropinAllocatePrivate(size_t size);
+
+/// Whether it is such a block, which no frame can have. The second is for one that is being freed.
+bool cpxDropinIsPrivateBlock(const void *block);
+bool cpxDropinForgetPrivateBlock(const void *block);
+
+void cpxDropinHideChanges(void);
+
+/// Fails, and drops them all, if a tick has changed any of the same bytes.
+cpxStatus cpxDropinShowChanges(void);
+
+/// A block of the heap is about to be freed.
+void cpxDropinDropChangesIn(void *block);
+
+// threads.c
+
+/// Another thread frees a block of the heap.
+void cpxDropinReturnBlock(void *block);
+
+/// Just before the game's tick.
+void cpxDropinFreeReturnedBlocks(void);
 
 // recording.c. With no file, each does nothing.
 
@@ -187,11 +221,18 @@ void cpxDropinRunAllReleases(void);
 /// As a tick begins, since between ticks a session would take it for an edit.
 void cpxDropinDropSettledReleases(void);
 
+/// As a tick ends: what it loaded and put in memory that rewinds is to go if it is undone.
+void cpxDropinSettleLoads(void);
+
 // edits.c
 
-/// Whether a marked variable or the heap holds `address`, or did in the last frame. It reads them
-/// all.
+/// Whether a marked variable, the heap or an object's user data holds `address`, or did in the last
+/// frame. Each reads them all.
 bool cpxDropinIsPointedTo(const void *address);
+bool cpxDropinWasPointedTo(const void *address);
+
+/// Goes through the bytes of marked variables and lasting blocks that differ from the last frame.
+void cpxDropinEachChangedByte(void (*func)(uint8_t *byte, uint8_t recorded));
 
 /// As a tick begins: notes the bytes that have changed since the last, for Verify to pass over.
 void cpxDropinNoteDrawing(void);
@@ -201,8 +242,11 @@ void cpxDropinNoteDrawing(void);
 /// The one heap, which is made at the first call. NULL if memory ran out.
 cpxHeap *cpxDropinOpenHeap(void);
 
-/// Makes this thread the one whose memory and generators rewind.
+/// As a tick begins: makes this thread the one whose memory and generators rewind.
 void cpxDropinClaimThread(void);
+
+/// Whether another thread is at work beside the ticks. Its spaces and objects stay plain.
+bool cpxDropinIsWorker(void);
 
 // objects.c
 

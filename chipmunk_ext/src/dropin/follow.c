@@ -173,8 +173,10 @@ static void stepFollowers(size_t from) {
         // It refused the step, so its frames no longer match the others'.
         if (world->history) cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
     }
+    cpxDropinFreeReturnedBlocks();
     cpxDropinCallTick();
     cpxDropinSettleNewSpaces();
+    cpxDropinSettleLoads();
     for (size_t i = 0; cpxDropin.hasRetiredLevel && i < cpxDropin.levels.count; i++) {
         cpxWorld *world = cpxDropin.levels.items[i]->world;
         if (world->isRetired && world->isStepping && cpxDropinCrossesLevels())
@@ -340,8 +342,9 @@ cpxStatus cpxDropinObserve(cpxWorld *world, cpxWorldChange change) {
         return CPX_OK;
     }
     if (change == CPX_WORLD_VISITING || change == CPX_WORLD_VISITED) {
-        if (cpxDropinIsInNetplay() && !cpxDropin.isTicking)
-            cpxDropinHideInput(change == CPX_WORLD_VISITING);
+        if (!cpxDropinIsInNetplay() || cpxDropin.isTicking) return CPX_OK;
+        if (change == CPX_WORLD_VISITED) return cpxDropinShowOwnState();
+        cpxDropinHideOwnState();
         return CPX_OK;
     }
     if (cpxDropin.isFollowing || cpxDropin.driver) return CPX_OK;

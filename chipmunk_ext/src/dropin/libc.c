@@ -25,20 +25,28 @@
 static CPX_THREAD_LOCAL char thisThread; ///< Its address tells threads apart.
 static const char *volatile gameThread;  ///< NULL until there is a heap.
 
+static volatile bool hasTicked;
+
 /// Made before cpxDropinStart if C++'s constructors allocate before main.
 static cpxHeap *heap;
 
 void cpxDropinClaimThread(void) {
     if (gameThread != &thisThread) gameThread = &thisThread;
+    if (!hasTicked) hasTicked = true;
 }
 
 cpBool cpxDropinIsGameThread(void) {
     return !gameThread || gameThread == &thisThread;
 }
 
+bool cpxDropinIsWorker(void) {
+    // Until the first tick, any thread may be the one that will run it.
+    return !cpxDropinIsGameThread() && hasTicked;
+}
+
 cpxHeap *cpxDropinOpenHeap(void) {
     if (!heap) heap = cpxHeapNew();
-    if (heap) cpxDropinClaimThread();
+    if (heap && gameThread != &thisThread) gameThread = &thisThread;
     return heap;
 }
 
@@ -78,15 +86,11 @@ static bool isWarningOfObjectFunc(void) {
     return world && world->isReporting && world->warner.isRunning;
 }
 
-/// Between a match's ticks nothing that rewinds may change, but drawing still needs memory.
-static bool isBetweenTicksOfMatch(void) {
-    return cpxDropinIsInNetplay() && cpxDropin.seats.hasStarted && !cpxDropinIsInTick();
-}
-
 void *cpxDropinMalloc(size_t size) {
-    // Zeroed either way, since calloc comes here too.
-    if (!cpxDropinIsGameThread() || isBetweenTicksOfMatch() || (heap && isWarningOfObjectFunc()))
+    // Zeroed in each case, since calloc comes here too.
+    if (!cpxDropinIsGameThread() || (heap && isWarningOfObjectFunc()))
         return calloc(size ? size : 1, 1);
+    if (cpxDropinIsBetweenTicksOfMatch()) return cpxDropinAllocatePrivate(size ? size : 1);
     return checked(cpxDropinOpenHeap() ? cpxHeapAlloc(heap, size) : NULL);
 }
 
@@ -96,9 +100,13 @@ void *cpxDropinRealloc(void *block, size_t size) {
         cpxDropinFree(block);
         return NULL;
     }
-    const bool isInHeap = cpxDropinIsInHeap(block);
-    if (isInHeap && cpxDropinIsGameThread()) return checked(cpxHeapRealloc(heap, block, size));
-    if (!isInHeap && !(cpxDropinIsGameThread() && cpxDropin.root && cpxDropinIsPointedTo(block)))
+    const bool isInHeap = cpxDropinIsInHeap(block), isGames = cpxDropinIsGameThread();
+    if (isInHeap && isGames && !cpxDropinKeepsChangesPrivate()) {
+        cpxDropinDropChangesIn(block);
+        return checked(cpxHeapRealloc(heap, block, size));
+    }
+    if (!isInHeap && !(isGames && cpxDropin.root &&
+                       (cpxDropinIsPrivateBlock(block) || cpxDropinIsPointedTo(block))))
         return realloc(block, size);
     // The block changes sides, since a frame may bring back the old one.
     void *moved = cpxDropinMalloc(size);
@@ -110,11 +118,13 @@ void *cpxDropinRealloc(void *block, size_t size) {
 }
 
 void cpxDropinFree(void *block) {
-    // What another thread frees stays in the heap: no replay could free it at the same moment.
     if (!cpxDropinIsInHeap(block)) {
         cpxDropinReleaseIfHeld(free, block);
-    } else if (cpxDropinIsGameThread() && !cpxHeapTryDealloc(heap, block, "free")) {
-        cpxDropinReport(CPX_ERROR_ARGUMENT);
+    } else if (!cpxDropinIsGameThread()) {
+        cpxDropinReturnBlock(block);
+    } else if (!cpxDropinKeepsChangesPrivate()) { // Or else ticks still have it.
+        cpxDropinDropChangesIn(block);
+        if (!cpxHeapTryDealloc(heap, block, "free")) cpxDropinReport(CPX_ERROR_ARGUMENT);
     }
 }
 
@@ -128,20 +138,24 @@ typedef struct Destructor {
     void (*tag)(void *); ///< Tells it from whatever else may have the address by the exit.
     void (*func)(void *);
     void *object;
+    uint64_t dropCount; ///< For a private one, which is libc's, and goes when that count rises.
 } Destructor;
 
 static void destroyStatic(void *block) {
     Destructor *destructor = block;
-    if (heapBlockSize(block) != sizeof *destructor || destructor->tag != destroyStatic) return;
+    if (cpxDropinIsInHeap(block)
+            ? heapBlockSize(block) != sizeof *destructor || destructor->tag != destroyStatic
+            : destructor->dropCount != cpxDropin.dropCount)
+        return;
     destructor->tag = NULL;
     destructor->func(destructor->object);
 }
 
 int cpxDropinAtExit(void (*func)(void *), void *object, void *module) {
     if (!cpxDropinIsGameThread() || !heap) return registerAtExit(func, object, module);
-    Destructor *destructor = cpxHeapAlloc(heap, sizeof *destructor);
+    Destructor *destructor = cpxDropinMalloc(sizeof *destructor);
     if (!destructor) return -1;
-    *destructor = (Destructor){destroyStatic, func, object};
+    *destructor = (Destructor){destroyStatic, func, object, cpxDropin.dropCount};
     return registerAtExit(destroyStatic, destructor, module);
 }
 #endif

@@ -1,7 +1,16 @@
 // A session on the root world, which lasts through levels and menus.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for nanosleep
+
 #include "../history/history.h"
 #include "../session/network.h"
 #include "dropin.h"
+
+#ifdef _WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+#else
+#include <time.h>
+#endif
 
 enum { MOST_ROLLBACK = 12, SEED_BYTES = 16 };
 
@@ -23,6 +32,10 @@ static void takeHostsSeeds(cpxSession *session, cpxSlice data) {
 bool cpxDropinIsInNetplay(void) {
     const cpxSession *session = cpxDropin.root ? cpxDropin.root->session : NULL;
     return session && session->applyStartData == takeHostsSeeds;
+}
+
+bool cpxDropinIsBetweenTicksOfMatch(void) {
+    return cpxDropinIsInNetplay() && cpxDropin.seats.hasStarted && !cpxDropinIsInTick();
 }
 
 static cpxStatus checkStart(int players, int me, const void *inputs, const char *caller) {
@@ -83,16 +96,33 @@ static void clearInputs(void) {
     memset(inputOf(0), 0, cpxDropin.seats.size * (size_t)cpxDropin.seats.count);
 }
 
-void cpxDropinHideInput(bool hides) {
-    const cpxSeats *seats = &cpxDropin.seats;
-    if (hides) {
-        memcpy(ownInput, inputOf(seats->me), seats->size);
-        cpxDropinReadInput(cpxDropin.liveInput.items);
-        clearInputs();
-    } else {
-        cpxDropinWriteInput(cpxDropin.liveInput.items);
-        memcpy(inputOf(seats->me), ownInput, seats->size);
-    }
+void cpxDropinHideOwnState(void) {
+    memcpy(ownInput, inputOf(cpxDropin.seats.me), cpxDropin.seats.size);
+    cpxDropinReadInput(cpxDropin.liveInput.items);
+    clearInputs();
+    cpxDropinHideChanges();
+}
+
+cpxStatus cpxDropinShowOwnState(void) {
+    const cpxStatus status = cpxDropinShowChanges();
+    cpxDropinWriteInput(cpxDropin.liveInput.items);
+    memcpy(inputOf(cpxDropin.seats.me), ownInput, cpxDropin.seats.size);
+    return status;
+}
+
+cpBool cpxDropinIsShown(void) {
+    return !cpxDropinIsInTick() || !cpxDropinIsInNetplay() || !cpxWorldIsReplaying(cpxDropin.root);
+}
+
+/// Each call is a step of the session's time. A game that waits for its screen in the tick would
+/// spin while it is held, and use up the timeout at once.
+static void waitAsATickWould(void) {
+    const double seconds = fmin(cpxDropin.dt, 0.5);
+#ifdef _WIN32
+    Sleep((DWORD)(seconds * 1e3));
+#else
+    (void)nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+#endif
 }
 
 cpxStatus cpxDropinStepNetplay(void) {
@@ -103,10 +133,12 @@ cpxStatus cpxDropinStepNetplay(void) {
     if (status == CPX_OK)
         status = cpxWorldSetInput(root, seats->me, inputOf(seats->me), seats->size);
     if (status != CPX_OK) return cpxDropinReport(status);
-    cpxDropinHideInput(true);
+    const cpxFrame before = cpxDropin.ticks;
+    cpxDropinHideOwnState();
     status = cpxWorldStep(root);
-    cpxDropinHideInput(false);
-    return cpxDropinReport(status);
+    if (cpxDropin.tickDraws && cpxDropin.ticks == before) waitAsATickWould();
+    const cpxStatus shown = cpxDropinShowOwnState();
+    return cpxDropinReport(shown != CPX_OK ? shown : status);
 }
 
 void cpxDropinCallNetplayTick(void) {

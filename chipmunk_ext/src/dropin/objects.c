@@ -25,7 +25,7 @@ static void keep(cpxWorld *world, cpxObjectKind kind, void *object) {
 }
 
 void *cpxDropinObjectNew(cpxObjectKind kind, void *object) {
-    if (!cpxDropin.heap || !object) return object;
+    if (!cpxDropin.heap || !object || cpxDropinIsWorker()) return object;
     cpxMap *isNew = &cpxDropin.isNewObject;
     if (!cpxMapGet(isNew, (uintptr_t)object) && cpxMapReserve(isNew, isNew->count + 1) &&
         CPX_PUSH(cpxDropin.newObjects, object))
@@ -127,7 +127,8 @@ void cpxDropinObjectFree(cpxObjectKind kind, void *object) {
                               : kind == CPX_OBJECT_SHAPE ? freeShape
                                                          : freeConstraint;
     // No world records it, as a shape with no body, but a rewind may bring back a pointer to it.
-    if (!isNew(object) && !cpxObjectSpace(kind, object) && !cpxDirectoryNext(object, NULL, NULL)) {
+    if (!cpxDropinIsWorker() && !isNew(object) && !cpxObjectSpace(kind, object) &&
+        !cpxDirectoryNext(object, NULL, NULL)) {
         cpxDropinRelease(release, object);
     } else {
         release(object);

@@ -13,8 +13,19 @@ struct cpxRelease {
     cpxFrame frame;       ///< That its tick made.
     size_t snapshotCount; ///< How many snapshots there were when one was last found to need it.
     bool isOnUndo;
+    bool isDormant; ///< It is a load's, and the resource may be in use where nothing rewinds.
     cpxRelease *before, *after;
 };
+
+/// What the running tick has loaded by a redirected call, and still exists.
+typedef struct Load {
+    void (*func)(void *);
+    void *resource;
+    bool isReleased; ///< The game has destroyed it, and that waits.
+} Load;
+
+static CPX_ARRAY(Load) newLoads;
+static cpxMap loads; ///< Those of earlier ticks that may yet be undone: releases, by resource.
 
 static void enlist(cpxReleases *list, cpxRelease *release) {
     release->before = list->last;
@@ -28,6 +39,15 @@ static void delist(cpxReleases *list, const cpxRelease *release) {
     *(release->after ? &release->after->before : &list->last) = release->before;
 }
 
+/// Ends its wait, and calls it if `isWanted`.
+static void finish(cpxRelease *release, bool isWanted) {
+    void (*func)(void *) = release->func;
+    release->func = NULL;
+    if (cpxMapGet(&loads, (uintptr_t)release->resource) == release)
+        cpxMapRemove(&loads, (uintptr_t)release->resource);
+    if (isWanted && !release->isDormant) func(release->resource);
+}
+
 static void onForgotten(cpxEntry *entry) {
     cpxRelease *release = (cpxRelease *)entry;
     if (entry->object) delist(release->func ? &cpxDropin.waiting : &cpxDropin.settled, release);
@@ -36,6 +56,7 @@ static void onForgotten(cpxEntry *entry) {
     if (release->func && release->isOnUndo != stands) {
         enlist(&cpxDropin.due, release);
     } else {
+        finish(release, false);
         cpxFree(release);
     }
 }
@@ -43,14 +64,14 @@ static void onForgotten(cpxEntry *entry) {
 static const cpxEntryClass releaseEntry = {CPX_RANK_LAST, .release = onForgotten};
 
 /// With no memory to note it, the resource is leaked, which is safe whichever way the tick goes.
-static void note(void (*func)(void *), void *resource, bool isOnUndo, const char *caller) {
+static cpxRelease *note(void (*func)(void *), void *resource, bool isOnUndo, const char *caller) {
     cpxWorld *world = cpxDropin.heap->world;
     cpxRelease *release = cpxAllocate(1, sizeof *release);
     if (!release || !cpxLedgerAdd(&world->ledger, &release->entry, &releaseEntry, release, NULL, 0,
                                   sizeof *release)) {
         cpxFree(release);
         cpxDropinReport(cpxFailMemory(caller));
-        return;
+        return NULL;
     }
     release->func = func;
     release->resource = resource;
@@ -58,6 +79,60 @@ static void note(void (*func)(void *), void *resource, bool isOnUndo, const char
     release->isOnUndo = isOnUndo;
     cpxLedgerPlace(&world->ledger, &release->entry, CPX_PLACE_IN_PLAY);
     enlist(&cpxDropin.waiting, release);
+    return release;
+}
+
+// What a tick loads is destroyed if the tick is undone, but only where no variable can outlast the
+// undoing with a pointer to it, as an unmarked cache would. That is so if all are marked, or if the
+// game itself went on to destroy it.
+
+void cpxDropinSettleLoads(void) {
+    for (size_t i = 0; i < newLoads.count; i++) {
+        const Load load = newLoads.items[i];
+        if (!(load.isReleased || cpxDropinIsPointedTo(load.resource)) ||
+            !cpxMapReserve(&loads, loads.count + 1))
+            continue;
+        cpxRelease *release = note(load.func, load.resource, true, "cpxDropinTick");
+        if (!release) continue;
+        release->isDormant = !cpxDropin.isAllMarked && !load.isReleased;
+        cpxMapPut(&loads, (uintptr_t)load.resource, release);
+    }
+    newLoads.count = 0;
+}
+
+/// The resource has been destroyed, or the game has said how to do that.
+static void forgetLoad(const void *resource) {
+    if (!cpxDropinIsGameThread()) return;
+    for (size_t i = newLoads.count; i-- > 0;) {
+        if (newLoads.items[i].resource == resource)
+            newLoads.items[i] = newLoads.items[--newLoads.count];
+    }
+    cpxRelease *load = cpxMapGet(&loads, (uintptr_t)resource);
+    if (!load) return;
+    load->isDormant = true;
+    cpxMapRemove(&loads, (uintptr_t)resource);
+}
+
+void *cpxDropinNoteLoad(void (*release)(void *), void *resource) {
+    // Code without the header may have destroyed an earlier one at this address.
+    forgetLoad(resource);
+    if (release && resource && cpxDropinIsInTick() &&
+        !CPX_PUSH(newLoads, (Load){release, resource, false}))
+        cpxDropinReport(cpxFailMemory(__func__));
+    return resource;
+}
+
+static void releaseNow(void (*func)(void *), void *resource) {
+    forgetLoad(resource);
+    func(resource);
+}
+
+static void releaseLater(void (*func)(void *), void *resource, const char *caller) {
+    for (size_t i = 0; i < newLoads.count; i++)
+        newLoads.items[i].isReleased |= newLoads.items[i].resource == resource;
+    cpxRelease *load = cpxMapGet(&loads, (uintptr_t)resource);
+    if (load) load->isDormant = false;
+    note(func, resource, false, caller);
 }
 
 static bool refuseNoFunc(void (*release)(void *), const char *caller) {
@@ -69,15 +144,16 @@ static bool refuseNoFunc(void (*release)(void *), const char *caller) {
 void cpxDropinRelease(void (*release)(void *), void *resource) {
     if (refuseNoFunc(release, __func__)) return;
     if (cpxDropinIsInTick()) {
-        note(release, resource, false, __func__);
+        releaseLater(release, resource, __func__);
     } else {
-        release(resource);
+        releaseNow(release, resource);
     }
 }
 
 void cpxDropinOnUndo(void (*release)(void *), void *resource) {
-    if (!refuseNoFunc(release, __func__) && cpxDropinIsInTick())
-        note(release, resource, true, __func__);
+    if (refuseNoFunc(release, __func__) || !cpxDropinIsInTick()) return;
+    forgetLoad(resource);
+    note(release, resource, true, __func__);
 }
 
 /// Between ticks too, since drawing often replaces a texture that a marked variable holds.
@@ -88,15 +164,17 @@ static bool mustWait(const void *resource) {
     for (size_t i = 0; i < cpxDropin.group.worlds.count; i++) {
         if (cpxDropin.group.worlds.items[i]->isReporting) return false;
     }
-    return cpxDropinIsPointedTo(resource);
+    if (cpxDropinForgetPrivateBlock(resource)) return false;
+    return cpxDropinKeepsChangesPrivate() ? cpxDropinWasPointedTo(resource)
+                                          : cpxDropinIsPointedTo(resource);
 }
 
 void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource) {
     if (refuseNoFunc(release, __func__)) return;
-    if (mustWait(resource)) {
-        note(release, resource, false, __func__);
-    } else {
-        release(resource);
+    if (!mustWait(resource)) {
+        releaseNow(release, resource);
+    } else if (!cpxDropinKeepsChangesPrivate()) { // Or else ticks still have it.
+        releaseLater(release, resource, __func__);
     }
 }
 
@@ -106,7 +184,7 @@ static void closeFile(void *file) {
 
 int cpxDropinFclose(FILE *file) {
     if (!mustWait(file)) return fclose(file);
-    note(closeFile, file, false, "fclose");
+    if (!cpxDropinKeepsChangesPrivate()) releaseLater(closeFile, file, "fclose");
     return fflush(file);
 }
 
@@ -119,11 +197,9 @@ static bool isInSnapshot(const cpxWorld *world, cpxRelease *release) {
 }
 
 static void settle(cpxRelease *release) {
-    void (*func)(void *) = release->func;
-    release->func = NULL;
     delist(&cpxDropin.waiting, release);
     enlist(&cpxDropin.settled, release);
-    if (release->isOnUndo == (release->entry.place == CPX_PLACE_NONE)) func(release->resource);
+    finish(release, release->isOnUndo == (release->entry.place == CPX_PLACE_NONE));
 }
 
 static void run(bool all) {
@@ -132,7 +208,7 @@ static void run(bool all) {
     while (cpxDropin.due.first) {
         cpxRelease *release = cpxDropin.due.first;
         delist(&cpxDropin.due, release);
-        release->func(release->resource);
+        finish(release, true);
         cpxFree(release);
     }
     const cpxWorld *world = cpxDropin.heap ? cpxDropin.heap->world : NULL;

@@ -95,7 +95,7 @@ static cpxStatus addLevel(cpSpace *space) {
 
 cpSpace *cpxDropinSpaceNew(void) {
     cpSpace *space = cpSpaceNew();
-    if (!space || !cpxDropin.heap) return space;
+    if (!space || !cpxDropin.heap || cpxDropinIsWorker()) return space;
     if (!cpxDropin.world) {
         cpxDropin.isSettingUp = !cpxDropin.driver;
         cpxDropinReport(addLevel(space));
@@ -138,7 +138,7 @@ cpxWorld *cpxDropinWorldFor(const cpSpace *space) {
 }
 
 void cpxDropinSpaceStep(cpSpace *space, cpFloat dt) {
-    if (cpxDropin.driver && !cpxDropin.world) {
+    if (cpxDropinIsInTick() && !cpxDropin.world) {
         cpxLevel *level = cpxDropinFindLevel(cpxSpaceGetWorld(space));
         bool isNew = false;
         for (size_t i = 0; i < cpxDropin.newSpaces.count; i++)
@@ -230,6 +230,10 @@ static void retire(cpxLevel *level) {
 }
 
 void cpxDropinSpaceFree(cpSpace *space) {
+    if (cpxDropinIsWorker() && !cpxSpaceGetWorld(space)) {
+        cpx_cpSpaceFree(space);
+        return;
+    }
     for (size_t i = 0; i < cpxDropin.newSpaces.count; i++) {
         if (cpxDropin.newSpaces.items[i] == space) cpxDropin.newSpaces.items[i] = NULL;
     }

@@ -38,6 +38,7 @@ bool cpxRestore(cpxWorld *world, cpxFrameData data, cpxFrame frame) {
     world->restoreCount++;
 
     // The ledger's entries (properties, game memory, timers, belts), and then the bodies' motion.
+    cpxHeapsBeginRestore(world);
     cpxFrameRestoreBodies(world->tracker, data);
     cpxHeapsEndRestore(world);
 

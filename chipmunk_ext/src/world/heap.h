@@ -72,6 +72,8 @@ struct cpxChunk {
     /// Each page's `lines`, close together for speed; or 0 while the page is marked dirty.
     uint64_t *lines;
     uint64_t *taken; ///< For each page, a bit for each line that a new run cannot have.
+    uint64_t
+        *takenAtRestores; ///< All that `taken` has been as a restore began. It is in its block.
     /// A binary tree. Node 1 is the whole chunk, node n has the halves 2n and 2n + 1, and page i is
     /// node `pageCount` + i.
     cpxRoom *rooms;
@@ -123,6 +125,9 @@ bool cpxHeapTryDealloc(cpxHeap *heap, const void *block, const char *caller);
 /// The page that has `address`, or NULL if that has never been in a used page of this heap.
 cpxHeapPage *cpxFindPage(const cpxHeap *heap, const void *address);
 
+/// Whether some restore began while that place in the heap was in use.
+bool cpxWasTakenAtRestore(const cpxHeap *heap, const void *address);
+
 /// Goes through the pages that have ever been used, in order, from NULL to NULL.
 cpxHeapPage *cpxNextPage(const cpxHeap *heap, cpxHeapPage *page);
 
@@ -162,7 +167,8 @@ bool cpxEnterPage(cpxHeapPage *page);
 
 void cpxHeapEachBlock(const cpxHeap *heap, cpxBlockFunc func, void *context);
 
-/// For all of a world's heaps: once a restore has loaded the ledger, and once that is freed.
+/// For all of a world's heaps: before and after a restore loads the ledger, and once that is freed.
+void cpxHeapsBeginRestore(cpxWorld *world);
 void cpxHeapsEndRestore(cpxWorld *world);
 void cpxHeapsLeaveWorld(cpxWorld *world);
 

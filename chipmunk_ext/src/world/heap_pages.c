@@ -23,6 +23,13 @@ cpxHeapPage *cpxFindPage(const cpxHeap *heap, const void *address) {
     return NULL;
 }
 
+bool cpxWasTakenAtRestore(const cpxHeap *heap, const void *address) {
+    const cpxHeapPage *page = cpxFindPage(heap, address);
+    if (!page) return false;
+    const size_t line = (size_t)((const uint8_t *)address - page->bytes) / CPX_LINE;
+    return page->chunk->takenAtRestores[cpxPageIndex(page)] >> line & 1;
+}
+
 cpxHeapPage *cpxNextPage(const cpxHeap *heap, cpxHeapPage *page) {
     if (page && cpxPageIndex(page) + 1 < page->chunk->reach) return page + 1;
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
@@ -59,11 +66,12 @@ static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
     chunk->pages = cpxAllocate(pageCount, sizeof *chunk->pages);
     chunk->rooms = cpxAllocate(2 * pageCount, sizeof *chunk->rooms);
     chunk->lines = cpxAllocate(pageCount, sizeof *chunk->lines);
-    chunk->taken = cpxAllocate(pageCount, sizeof *chunk->taken);
+    chunk->taken = cpxAllocate(2 * pageCount, sizeof *chunk->taken);
     if (!chunk->taken || !chunk->allocation || !chunk->pages || !chunk->rooms || !chunk->lines) {
         freeChunk(chunk);
         return NULL;
     }
+    chunk->takenAtRestores = chunk->taken + pageCount;
     chunk->bytes = cpxAlignToLine(chunk->allocation);
     cpxForbidBytes(heap, chunk->allocation, pageCount * CPX_PAGE + MARGIN);
     return chunk;

@@ -191,6 +191,16 @@ static void loadScanner(const cpxTarget *target) {
 static const cpxEntryClass scannerClass = {CPX_RANK_LAST, compareScanner, .unload = unloadScanner,
                                            .load = loadScanner};
 
+void cpxHeapsBeginRestore(cpxWorld *world) {
+    for (cpxHeap *heap = world->heaps; heap; heap = heap->next) {
+        for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
+            const cpxChunk *chunk = heap->chunks[i];
+            for (size_t page = 0; chunk && page < chunk->reach; page++)
+                chunk->takenAtRestores[page] |= chunk->taken[page];
+        }
+    }
+}
+
 void cpxHeapsEndRestore(cpxWorld *world) {
     for (cpxHeap *heap = world->heaps; heap; heap = heap->next) heap->isBeforeAdding = false;
 }

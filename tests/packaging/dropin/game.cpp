@@ -34,7 +34,7 @@ static std::vector<Wide> wides;
 static std::unique_ptr<char[]> letters;
 static const auto sprite = std::make_unique<std::vector<int>>(1);
 static char *block;
-static SDL_Texture *texture;
+static SDL_Texture *texture, *banner, *backdrop;
 static cpSpace *space;
 static int age;
 int pictures, echo;
@@ -72,6 +72,8 @@ static void crossTheLine() {
 #endif
     if (age == 15) std::string().swap(extended);
     if (age == 16) SDL_DestroyTexture(texture), texture = nullptr;
+    if (age == 17) banner = SDL_CreateTextureFromSurface(nullptr, nullptr);
+    if (age == 18) backdrop = IMG_LoadTexture(nullptr, "sky.png");
     notes->log = &logInLibrary("tick");
     notes->cache = &loadAsset("crate");
 }
@@ -122,10 +124,12 @@ int main() {
 
     run(30, 0, past);
     REQUIRE(past[5] != past[30] && !texture && crate.destructions == 0);
+    const SDL_Texture *const undone[] = {banner, backdrop};
     run(25, 1, past);
     REQUIRE(age == 5 && texture && sharedCount() == 5);
     run(35, 0, past);
     REQUIRE(mine.constructions == 2);
+    REQUIRE(undone[0]->destructions == 1 && undone[1]->destructions == 1);
     for (const auto *kept : {mine.log, mine.cache}) {
         REQUIRE(kept->size() == 65 && !cpxDropinIsInHeap(kept->data()));
         REQUIRE(!cpxDropinIsInHeap(kept->back().data()));
@@ -139,5 +143,5 @@ int main() {
     REQUIRE(strstr(cpxGetError(), "in the variable echo:"));
 
     SDL_Quit();
-    REQUIRE(crate.destructions == 1);
+    REQUIRE(crate.destructions == 1 && !banner->destructions && !backdrop->destructions);
 }

@@ -21,6 +21,17 @@ void freeInLibrary(void *block) {
     std::free(block);
 }
 
+SDL_Texture *SDL_CreateTextureFromSurface(SDL_Renderer *, SDL_Surface *) {
+    static SDL_Texture textures[9], *next = textures;
+    return next++;
+}
+
+#ifndef CPX_DROPIN_REDIRECTS // Only the linter gives this file dropin.h, which defines it.
+SDL_Texture *IMG_LoadTexture(SDL_Renderer *renderer, const char *) {
+    return SDL_CreateTextureFromSurface(renderer, nullptr);
+}
+#endif
+
 void SDL_DestroyTexture(SDL_Texture *texture) {
     texture->destructions++;
 }

@@ -20,5 +20,7 @@ void freeInLibrary(void *block);
 struct SDL_Texture {
     int destructions;
 };
+extern "C" SDL_Texture *SDL_CreateTextureFromSurface(struct SDL_Renderer *, struct SDL_Surface *);
+extern "C" SDL_Texture *IMG_LoadTexture(struct SDL_Renderer *, const char *);
 extern "C" void SDL_DestroyTexture(SDL_Texture *texture);
 extern "C" void SDL_Quit();
