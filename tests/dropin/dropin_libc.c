@@ -124,6 +124,27 @@ TEST(aClosedFileIsFlushedAndComesBackOpen) {
     ck_assert(journal && ftell(journal) == 3 && cpxDropinFclose(journal) == 0);
 }
 
+CPX_STATE static char *pictures[6];
+CPX_STATE static int echo;
+
+static void makeLabel(void) {
+    label = malloc(8);
+    echo = releases;
+}
+
+/// The replay's blocks then lie at other addresses.
+TEST(verifyPassesOverBlocksThatDrawingKeepsAndStillChecksVariables) {
+    startQuietGame();
+    for (int i = 0; i < 6; i++) {
+        runTicks(makeLabel, 1, 0);
+        pictures[i] = malloc(8);
+    }
+    runTicks(makeLabel, 1, 0);
+    EXPECT_OK(cpxHistoryVerifyMemory(dropinHistory(), 5, NULL));
+    releases = 1;
+    EXPECT_REFUSAL(cpxHistoryVerifyMemory(dropinHistory(), 5, NULL), CPX_ERROR_STATE, "is now 1");
+}
+
 TEST(drawingMayAllocateDuringAMatch) {
     static char pad;
     startQuietGame();

@@ -33,6 +33,7 @@ static bool fillRoot(cpxWorld *root, cpxHeap *heap) {
     return CPX_RESERVE(cpxDropin.group.worlds, 1) && cpxWorldAddHeap(root, heap) == CPX_OK &&
            cpxWorldAddState(root, &cpxDropin.play, sizeof cpxDropin.play) == CPX_OK &&
            cpxWorldAddState(root, &cpxDropin.ticks, sizeof cpxDropin.ticks) == CPX_OK &&
+           cpxWorldAddState(root, &cpxDropin.group.heapShifts, sizeof(uint32_t)) == CPX_OK &&
            (!marked.size || cpxWorldAddState(root, marked.bytes, marked.size) == CPX_OK);
 }
 

@@ -116,10 +116,21 @@ static void noteDrawn(uint8_t *byte, uint8_t recorded) {
     cpxAddByte(&cpxDropin.group.drawn, byte);
 }
 
+static bool hasHeapShifted(void) {
+    for (cpxHeapPage *page = cpxNextPage(cpxDropin.heap, NULL); page;
+         page = cpxNextPage(cpxDropin.heap, page)) {
+        if (page->isEntered && page->mapEntry.dirtySlot &&
+            memcmp(&page->map, &page->mapImage, sizeof page->map) != 0)
+            return true;
+    }
+    return false;
+}
+
 void cpxDropinNoteDrawing(void) {
     const cpxWorld *root = cpxDropin.root;
     if (cpxDropin.isSettingUp || !root->frame || !root->history->isRecording ||
         root->history->shown != root->frame || cpxDropinFindSession())
         return;
     cpxDropinEachChangedByte(noteDrawn);
+    cpxDropin.group.heapShifts += hasHeapShifted();
 }

@@ -6,6 +6,7 @@
 #include "../base/symbols.h"
 #include "../history/history.h"
 #include "../save/save.h"
+#include "../world/heap.h"
 #include "../world/immunity.h"
 #include "loop.h"
 
@@ -24,6 +25,7 @@ typedef struct MemoryCopy {
     CPX_ARRAY(CopiedBlock) blocks;
     cpxBytes bytes;
     CPX_ARRAY(void *) objects; ///< Those in play, in an order that is the same in any run.
+    uint32_t heapShifts;
 } MemoryCopy;
 
 typedef struct MemoryDifference {
@@ -81,6 +83,7 @@ static void copyBlock(void *context, const uint8_t *start, size_t size) {
 static bool copyMemory(cpxWorld *world, MemoryCopy *copy) {
     Copier copier = {{noteAddress}, copy, false};
     cpxWorldEachRewoundBlock(world, copyBlock, &copier);
+    if (world->group) copy->heapShifts = world->group->heapShifts;
     return cpxWorldDigest(world, &copier.digest) && !copier.failed;
 }
 
@@ -97,6 +100,9 @@ typedef struct Comparison {
     /// it is out of play, where objects have no order to be paired by.
     cpxMap twins;
     const cpxMap *drawn; ///< Bytes to pass over, or NULL.
+    /// Set if drawing made or freed blocks before this frame. The replay has not, so its own lie
+    /// elsewhere, and only the variables can be compared.
+    const cpxGroup *shifted;
 } Comparison;
 
 static bool pair(cpxMap *twins, const void *object, void *twin) {
@@ -126,6 +132,10 @@ static bool areTwins(const Comparison *comparison, const uint8_t *recorded,
     const void *object = NULL, *other = NULL;
     memcpy(&object, recorded, sizeof object);
     memcpy(&other, replayed, sizeof other);
+    if (comparison->shifted) {
+        const cpxHeap *heap = comparison->shifted->root->heaps;
+        if (cpxFindPage(heap, object) && cpxFindPage(heap, other)) return true;
+    }
     const void *twin = cpxMapGet(&comparison->twins, (uintptr_t)object);
     return twin && other && (twin == other || twin == comparison);
 }
@@ -160,6 +170,11 @@ static MemoryDifference compareBlocks(const Comparison *comparison) {
     const MemoryCopy *a = &comparison->recorded, *b = comparison->replayed;
     MemoryDifference difference = {0};
     for (size_t i = 0; !difference.block && (i < a->blocks.count || i < b->blocks.count); i++) {
+        // The root's own blocks come first.
+        if (comparison->shifted && i == comparison->shifted->root->blocks.count) break;
+        if (comparison->shifted &&
+            a->blocks.items[i].start == (const uint8_t *)&comparison->shifted->heapShifts)
+            continue;
         if (i < a->blocks.count && i < b->blocks.count &&
             a->blocks.items[i].start == b->blocks.items[i].start &&
             a->blocks.items[i].size == b->blocks.items[i].size) {
@@ -181,6 +196,8 @@ static bool compareMemory(cpxWorld *world, const MemoryCopy *replayed,
     const bool succeeded =
         copyMemory(world, &comparison.recorded) && pairObjects(&comparison, &world->ledger.entries);
     if (succeeded) {
+        if (comparison.recorded.heapShifts != replayed->heapShifts)
+            comparison.shifted = world->group;
         *difference = compareBlocks(&comparison);
         difference->isInHeap = !cpxIsInStateBlock(world, difference->block);
     }

@@ -102,6 +102,8 @@ typedef struct cpxGroup {
     /// Hands an object to that space's world, with no loss of frames. False if it has not.
     bool (*transfer)(cpxTracked *tracked, const cpSpace *space);
     cpxMap drawn; ///< The set of bytes that the game has changed between ticks, as drawing does.
+    /// Rises, and rewinds, with each tick before which the game left blocks made or freed.
+    uint32_t heapShifts;
 } cpxGroup;
 
 /// What the game has freed at a moment when that was not safe.
