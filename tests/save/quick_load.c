@@ -113,7 +113,7 @@ TEST(aForgedChecksumCannotChangeAnObjectsClass) {
     const cpxObject objects[] = {{CPX_OBJECT_BODY, .body = ball},
                                  {CPX_OBJECT_SHAPE, .shape = circle},
                                  {CPX_OBJECT_CONSTRAINT, .constraint = motor}};
-    ck_assert(cpxBeginNotingSave(rig.world, cpxChecksum((cpxSlice){save.data, save.size})));
+    ck_assert(cpxBeginNotingSave(rig.world, cpxFileKey((cpxSlice){save.data, save.size})));
     for (int i = 0; i < 3; i++) {
         const uint64_t id = cpxWorldGetObjectId(rig.world, objects[i]);
         cpxTracked *tracked = cpxTrackerFind(rig.world->tracker, addressOf(rig.world, id));

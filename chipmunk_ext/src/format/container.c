@@ -22,6 +22,17 @@ uint64_t cpxChecksum(cpxSlice bytes) {
     return addWord(sum, cpxU64At(last));
 }
 
+uint64_t cpxFileKey(cpxSlice file) {
+    uint64_t key = addWord(1, file.size);
+    cpxCursor in = {file, false};
+    for (cpxTakeBytes(&in, CPX_HEADER_BYTES); in.rest.size && !in.hasFailed;) {
+        cpxTakeBytes(&in, TAG_BYTES);
+        cpxTakeBytes(&in, cpxTakeU32(&in));
+        key = addWord(key, cpxTakeU64(&in));
+    }
+    return key;
+}
+
 static bool startsLike(cpxSlice file, cpxFileKind kind) {
     return memcmp(file.bytes, magics[kind], file.size < MAGIC_BYTES ? file.size : MAGIC_BYTES) == 0;
 }

@@ -13,6 +13,9 @@ typedef enum cpxFileKind { CPX_FILE_UNKNOWN, CPX_FILE_SAVE, CPX_FILE_REPLAY } cp
 /// Any change to one aligned run of 8 bytes changes it.
 uint64_t cpxChecksum(cpxSlice bytes);
 
+/// Tells one whole file from another by its sections' checksums, without reading their contents.
+uint64_t cpxFileKey(cpxSlice file);
+
 /// Goes by the first bytes alone.
 cpxFileKind cpxFileKindOf(cpxSlice file);
 

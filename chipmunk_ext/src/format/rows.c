@@ -270,12 +270,15 @@ void cpxBeginReading(cpxReader *reader, const cpxSchema *schema) {
     if (reader->rows.status != CPX_OK) return;
     CPX_ASSERT(schema->columnCount <= CPX_MOST_OWN_COLUMNS);
     reader->rows.schema = schema;
+    reader->listCount = 0;
     cpxOpenTable(table, &reader->index, cpxFindTable(&reader->index, cpxSliceOfText(schema->name)));
     for (size_t i = 0; isWellFormed(reader) && i < schema->columnCount; i++) {
         const cpxColumn *column = &schema->columns[i];
         reader->sources[i] = cpxFindColumn(table, cpxSliceOfText(column->name));
         if (reader->sources[i] == table->columnCount) continue;
         const cpxHeading *heading = &table->headings[reader->sources[i]];
+        if (column->type >= CPX_CELL_UNSIGNED_LIST)
+            reader->lists[reader->listCount++] = reader->sources[i];
         if (heading->type != column->type ||
             (column->type == CPX_CELL_FLOATS && heading->width != column->size / column->floatSize))
             cpxRefuseRow(&reader->rows, NULL, "a %s's %s is of the wrong type", schema->name,
@@ -368,8 +371,8 @@ static void getCell(cpxReader *reader, uint8_t *row, const cpxColumn *column, co
 static bool makeRoomForLists(cpxReader *reader) {
     const cpxTable *table = &reader->table;
     size_t floats = 0, numbers = 0;
-    for (size_t i = 0; i < table->columnCount; i++) {
-        const size_t count = (size_t)table->cells[i].number;
+    for (size_t list = 0; list < reader->listCount; list++) {
+        const size_t i = reader->lists[list], count = (size_t)table->cells[i].number;
         floats += table->headings[i].type == CPX_CELL_FLOAT_LIST ? count : 0;
         numbers += table->headings[i].type == CPX_CELL_UNSIGNED_LIST ? count : 0;
     }

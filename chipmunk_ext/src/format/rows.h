@@ -132,7 +132,8 @@ typedef struct cpxReader {
     cpxRows rows;
     cpxSaveIndex index;
     cpxTable table;
-    size_t sources[CPX_MOST_OWN_COLUMNS]; ///< The table's column for each of the schema's.
+    size_t sources[CPX_MOST_OWN_COLUMNS];          ///< The table's column for each of the schema's.
+    size_t lists[CPX_MOST_OWN_COLUMNS], listCount; ///< Those of `sources` that are lists.
     CPX_ARRAY(cpFloat) floats;
     CPX_ARRAY(uint64_t) numbers;
 } cpxReader;

@@ -71,11 +71,24 @@ bool cpxSnapshotsMention(const cpxWorld *world, const void *value) {
     return false;
 }
 
+/// Most images are as large as they were last. False if memory ran out.
+static bool makeRoom(cpxSnapshot *snapshot, const cpxEntries *entries) {
+    size_t count = 0, size = 0;
+    for (size_t i = 0; i < entries->count; i++) {
+        const cpxEntry *entry = entries->items[i];
+        if (!entry || entry->place == CPX_PLACE_NONE) continue;
+        count++;
+        size += entry->size;
+    }
+    return CPX_RESERVE(snapshot->saved, count) && CPX_RESERVE(snapshot->images, size + size / 8);
+}
+
 static cpxStatus capture(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
     if (!cpxCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
         return CPX_ERROR_MEMORY;
     const cpxEntries *entries = &world->ledger.entries;
+    if (!makeRoom(snapshot, entries)) return CPX_ERROR_MEMORY;
     for (size_t i = 0; i < entries->count; i++) {
         cpxEntry *entry = entries->items[i];
         if (!entry || entry->place == CPX_PLACE_NONE) continue;

@@ -486,7 +486,7 @@ static cpxStatus openFile(Recorder *recorder, const char *path, uint64_t fingerp
     if (status == CPX_OK) status = noteStart(recorder, caller);
     if (status != CPX_OK) return status;
     world->timeline->levelStart = (cpxLevelStart){
-        world->frame, {cpxChecksum(cpxSliceOf(&recorder->save)), cpxSnapshotKey(world)}};
+        world->frame, {cpxFileKey(cpxSliceOf(&recorder->save)), cpxSnapshotKey(world)}};
     cpxBytes *out = &recorder->section;
     if (!putBeginning(recorder, out, fingerprint)) return cpxFailMemory(caller);
     status = cpxReplaceFile(path, cpxSliceOf(out), &recorder->file, caller);

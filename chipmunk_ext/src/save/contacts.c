@@ -224,6 +224,10 @@ static void readRow(cpxLoading *loading, const Row *row) {
 }
 
 void cpxReadContactRows(cpxLoading *loading) {
+    // These are large to copy as the array grows. The world's count is a guess that no file can
+    // inflate.
+    if (!CPX_RESERVE(loading->staged->pairs, loading->tracker->space->cachedArbiters->entries))
+        cpxRowsOutOfMemory(&loading->reader.rows);
     cpxBeginReading(&loading->reader, &schema);
     for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(loading, &row);
 }

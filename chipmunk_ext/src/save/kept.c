@@ -142,7 +142,7 @@ static cpxKeptObject *keptAt(const cpxLoading *loading, const void *address) {
 }
 
 void *cpxFinalAddress(const cpxLoading *loading, void *address) {
-    const cpxKeptObject *kept = keptAt(loading, address);
+    const cpxKeptObject *kept = address ? keptAt(loading, address) : NULL;
     return kept ? (uint8_t *)kept->original + ((uintptr_t)address - (uintptr_t)kept->copy)
                 : address;
 }

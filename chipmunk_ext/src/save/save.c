@@ -95,7 +95,7 @@ cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     const size_t start = save->count;
     if (rows->status == CPX_OK &&
         !(cpxBeginSection(save, "DONE") && cpxEndSection(save, start) &&
-          cpxNoteSave(&saving, cpxChecksum((cpxSlice){save->items, save->count}))))
+          cpxNoteSave(&saving, cpxFileKey((cpxSlice){save->items, save->count}))))
         cpxRowsOutOfMemory(rows);
     cpxSavingFree(&saving);
     return rows->status;
@@ -300,7 +300,7 @@ static cpxStatus readSave(cpxWorld *world, cpxSlice save, cpxSlice originals, cp
     cpxValues values = {0};
     Row row;
     if (readHead(&loading->reader, save, &row, caller) && checkTimeStep(world, loading, &row))
-        load(world, loading, &values, &row, cpxChecksum(save), cpxChecksum(originals));
+        load(world, loading, &values, &row, cpxFileKey(save), cpxFileKey(originals));
     const cpxStatus status = loading->reader.rows.status;
     cpxValuesFree(&values);
     cpxLoadingFree(loading);
@@ -330,7 +330,7 @@ static bool isBusy(const cpxWorld *world, const char *caller) {
 static cpxStatus saveForGame(cpxWorld *world, cpxBytes *bytes, const char *caller) {
     const cpxStatus status = cpxWriteSave(world, bytes, caller);
     if (status == CPX_OK && world->timeline)
-        cpxTimelineMark(world, cpxChecksum((cpxSlice){bytes->items, bytes->count}));
+        cpxTimelineMark(world, cpxFileKey((cpxSlice){bytes->items, bytes->count}));
     if (status == CPX_OK && cpxPlayHasChangedFuncs(world))
         cpxWorldWarn(world,
                      "%s: play has changed a collision handler or a step function, which no save "

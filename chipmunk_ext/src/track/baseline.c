@@ -29,7 +29,7 @@ typedef union AnyObject {
 } AnyObject;
 
 /// The record at that index of the ledger, if its object may be read.
-static cpxTracked *liveAt(const cpxTracker *tracker, size_t index) {
+static inline cpxTracked *liveAt(const cpxTracker *tracker, size_t index) {
     cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[index]);
     return tracked && tracked->entry.place != CPX_PLACE_NONE && !tracked->isMissing ? tracked
                                                                                     : NULL;
@@ -407,23 +407,15 @@ static const uint8_t *structOf(const Copy *copy) {
     return (const uint8_t *)(copy + 1);
 }
 
-/// The sizes are written out so that the comparison is inlined.
-static bool structDiffers(const cpxTracked *tracked, const Copy *copy) {
-    const void *object = tracked->entry.object;
-    if (tracked->kind == CPX_OBJECT_BODY) return cpxDiffer(object, structOf(copy), sizeof(cpBody));
-    if (tracked->kind == CPX_OBJECT_SHAPE)
-        return cpxDiffer(object, structOf(copy), sizeof(cpShape));
-    return structSize(tracked) > copy->size ||
-           memcmp(object, structOf(copy), structSize(tracked)) != 0;
+/// libc's memcmp uses the widest vectors that the processor has.
+static inline bool structDiffers(const cpxTracked *tracked, const Copy *copy) {
+    const size_t size = structSize(tracked);
+    return size > copy->size || memcmp(tracked->entry.object, structOf(copy), size) != 0;
 }
 
-static cpxEditKind compareObject(const cpxTracked *tracked, const Copy *copy, cpxBytes *out) {
+/// For an object whose struct is not as it was.
+static cpxEditKind classifyEdit(const cpxTracked *tracked, const Copy *copy, cpxBytes *out) {
     const void *object = tracked->entry.object;
-    if (copy->object != object || copy->place != tracked->entry.place ||
-        copy->id != idOf(tracked) ||
-        (hasGeometry(tracked) && geometryDiffers(object, structOf(copy))))
-        return CPX_EDIT_OTHER;
-    if (!structDiffers(tracked, copy)) return CPX_EDIT_NONE;
     const size_t size = structSize(tracked);
     if (size > copy->size) return CPX_EDIT_OTHER;
     AnyObject edited;
@@ -441,12 +433,17 @@ static cpxEditKind compareObject(const cpxTracked *tracked, const Copy *copy, cp
     return memcmp((const uint8_t *)&edited, object, size) == 0 ? CPX_EDIT_NUMBERS : CPX_EDIT_OTHER;
 }
 
-static cpxEditKind compareAt(const cpxBaseline *baseline, const cpxTracker *tracker, size_t index,
-                             cpxBytes *out) {
+CPX_INLINE cpxEditKind compareAt(const cpxBaseline *baseline, const cpxTracker *tracker,
+                                 size_t index, cpxBytes *out) {
     const cpxTracked *tracked = liveAt(tracker, index);
     const Copy *copy = copyAt(baseline, index);
-    if (tracked && copy) return compareObject(tracked, copy, out);
-    return tracked || copy ? CPX_EDIT_OTHER : CPX_EDIT_NONE;
+    if (!tracked || !copy) return tracked || copy ? CPX_EDIT_OTHER : CPX_EDIT_NONE;
+    const void *object = tracked->entry.object;
+    if (copy->object != object || copy->place != tracked->entry.place ||
+        copy->id != idOf(tracked) ||
+        (hasGeometry(tracked) && geometryDiffers(object, structOf(copy))))
+        return CPX_EDIT_OTHER;
+    return structDiffers(tracked, copy) ? classifyEdit(tracked, copy, out) : CPX_EDIT_NONE;
 }
 
 static bool listDiffers(const cpxBaseline *baseline, const cpSpace *space, cpxList list) {
