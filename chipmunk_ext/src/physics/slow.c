@@ -134,7 +134,11 @@ static void updateScales(cpxPhysics *physics, int first, cpFloat lagPerScale) {
     cpxPlaceZones(&slow->zones, &slow->zoneIndex);
     for (int i = first; i < awake->num; i++) {
         cpBody *body = awake->arr[i];
-        if (i + 8 < awake->num) CPX_PREFETCH(&((const cpBody *)awake->arr[i + 8])->p);
+        if (i + 8 < awake->num) {
+            const cpBody *soon = awake->arr[i + 8];
+            CPX_PREFETCH(&soon->p);
+            cpxMapPrefetch(&slow->byBody, (uintptr_t)soon);
+        }
         cpxSlowBody *slowed = cpxFindSlowBody(slow, body);
         const double scale =
             cpxApplyZones(&slow->zones, &slow->zoneIndex, body, slowed ? slowed->own : 1);
@@ -239,10 +243,7 @@ static cpFloat scaleOfPair(const cpBody *a, cpFloat scaleA, const cpBody *b, cpF
     return movesA == movesB ? cpfmax(scaleA, scaleB) : movesA ? scaleA : scaleB;
 }
 
-void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
-    const cpFloat scaleA = cpxScaleInStep(slow, arbiter->body_a),
-                  scaleB = cpxScaleInStep(slow, arbiter->body_b);
-    if (scaleA == 1 && scaleB == 1) return;
+void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter, cpFloat scaleA, cpFloat scaleB) {
     const cpFloat scale =
         scaleA == scaleB ? scaleA : scaleOfPair(arbiter->body_a, scaleA, arbiter->body_b, scaleB);
     CPX_APPEND(slow->contacts, arbiter);
@@ -255,9 +256,7 @@ void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter) {
         contact->nMass = contact->tMass = 0;
         movesNothing = true;
     }
-    if (!movesNothing && scaleA == scaleB && cpveql(arbiter->surface_vr, cpvzero) &&
-        cpxPairOf(arbiter)->isPlain)
-        return;
+    if (!movesNothing && scaleA == scaleB && cpveql(arbiter->surface_vr, cpvzero)) return;
     CPX_APPEND(slow->edited, (cpxSlowContact){arbiter, arbiter->surface_vr});
 
     // A surface runs no faster than its own body's time. A belt has seen to its tread already.
@@ -324,6 +323,9 @@ void cpxUnscaleContacts(cpxPhysics *physics) {
     cpxSlow *slow = &physics->slow;
     while (slow->contacts.count) {
         const cpArbiter *arbiter = slow->contacts.items[--slow->contacts.count];
+        if (slow->contacts.count >= 8)
+            cpxPrefetchBytes(slow->contacts.items[slow->contacts.count - 8],
+                             offsetof(cpxPair, proxies));
         for (int k = 0; k < arbiter->count; k++)
             cpxSetContactMasses(arbiter, &arbiter->contacts[k]);
     }

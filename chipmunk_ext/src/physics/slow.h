@@ -58,8 +58,9 @@ static inline cpFloat cpxScaleInStep(const cpxSlow *slow, const cpBody *body) {
 /// Lists a body at a scale of 1, unless it is listed. NULL, and `isOutOfMemory`, if memory ran out.
 cpxSlowBody *cpxListSlowBody(cpxSlow *slow, cpBody *body);
 
-/// Slows the surfaces and the corrections of an arbiter that the solver has just prepared.
-void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter);
+/// Slows the surfaces and the corrections of an arbiter that the solver has just prepared,
+/// given its bodies' scales, which are not both 1.
+void cpxScaleContacts(cpxSlow *slow, cpArbiter *arbiter, cpFloat scaleA, cpFloat scaleB);
 
 /// Changes the body's velocity to what it is at a scale of 1.
 void cpxEndSlowing(cpxSlowBody *slowed);

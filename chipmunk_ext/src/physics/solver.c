@@ -114,7 +114,7 @@ CPX_INLINE void solveJointsPlainly(const cpxSolver *solver, bool isWarmStart) {
 
 // Scheduling
 
-CPX_INLINE void prepareContacts(cpxSlow *slow, cpArbiter *arbiter, cpxSolverStep step) {
+CPX_INLINE void prepareContacts(cpArbiter *arbiter, cpxSolverStep step) {
     const cpBody *a = arbiter->body_a, *b = arbiter->body_b;
     const cpVect normal = arbiter->n, apart = cpvsub(b->p, a->p);
     for (int i = 0; i < arbiter->count; i++) {
@@ -128,7 +128,6 @@ CPX_INLINE void prepareContacts(cpxSlow *slow, cpArbiter *arbiter, cpxSolverStep
         contact->bounce = cpvdot(parting, normal) * arbiter->e;
         contact->jBias = 0;
     }
-    if (slow) cpxScaleContacts(slow, arbiter);
 }
 
 // A body has no field for its slot, so the one that chains sleepers is borrowed. Whatever it holds
@@ -139,7 +138,7 @@ static inline uint32_t slotOf(cpxSolver *solver, cpBody *body) {
     if (slot < solver->slots.count && solver->slots.items[slot].body == body) return (uint32_t)slot;
     slot = solver->slots.count;
     CPX_APPEND(solver->slots,
-               (cpxSolverSlot){body, body->sleeping.next, 0, body->constraintList != NULL});
+               (cpxSolverSlot){body, body->sleeping.next, 0, body->constraintList != NULL, 1});
     memcpy(&body->sleeping.next, &slot, sizeof slot);
     return (uint32_t)slot;
 }
@@ -147,6 +146,16 @@ static inline uint32_t slotOf(cpxSolver *solver, cpBody *body) {
 /// Within a level, arbiters of two contacts come first, so that most packets have only one kind.
 static uint32_t rankOf(uint32_t level, const cpArbiter *arbiter) {
     return 2 * level + (arbiter->count < 2);
+}
+
+/// A body's scale is looked up only once. The slots from `known` on are new.
+static inline void scaleContacts(cpxSolver *solver, cpArbiter *arbiter, size_t known, uint32_t a,
+                                 uint32_t b) {
+    cpxSolverSlot *slots = solver->slots.items;
+    for (; known < solver->slots.count; known++)
+        slots[known].scale = cpxScaleInStep(solver->slow, slots[known].body);
+    if (slots[a].scale != 1 || slots[b].scale != 1)
+        cpxScaleContacts(solver->slow, arbiter, slots[a].scale, slots[b].scale);
 }
 
 /// Returns the number of levels.
@@ -159,9 +168,15 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
             cpxPrefetchPairAt(solver->arbiters, solver->count, i + 12);
             cpxPrefetchBytes(soon->body_a, sizeof(cpBody));
             cpxPrefetchBytes(soon->body_b, sizeof(cpBody));
+            if (solver->slow) {
+                cpxMapPrefetch(&solver->slow->byBody, (uintptr_t)soon->body_a);
+                cpxMapPrefetch(&solver->slow->byBody, (uintptr_t)soon->body_b);
+            }
         }
-        prepareContacts(solver->slow, arbiter, step);
+        prepareContacts(arbiter, step);
+        const size_t known = solver->slots.count;
         const uint32_t a = slotOf(solver, arbiter->body_a), b = slotOf(solver, arbiter->body_b);
+        if (solver->slow) scaleContacts(solver, arbiter, known, a, b);
         const cpxTurn turn = {arbiter,
                               {a, b},
                               {cpxIsMovable(arbiter->body_a) ? a : SPARE_SLOT,
@@ -342,8 +357,14 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, con
                           CPX_RESERVE(solver->slots, slots) && CPX_RESERVE(solver->shared, slots) &&
                           CPX_RESERVE(solver->turns, turns) && CPX_RESERVE(solver->levels, turns);
     if (!solver->isScheduled) {
-        for (int i = 0; i < count; i++)
-            prepareContacts(solver->slow, solver->arbiters->arr[i], step);
+        for (int i = 0; i < count; i++) {
+            cpArbiter *arbiter = solver->arbiters->arr[i];
+            prepareContacts(arbiter, step);
+            if (!solver->slow) continue;
+            const cpFloat a = cpxScaleInStep(solver->slow, arbiter->body_a),
+                          b = cpxScaleInStep(solver->slow, arbiter->body_b);
+            if (a != 1 || b != 1) cpxScaleContacts(solver->slow, arbiter, a, b);
+        }
         return;
     }
     solver->slots.count = 0;

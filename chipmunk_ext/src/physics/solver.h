@@ -130,6 +130,7 @@ typedef struct cpxSolverSlot {
     cpBody *sleepingNext; ///< The body's own, while the field holds its slot.
     uint32_t level;       ///< The first at which it is free.
     bool isShared;        ///< Something else moves it between iterations: a floor, say.
+    cpFloat scale;        ///< Of its local time.
 } cpxSolverSlot;
 
 typedef struct cpxSolver {

@@ -323,8 +323,11 @@ static void listBodies(cpxLocalTime *local) {
     const cpxLocalRecords *live = &local->live[CPX_LOCAL_BODY];
     cpxKeyedArray *found = &local->sorted;
     found->count = 0;
-    for (size_t i = 0; i < live->count; i++)
+    for (size_t i = 0; i < live->count; i++) {
+        if (i + 16 < live->count)
+            cpxPrefetchBytes(&live->items[i + 16]->state, sizeof(cpxLocalState));
         CPX_APPEND(*found, (cpxKeyed){live->items[i]->state.id, {NULL}});
+    }
     cpxTrackerFindBodies(local->world->tracker, found);
     // Backwards, since a record that is dropped gives its place to the last.
     for (size_t i = live->count; i-- > 0;)
