@@ -123,6 +123,49 @@ LOOP_TEST(aBoxOfFastBodiesRewindsAndSavesExactly, 2) {
     rigFree(rig);
 }
 
+/// A chain of segments, each of which knows its neighbours.
+static void addSmoothRing(Rig rig, int sides) {
+    for (int i = 0; i < sides; i++) {
+        cpVect corners[4];
+        for (int k = 0; k < 4; k++)
+            corners[k] =
+                cpvmult(cpvforangle((cpFloat)((i + k) % sides * 2 * CP_PI / sides)), REACH);
+        cpSegmentShapeSetNeighbors(addWall(rig, corners[1], corners[2], 1), corners[0], corners[3]);
+    }
+}
+
+LOOP_TEST(nothingGetsOutAtTheJointsOfSmoothedSegments, KINDS) {
+    const Rig rig = rigWith(0, true);
+    addSmoothRing(rig, 24);
+    uint64_t seed = (uint64_t)run;
+    cpBody *bodies[2 * CROWD];
+    for (int i = 0; i < 2 * CROWD; i++) {
+        const cpVect way = cpvforangle(between(&seed, 0, 7));
+        const cpVect place = cpvmult(cpvperp(way), between(&seed, 0, 170));
+        bodies[i] = addMover(rig, (Kind)run, place, cpvmult(way, between(&seed, 500, 3000)));
+        cpShapeSetFilter(shapeOf(bodies[i]),
+                         cpShapeFilterNew(1, CP_ALL_CATEGORIES, CP_ALL_CATEGORIES));
+    }
+    expectExactReplay(rig, 30);
+    for (int i = 0; i < 2 * CROWD; i++)
+        EXPECT(cpvlength(cpBodyGetPosition(bodies[i])) < REACH, "body %d got out", i);
+    rigFree(rig);
+}
+
+// By the end of the step the other weight would have come back out of the wall.
+TEST(aSpinningDumbbellIsNotStoppedWithOneEndThroughAWall) {
+    const Rig rig = rigWith(0, true);
+    addWall(rig, cpv(-100, -20), cpv(100, -20), 1);
+    addObstacle(rig, cpCircleShapeNew(cpSpaceGetStaticBody(rig.space), 1, cpv(0, 40)));
+    cpBody *body = cpxWorldAddBody(rig.world, cpBodyNew(1, 1600));
+    cpxWorldAddShape(rig.world, cpCircleShapeNew(body, 3, cpv(40, 0)));
+    cpxWorldAddShape(rig.world, cpCircleShapeNew(body, 3, cpv(-40, 0)));
+    cpBodySetAngularVelocity(body, 3 * 60);
+    runSteps(rig, 1);
+    ck_assert_double_eq_tol(cpBodyLocalToWorld(body, cpv(-40, 0)).y, -16, 0.1);
+    rigFree(rig);
+}
+
 // What would not have tunnelled
 
 typedef struct Flight {

@@ -148,8 +148,11 @@ static void collideOverlaps(void *context, const cpxKeyed *overlaps, size_t coun
         }
         const bool isFlipped = a->shape->klass->type > b->shape->klass->type;
         cpxManifold manifold;
-        if (!cpxCollideShapes(isFlipped ? b->shape : a->shape, isFlipped ? a->shape : b->shape,
-                              &manifold))
+        const cpShape *first = isFlipped ? b->shape : a->shape,
+                      *second = isFlipped ? a->shape : b->shape;
+        // An early touch is the one chance to stop a body, even at a segment's end.
+        if (!(search->staleEnd ? cpxCollideShapes(first, second, &manifold)
+                               : cpxCollideWholeShapes(first, second, &manifold)))
             continue;
         const bool areAwake = a->side == CPX_SIDE_AWAKE && b->side == CPX_SIDE_AWAKE;
         cpxPair *pair = touchPair(search, &manifold, false);

@@ -126,8 +126,8 @@ static bool goesDeep(const cpxCast *cast) {
     return mayGoDeep(cast) && advanceTo(cast, cast->radii.inner / 2, &at);
 }
 
-/// The centroid is followed as a very small ball.
-static void followCentroid(cpxCast *cast) {
+/// The centroid is followed as a very small ball, for a move that ends at the time `end`.
+static void followCentroid(cpxCast *cast, cpFloat end) {
     const cpVect centroid = cast->shape->massInfo.cog;
     cpxCast core = *cast;
     core.radii = (cpxRadii){cast->radii.inner / 32, cpvdist(centroid, cast->sweep->body->cog)};
@@ -135,7 +135,8 @@ static void followCentroid(cpxCast *cast) {
     Moment at = momentAt(&core, 0);
     if (!advanceTo(&core, core.radii.inner / 2, &at)) return;
     cast->entry = at;
-    cast->isCrossed = cpvdot(momentAt(&core, 1).gap.normal, at.gap.normal) < sameSide;
+    cast->isCrossed |=
+        at.time <= end && cpvdot(momentAt(&core, end).gap.normal, at.gap.normal) < sameSide;
 }
 
 // Finding the obstacles
@@ -318,6 +319,24 @@ static void stopAtTouches(cpxPhysics *physics, cpxCast *first) {
     }
 }
 
+/// The pose in which the centroid enters, moved back the way it came in until the overlap is
+/// `skin`.
+static Pose liftedOut(const cpxCast *cast, cpFloat skin) {
+    const cpVect up = cast->entry.gap.normal;
+    Pose pose = poseAt(cast, cast->entry.time);
+    cpxHull hull = hullAt(cast, cast->entry.time);
+    cpFloat lift = cpxHullExtent(&cast->hull, up) + cpxHullExtent(&hull, cpvneg(up)) - skin;
+    // Where its lowest corner is past the obstacle's end, that is too far to touch.
+    for (int i = 0; i < SAFE_ADVANCES; i++) {
+        pose.centre = cpvadd(pose.centre, cpvmult(up, lift));
+        hull.origin = cpvadd(hull.origin, cpvmult(up, lift));
+        const cpxSeparation gap = cpxSeparate(&hull, &cast->hull);
+        if (gap.distance < -skin / 2) break;
+        lift = -(gap.distance + skin) / cpfmax(cpvdot(gap.normal, up), sameSide);
+    }
+    return pose;
+}
+
 /// For one that it was in already: where its centroid enters, and from there lifted almost
 /// out. To go back to the start would undo the solver's push too, step after step.
 static void stopAtEntry(cpxPhysics *physics, cpxCast *first) {
@@ -329,27 +348,23 @@ static void stopAtEntry(cpxPhysics *physics, cpxCast *first) {
     for (const cpxCast *cast = first; cast; cast = cast->next) {
         if (cast->entry.time < entered->entry.time) entered = cast;
     }
-    const Moment entry = entered->entry;
-    if (entry.time == never) return;
-    const cpVect up = entry.gap.normal;
-    const cpxHull hull = hullAt(entered, entry.time);
-    const cpFloat depth = cpxHullExtent(&entered->hull, up) + cpxHullExtent(&hull, cpvneg(up));
-    Pose stop = poseAt(entered, entry.time);
-    stop.centre = cpvadd(stop.centre, cpvmult(up, depth - first->skin));
+    if (entered->entry.time == never) return;
+    const Pose stop = liftedOut(entered, first->skin);
     // Any of the obstacles may be the one that it then touches.
     for (cpxCast *cast = first; cast; cast = cast->next) {
         cast->stop = stop;
-        lineUp(physics, cast, entry.time);
+        lineUp(physics, cast, entered->entry.time);
     }
 }
 
-/// Lines up the places where the body might be stopped, earliest first.
-static void findStops(cpxPhysics *physics) {
+/// Lines up the places where the body might be stopped, earliest first. What its centroids have
+/// crossed by the time `end` counts as passed through.
+static void findStops(cpxPhysics *physics, cpFloat end) {
     cpxContinuous *continuous = &physics->continuous;
     bool isAnyCrossed = false;
     for (size_t i = 0; i < continuous->casts.count; i++) {
         cpxCast *cast = &continuous->casts.items[i];
-        if (cast->surface && !cast->isSensor && mayGoDeep(cast)) followCentroid(cast);
+        if (cast->surface && !cast->isSensor && mayGoDeep(cast)) followCentroid(cast, end);
         isAnyCrossed |= cast->isCrossed;
     }
     continuous->castOrder.count = 0;
@@ -361,6 +376,15 @@ static void findStops(cpxPhysics *physics) {
     }
     if (continuous->castOrder.count)
         cpxSort(continuous->castOrder.items, continuous->castOrder.count);
+}
+
+/// The time of the earliest that is not at a sensor, or 1.
+static cpFloat firstSolidStop(const cpxContinuous *continuous) {
+    for (size_t i = 0; i < continuous->castOrder.count; i++) {
+        if (!castInOrder(continuous, i)->isSensor)
+            return (cpFloat)((double)(continuous->castOrder.items[i].key >> 32) / UINT32_MAX);
+    }
+    return 1;
 }
 
 // Putting bodies back
@@ -385,10 +409,12 @@ static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSid
     cpxContinuous *continuous = &physics->continuous;
     if (!findCasts(physics, sweep, firstSide)) return false;
     findSurfaces(physics);
-    findStops(physics);
+    findStops(physics, 1);
     if (!continuous->castOrder.count) return false;
 
+    // Where one shape stops a spinning body, another may be through a wall and on its way back.
     cpBody *body = sweep->body;
+    if (body->shapeList->next) findStops(physics, firstSolidStop(continuous));
     const Pose end = {body->p, body->a};
     const cpTransform transform = body->transform;
     for (size_t i = 0; i < continuous->castOrder.count; i++) {

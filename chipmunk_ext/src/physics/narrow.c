@@ -85,7 +85,8 @@ static inline bool isTiny(const Core *core, int face) {
 static inline bool isFalseFace(const Core *core, int face) {
     if (!isTiny(core, face)) return false;
     const cpVect normal = core->faces[face].n;
-    return cpveql(normal, cpvzero) || cpvcross(core->faces[faceBefore(core, face)].n, normal) < -LEAST_TURN ||
+    return cpveql(normal, cpvzero) ||
+           cpvcross(core->faces[faceBefore(core, face)].n, normal) < -LEAST_TURN ||
            cpvcross(normal, core->faces[faceAfter(core, face)].n) < -LEAST_TURN;
 }
 
@@ -449,6 +450,19 @@ bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold)
     if (!hasNeighbours(a) || !isOnEnd) return true;
     const bool atStart = cpvdot(manifold->normal, cpvsub(coreA.faces[1].v0, coreA.faces[0].v0)) < 0;
     return !isOverNeighbour(a, atStart, manifold->normal);
+}
+
+static const cpShape *withoutNeighbours(const cpShape *shape, cpSegmentShape *copy) {
+    if (!hasNeighbours(shape)) return shape;
+    *copy = *(const cpSegmentShape *)shape;
+    copy->a_tangent = copy->b_tangent = cpvzero;
+    return &copy->shape;
+}
+
+bool cpxCollideWholeShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold) {
+    cpSegmentShape copies[2];
+    return cpxCollideShapes(withoutNeighbours(a, &copies[0]), withoutNeighbours(b, &copies[1]),
+                            manifold);
 }
 
 // From a contact's hash back to the two vertices that it was made of, for saves.

@@ -19,6 +19,9 @@ typedef struct cpxManifold {
 /// The shapes go in order of type: circle, segment, polygon. False if they do not touch.
 bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold);
 
+/// The same, but a segment leaves no contact to its neighbours.
+bool cpxCollideWholeShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold);
+
 /// What a contact's hash stands for, whatever its width: 1 + the number of a vertex of each shape,
 /// or 0 and then the contact's own number. A hash that no contact of these shapes can have gives 0
 /// and 2.
