@@ -116,17 +116,18 @@ static cpxComparison compare(const cpxEntry *entry) {
 
 /// Every awake body, shape and joint is compared in every frame, and each is in three places.
 CPX_INLINE void prefetchAfter(const cpxEntries *dirty, size_t index) {
-    enum { RECORD_BYTES = 128, OBJECT_BYTES = 272, IMAGE_BYTES = 128 };
-    if (index + 12 >= dirty->count) return;
-    const cpxEntry *soon = dirty->items[index + 6];
-    cpxPrefetchBytes(dirty->items[index + 12], RECORD_BYTES);
+    enum { RECORD_BYTES = 168, OBJECT_BYTES = 272, IMAGE_BYTES = 160, AHEAD = 16 };
+    enum { FACES_AT = 344, FACE_BYTES = 128 };
+    if (index + AHEAD + AHEAD >= dirty->count) return;
+    const cpxEntry *soon = dirty->items[index + AHEAD];
+    cpxPrefetchBytes(dirty->items[index + AHEAD + AHEAD], RECORD_BYTES);
     if (!soon->object || !soon->image) return;
     cpxPrefetchBytes(soon->object, OBJECT_BYTES);
     cpxPrefetchBytes(soon->image, IMAGE_BYTES);
     if (soon->size <= IMAGE_BYTES) return;
-    // A polygon is about twice as long as the rest.
-    cpxPrefetchBytes((const uint8_t *)soon->object + OBJECT_BYTES, OBJECT_BYTES);
-    cpxPrefetchBytes((const uint8_t *)soon->image + IMAGE_BYTES, IMAGE_BYTES);
+    // It is probably a box, whose faces come last.
+    cpxPrefetchBytes((const uint8_t *)soon->object + FACES_AT, FACE_BYTES);
+    cpxPrefetchBytes((const uint8_t *)soon->image + IMAGE_BYTES, FACE_BYTES);
 }
 
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
