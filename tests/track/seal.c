@@ -38,6 +38,32 @@ LOOP_TEST(anEditWithoutOneIsSeenOnlyIfTheBodyIsNotSealed, 2) {
     rigFree(rig);
 }
 
+// Tiles that are alike share the copy that they are compared with.
+TEST(tilesThatAreMadeLikeAndUnlikeEachOtherRewind) {
+    enum { LEVEL = 100, TILES = 4, FRAMES = 200 };
+    const Rig rig = rigNew(MEBIBYTE);
+    cpShape *level[LEVEL], **tiles = &level[LEVEL / 2];
+    for (int i = 0; i < LEVEL; i++) level[i] = addFloor(rig);
+    cpFloat frictions[FRAMES + 1][TILES];
+    uint64_t seed = 1;
+    for (int frame = 1; frame <= FRAMES; frame++) {
+        cpShape *tile = tiles[randomBelow(&seed, TILES)];
+        if (randomBelow(&seed, 4) == 0) {
+            EXPECT_OK(cpxWorldRemoveShape(rig.world, tile));
+            cpxWorldAddShape(rig.world, tile);
+        }
+        cpShapeSetFriction(tile, (cpFloat)randomBelow(&seed, 2));
+        runSteps(rig, 1);
+        for (int i = 0; i < TILES; i++) frictions[frame][i] = cpShapeGetFriction(tiles[i]);
+    }
+    for (int frame = FRAMES; frame > 0; frame--) {
+        EXPECT_OK(cpxHistorySeek(rig.history, frame));
+        for (int i = 0; i < TILES; i++)
+            EXPECT(cpShapeGetFriction(tiles[i]) == frictions[frame][i], "frame %d is wrong", frame);
+    }
+    rigFree(rig);
+}
+
 TEST(shapesComeAndGoWithoutAReindex) {
     const Rig rig = rigNew(MEBIBYTE);
     cpShape *floor = addSealedFloor(rig);

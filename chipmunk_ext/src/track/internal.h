@@ -50,6 +50,18 @@ typedef struct cpxHashNames {
     cpxMap bodies, labels;
 } cpxHashNames;
 
+typedef struct cpxStaticRow {
+    const cpShape *shape;
+    bool isLikeLast; ///< Its copy is the same as that of the row before.
+} cpxStaticRow;
+
+/// The static shapes of one type, and in the same order a copy of each one's fields.
+typedef struct cpxStatics {
+    CPX_ARRAY(cpxStaticRow) rows;
+    cpxBytes copies;
+    size_t nextWhole; ///< The row whose turn it is.
+} cpxStatics;
+
 typedef struct cpxSharedPhase cpxSharedPhase;
 
 struct cpxTracker {
@@ -83,8 +95,7 @@ struct cpxTracker {
     cpxEntry settings, lists[CPX_LIST_COUNT];
 
     // Static shapes: see statics.c.
-    cpxBytes statics[CP_NUM_SHAPES];
-    size_t nextWhole[CP_NUM_SHAPES]; ///< The offset of the row whose turn it is.
+    cpxStatics statics[CP_NUM_SHAPES];
     bool trustsSetters, comparesStaticsWhole;
 
     // The scan.

@@ -32,30 +32,34 @@ CPX_INLINE cpxFields fieldsOf(cpShapeType type) {
     return type == CP_SEGMENT_SHAPE ? CPX_FIELDS(segmentFields) : CPX_FIELDS(polygonFields);
 }
 
-/// A row is a shape's address and then those fields. Each type of shape has an array of them.
-CPX_INLINE size_t rowSize(cpShapeType type) {
-    return sizeof(void *) + cpxFieldsSize(fieldsOf(type));
+CPX_INLINE size_t copySize(cpShapeType type) {
+    return cpxFieldsSize(fieldsOf(type));
 }
 
-CPX_INLINE const cpShape *shapeIn(const uint8_t *row) {
-    const void *shape;
-    memcpy(&shape, row, sizeof shape);
-    return shape;
+/// The copy at `index` has changed, and so may be like or unlike its neighbours now.
+static void noteLikenesses(cpxStatics *statics, size_t index, size_t size) {
+    for (size_t i = index; i < index + 2 && i < statics->rows.count; i++) {
+        const uint8_t *copy = statics->copies.items + i * size;
+        statics->rows.items[i].isLikeLast = i > 0 && memcmp(copy - size, copy, size) == 0;
+    }
 }
 
 bool cpxFileStatic(cpxTracked *shape) {
     if (shape->tracker->comparesStaticsWhole) return false;
-    const void *object = shape->entry.object;
-    const cpShapeType type = ((const cpShape *)object)->klass->type;
-    cpxBytes *rows = &shape->tracker->statics[type];
+    const cpShape *object = shape->entry.object;
+    const cpShapeType type = object->klass->type;
+    cpxStatics *statics = &shape->tracker->statics[type];
+    const size_t size = copySize(type);
     if (!shape->as.shape.row) {
-        if (!cpxBytesRoom(rows, rowSize(type))) return false;
-        shape->as.shape.row = 1 + rows->count;
-        rows->count += rowSize(type);
+        if (!cpxBytesRoom(&statics->copies, size) ||
+            !CPX_PUSH(statics->rows, (cpxStaticRow){.shape = object}))
+            return false;
+        statics->copies.count += size;
+        shape->as.shape.row = statics->rows.count;
     }
-    uint8_t *out = rows->items + shape->as.shape.row - 1;
-    CPX_PUT(out, object);
-    cpxSaveFields(fieldsOf(type), object, out);
+    const size_t index = shape->as.shape.row - 1;
+    cpxSaveFields(fieldsOf(type), object, statics->copies.items + index * size);
+    noteLikenesses(statics, index, size);
     return true;
 }
 
@@ -63,12 +67,16 @@ void cpxWithdrawStatic(cpxTracked *shape) {
     if (!shape->as.shape.row) return;
     cpxTracker *tracker = shape->tracker;
     const cpShapeType type = ((const cpShape *)shape->entry.object)->klass->type;
-    cpxBytes *rows = &tracker->statics[type];
-    uint8_t *hole = rows->items + shape->as.shape.row - 1;
-    CPX_ASSERT(shapeIn(hole) == shape->entry.object);
-    rows->count -= rowSize(type);
-    memmove(hole, rows->items + rows->count, rowSize(type));
-    cpxTrackerFind(tracker, shapeIn(hole))->as.shape.row = shape->as.shape.row;
+    cpxStatics *statics = &tracker->statics[type];
+    const size_t index = shape->as.shape.row - 1, size = copySize(type);
+    cpxStaticRow *hole = &statics->rows.items[index];
+    CPX_ASSERT(hole->shape == shape->entry.object);
+    *hole = statics->rows.items[--statics->rows.count];
+    statics->copies.count -= size;
+    memmove(statics->copies.items + index * size, statics->copies.items + statics->copies.count,
+            size);
+    noteLikenesses(statics, index, size);
+    cpxTrackerFind(tracker, hole->shape)->as.shape.row = shape->as.shape.row;
     shape->as.shape.row = 0;
     cpxLedgerMarkDirty(tracker->ledger, &shape->entry);
 }
@@ -84,21 +92,23 @@ static void noteDifference(cpxTracked *shape) {
 }
 
 CPX_INLINE void compareRows(cpxTracker *tracker, cpShapeType type) {
-    // The shapes are scattered, and waiting for them is most of the cost.
-    enum { AHEAD = 16 };
+    // Waiting for memory is most of the cost. So a run of tiles that are alike reads only one copy.
+    enum { AHEAD = 24 };
     const cpxFields fields = fieldsOf(type);
-    const uint8_t *rows = tracker->statics[type].items;
-    const size_t size = rowSize(type), end = tracker->statics[type].count;
-    for (size_t at = 0; at < end; at += size) {
-        if (at + AHEAD * size < end) {
-            const uint8_t *later = (const uint8_t *)shapeIn(rows + at + AHEAD * size);
+    const cpxStaticRow *rows = tracker->statics[type].rows.items;
+    const uint8_t *copies = tracker->statics[type].copies.items;
+    for (size_t i = 0, first = 0, count = tracker->statics[type].rows.count; i < count; i++) {
+        if (i + AHEAD < count) {
+            const uint8_t *later = (const uint8_t *)rows[i + AHEAD].shape;
             CPX_UNROLLED
-            for (size_t i = 0; i < fields.count; i++) CPX_PREFETCH(later + fields.items[i].offset);
+            for (size_t k = 0; k < fields.count; k++) CPX_PREFETCH(later + fields.items[k].offset);
             CPX_PREFETCH(later + offsetof(cpShape, filter.mask));
         }
-        const uint8_t *copy = rows + at + sizeof(void *);
-        if (cpxFieldsDiffer(fields, shapeIn(rows + at), &copy))
-            noteDifference(cpxTrackerFind(tracker, shapeIn(rows + at)));
+        first = rows[i].isLikeLast ? first : i;
+        const uint8_t *copy = copies + first * copySize(type);
+        CPX_ASSERT(memcmp(copy, copies + i * copySize(type), copySize(type)) == 0);
+        if (cpxFieldsDiffer(fields, rows[i].shape, &copy))
+            noteDifference(cpxTrackerFind(tracker, rows[i].shape));
     }
 }
 
@@ -110,20 +120,19 @@ static void compareAllRows(cpxTracker *tracker) {
 
 static void withdrawAll(cpxTracker *tracker) {
     for (int type = 0; type < CP_NUM_SHAPES; type++) {
-        const cpxBytes *rows = &tracker->statics[type];
-        while (rows->count) cpxWithdrawStatic(cpxTrackerFind(tracker, shapeIn(rows->items)));
+        const cpxStatics *statics = &tracker->statics[type];
+        while (statics->rows.count)
+            cpxWithdrawStatic(cpxTrackerFind(tracker, statics->rows.items[0].shape));
     }
 }
 
 /// Finds a mass or an outline that was changed with no reindex, which the copies do not show.
 static void compareFewWhole(cpxTracker *tracker, cpShapeType type) {
     enum { FEW = 4 };
-    const cpxBytes *rows = &tracker->statics[type];
-    const size_t size = rowSize(type);
-    size_t *at = &tracker->nextWhole[type];
-    for (size_t i = 0; i < FEW && i * size < rows->count; i++, *at += size) {
-        if (*at >= rows->count) *at = 0;
-        const cpShape *shape = shapeIn(rows->items + *at);
+    cpxStatics *statics = &tracker->statics[type];
+    for (size_t i = 0; i < FEW && i < statics->rows.count; i++) {
+        if (statics->nextWhole >= statics->rows.count) statics->nextWhole = 0;
+        const cpShape *shape = statics->rows.items[statics->nextWhole++].shape;
         cpxTracked *tracked = cpxTrackerFind(tracker, shape);
         if (tracked->entry.dirtySlot ||
             !cpxShapeDiffers(shape, cpxShapeFieldsIn(tracked->entry.image)))

@@ -76,7 +76,7 @@ struct cpxTracked {
         } body;
         struct {
             uint32_t proxy, id;
-            size_t row; ///< 1 + its offset in the tracker's `statics`, or 0.
+            size_t row; ///< 1 + its index in the tracker's `statics`, or 0.
         } shape;
         struct {
             const struct cpxJointKind *kind; ///< NULL for a custom class.

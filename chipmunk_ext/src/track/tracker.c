@@ -62,14 +62,15 @@ void cpxTrackerFree(cpxTracker *tracker) {
         cpxFree(tracker->listCopies[list].objects.items);
         cpxFree(tracker->listCopies[list].records.items);
     }
+    for (int type = 0; type < CP_NUM_SHAPES; type++) {
+        cpxFree(tracker->statics[type].rows.items);
+        cpxFree(tracker->statics[type].copies.items);
+    }
     void *const arrays[] = {tracker->sets[CPX_SET_EXPECTED].items,
                             tracker->sets[CPX_SET_MISSING].items,
                             tracker->sets[CPX_SET_MOVED].items,
                             tracker->sleepers.items,
                             tracker->physics.solvableRoom.items,
-                            tracker->statics[CP_CIRCLE_SHAPE].items,
-                            tracker->statics[CP_SEGMENT_SHAPE].items,
-                            tracker->statics[CP_POLY_SHAPE].items,
                             tracker->strides.items,
                             tracker->bare.items,
                             tracker->skipsNextScan.items,
