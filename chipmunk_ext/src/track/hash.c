@@ -141,14 +141,28 @@ static void addBody(Hasher *hasher, cpBody *body) {
 
 static void addBodies(Hasher *hasher, const cpArray *list) {
     for (int i = 0; i < list->num; i++) {
+        if (i + 8 < list->num) {
+            const cpBody *soon = list->arr[i + 4];
+            cpxPrefetchBytes(list->arr[i + 8], sizeof(cpBody));
+            cpxMapPrefetch(&hasher->names->bodies, (uintptr_t)soon);
+            if (soon->arbiterList) cpxPrefetchBytes(soon->arbiterList, sizeof(cpxPair));
+        }
         CP_BODY_FOREACH_COMPONENT((cpBody *)list->arr[i], body) addBody(hasher, body);
     }
+}
+
+static cpShape *memberAt(const cpxBroadphase *phase, cpxSide side, size_t index) {
+    return phase->proxies.items[phase->members[side].items[index].as.index[0]].shape;
 }
 
 static void addShapes(Hasher *hasher, cpxBroadphase *phase, cpxSide side) {
     cpxBroadphaseSortMembers(phase, side);
     for (size_t i = 0; i < phase->members[side].count; i++) {
-        cpShape *shape = phase->proxies.items[phase->members[side].items[i].as.index[0]].shape;
+        cpShape *shape = memberAt(phase, side, i);
+        if (i + 8 < phase->members[side].count) {
+            cpxPrefetchShape(memberAt(phase, side, i + 8), 8);
+            cpxMapPrefetch(&hasher->names->bodies, (uintptr_t)memberAt(phase, side, i + 4)->body);
+        }
         // A body that was never added is recorded too, if it has shapes.
         if (!cpxMapGet(&hasher->names->bodies, (uintptr_t)shape->body))
             addBody(hasher, shape->body);

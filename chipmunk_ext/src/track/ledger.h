@@ -7,7 +7,7 @@
 #ifndef CPX_TRACK_LEDGER_H
 #define CPX_TRACK_LEDGER_H
 
-#include "../base/array.h"
+#include "../base/bytes.h"
 
 #include <chipmunk_ext/objects.h>
 
@@ -131,6 +131,17 @@ void cpxLedgerForget(cpxLedger *ledger, cpxEntry *entry);
 
 /// Cuts an entry off from its object and its image for good, so that its owner may free both.
 void cpxLedgerAbandon(cpxLedger *ledger, cpxEntry *entry);
+
+/// For a loop over all the targets, which in a snapshot's restore are the whole world. It starts
+/// fetching those to come.
+CPX_INLINE const cpxTarget *cpxVisitTarget(const cpxLedger *ledger, size_t index) {
+    enum { RECORD_BYTES = 128, OBJECT_BYTES = 272 };
+    const cpxTarget *target = &ledger->targets.items[index];
+    if (index + 16 >= ledger->targets.count) return target;
+    cpxPrefetchBytes(target[16].entry, RECORD_BYTES);
+    if (target[8].entry->object) cpxPrefetchBytes(target[8].entry->object, OBJECT_BYTES);
+    return target;
+}
 
 static inline void cpxLedgerWatch(cpxLedger *ledger, uint32_t id) {
     if (ledger->isWatched.items[id]) return;

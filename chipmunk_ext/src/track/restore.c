@@ -73,10 +73,10 @@ void cpxFrameRestoreBodies(cpxTracker *tracker, cpxFrameData moment) {
     cpxUnlistActive(&tracker->physics.pairs);
     restoreStamp(tracker, moment);
     for (size_t i = 0; i < ledger->targets.count; i++)
-        cpxDetachOutsideJoints(&ledger->targets.items[i]);
+        cpxDetachOutsideJoints(cpxVisitTarget(ledger, i));
     cpxLedgerRestore(tracker->ledger);
     for (size_t i = 0; i < ledger->targets.count; i++)
-        cpxReattachOutsideJoints(&ledger->targets.items[i]);
+        cpxReattachOutsideJoints(cpxVisitTarget(ledger, i));
     if (moment.frame) {
         cpxDropPairsNotIn(tracker, moment.frame);
         cpxReadBodies(tracker, moment.frame);
@@ -87,7 +87,7 @@ void cpxFrameRestoreBodies(cpxTracker *tracker, cpxFrameData moment) {
 }
 
 static cpxTracked *targetInPlay(const cpxTracker *tracker, size_t index, cpxObjectKind kind) {
-    cpxTracked *tracked = cpxAsTracked(tracker->ledger->targets.items[index].entry);
+    cpxTracked *tracked = cpxAsTracked(cpxVisitTarget(tracker->ledger, index)->entry);
     return tracked && tracked->kind == kind && tracked->entry.place == CPX_PLACE_IN_PLAY ? tracked
                                                                                          : NULL;
 }
@@ -117,7 +117,7 @@ static void restoreTargetShapes(cpxTracker *tracker) {
 static void restoreShapes(cpxTracker *tracker) {
     restoreTargetShapes(tracker);
     for (size_t i = 0; i < tracker->ledger->targets.count; i++) {
-        const cpxTracked *tracked = cpxAsTracked(tracker->ledger->targets.items[i].entry);
+        const cpxTracked *tracked = cpxAsTracked(cpxVisitTarget(tracker->ledger, i)->entry);
         if (tracked && tracked->hasMoved) cpxReindexBody(tracker, tracked->entry.object);
     }
     cpxCacheAwakeShapes(&tracker->physics);
