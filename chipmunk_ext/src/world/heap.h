@@ -43,7 +43,6 @@ typedef struct cpxRoom {
     /// The count of all its lines, less the free ones in a row at its start, at its end, and
     /// wherever there are most.
     uint32_t notHead, notTail, notLongest;
-    uint32_t freeSlots; ///< Bit n - 1 is set if some page has a free slot of n grains.
     uint32_t hasNoEmptyPage;
 } cpxRoom;
 
@@ -77,6 +76,9 @@ struct cpxChunk {
     /// A binary tree. Node 1 is the whole chunk, node n has the halves 2n and 2n + 1, and page i is
     /// node `pageCount` + i.
     cpxRoom *rooms;
+    /// A tree of the same shape, which small blocks need alone. Bit n - 1 of a node is set if some
+    /// page has a free slot of n grains.
+    uint32_t *freeSlots;
     void *allocation;
 };
 

@@ -47,6 +47,7 @@ static void freeChunk(cpxChunk *chunk) {
     cpxFree(chunk->allocation);
     cpxFree(chunk->pages);
     cpxFree(chunk->rooms);
+    cpxFree(chunk->freeSlots);
     cpxFree(chunk->lines);
     cpxFree(chunk->taken);
     cpxFree(chunk);
@@ -65,9 +66,11 @@ static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
     chunk->allocation = cpxAllocate(pageCount * CPX_PAGE + MARGIN, 1);
     chunk->pages = cpxAllocate(pageCount, sizeof *chunk->pages);
     chunk->rooms = cpxAllocate(2 * pageCount, sizeof *chunk->rooms);
+    chunk->freeSlots = cpxAllocate(2 * pageCount, sizeof *chunk->freeSlots);
     chunk->lines = cpxAllocate(pageCount, sizeof *chunk->lines);
     chunk->taken = cpxAllocate(2 * pageCount, sizeof *chunk->taken);
-    if (!chunk->taken || !chunk->allocation || !chunk->pages || !chunk->rooms || !chunk->lines) {
+    if (!chunk->taken || !chunk->allocation || !chunk->pages || !chunk->rooms ||
+        !chunk->freeSlots || !chunk->lines) {
         freeChunk(chunk);
         return NULL;
     }
@@ -163,10 +166,8 @@ static size_t nextFree(uint64_t taken, size_t line) {
     return line < CPX_PAGE_LINES ? line + countFree(~taken, line) : CPX_PAGE_LINES;
 }
 
-static cpxRoom roomOnPage(const cpxHeapPage *page, uint64_t taken) {
-    cpxRoom room = {CPX_PAGE_LINES, CPX_PAGE_LINES, CPX_PAGE_LINES, 0, page->liveCount != 0};
-    if (!page->map.hasRuns && page->liveCount < page->slotCount)
-        room.freeSlots = slotBit(page->map.slotSize);
+static cpxRoom roomOnPage(uint64_t taken) {
+    cpxRoom room = {CPX_PAGE_LINES, CPX_PAGE_LINES, CPX_PAGE_LINES, taken != 0};
     for (size_t line = nextFree(taken, 0); line < CPX_PAGE_LINES;) {
         const size_t count = countFree(taken, line);
         const uint32_t rest = (uint32_t)(CPX_PAGE_LINES - count);
@@ -184,17 +185,10 @@ static cpxRoom join(const cpxRoom *low, const cpxRoom *high, uint32_t half) {
                      .notTail = high->notTail ? half + high->notTail : low->notTail,
                      .notLongest = lesser(half + lesser(low->notLongest, high->notLongest),
                                           low->notTail + high->notHead),
-                     .freeSlots = low->freeSlots | high->freeSlots,
                      .hasNoEmptyPage = low->hasNoEmptyPage & high->hasNoEmptyPage};
 }
 
-void cpxUpdateRoom(const cpxHeapPage *page) {
-    cpxChunk *chunk = page->chunk;
-    cpxRoom *rooms = chunk->rooms;
-    const size_t index = cpxPageIndex(page);
-    chunk->taken[index] = takenLines(page);
-    cpxRoom room = roomOnPage(page, chunk->taken[index]);
-    size_t node = chunk->pageCount + index;
+static void setRoom(cpxRoom *rooms, size_t node, cpxRoom room) {
     for (uint32_t lines = CPX_PAGE_LINES; memcmp(&rooms[node], &room, sizeof room) != 0;
          lines *= 2) {
         rooms[node] = room;
@@ -204,11 +198,29 @@ void cpxUpdateRoom(const cpxHeapPage *page) {
     }
 }
 
+static void setFreeSlots(uint32_t *freeSlots, size_t node, uint32_t sizes) {
+    for (; node && freeSlots[node] != sizes; node /= 2) {
+        freeSlots[node] = sizes;
+        sizes |= freeSlots[node ^ 1];
+    }
+}
+
+void cpxUpdateRoom(const cpxHeapPage *page) {
+    const cpxChunk *chunk = page->chunk;
+    const size_t index = cpxPageIndex(page), node = chunk->pageCount + index;
+    const bool hasFreeSlot = !page->map.hasRuns && page->liveCount < page->slotCount;
+    setFreeSlots(chunk->freeSlots, node, hasFreeSlot ? slotBit(page->map.slotSize) : 0);
+    const uint64_t taken = takenLines(page);
+    if (taken == chunk->taken[index]) return;
+    chunk->taken[index] = taken;
+    setRoom(chunk->rooms, node, roomOnPage(taken));
+}
+
 size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize) {
     const uint32_t bit = slotBit(slotSize);
     size_t node = 1;
-    if (!(chunk->rooms[node].freeSlots & bit)) return SIZE_MAX;
-    while (node < chunk->pageCount) node = 2 * node + !(chunk->rooms[2 * node].freeSlots & bit);
+    if (!(chunk->freeSlots[node] & bit)) return SIZE_MAX;
+    while (node < chunk->pageCount) node = 2 * node + !(chunk->freeSlots[2 * node] & bit);
     return node - chunk->pageCount;
 }
 
