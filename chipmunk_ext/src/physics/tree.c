@@ -2,6 +2,7 @@
 #include "tree.h"
 
 #include "../base/assert.h"
+#include "../base/bytes.h"
 
 static cpBB merged(cpBB a, cpBB b) {
     return (cpBB){cpfmin(a.l, b.l), cpfmin(a.b, b.b), cpfmax(a.r, b.r), cpfmax(a.t, b.t)};
@@ -178,16 +179,27 @@ void cpxTreeMove(cpxTree *tree, cpxLayer layer, uint32_t leaf, cpBB box) {
     insertBelow(tree, top, leaf, box);
 }
 
+/// A level is mostly laid out in order, and then so are its nodes: the last few of a search lie
+/// side by side. In a tree that is too large for the cache, this fetches them together.
+CPX_INLINE void prefetchAround(const cpxTree *tree, int32_t node, int32_t previous) {
+    enum { NEAR = 8, AROUND = 3 };
+    if (abs(node - previous) <= NEAR && node >= AROUND && (size_t)node + AROUND < tree->nodes.count)
+        cpxPrefetchBytes(&tree->nodes.items[node - AROUND], (2 * AROUND + 1) * sizeof(cpxNode));
+}
+
 size_t cpxTreeFind(cpxTree *tree, cpxLayer layer, cpBB box, uint32_t *found) {
     if (!tree->leafCounts[layer] || !cpxBoxesMeet(box, *boxAt(tree, (int32_t)layer))) return 0;
     int32_t *queue = tree->queue.items;
     queue[0] = childAt(tree, (int32_t)layer);
     found[0] = (uint32_t)~queue[0];
     if (queue[0] < 0) return 1;
+    enum { MOST_CACHED_NODES = 4096 };
+    const bool isLarge = tree->nodes.count > MOST_CACHED_NODES;
     // Breadth first, writing every child and keeping only those that meet: which way a search turns
     // cannot be predicted, and this way no branch depends on it.
     size_t count = 0;
     for (size_t next = 0, end = 1; next < end; next++) {
+        if (isLarge && next) prefetchAround(tree, queue[next], queue[next - 1]);
         const cpxNode *node = &tree->nodes.items[queue[next]];
         for (int side = 0; side < 2; side++) {
             const int32_t child = node->children[side];
