@@ -39,3 +39,8 @@ fuses() {
 echo "toolchains: portable_rounding.h stops clang-cl from fusing"
 fuses || fail "clang-cl does not fuse even without the header, so this shows nothing"
 ! fuses /FIchipmunk_ext/portable_rounding.h || fail "clang-cl fuses"
+
+echo "toolchains: no type has a name that Chipmunk's header brings in from Apple's"
+apples='Boolean|Byte|Collection|Component|Duration|Fixed|Fract|Handle|Marker|Pattern|Picture|Point'
+apples="$apples|Polygon|Ptr|Rect|Size|Style"
+! grep -rnE --include='*.[ch]' "^(\} |typedef .*[ *])($apples);" chipmunk_ext demo || fail "rename it"
