@@ -2,10 +2,10 @@
 #include "immune_internal.h"
 
 /// A point of a body, and how it moves.
-typedef struct Grip {
+typedef struct ChainHandle {
     cpVect position, velocity;
     cpFloat angle, spin;
-} Grip;
+} ChainHandle;
 
 /// Immune bodies that are joined to each other, and to just one rewound body: their leader. When
 /// that is put somewhere else they go along, or the joint would fling them. With two leaders there
@@ -20,9 +20,9 @@ struct cpxChain {
     const cpConstraint *drive;
     const cpBody *driver;
     cpFloat ratio;
-    bool isWelded; ///< They cannot swing, so they share the driver's spin too.
-    bool isTorn;   ///< It has two leaders, or a body that cannot be moved.
-    Grip grip;     ///< Where the anchor was when they last moved.
+    bool isWelded;      ///< They cannot swing, so they share the driver's spin too.
+    bool isTorn;        ///< It has two leaders, or a body that cannot be moved.
+    ChainHandle handle; ///< Where the anchor was when they last moved.
 };
 
 struct cpxGlide {
@@ -59,14 +59,14 @@ static cpVect anchorOn(const cpConstraint *joint, const cpBody *body) {
     return isA ? cpGrooveJointGetGrooveA(joint) : cpGrooveJointGetAnchorB(joint);
 }
 
-static Grip gripOf(const cpxChain *chain) {
-    Grip grip = {cpBodyLocalToWorld(chain->leader, chain->anchor),
-                 cpBodyGetVelocityAtLocalPoint(chain->leader, chain->anchor), chain->grip.angle,
-                 chain->grip.spin};
-    if (!chain->drive || !chain->drive->space) return grip;
-    grip.angle = chain->driver->a * chain->ratio;
-    if (chain->isWelded) grip.spin = chain->driver->w * chain->ratio;
-    return grip;
+static ChainHandle handleOf(const cpxChain *chain) {
+    ChainHandle handle = {cpBodyLocalToWorld(chain->leader, chain->anchor),
+                          cpBodyGetVelocityAtLocalPoint(chain->leader, chain->anchor),
+                          chain->handle.angle, chain->handle.spin};
+    if (!chain->drive || !chain->drive->space) return handle;
+    handle.angle = chain->driver->a * chain->ratio;
+    if (chain->isWelded) handle.spin = chain->driver->w * chain->ratio;
+    return handle;
 }
 
 /// How far the joint turns `follower` when its other end turns by 1.
@@ -159,18 +159,18 @@ bool cpxFindFollowers(cpxImmuneBodies *immune, cpxFollowing following) {
         if (!chain.leader || chain.isTorn) continue;
         chain.anchor = anchorOn(chain.joint, chain.leader);
         findDrive(immune, &chain, following);
-        chain.grip = gripOf(&chain);
+        chain.handle = handleOf(&chain);
         CPX_APPEND(immune->chains, chain);
     }
     return true;
 }
 
-static cpVect velocityAt(Grip grip, cpVect point) {
-    return cpvadd(grip.velocity, cpvmult(cpvperp(cpvsub(point, grip.position)), grip.spin));
+static cpVect velocityAt(ChainHandle handle, cpVect point) {
+    return cpvadd(handle.velocity, cpvmult(cpvperp(cpvsub(point, handle.position)), handle.spin));
 }
 
-/// The body keeps its place and its velocity as they are seen from the grip.
-static void moveWithGrip(cpBody *body, Grip from, Grip to) {
+/// The body keeps its place and its velocity as they are seen from the handle.
+static void moveWithHandle(cpBody *body, ChainHandle from, ChainHandle to) {
     const cpFloat turn = to.angle - from.angle;
     const cpVect rotation = cpvforangle(turn);
     const cpVect own = cpvsub(body->v, velocityAt(from, body->p));
@@ -184,15 +184,15 @@ void cpxFollowLeaders(cpxImmuneBodies *immune) {
     for (size_t i = 0; i < immune->chains.count; i++) {
         cpxChain *chain = &immune->chains.items[i];
         if (!chain->joint->space) continue;
-        const Grip now = gripOf(chain);
-        if (!CPX_DIFFER(now, chain->grip)) continue;
+        const ChainHandle now = handleOf(chain);
+        if (!CPX_DIFFER(now, chain->handle)) continue;
         for (size_t k = chain->first; k < chain->first + chain->count; k++) {
             cpBody *body = immune->followers.items[k];
             cpxWake(immune->tracker, body);
-            moveWithGrip(body, chain->grip, now);
+            moveWithHandle(body, chain->handle, now);
             cpxReindexBody(immune->tracker, body);
         }
-        chain->grip = now;
+        chain->handle = now;
     }
 }
 
@@ -322,7 +322,7 @@ bool cpxStepImmuneBodies(cpxImmuneBodies *immune, cpFloat share, cpFloat rate, b
 
     // Between steps the world is at the frame, and so the followers must be too.
     for (size_t i = 0; i < immune->chains.count; i++)
-        immune->chains.items[i].grip = gripOf(&immune->chains.items[i]);
+        immune->chains.items[i].handle = handleOf(&immune->chains.items[i]);
     for (size_t i = 0; i < immune->posed.count; i++) {
         const cpxCarried *posed = &immune->posed.items[i];
         cpxSetPose(posed->body, posed->pose);
