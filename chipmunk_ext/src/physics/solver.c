@@ -158,8 +158,9 @@ static inline void scaleContacts(cpxSolver *solver, cpArbiter *arbiter, size_t k
         cpxScaleContacts(solver->slow, arbiter, slots[a].scale, slots[b].scale);
 }
 
-/// Returns the number of levels.
-static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
+/// Returns the number of levels. It is compiled twice, so that a step with no local time pays
+/// nothing for it.
+CPX_INLINE uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step, bool hasLocalTime) {
     uint32_t levels = 0;
     for (int i = 0; i < solver->count; i++) {
         cpArbiter *arbiter = solver->arbiters->arr[i];
@@ -168,7 +169,7 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
             cpxPrefetchPairAt(solver->arbiters, solver->count, i + 12);
             cpxPrefetchBytes(soon->body_a, sizeof(cpBody));
             cpxPrefetchBytes(soon->body_b, sizeof(cpBody));
-            if (solver->slow) {
+            if (hasLocalTime) {
                 cpxMapPrefetch(&solver->slow->byBody, (uintptr_t)soon->body_a);
                 cpxMapPrefetch(&solver->slow->byBody, (uintptr_t)soon->body_b);
             }
@@ -176,7 +177,7 @@ static uint32_t assignLevels(cpxSolver *solver, cpxSolverStep step) {
         prepareContacts(arbiter, step);
         const size_t known = solver->slots.count;
         const uint32_t a = slotOf(solver, arbiter->body_a), b = slotOf(solver, arbiter->body_b);
-        if (solver->slow) scaleContacts(solver, arbiter, known, a, b);
+        if (hasLocalTime) scaleContacts(solver, arbiter, known, a, b);
         const cpxTurn turn = {arbiter,
                               {a, b},
                               {cpxIsMovable(arbiter->body_a) ? a : SPARE_SLOT,
@@ -369,7 +370,8 @@ void cpxSolverPrepare(cpxSolver *solver, const cpArray *arbiters, int count, con
     }
     solver->slots.count = 0;
     while (solver->slots.count < FIRST_SLOT) CPX_APPEND(solver->slots, (cpxSolverSlot){0});
-    const uint32_t levels = assignLevels(solver, step);
+    const uint32_t levels =
+        solver->slow ? assignLevels(solver, step, true) : assignLevels(solver, step, false);
     findShared(solver);
     solver->contactSlots = solver->slots.count;
     solver->isScheduled = sortTurns(solver, levels);
