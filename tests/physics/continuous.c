@@ -46,6 +46,13 @@ static cpBody *addMover(Rig rig, Kind kind, cpVect position, cpVect velocity) {
     return body;
 }
 
+/// One that meets no other of its sort.
+static cpBody *addLoner(Rig rig, Kind kind, cpVect position, cpVect velocity) {
+    cpBody *body = addMover(rig, kind, position, velocity);
+    cpShapeSetFilter(shapeOf(body), cpShapeFilterNew(1, CP_ALL_CATEGORIES, CP_ALL_CATEGORIES));
+    return body;
+}
+
 static cpFloat between(uint64_t *seed, double low, double high) {
     return (cpFloat)randomBetween(seed, low, high);
 }
@@ -142,9 +149,7 @@ LOOP_TEST(nothingGetsOutAtTheJointsOfSmoothedSegments, KINDS) {
     for (int i = 0; i < 2 * CROWD; i++) {
         const cpVect way = cpvforangle(between(&seed, 0, 7));
         const cpVect place = cpvmult(cpvperp(way), between(&seed, 0, 170));
-        bodies[i] = addMover(rig, (Kind)run, place, cpvmult(way, between(&seed, 500, 3000)));
-        cpShapeSetFilter(shapeOf(bodies[i]),
-                         cpShapeFilterNew(1, CP_ALL_CATEGORIES, CP_ALL_CATEGORIES));
+        bodies[i] = addLoner(rig, (Kind)run, place, cpvmult(way, between(&seed, 500, 3000)));
     }
     expectExactReplay(rig, 30);
     for (int i = 0; i < 2 * CROWD; i++)
@@ -237,6 +242,28 @@ LOOP_TEST(aLandingAtASlantKeepsItsSpeedAlongTheTiles, 2) {
     }
 }
 
+LOOP_TEST(nothingSnagsOnSmoothedHillsOrFallsThroughThem, KINDS) {
+    const Rig rig = rigWith(GRAVITY, true);
+    for (int i = 0; i < 80; i++) {
+        cpVect corners[4];
+        for (int k = 0; k < 4; k++)
+            corners[k] = cpv((cpFloat)(i + k) * 25, 30 * cpfsin((cpFloat)(i + k) / 6));
+        cpSegmentShapeSetNeighbors(addWall(rig, corners[1], corners[2], 1), corners[0], corners[3]);
+    }
+    uint64_t seed = (uint64_t)run;
+    cpBody *bodies[CROWD];
+    for (int i = 0; i < CROWD; i++) {
+        const cpVect place = {between(&seed, 100, 700), 50};
+        bodies[i] = addLoner(rig, (Kind)run, place, cpv(between(&seed, 900, 1500), 0));
+    }
+    runSteps(rig, 45);
+    for (int i = 0; i < CROWD; i++) {
+        EXPECT(heightOf(bodies[i]) > -32, "body %d fell through", i);
+        EXPECT(cpBodyGetVelocity(bodies[i]).x > 450, "body %d snagged", i);
+    }
+    rigFree(rig);
+}
+
 // Filters, handlers and sensors
 
 typedef struct Heard {
@@ -317,6 +344,39 @@ TEST(aShotIsHeardByTheSensorsBeforeAWallAndByNoneBehindIt) {
     ck_assert_double_eq_tol(cpBodyGetPosition(shot).x, 114, 0.1);
     ck_assert_double_eq_tol(heard.firstX, 24, 0.1);
     ck_assert(heard.begins == 4 && heard.separates == 3);
+    rigFree(rig);
+}
+
+typedef struct Range {
+    cpxWorld *world;
+    int way, hits;
+} Range;
+
+static void destroyShot(cpSpace *space, void *shot, void *world) {
+    (void)space;
+    EXPECT_OK(cpxWorldDestroyBody(world, shot));
+}
+
+static cpBool spendShot(cpArbiter *arbiter, cpSpace *space, cpDataPointer data) {
+    Range *range = data;
+    CP_ARBITER_GET_BODIES(arbiter, shot, obstacle)
+    range->hits++;
+    if (range->way == 0) destroyShot(space, shot, range->world);
+    if (range->way == 1) EXPECT_OK(cpxWorldRemoveShape(range->world, shapeOf(shot)));
+    if (range->way == 2) cpSpaceAddPostStepCallback(space, destroyShot, shot, range->world);
+    return cpFalse;
+}
+
+LOOP_TEST(aShotThatIsRemovedAtItsFirstHitHitsNothingBehind, 3) {
+    const Rig rig = rigWith(0, true);
+    Range range = {rig.world, run, 0};
+    cpCollisionHandler *handler = cpSpaceAddCollisionHandler(rig.space, MOVER, OBSTACLE);
+    handler->beginFunc = spendShot;
+    handler->userData = &range;
+    for (int x = 50; x <= 200; x += 50) addWall(rig, cpv((cpFloat)x, -50), cpv((cpFloat)x, 50), 1);
+    addMover(rig, BALL, cpvzero, cpv(12000, 0));
+    runSteps(rig, 2);
+    ck_assert_int_eq(range.hits, 1);
     rigFree(rig);
 }
 

@@ -54,10 +54,11 @@ CPX_EXPORT int cpxWorldGetMaxSteps(const cpxWorld *world);
 
 /// Whether a dynamic body that would pass through a static or kinematic shape, or a belt, is
 /// stopped where it meets it, losing the rest of that step's move. Filters and handlers act as at
-/// low speed, and a sensor that is crossed within a step is heard. No other body's move changes by
-/// a bit. Two dynamic bodies may still pass through each other. On by default, but never in a
-/// replay of release 1.1. It rewinds, is saved and counts in the hash. Legal anywhere, and acts
-/// from the next physics.
+/// low speed, and a sensor that is crossed within a step is heard. A shot that a handler removes,
+/// or makes the key of a post-step callback, goes no further in that step. No other body's move
+/// changes by a bit. Two dynamic bodies may still pass through each other. On by default, but never
+/// in a replay of release 1.1. It rewinds, is saved and counts in the hash. Legal anywhere, and
+/// acts from the next physics.
 CPX_EXPORT cpxStatus cpxWorldSetContinuous(cpxWorld *world, cpBool continuous);
 CPX_EXPORT cpBool cpxWorldIsContinuous(const cpxWorld *world);
 

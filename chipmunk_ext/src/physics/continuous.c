@@ -309,16 +309,6 @@ static bool isPassedThrough(const cpxCast *first) {
     return false;
 }
 
-/// For a surface that the shape meets in this step: where it first touches each obstacle.
-static void stopAtTouches(cpxPhysics *physics, cpxCast *first) {
-    for (cpxCast *cast = first; cast; cast = cast->next) {
-        // A later tile of a one-way platform is met from the side, which its handler may accept.
-        if (cpvdot(cast->touch.gap.normal, first->touch.gap.normal) < sameFace) continue;
-        cast->stop = poseAt(cast, cast->touch.time);
-        lineUp(physics, cast, cast->touch.time);
-    }
-}
-
 /// The pose in which the centroid enters, moved back the way it came in until the overlap is
 /// `skin`.
 static Pose liftedOut(const cpxCast *cast, cpFloat skin) {
@@ -335,6 +325,23 @@ static Pose liftedOut(const cpxCast *cast, cpFloat skin) {
         lift = -(gap.distance + skin) / cpfmax(cpvdot(gap.normal, up), sameSide);
     }
     return pose;
+}
+
+/// For a surface that the shape meets in this step: where it first touches each obstacle.
+static void stopAtTouches(cpxPhysics *physics, cpxCast *first) {
+    for (cpxCast *cast = first; cast; cast = cast->next) {
+        const cpVect normal = cast->touch.gap.normal;
+        if (cpxIsBump(cast->obstacle, normal)) {
+            // To stop there would snag it on a joint that the game has smoothed.
+            if (!cast->isCrossed || cpxIsBump(cast->obstacle, cast->entry.gap.normal)) continue;
+            cast->stop = liftedOut(cast, cast->skin);
+            lineUp(physics, cast, cast->entry.time);
+        } else if (cpvdot(normal, first->touch.gap.normal) >= sameFace) {
+            // Not a later tile met from the side, which a one-way platform's handler may accept.
+            cast->stop = poseAt(cast, cast->touch.time);
+            lineUp(physics, cast, cast->touch.time);
+        }
+    }
 }
 
 /// For one that it was in already: where its centroid enters, and from there lifted almost
@@ -404,6 +411,20 @@ static bool isAt(const cpBody *body, Pose pose) {
     return cpveql(body->p, pose.centre) && body->a == pose.angle;
 }
 
+/// A shot that the game removes when it hits, as it may with a post-step callback from number
+/// `first` on, must not hit whatever is behind in the same step.
+static bool isSpent(const cpxPhysics *physics, const cpShape *shape, int first) {
+    const cpBody *body = shape->body;
+    const cpArray *callbacks = physics->space->postStepCallbacks;
+    for (int i = first; i < callbacks->num; i++) {
+        const void *key = ((const cpPostStepCallback *)callbacks->arr[i])->key;
+        if (key == shape || key == body ||
+            (key && (key == shape->userData || key == body->userData)))
+            return true;
+    }
+    return physics->isLeaving(physics, shape) || physics->isLeaving(physics, body);
+}
+
 /// Returns whether the body was stopped by an obstacle that moves, and so has been carried along.
 static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSide) {
     cpxContinuous *continuous = &physics->continuous;
@@ -417,6 +438,7 @@ static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSid
     if (body->shapeList->next) findStops(physics, firstSolidStop(continuous));
     const Pose end = {body->p, body->a};
     const cpTransform transform = body->transform;
+    const int callbacks = physics->space->postStepCallbacks->num;
     for (size_t i = 0; i < continuous->castOrder.count; i++) {
         const cpxCast *cast = castInOrder(continuous, i);
         place(physics, body, cast->stop, transformAt(body, cast->stop));
@@ -425,6 +447,7 @@ static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSid
         if (!isAt(body, cast->stop)) return false;
         if (bears(physics->space, cast))
             return cast->travel.turn != 0 || !cpveql(cast->travel.move, cpvzero);
+        if (isSpent(physics, cast->shape, callbacks)) return false;
     }
     place(physics, body, end, transform);
     return false;

@@ -452,6 +452,13 @@ bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold)
     return !isOverNeighbour(a, atStart, manifold->normal);
 }
 
+bool cpxIsBump(const cpShape *shape, cpVect outwards) {
+    if (!hasNeighbours(shape)) return false;
+    const cpSegmentShape *segment = (const cpSegmentShape *)shape;
+    const cpFloat along = cpvdot(outwards, cpvnormalize(cpvsub(segment->tb, segment->ta)));
+    return cpfabs(along) > 0.2F && isOverNeighbour(shape, along < 0, outwards);
+}
+
 static const cpShape *withoutNeighbours(const cpShape *shape, cpSegmentShape *copy) {
     if (!hasNeighbours(shape)) return shape;
     *copy = *(const cpSegmentShape *)shape;

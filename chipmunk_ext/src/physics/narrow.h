@@ -22,6 +22,10 @@ bool cpxCollideShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold)
 /// The same, but a segment leaves no contact to its neighbours.
 bool cpxCollideWholeShapes(const cpShape *a, const cpShape *b, cpxManifold *manifold);
 
+/// Whether `outwards` leaves a segment by an end, well away from its face, and leans over the
+/// neighbour there: a contact with that normal would be a bump in a smooth chain.
+bool cpxIsBump(const cpShape *shape, cpVect outwards);
+
 /// What a contact's hash stands for, whatever its width: 1 + the number of a vertex of each shape,
 /// or 0 and then the contact's own number. A hash that no contact of these shapes can have gives 0
 /// and 2.

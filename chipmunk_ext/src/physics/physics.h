@@ -38,6 +38,8 @@ typedef struct cpxPhysics {
     CPX_ARRAY(void *) solvableRoom;
     /// Calls cpxWakeGroup for a sleeper's group, whose place in the list the tracker knows.
     void (*wakeGroupOf)(struct cpxPhysics *physics, const cpBody *sleeper);
+    /// Whether the game has asked for a body or a shape to leave the space after this step.
+    bool (*isLeaving)(const struct cpxPhysics *physics, const void *object);
     cpxHandlerMemo memos[CPX_HANDLER_MEMOS];
     cpxPair *stale;     ///< The cached pairs that did not touch in this step, in order of key.
     cpBody *runaway;    ///< A body that the last step had to stop, or NULL.

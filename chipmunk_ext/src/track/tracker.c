@@ -21,6 +21,12 @@ static cpxStatus checkSpace(const cpSpace *space, const char *caller) {
                    "the space has a world already; use that one, or free it first");
 }
 
+static bool isLeaving(const cpxPhysics *physics, const void *object) {
+    const void *tracker = (const char *)physics - offsetof(cpxTracker, physics);
+    const cpxTracked *tracked = cpxTrackerFind(tracker, object);
+    return tracked && tracked->queued && tracked->intent != CPX_PLACE_IN_PLAY;
+}
+
 cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker **tracker,
                         const char *caller) {
     cpxChipmunk chipmunk;
@@ -37,6 +43,7 @@ cpxStatus cpxTrackerNew(cpSpace *space, double dt, cpxLedger *ledger, cpxTracker
     cpxPhysics *physics = &made->physics;
     physics->chipmunk = chipmunk;
     physics->wakeGroupOf = cpxWakeGroupOf;
+    physics->isLeaving = isLeaving;
     cpxPairsInit(&physics->pairs, space, &physics->chipmunk, physics->phase);
     cpxSolverInit(&physics->solver);
     const bool succeeded = cpxAddSpaceEntries(made) &&
