@@ -198,23 +198,38 @@ LOOP_TEST(theWorldFreesWhatAnUndoneStepMade, 3) {
     cpxBufferFree(&save);
 }
 
-static void addAtFrame3(cpxWorld *world, void *body) {
-    if (cpxWorldGetFrame(world) == 3) cpSpaceAddBody(cpxWorldGetSpace(world), body);
+static void addAtFrame3(cpxWorld *world, void *data) {
+    const Bob *bob = data;
+    cpSpace *space = cpxWorldGetSpace(world);
+    if (cpxWorldGetFrame(world) != 3) return;
+    cpSpaceAddBody(space, bob->body);
+    cpSpaceAddShape(space, bob->shape);
+    cpSpaceAddConstraint(space, bob->pin);
+    cpBodySetUserData(bob->body, space);
+    cpBodyApplyImpulseAtLocalPoint(bob->body, cpv(30, -30), cpv(0, 1));
+    cpShapeSetFriction(bob->shape, cpShapeGetFriction(bob->shape) + 1);
+    cpPinJointSetDist(bob->pin, cpPinJointGetDist(bob->pin) - 1);
 }
 
-TEST(whatWasMadeBeforeTheStepThatAddedItStaysTheGames) {
+/// The second time that it is undone, it has a new record.
+TEST(whatWasMadeBeforeTheStepThatAddedItStaysTheGamesAndRewinds) {
     Play play;
     begin(&play, true);
-    cpBody *spare = cpBodyNew(7, 1);
-    EXPECT_OK(cpxWorldSetPreStepFunc(play.world, addAtFrame3, spare));
-    steps(&play, 4);
+    cpBody *body = cpBodyNew(7, 1), *ground = cpSpaceGetStaticBody(play.space);
+    play.bob = (Bob){body, cpCircleShapeNew(body, 5, cpvzero),
+                     .pin = cpPinJointNew(body, ground, cpvzero, cpv(0, 50))};
+    EXPECT_OK(cpxWorldSetPreStepFunc(play.world, addAtFrame3, &play.bob));
+    steps(&play, 9);
+    const uint64_t hash = cpxWorldGetHash(play.world);
     for (int i = 0; i < 2; i++) {
+        ck_assert(cpBodyGetAngle(body) != 0 && cpConstraintGetImpulse(play.bob.pin) != 0);
         EXPECT_OK(cpxHistorySeek(play.history, 1));
-        steps(&play, 3);
-        ck_assert(cpBodyGetSpace(spare) && cpBodyGetMass(spare) == 7 && play.warnings == 1);
+        ck_assert(cpBodyGetAngle(body) == 0 && !cpBodyGetSpace(body) && cpBodyGetUserData(body));
+        steps(&play, 8);
+        ck_assert(cpxWorldGetHash(play.world) == hash && play.warnings == 1);
     }
+    EXPECT_OK(cpxHistoryVerify(play.history, 8, NULL));
     end(&play, 1);
-    cpBodyFree(spare);
 }
 
 static void spawnInEveryFrame(cpxWorld *world, void *data) {

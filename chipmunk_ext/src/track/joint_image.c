@@ -67,6 +67,7 @@ static void load(const cpxTarget *target) {
     const cpxJointKind *kind = tracked->as.joint.kind;
     cpConstraint *joint = target->entry->object;
     Head head = {0};
+    cpxRestoreFirstState(target);
     joint->next_a = joint->next_b = NULL;
     if (target->place != CPX_PLACE_NONE) {
         const uint8_t *image = target->image;

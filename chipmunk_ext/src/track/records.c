@@ -423,6 +423,7 @@ void cpxTrackedRelease(cpxEntry *entry) {
         if (tracked->kind == CPX_OBJECT_SHAPE) cpShapeFree(object);
         if (tracked->kind == CPX_OBJECT_CONSTRAINT) cpConstraintFree(object);
     }
+    cpxFree(tracked->firstState);
     cpxFree(tracked);
 }
 

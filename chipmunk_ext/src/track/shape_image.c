@@ -153,6 +153,7 @@ static void load(const cpxTarget *target) {
     cpxLoadImageFlags((cpxTracked *)target->entry,
                       target->place == CPX_PLACE_NONE ? 0 : *(const uint8_t *)target->image);
     if (target->place == CPX_PLACE_NONE) {
+        cpxRestoreFirstState(target);
         shape->hashid = 0;
     } else {
         loadImage(target, shape);

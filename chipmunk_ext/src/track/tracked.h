@@ -90,6 +90,7 @@ struct cpxTracked {
     const cpBody *bodies[2];          ///< Of a shape or joint, with its neighbours on each.
     cpxNeighbours neighbours[2];
     cpxTracked *nextAtAddress; ///< In the directory.
+    void *firstState;          ///< A copy of the object from before a step first added it, or NULL.
 };
 
 /// `entry` as a record, or NULL if it is NULL, another kind of entry or has lost its object.
@@ -196,6 +197,15 @@ void cpxTrackerSetRegistration(cpxTracker *tracker, cpxRegistration registration
 cpxWorld *cpxWorldOf(const cpxTracked *tracked);
 
 cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
+
+// first_state.c
+
+/// Copies an object that is about to be added, for a restore to before that. With no memory it does
+/// nothing.
+void cpxKeepFirstState(cpxTracked *tracked);
+
+/// Puts the copy back, if the object is the game's and goes to CPX_PLACE_NONE. An outline stays.
+void cpxRestoreFirstState(const cpxTarget *target);
 
 // hidden.c
 

@@ -22,6 +22,14 @@ void *cpxNoteMade(void *object) {
     return object;
 }
 
+bool cpxWasJustMade(const cpxWorld *world, const void *object) {
+    // It is nearly always one of the last.
+    for (size_t i = world->made.count; i-- > 0;) {
+        if (world->made.items[i] == object) return true;
+    }
+    return false;
+}
+
 /// The step may have freed an object again, so only records are read.
 void cpxEndSpawns(cpxWorld *world, cpxWorld *outer) {
     maker = outer;

@@ -97,6 +97,9 @@ static bool add(cpSpace *space, cpxObjectKind kind, void *object, const char *ca
     }
     tracked = cpxPrepareAdd(world, kind, object);
     if (!tracked) return false;
+    if (world->isStepping && !tracked->isOwned && !tracked->wasAdded &&
+        !cpxWasJustMade(world, object))
+        cpxKeepFirstState(tracked);
     cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_IN_PLAY, CPX_CALL_ALONE});
     cpxWorldFlush(world);
     return true;

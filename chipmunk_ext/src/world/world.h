@@ -317,6 +317,9 @@ void cpxEndSpawns(cpxWorld *world, cpxWorld *outer);
 /// Tells the step that is running, if any, of a new object. Returns the object.
 void *cpxNoteMade(void *object);
 
+/// Whether the step that is running has made it.
+bool cpxWasJustMade(const cpxWorld *world, const void *object);
+
 /// Warns once if an object has been left to a game that has no object function to hear of it.
 void cpxWarnOfStrays(cpxWorld *world);
 
