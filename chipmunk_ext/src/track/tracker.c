@@ -239,6 +239,19 @@ static void noteSlots(cpxTracker *tracker) {
     }
 }
 
+/// For a walk down the ledger: starts fetching what the removal of the records to come will need.
+static void prefetchBefore(const cpxTracker *tracker, size_t id) {
+    if (id < 16) return;
+    cpxEntry *const *entry = &tracker->ledger->entries.items[id];
+    if (entry[-16]) cpxPrefetchBytes(entry[-16], sizeof(cpxTracked));
+    const cpxTracked *soon = cpxAsTracked(entry[-8]);
+    if (!soon) return;
+    cpxPrefetchBytes(soon->entry.object, sizeof(cpBody));
+    cpxMapPrefetch(&tracker->records, (uintptr_t)soon->entry.object);
+    if (soon->id) cpxMapPrefetch(&tracker->byId, soon->id);
+    if (soon->isIndexed) cpxMapPrefetch(&tracker->physics.phase->byId, soon->as.shape.id);
+}
+
 void cpxTrackerLeaveSpace(cpxTracker *tracker) {
     cpSpace *space = tracker->space;
     // Post-step callbacks may free objects, so they wait until none is in use here.
@@ -254,6 +267,7 @@ void cpxTrackerLeaveSpace(cpxTracker *tracker) {
     // Newest first. Each is then at the end of its lists, and has gone before the ground that it
     // sleeps on, whose removal would wake them all.
     for (size_t i = tracker->ledger->entries.count; i-- > 0;) {
+        prefetchBefore(tracker, i);
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
         if (!tracked || !tracked->isOwned || tracked->entry.place == CPX_PLACE_NONE) continue;
         if (tracked->kind == CPX_OBJECT_BODY)
