@@ -97,7 +97,7 @@ static inline cpxPair *touchPair(cpxSearch *search, const cpxManifold *manifold,
     cpxPair *pair = isKnown ? search->ahead : beginPair(search);
     if (!pair || pair->isEarly) return NULL;
     if (isKnown && pair->slot >= 0)
-        cpxPrefetchPairAt(physics->space->arbiters, physics->pairs.wereActive, pair->slot + 8);
+        cpxPrefetchPairAt(physics->space->arbiters, physics->pairs.wereActive, pair->slot + 16);
     if (pair->chain.next) CPX_PREFETCH(&pair->chain.next->key);
     cpArbiter *arbiter = &pair->arbiter;
     updateContacts(arbiter, manifold);

@@ -267,6 +267,13 @@ VECTOR static void pack(void *packets, const cpxTurn *turns, size_t count, cpxMo
 VECTOR static void unpack(const void *packets, const cpxTurn *turns, size_t count) {
     for (const Packet *packet = packets; count > 0; count--, packet++, turns += LANES) {
         for (int lane = 0; lane < LANES && turns[lane].arbiter; lane++) {
+            const cpxPair *soon =
+                count > 2 ? (const cpxPair *)turns[2 * LANES + lane].arbiter : NULL;
+            if (soon) {
+                CPX_PREFETCH(&soon->arbiter.count);
+                CPX_PREFETCH(&soon->contacts[0].jnAcc);
+                CPX_PREFETCH(&soon->contacts[1].jnAcc);
+            }
             struct cpContact *contacts = turns[lane].arbiter->contacts;
             contacts[0].jnAcc = packet->first.normalImpulse[lane];
             contacts[0].jtAcc = packet->first.tangentImpulse[lane];

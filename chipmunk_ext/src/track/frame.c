@@ -158,7 +158,11 @@ static bool writePairs(cpxTracker *tracker, cpxBytes *frame, cpxFooter *footer) 
          previous = pair->key, pair = pair->chain.next) {
         // The active list has nearly the chain's order, and can be read ahead.
         const cpArray *active = tracker->space->arbiters;
-        if (pair->slot >= 0) cpxPrefetchPairAt(active, active->num, pair->slot + 10);
+        if (pair->slot >= 0 && pair->slot + 16 < active->num) {
+            const cpArbiter *soon = active->arr[pair->slot + 8];
+            cpxPrefetchPairAt(active, active->num, pair->slot + 16);
+            CPX_PREFETCH(&soon->body_a->arbiterList);
+        }
         if (pair->chain.next) CPX_PREFETCH(&pair->chain.next->chain);
         uint8_t *details = cpxBytesRoom(frame, CPX_PAIR_MAX_BYTES);
         if (!details) return false;
