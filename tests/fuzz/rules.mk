@@ -2,7 +2,7 @@
 FUZZ_OPTIONS ?= -max_total_time=600
 FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c) tests/support/allocator.c)
 # Tracing comparisons is slow, and of no help with an input that is only small choices.
-FUZZ_CFLAGS := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+FUZZ_CFLAGS := -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fsanitize-trap=undefined \
                -fno-sanitize-coverage=trace-cmp
 
 $(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(COUNTED_MEMORY) $(CHECKED_LIB)

@@ -1,4 +1,5 @@
 // What the history gives up, and when: nothing while its budget has room, and never in silence.
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for fileno
 #include "../support/rig.h"
 
 #include <stdio.h>

@@ -32,14 +32,19 @@ int main(int count, char **arguments) {
     }
     // Chipmunk prints a banner for its first space: once here, and not in every forked test.
     cpSpaceFree(cpSpaceNew());
-    SRunner *runner = srunner_create(NULL);
+    int ran = 0, failed = 0;
     for (int i = 0; i < suiteCount; i++) {
+        const char *only = getenv("CK_RUN_SUITE");
+        if (only && strcmp(only, suites[i].name) != 0) continue;
         Suite *suite = suite_create(suites[i].name);
         suite_add_tcase(suite, suites[i].tests);
-        srunner_add_suite(runner, suite);
+        SRunner *runner = srunner_create(suite);
+        // A process has one drop-in, so its tests fork whatever CK_FORK says.
+        if (strstr(suites[i].file, "/dropin/")) srunner_set_fork_status(runner, CK_FORK);
+        srunner_run_all(runner, CK_ENV);
+        ran += srunner_ntests_run(runner);
+        failed += srunner_ntests_failed(runner);
+        srunner_free(runner);
     }
-    srunner_run_all(runner, CK_ENV);
-    const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
-    srunner_free(runner);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ran > 0 && failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
