@@ -192,7 +192,7 @@ typedef struct SceneMutator {
 
 static bool mutateForScene(Forged *cell, void *context) {
     SceneMutator *mutator = context;
-    // A world that does not hear Chipmunk's calls, as the demo's, frees all that a load makes.
+    // Only the game knows who frees its objects, so a lie in this column is a leak at its end.
     if (!strcmp(cell->column, "gameOwned")) return false;
     const bool isTimer = !strcmp(cell->table, "timer");
     if (isTimer && !strcmp(cell->column, "type")) mutator->isRepeating = cell->items[0] == 1;

@@ -138,6 +138,28 @@ TEST(aWorldThatBlowsUpAfterItsLoadAbortsNothing) {
     rigFree(rig);
 }
 
+static void expectWorlds(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *released) {
+    (void)world;
+    ck_assert(!object.isGameOwned);
+    *(int *)released += event == CPX_OBJECT_RELEASED;
+}
+
+// In a body, this zero's sign says that it is in the game's own memory.
+TEST(aFileCannotKeepItsBodiesFromBeingFreed) {
+    Workshop *shop = workshopNew(), *other = workshopNewEmpty();
+    cpxBuffer save = saveOf(shop->rig.world);
+    Lie lie = {"body", "biasVelocity", EVERY, 1, -0.0, NULL};
+    cpxBuffer forged = forge(save, (Forgery){tellLie, &lie, false, NULL});
+    EXPECT_OK(cpxWorldLoad(other->rig.world, forged.data, forged.size));
+    int released = 0;
+    EXPECT_OK(cpxWorldSetObjectFunc(other->rig.world, expectWorlds, &released));
+    workshopFree(other);
+    ck_assert_int_gt(released, 0);
+    workshopFree(shop);
+    cpxBufferFree(&save);
+    cpxBufferFree(&forged);
+}
+
 static cpxBuffer mutate(cpxBuffer save, uint64_t seed) {
     Mutator mutator = {.random = seed, .odds = 150 << seed % 4};
     if (seed % 5) return forge(save, (Forgery){mutateCell, &mutator, false, NULL});

@@ -124,6 +124,21 @@ LOOP_TEST(aLoadsCopyOfTheGamesObjectIsTheGames, ORDERS * 2) {
     cpxBufferFree(&save);
 }
 
+TEST(theWorldsObjectIsStillItsOwnWhenALoadUndoesARewindPastIt) {
+    Play play;
+    begin(&play, true);
+    steps(&play, 2);
+    const cpBody *body = cpxWorldAddBody(play.world, cpBodyNew(1, 1));
+    steps(&play, 1);
+    cpxBuffer save = saveOf(play.world);
+    EXPECT_OK(cpxHistorySeek(play.history, 1));
+    load(&play, save);
+    ck_assert(cpBodyGetSpace(body) == play.space);
+    end(&play, 0);
+    ck_assert_int_eq(play.released - play.releasedToGame, 1);
+    cpxBufferFree(&save);
+}
+
 TEST(aLoadsCopyOfTheWorldsObjectIsTheWorlds) {
     Play play, other;
     begin(&play, true), begin(&other, true);

@@ -80,9 +80,11 @@ static bool check(cpxRows *rows, const Row *row, bool loose) {
     return true;
 }
 
-/// The signs of these zeros are the tracker's tags.
-static cpFloat untagged(cpFloat bias) {
-    return bias == 0 ? 0 : bias;
+/// The signs of these zeros are the tracker's tags, which no file has any say in.
+static void untag(cpBody *body) {
+    if (body->v_bias.x == 0) body->v_bias.x = 0;
+    if (body->v_bias.y == 0) body->v_bias.y = 0;
+    if (body->w_bias == 0) body->w_bias = 0;
 }
 
 static cpxNumbers listJoints(cpxSaving *saving, cpBody *body) {
@@ -120,8 +122,7 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
                .isImmune = tracked && tracked->entry.immuneSlot,
                .registration = registrationOf(saving->world, tracked)};
     row.userData = cpxReferToData(saving, body->userData);
-    row.body.v_bias = cpv(untagged(body->v_bias.x), untagged(body->v_bias.y));
-    row.body.w_bias = untagged(body->w_bias);
+    untag(&row.body);
     if (row.type != DYNAMIC) row.body.sleeping.idleTime = 0;
     if (!cpxHasStockVelocity(chipmunk, body))
         row.velocityFunc =
@@ -194,6 +195,7 @@ static void fill(cpxLoading *loading, const Row *row, const cpxLoadedObject *arr
     const cpBodyPositionFunc ownMove = body->position_func;
     const cpVect rotation = row->rotation;
     *body = row->body;
+    untag(body);
     body->m_inv = body->m == 0 ? (cpFloat)INFINITY : 1 / body->m;
     body->i_inv = body->i == 0 ? (cpFloat)INFINITY : 1 / body->i;
     body->transform = cpTransformNew(rotation.x, rotation.y, -rotation.y, rotation.x,

@@ -210,7 +210,7 @@ static void load(const cpxTarget *target) {
     body->sleeping.root = body->sleeping.next = NULL;
     if (!wasStatic) body->sleeping.idleTime = 0;
     cpxRestoreFirstState(target);
-    cpxLoadImageFlags(tracked, head.flags);
+    cpxLoadImageFlags(target, head.flags);
     if (target->place != CPX_PLACE_NONE) {
         tracked->isRogue = head.isRogue != 0;
         loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);

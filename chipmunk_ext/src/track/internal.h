@@ -311,10 +311,11 @@ static inline uint8_t cpxImageFlags(const cpxTracked *tracked) {
     return (uint8_t)(tracked->isHashedWhenOut | tracked->isGiven << 1);
 }
 
-/// `flags` is 0 for a target in CPX_PLACE_NONE.
-static inline void cpxLoadImageFlags(cpxTracked *tracked, unsigned flags) {
+/// `flags` is 0 for a target in CPX_PLACE_NONE. That one keeps its owner, as a load may revive it.
+static inline void cpxLoadImageFlags(const cpxTarget *target, unsigned flags) {
+    cpxTracked *tracked = (cpxTracked *)target->entry;
     tracked->isHashedWhenOut = (flags & 1) != 0;
-    tracked->isGiven = (flags & 2) != 0;
+    if (target->place != CPX_PLACE_NONE) tracked->isGiven = (flags & 2) != 0;
 }
 
 /// A shape's image begins with `isHashedWhenOut`, and its fields follow.

@@ -77,7 +77,7 @@ static void load(const cpxTarget *target) {
         if (kind)
             memcpy((uint8_t *)joint + kind->impulse.offset, &head.impulse, kind->impulse.size);
     }
-    cpxLoadImageFlags(tracked, (unsigned)head.flags);
+    cpxLoadImageFlags(target, (unsigned)head.flags);
     joint->space = cpxRestorePlace(target, head.id);
     cpxSetTag(tracked->tracker, CPX_OBJECT_CONSTRAINT, joint,
               joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);

@@ -150,7 +150,7 @@ static void loadImage(const cpxTarget *target, cpShape *shape) {
 /// One that comes back goes on its body's list, and into the broadphase, once the body is in place.
 static void load(const cpxTarget *target) {
     cpShape *shape = target->entry->object;
-    cpxLoadImageFlags((cpxTracked *)target->entry,
+    cpxLoadImageFlags(target,
                       target->place == CPX_PLACE_NONE ? 0 : *(const uint8_t *)target->image);
     if (target->place == CPX_PLACE_NONE) {
         cpxRestoreFirstState(target);
