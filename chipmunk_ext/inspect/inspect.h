@@ -2,7 +2,7 @@
 #ifndef CPX_INSPECT_H
 #define CPX_INSPECT_H
 
-#include "../src/replay/recording.h"
+#include "../src/replay/reader.h"
 #include "../src/save/save.h"
 
 #include <inttypes.h>

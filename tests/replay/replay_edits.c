@@ -1,6 +1,6 @@
 // What a game does between steps is in its replay, in few bytes, and takes the place of what the
 // game does in playback.
-#include "../../chipmunk_ext/src/replay/recording.h"
+#include "../../chipmunk_ext/src/replay/reader.h"
 #include "../support/replay_rig.h"
 
 enum { FRAMES = 70 };

@@ -1,7 +1,7 @@
 // Sleeping and static objects cost a recorded step nothing, and edits to them are in the replay.
 #include <chipmunk_ext/redirect.h>
 
-#include "../../chipmunk_ext/src/replay/recording.h"
+#include "../../chipmunk_ext/src/replay/reader.h"
 #include "../../chipmunk_ext/src/world/world.h"
 #include "../support/replay_rig.h"
 

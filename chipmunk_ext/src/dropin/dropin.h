@@ -201,7 +201,7 @@ void cpxDropinReturnBlock(void *block);
 /// Just before the game's tick.
 void cpxDropinFreeReturnedBlocks(void);
 
-// recording.c. With no file, each does nothing.
+// input_file.c. With no file, each does nothing.
 
 uint64_t cpxTickFileSeed(uint64_t seed);
 

@@ -234,10 +234,6 @@ cpxStatus cpxSeek(cpxHistory *history, cpxFrame frame, unsigned flags, const cha
 /// Its middle: goes to a kept frame, after cpxCatchUpSilently.
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller);
 
-/// cpxHistoryGetPose, always from the history.
-cpxStatus cpxReadPastPose(cpxHistory *history, const cpBody *body, cpxFrame frame, cpxPose *pose,
-                          const char *caller);
-
 /// Catches up, and goes to the present frame again, which discards edits.
 cpxStatus cpxSeekAgain(cpxHistory *history, unsigned flags, const char *caller);
 
@@ -249,7 +245,13 @@ cpxFrame cpxHistoryResolve(const cpxHistory *history, cpxFrame frame, const char
 void cpxHistoryBeginVerify(cpxHistory *history);
 void cpxHistoryEndVerify(cpxHistory *history, bool hasReturned);
 
-// winding.c
+// past_pose.c
+
+/// cpxHistoryGetPose, always from the history.
+cpxStatus cpxReadPastPose(cpxHistory *history, const cpBody *body, cpxFrame frame, cpxPose *pose,
+                          const char *caller);
+
+// playhead.c
 
 /// Winds for the time of `steps` steps. Unless `kind` is plain, the bodies then have their strides
 /// through the present frame. cpxEndWind must follow, unless it fails.

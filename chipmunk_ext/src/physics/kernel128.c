@@ -1,5 +1,5 @@
 // The solver on 16-byte vectors.
-#include "lanes.h"
+#include "simd.h"
 #include "solver.h"
 
 #ifdef CPX_HAS_VECTORS

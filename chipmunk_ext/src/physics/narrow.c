@@ -4,7 +4,7 @@
 // has vertices in the middle of it.
 #include "narrow.h"
 
-#include "lanes.h"
+#include "simd.h"
 
 /// Above this many pairs of vertices, Chipmunk's search beats a test of every face.
 enum { MOST_VERTEX_PAIRS = 144 };

@@ -7,7 +7,7 @@
 #include "narrow.h"
 #include "pairs.h"
 #include "part.h"
-#include "slow.h"
+#include "slowed.h"
 #include "solver.h"
 
 #include <chipmunk_ext/redirect_calls.h>
@@ -120,7 +120,7 @@ void cpxSlowJoint(cpxPhysics *physics, cpConstraint *joint, cpFloat scale);
 /// Zeroes what a joint would start its next step from.
 void cpxClearImpulse(cpxPhysics *physics, cpConstraint *joint);
 
-// slow.c, in the order of a step. One with no zone and no slowed body calls none of these.
+// slowed.c, in the order of a step. One with no zone and no slowed body calls none of these.
 
 /// Each finds the scales of the awake bodies, the second from index `first` on, and changes their
 /// velocities to match.
@@ -230,7 +230,7 @@ void cpxPullsPrepare(const cpxPulls *pulls, cpFloat dt);
 void cpxPullsWarmStart(const cpxPulls *pulls, cpFloat dtRatio);
 void cpxPullsIterate(const cpxPulls *pulls);
 
-// winding.c
+// immovable.c
 
 static inline bool cpxHasImmuneEnd(const cpxPhysics *physics, const cpBody *a, const cpBody *b) {
     return cpxMapGet(physics->immune, (uintptr_t)a) || cpxMapGet(physics->immune, (uintptr_t)b);

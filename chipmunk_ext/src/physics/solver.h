@@ -9,7 +9,7 @@
 
 #include "bodies.h"
 #include "private.h"
-#include "slow.h"
+#include "slowed.h"
 
 /// Whether an impulse moves it. A kinematic body that is given a moment turns, like a seesaw.
 static inline bool cpxIsMovable(const cpBody *body) {

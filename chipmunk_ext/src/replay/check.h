@@ -8,7 +8,7 @@
 
 #include "../base/map.h"
 #include "../save/save.h"
-#include "recording.h"
+#include "reader.h"
 
 typedef enum cpxVerdict { CPX_VERDICT_SAME, CPX_VERDICT_DIFFERENT, CPX_VERDICT_UNKNOWN } cpxVerdict;
 

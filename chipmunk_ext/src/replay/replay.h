@@ -4,7 +4,7 @@
 
 #include "../save/save.h"
 #include "../world/timeline.h"
-#include "recording.h"
+#include "reader.h"
 
 #include <chipmunk_ext/replay.h>
 

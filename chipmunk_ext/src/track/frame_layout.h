@@ -139,8 +139,8 @@ void cpxResumeBodies(cpxTracker *tracker, const cpxCompactFrame *compactFrame);
 void cpxDropPairsNotAmong(cpxTracker *tracker, const cpxPairings *pairings);
 void cpxResumeContacts(cpxTracker *tracker, const cpxCompactFrame *compactFrame);
 
-// restore.c: most of a frame's pairs are cached already, and are kept. Both passes go by rising
-// key.
+// frame_restore.c: most of a frame's pairs are cached already, and are kept. Both passes go by
+// rising key.
 
 /// Releases the pairs from `pair` up to `key`, and returns the first after that key.
 cpxPair *cpxDropPairsBefore(cpxPairs *pairs, cpxPair *pair, uint64_t key);

@@ -26,7 +26,7 @@
 // - A torque of -FLT_MIN marks a removed body that was freed while its shapes or joints live on.
 //   Being in the body, the mark rewinds and is saved.
 // - A frozen body shows -0 as its spin and its velocity's y. So a game that stops it can be told
-//   from one that only writes back what it has read, as a limit on speed does (physics/slow.c).
+//   from one that only writes back what it has read, as a limit on speed does (physics/slowed.c).
 #include "internal.h"
 
 #include <float.h>

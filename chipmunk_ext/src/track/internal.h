@@ -343,7 +343,7 @@ CPX_INLINE uint64_t cpxShapeDiffers(const cpShape *shape, const uint8_t *image) 
     return cpxSumDifference(&difference);
 }
 
-// restore.c
+// frame_restore.c
 
 /// Takes `block`, which may be NULL. False if memory ran out.
 bool cpxPrepareBlock(cpxBlocks *blocks, void *block);

@@ -6,7 +6,7 @@
 #include "../base/digest.h"
 #include "../physics/bodies.h"
 #include "../physics/part.h"
-#include "../physics/slow.h"
+#include "../physics/slowed.h"
 #include "ledger.h"
 
 typedef struct cpxTracker cpxTracker;

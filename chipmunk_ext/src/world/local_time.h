@@ -1,5 +1,5 @@
 // The state of local time: bodies' scales, zones, and the timers that run on a body's time. What it
-// does to a step is in physics/slow.c.
+// does to a step is in physics/slowed.c.
 #ifndef CPX_WORLD_LOCAL_TIME_H
 #define CPX_WORLD_LOCAL_TIME_H
 

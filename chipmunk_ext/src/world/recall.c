@@ -108,7 +108,8 @@ static cpxPull planPull(cpxTrail *trail, cpBody *body, cpFloat dt) {
     const cpFloat scale = cpxScaleInStep(world->localTime->slow, body);
     cpxPull pull = {.body = body};
     if (scale == 0) return pull;
-    // It goes back in its own time, and to the solver a slowed body is heavier: see physics/slow.c.
+    // It goes back in its own time, and to the solver a slowed body is heavier: see
+    // physics/slowed.c.
     const double frames = recall->speed * dt * scale / world->dt;
     const cpFloat mass = cpBodyGetMass(body) / (scale * scale);
     limit(&pull, (cpFloat)recall->maxForce * dt);

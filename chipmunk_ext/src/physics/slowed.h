@@ -1,7 +1,7 @@
 // Slowed bodies and zones, as one step of the physics has them. The world lists them before the
 // step and takes the results after it, so nothing here is state.
-#ifndef CPX_PHYSICS_SLOW_H
-#define CPX_PHYSICS_SLOW_H
+#ifndef CPX_PHYSICS_SLOWED_H
+#define CPX_PHYSICS_SLOWED_H
 
 #include "../base/array.h"
 #include "../base/map.h"

@@ -1,5 +1,6 @@
-// The order of a restore. It writes the space's structs directly, because Chipmunk's own calls to
-// add and remove would fire callbacks, reorder arrays and renumber shapes.
+// Writing a frame back into the space, in the three stages that cpxRestore calls. They write the
+// structs directly, because Chipmunk's own calls to add and remove would fire callbacks, reorder
+// arrays and renumber shapes.
 #include "frame_layout.h"
 #include "internal.h"
 

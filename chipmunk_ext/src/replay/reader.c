@@ -1,5 +1,5 @@
 // Reading a replay file. It comes from anyone, so nothing in it is believed unchecked.
-#include "recording.h"
+#include "reader.h"
 
 #include "../base/assert.h"
 #include "../save/save.h"

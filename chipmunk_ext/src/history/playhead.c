@@ -1,4 +1,4 @@
-// Winding: playing the kept frames backwards or forwards, at any speed.
+// The playhead that winding moves over the kept frames, backwards or forwards, at any speed.
 //
 // The moment that it has reached lies between the present frame and the one before, just as the
 // picture does in play. So both are drawn in one way, and play goes on without a jump.

@@ -1,7 +1,7 @@
 // 16-byte vectors of cpFloat: SSE2 on x86, NEON on ARM, and elsewhere whatever the compiler makes
 // of them. Each lane rounds as a lone cpFloat would. A compiler without them gets a single lane.
-#ifndef CPX_LANES_H
-#define CPX_LANES_H
+#ifndef CPX_PHYSICS_SIMD_H
+#define CPX_PHYSICS_SIMD_H
 
 #include "private.h"
 

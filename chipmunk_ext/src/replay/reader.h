@@ -4,8 +4,8 @@
 // The file only ever grows. A section that starts at an earlier frame overrules all that the
 // sections before it say of later ones, so what stands is known only once all have been
 // read.
-#ifndef CPX_REPLAY_RECORDING_H
-#define CPX_REPLAY_RECORDING_H
+#ifndef CPX_REPLAY_READER_H
+#define CPX_REPLAY_READER_H
 
 #include "../format/container.h"
 #include "../world/world.h"
