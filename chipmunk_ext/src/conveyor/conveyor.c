@@ -33,11 +33,11 @@ static void delist(cpxConveyor *belt) {
     cpxEndsWithdraw(belt);
 }
 
-static void unloadBelt(const cpxTarget *target) {
+static void withdrawBelt(const cpxTarget *target) {
     if (target->formerPlace != CPX_PLACE_NONE) delist((cpxConveyor *)target->entry);
 }
 
-static void loadBelt(const cpxTarget *target) {
+static void applyBelt(const cpxTarget *target) {
     if (target->place != CPX_PLACE_NONE) enlist((cpxConveyor *)target->entry);
 }
 
@@ -51,8 +51,8 @@ static void releaseBelt(cpxEntry *entry) {
 }
 
 static const cpxEntryClass beltClass = {.rank = CPX_RANK_FIRST,
-                                        .unload = unloadBelt,
-                                        .load = loadBelt,
+                                        .withdraw = withdrawBelt,
+                                        .apply = applyBelt,
                                         .describe = cpxBeltDescribe,
                                         .release = releaseBelt};
 

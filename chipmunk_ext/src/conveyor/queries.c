@@ -124,7 +124,7 @@ static cpxBeltMove moveToDraw(const cpxConveyor *belt) {
     const cpxBeltState *state = &belt->state;
     const bool isWound = clock->drawing > CPX_DRAWING_FORWARDS;
     if (isWound || belt->belts->lastMade != cpxWorldGetFrame(belt->world)) {
-        const double pace = isWound ? clock->pace : 1;
+        const double pace = isWound ? clock->stepsInFrame : 1;
         const double dt = pace * cpxWorldGetTimeStep(belt->world);
         const bool hasNewSpeed =
             state->speedFrame && state->speedFrame == belt->world->frame && dt > 0;

@@ -104,7 +104,7 @@ static void noteFollowerStatus(cpxStatus status) {
 
 static void prepareFollower(cpxWorld *world, const cpxWorld *driver) {
     const cpxFrame shift = offsetOf(driver) - offsetOf(world);
-    world->clock.replayEnd = driver->clock.replayEnd + shift;
+    world->clock.redoUntil = driver->clock.redoUntil + shift;
     if (!world->history || world->session) return;
     cpxSessionNeeds *needs = &world->history->session;
     needs->frames = driver->session ? driver->history->session.frames : 0;

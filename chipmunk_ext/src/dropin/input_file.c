@@ -87,7 +87,7 @@ static cpxStatus create(cpxTickFile *file, const char *path, const char *caller)
     out = cpxPutDouble(cpxPutU64(cpxPutU32(out, TICK_FORMAT), fingerprint), cpxDropin.dt);
     cpxBytesKeep(head, cpxPutU32(out, (uint32_t)cpxDropinInputSize()));
     if (!cpxEndSection(head, CPX_HEADER_BYTES)) return cpxFailMemory(caller);
-    return cpxReplaceFile(path, (cpxSlice){head->items, head->count}, &file->output, caller);
+    return cpxReplaceFile(path, cpxSliceOf(head), &file->output, caller);
 }
 
 cpxStatus cpxDropinRecord(const char *path) {

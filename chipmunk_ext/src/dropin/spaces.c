@@ -198,9 +198,7 @@ void cpxDropinFreeOldLevels(void) {
     cpxWorld *root = cpxDropin.root;
     if (cpxDropin.hasEndedMainLevel && !cpxDropinCrossesLevels()) {
         cpxDropinForgetPast();
-        cpxWorldEnterCallback(root);
-        cpxLedgerSweep(&root->ledger, &root->reporter);
-        cpxWorldLeaveCallback(root);
+        cpxWorldSweep(root);
     }
     cpxDropin.hasEndedMainLevel = false;
     for (size_t i = cpxDropin.levels.count; i-- > 0;) {

@@ -10,6 +10,10 @@ typedef struct cpxSlice {
     size_t size;
 } cpxSlice;
 
+static inline cpxSlice cpxSliceOf(const cpxBytes *bytes) {
+    return (cpxSlice){bytes->items, bytes->count};
+}
+
 static inline cpxSlice cpxSliceOfText(const char *text) {
     return (cpxSlice){(const uint8_t *)text, strlen(text)};
 }

@@ -221,11 +221,11 @@ cpxOutlineHead cpxStoreOutlineOf(const cpxHistory *history, cpxExact exact, uint
 // seek.c
 
 typedef enum cpxSeekFlag {
-    CPX_SEEK_EXACT = 1,   ///< Fail, rather than land on a compact frame or on the one before a gap.
-    CPX_SEEK_SILENT = 2,  ///< The game's object function hears nothing.
-    CPX_SEEK_SPARING = 4, ///< What is immune stays as it is.
-    CPX_SEEK_WINDING = 8, ///< With that: only rigid joints take immune bodies along.
-    CPX_SEEK_COPIED = 16  ///< What is immune has been copied already, and is put back from that.
+    CPX_SEEK_EXACT = 1,  ///< Fail, rather than land on a compact frame or on the one before a gap.
+    CPX_SEEK_SILENT = 2, ///< The game's object function hears nothing.
+    CPX_SEEK_KEEP_IMMUNE = 4, ///< What is immune stays as it is.
+    CPX_SEEK_WINDING = 8,     ///< With that: only rigid joints take immune bodies along.
+    CPX_SEEK_COPIED = 16 ///< What is immune has been copied already, and is put back from that.
 } cpxSeekFlag;
 
 /// cpxHistorySeek, with any of those flags, and even in a session.

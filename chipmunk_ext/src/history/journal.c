@@ -400,12 +400,12 @@ static bool writeChange(Writer *writer, cpxEntry *entry, Image now, Image old) {
 /// The entry's present image, in place if it can be. False if memory ran out.
 static bool viewImage(cpxJournal *journal, cpxEntry *entry, Image *image) {
     const cpxEntryClass *klass = entry->klass;
-    if (klass->rawSize || !klass->save) {
+    if (klass->rawSize || !klass->capture) {
         *image = (Image){entry->object, klass->rawSize ? klass->rawSize(entry) : entry->size};
         return true;
     }
     journal->image.count = 0;
-    if (!klass->save(entry, &journal->image)) return false;
+    if (!klass->capture(entry, &journal->image)) return false;
     *image = (Image){journal->image.items, journal->image.count};
     return cpxLedgerReserveImage(entry, image->size);
 }

@@ -92,7 +92,7 @@ static void findStrides(cpxHistory *history) {
     if (hasStrides(world)) return;
     const bool followsOn = winding->strideFrame && (turn == 1 || turn == -1);
     winding->strideFrame = world->frame;
-    world->clock.pace = 0;
+    world->clock.stepsInFrame = 0;
     if (before < 0 || cpxStoreFloor(history, before) != before ||
         !cpxStoreLoadMovers(history, before)) {
         cpxForgetStrides(world->tracker);
@@ -105,8 +105,8 @@ static void findStrides(cpxHistory *history) {
         if (body && cpxHistoryRewindsBody(history, body)) movers->items[kept++] = movers->items[i];
     }
     movers->count = kept;
-    world->clock.pace = cpxWorldPhysicsInFrame(world);
-    cpxStrideFromMovers(world->tracker, movers, (cpFloat)world->clock.pace, followsOn);
+    world->clock.stepsInFrame = cpxWorldPhysicsInFrame(world);
+    cpxStrideFromMovers(world->tracker, movers, (cpFloat)world->clock.stepsInFrame, followsOn);
     const cpxMoves *moves = world->moves;
     for (size_t i = 0; i < moves->made.count; i++)
         cpxTrustStride(world->tracker, moves->made.items[i]);
@@ -154,7 +154,7 @@ cpxStatus cpxWind(cpxHistory *history, double steps, cpxStepKind kind, const cha
     const cpxFrame frame = countKept(history, &beyond);
     if (restores && frame >= history->earliest && cpxStoreFloor(history, frame) == frame) {
         const cpxStatus status =
-            cpxHistoryGoTo(history, frame, CPX_SEEK_SPARING | CPX_SEEK_WINDING, caller);
+            cpxHistoryGoTo(history, frame, CPX_SEEK_KEEP_IMMUNE | CPX_SEEK_WINDING, caller);
         if (status != CPX_OK) return status;
     }
     cpxClockJump(clock);

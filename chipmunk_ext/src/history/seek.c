@@ -54,7 +54,7 @@ static cpxStatus copyImmune(cpxHistory *history, cpxFrame frame, unsigned flags,
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
     const cpxGroup *group = history->world->group;
     if (group && !group->prepareSeek(history->world, frame)) return cpxFailMemory(caller);
-    if (flags & CPX_SEEK_SPARING && history->world->ledger.immune.count) {
+    if (flags & CPX_SEEK_KEEP_IMMUNE && history->world->ledger.immune.count) {
         const cpxStatus status = copyImmune(history, frame, flags, caller);
         if (status != CPX_OK) return status;
         flags |= CPX_SEEK_COPIED;
@@ -147,7 +147,7 @@ cpxStatus cpxSeek(cpxHistory *history, cpxFrame frame, unsigned flags, const cha
     const cpxFrame kept = resolve(history, frame, flags, caller), from = cpxWorldGetFrame(world);
     const cpxStatus status =
         kept < 0 ? CPX_ERROR_RANGE : cpxHistoryGoTo(history, kept, flags, caller);
-    if (status == CPX_OK && world->clock.replayEnd < from) world->clock.replayEnd = from;
+    if (status == CPX_OK && world->clock.redoUntil < from) world->clock.redoUntil = from;
     cpxHistoryWarn(history);
     return status;
 }
@@ -157,5 +157,5 @@ cpxStatus cpxHistorySeek(cpxHistory *history, cpxFrame frame) {
     if (cpxRefuseInCallback(history->world, __func__) ||
         cpxRefuseInSession(history->world, __func__))
         return CPX_ERROR_STATE;
-    return cpxSeek(history, frame, CPX_SEEK_SPARING, __func__);
+    return cpxSeek(history, frame, CPX_SEEK_KEEP_IMMUNE, __func__);
 }

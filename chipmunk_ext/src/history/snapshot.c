@@ -93,7 +93,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
         cpxEntry *entry = entries->items[i];
         if (!entry || entry->place == CPX_PLACE_NONE) continue;
         const size_t offset = snapshot->images.count;
-        if (!cpxLedgerSave(entry, &snapshot->images)) return CPX_ERROR_MEMORY;
+        if (!cpxLedgerCapture(entry, &snapshot->images)) return CPX_ERROR_MEMORY;
         const Saved saved = {entry, offset, snapshot->images.count - offset,
                              .place = (cpxPlace)entry->place};
         if (!CPX_PUSH(snapshot->saved, saved)) return CPX_ERROR_MEMORY;

@@ -39,7 +39,7 @@ static void freeWorld(cpxWorld *world) {
     cpxFree(world);
 }
 
-static bool addWord(cpxWorld *world, cpxWord *word) {
+static bool addWord(cpxWorld *world, cpxRewoundNumber *word) {
     return cpxLedgerAddPlain(&world->ledger, &word->entry, &word->state, &word->image,
                              sizeof word->state);
 }

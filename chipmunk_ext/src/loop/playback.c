@@ -139,7 +139,7 @@ static bool isFromRelease1(const Player *player) {
 
 /// The world is as the file has it in `frame`.
 static cpxStatus arrive(Player *player, cpxFrame frame, const char *caller) {
-    cpxReplayCatchUp(&player->replay);
+    cpxReplayMarkInSync(&player->replay);
     cpxTimelineSetFrame(player->replay.world, frame);
     player->loaded = NULL;
     return player->replay.world->timeline ? cpxReplayNoteFrame(&player->replay, caller) : CPX_OK;
@@ -262,7 +262,7 @@ static cpxStatus applyPatch(Player *player, cpxSlice patch, const char *caller) 
             cpxReadEditedSave(player->replay.world, cpxSliceOf(&player->edited), present, caller);
     if (status == CPX_ERROR_MEMORY) return cpxFailMemory(caller);
     if (status != CPX_OK && !player->agreement.partedBy) player->agreement.partedBy = frame + 1;
-    cpxReplayCatchUp(&player->replay);
+    cpxReplayMarkInSync(&player->replay);
     cpxTimelineSetFrame(player->replay.world, frame);
     return CPX_OK;
 }
@@ -409,8 +409,7 @@ cpxFrame cpxPlaybackLastFrame(const cpxReplay *replay) {
 static cpxStatus openFile(Player *player, const char *path, const char *caller) {
     cpxStatus status = cpxReadFile(path, &player->file, caller);
     if (status == CPX_OK)
-        status = cpxRecordingRead(&player->recording,
-                                  (cpxSlice){player->file.items, player->file.count}, caller);
+        status = cpxRecordingRead(&player->recording, cpxSliceOf(&player->file), caller);
     if (status != CPX_OK) return status;
     const uint64_t fingerprint = cpxTakeFingerprint(isFromRelease1(player), caller);
     player->isFromOtherBuild = fingerprint != player->recording.fingerprint;

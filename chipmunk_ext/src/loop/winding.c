@@ -13,7 +13,7 @@
 /// The immune function, the immune timers and the physics. False if memory ran out.
 static bool playImmune(cpxWorld *world) {
     const cpxWinding *winding = &world->clock.winding;
-    const double offset = winding->offset, rate = winding->moved, pace = world->clock.pace;
+    const double offset = winding->offset, rate = winding->moved, pace = world->clock.stepsInFrame;
     cpxWorldEnterCallback(world);
     world->isStepping = true;
     world->stepKind = CPX_STEP_WINDING;
@@ -75,10 +75,8 @@ static cpxStatus windWithImmune(cpxWorld *world, const char *caller) {
 
     // Step, and then discard all that the step did to what rewinds.
     const bool succeeded = playImmune(world);
-    status = cpxSeekAgain(history, CPX_SEEK_SPARING | CPX_SEEK_WINDING, caller);
-    cpxWorldEnterCallback(world);
-    cpxLedgerSweep(&world->ledger, &world->reporter);
-    cpxWorldLeaveCallback(world);
+    status = cpxSeekAgain(history, CPX_SEEK_KEEP_IMMUNE | CPX_SEEK_WINDING, caller);
+    cpxWorldSweep(world);
     if (world->events) cpxEventsReportOnce(world->events);
     return status == CPX_OK && !succeeded ? cpxFailMemory(caller) : status;
 }

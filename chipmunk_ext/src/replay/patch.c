@@ -134,7 +134,7 @@ static void putRow(Work *work, const cpxCell *cells) {
 /// Gives its contents. False if the table that was read is malformed.
 static bool endTable(Work *work, cpxSlice *contents) {
     cpxPutU32(work->rows.items + work->countAt, work->rowCount);
-    *contents = (cpxSlice){work->rows.items, work->rows.count};
+    *contents = cpxSliceOf(&work->rows);
     return !work->table.in.hasFailed;
 }
 
@@ -393,7 +393,7 @@ cpxStatus cpxWritePatch(cpxSlice lastSkeleton, cpxSlice save, cpxDisturbed *dist
     status = finish(work, status);
     if (status != CPX_OK) return status;
     return putPatchHead(patch, save, disturbed) &&
-                   cpxWriteDelta(patch, lastSkeleton, (cpxSlice){skeleton->items, skeleton->count})
+                   cpxWriteDelta(patch, lastSkeleton, cpxSliceOf(skeleton))
                ? CPX_OK
                : CPX_ERROR_MEMORY;
 }

@@ -318,7 +318,7 @@ static cpxStatus resume(Recorder *recorder, const char *caller) {
     // A history's copy of a start's frame may lack edits that the start's save has.
     const bool needsStart = cpxReplayIsBroken(replay) || frame != cpxTimelineFrame(world) ||
                             (cpxReplayWasRestored(replay) && frame <= recorder->lastStart);
-    cpxReplayCatchUp(replay);
+    cpxReplayMarkInSync(replay);
     cpxTimelineSetFrame(world, frame);
     cpxStatus status = cutAt(recorder, frame, caller);
     // Once play goes on alone from a session's guesses, they are what was played.
@@ -508,7 +508,7 @@ cpxStatus cpxRecorderOpen(cpxWorld *world, const char *path, uint64_t fingerprin
         freeRecorder(recorder);
         return status;
     }
-    cpxReplayCatchUp(&recorder->replay);
+    cpxReplayMarkInSync(&recorder->replay);
     world->replay = &recorder->replay;
     return CPX_OK;
 }

@@ -22,12 +22,8 @@ struct cpxReplay {
     cpxValueDigests presentValues; ///< Working memory.
 };
 
-static inline cpxSlice cpxSliceOf(const cpxBytes *bytes) {
-    return (cpxSlice){bytes->items, bytes->count};
-}
-
 /// Notes that the world is in a state that the file has.
-static inline void cpxReplayCatchUp(cpxReplay *replay) {
+static inline void cpxReplayMarkInSync(cpxReplay *replay) {
     replay->restoreCount = replay->world->restoreCount;
     replay->breakCount = replay->world->breakCount;
 }

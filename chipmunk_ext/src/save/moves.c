@@ -2,13 +2,13 @@
 #include "../world/moves.h"
 #include "loading.h"
 
-typedef struct Pace {
+typedef struct Duration {
     double duration;
-} Pace;
+} Duration;
 
-#define ROW Pace
-static const cpxColumn paceColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
-static const cpxSchema paceSchema = CPX_SCHEMA("moves", 0, paceColumns);
+#define ROW Duration
+static const cpxColumn durationColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
+static const cpxSchema durationSchema = CPX_SCHEMA("moves", 0, durationColumns);
 #undef ROW
 
 #define ROW cpxMove
@@ -23,7 +23,7 @@ static const cpxColumn columns[] = {
 static const cpxSchema schema = CPX_SCHEMA("move", 1, columns);
 
 void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
-    cpxPutOnlyRow(&saving->writer, &paceSchema, &(Pace){moves->duration});
+    cpxPutOnlyRow(&saving->writer, &durationSchema, &(Duration){moves->duration});
     cpxBeginTable(&saving->writer, &schema);
     for (size_t i = 0; i < moves->all.count; i++) cpxPutRow(&saving->writer, &moves->all.items[i]);
     cpxEndTable(&saving->writer);
@@ -32,9 +32,9 @@ void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
 void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading) {
     cpxReader *reader = &loading->reader;
     moves->arriving.count = 0;
-    Pace pace;
-    if (!cpxTakeOnlyRow(reader, &paceSchema, &pace)) return;
-    moves->arrivingDuration = pace.duration;
+    Duration head;
+    if (!cpxTakeOnlyRow(reader, &durationSchema, &head)) return;
+    moves->arrivingDuration = head.duration;
     cpxMap seen = {0};
     cpxBeginReading(reader, &schema);
     for (cpxMove move; cpxTakeRow(reader, &move);) {

@@ -93,9 +93,8 @@ cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     writeTables(world, &saving);
     cpxRows *rows = &saving.writer.rows;
     const size_t start = save->count;
-    if (rows->status == CPX_OK &&
-        !(cpxBeginSection(save, "DONE") && cpxEndSection(save, start) &&
-          cpxNoteSave(&saving, cpxFileKey((cpxSlice){save->items, save->count}))))
+    if (rows->status == CPX_OK && !(cpxBeginSection(save, "DONE") && cpxEndSection(save, start) &&
+                                    cpxNoteSave(&saving, cpxFileKey(cpxSliceOf(save)))))
         cpxRowsOutOfMemory(rows);
     cpxSavingFree(&saving);
     return rows->status;
@@ -131,10 +130,7 @@ static bool checkTimeStep(const cpxWorld *world, cpxLoading *loading, const Row 
 
 /// Loads with no step between them must not pile up the objects that they replace.
 static void releaseLastLoad(cpxWorld *world) {
-    if (!world->hasJustLoaded) return;
-    cpxWorldEnterCallback(world);
-    cpxLedgerSweep(&world->ledger, &world->reporter);
-    cpxWorldLeaveCallback(world);
+    if (world->hasJustLoaded) cpxWorldSweep(world);
 }
 
 /// A second load of the same save keeps the objects that this one makes.
@@ -329,8 +325,7 @@ static bool isBusy(const cpxWorld *world, const char *caller) {
 /// A save that the game has asked for, and will want to load in another run.
 static cpxStatus saveForGame(cpxWorld *world, cpxBytes *bytes, const char *caller) {
     const cpxStatus status = cpxWriteSave(world, bytes, caller);
-    if (status == CPX_OK && world->timeline)
-        cpxTimelineMark(world, cpxFileKey((cpxSlice){bytes->items, bytes->count}));
+    if (status == CPX_OK && world->timeline) cpxTimelineMark(world, cpxFileKey(cpxSliceOf(bytes)));
     if (status == CPX_OK && cpxPlayHasChangedFuncs(world))
         cpxWorldWarn(world,
                      "%s: play has changed a collision handler or a step function, which no save "
@@ -358,8 +353,7 @@ cpxStatus cpxWorldSaveFile(cpxWorld *world, const char *path) {
     if (isBusy(world, __func__)) return CPX_ERROR_STATE;
     cpxBytes bytes = {0};
     cpxStatus status = saveForGame(world, &bytes, __func__);
-    if (status == CPX_OK)
-        status = cpxReplaceFile(path, (cpxSlice){bytes.items, bytes.count}, NULL, __func__);
+    if (status == CPX_OK) status = cpxReplaceFile(path, cpxSliceOf(&bytes), NULL, __func__);
     cpxFree(bytes.items);
     return status;
 }
@@ -376,8 +370,7 @@ cpxStatus cpxWorldLoadFile(cpxWorld *world, const char *path) {
     cpxBytes bytes = {0};
     cpxStatus status = cpxReadFile(path, &bytes, __func__);
     if (status == CPX_OK)
-        status =
-            cpxReadSave(world, (cpxSlice){bytes.items, bytes.count}, CPX_LOAD_STRICT, __func__);
+        status = cpxReadSave(world, cpxSliceOf(&bytes), CPX_LOAD_STRICT, __func__);
     cpxFree(bytes.items);
     return status;
 }

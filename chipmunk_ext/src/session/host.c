@@ -412,7 +412,7 @@ static cpxStatus serve(cpxSession *session, Visitor *visitor, const char *caller
     cpxStatus status =
         isRefused || isNeedless ? CPX_OK : trySave(session, welcome.frame, &save, &why, caller);
     const char *reason = isRefused ? CPX_NEEDS_ARCHIVE : cpxWithoutCaller(why.text);
-    welcome.save = (cpxSlice){save.items, save.count};
+    welcome.save = cpxSliceOf(&save);
     welcome.whyNoSave = cpxSliceOfText(reason);
     if (isJoin && !save.count) welcome.frame = session->start;
     endUpload(visitor);

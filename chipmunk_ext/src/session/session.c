@@ -144,7 +144,7 @@ void cpxSessionPlayAgain(cpxSession *session, const char *caller) {
     CPX_ASSERT(world->frame >= session->ring.first && world->frame <= session->confirmed);
     session->valid = world->frame;
     session->silentUntil = cpxLater(session->silentUntil, session->confirmed);
-    world->clock.replayEnd = session->present;
+    world->clock.redoUntil = session->present;
     keepFramesFrom(session, world->frame);
     // If this fails, the next step tries again.
     (void)cpxSessionBeginMatch(session, caller);

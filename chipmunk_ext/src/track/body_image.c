@@ -88,7 +88,7 @@ static void savePair(cpArbiter *arbiter, uint8_t *out) {
     }
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     cpBody *body = entry->object;
     const Head head = headOf(tracked);
@@ -172,7 +172,7 @@ static bool prepare(const cpxTarget *target) {
 }
 
 /// Runs before any body is loaded, and after the active pairs have left the contact lists.
-static void unload(const cpxTarget *target) {
+static void withdraw(const cpxTarget *target) {
     cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
     cpBody *body = target->entry->object;
     if (target->formerPlace != CPX_PLACE_IN_PLAY) return;
@@ -192,7 +192,7 @@ static void loadFields(cpBody *body, Mode mode, const uint8_t *in) {
     if (mode >= MODE_STILL) cpxLoadFields(CPX_FIELDS(cpxBodyMotion), body, in);
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     cpBody *body = tracked->entry.object;
     const Head head = headAt(target);
@@ -249,8 +249,8 @@ void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target) {
 
 const cpxEntryClass cpxBodyEntry = {.rank = CPX_RANK_BODY,
                                     .compare = compare,
-                                    .save = save,
+                                    .capture = capture,
                                     .prepare = prepare,
-                                    .unload = unload,
-                                    .load = load,
+                                    .withdraw = withdraw,
+                                    .apply = apply,
                                     CPX_TRACKED_FUNCTIONS};

@@ -125,7 +125,7 @@ static bool copyAttachment(cpxImmuneBodies *immune, cpxTracked *tracked) {
     if (!tracked) return true;
     cpxAttachmentCopy copy = {tracked, immune->images.count, .id = tracked->id,
                               .place = (cpxPlace)tracked->entry.place};
-    if (!cpxLedgerSave(&tracked->entry, &immune->images)) return false;
+    if (!cpxLedgerCapture(&tracked->entry, &immune->images)) return false;
     copy.size = immune->images.count - copy.offset;
     if (tracked->kind == CPX_OBJECT_CONSTRAINT && tracked->as.joint.kind) {
         const cpxField impulse = tracked->as.joint.kind->impulse;
@@ -295,7 +295,7 @@ static bool putBackAttachment(const cpxImmuneBodies *immune, cpxAttachmentCopy c
                               CPX_PLACE_REMOVED, CPX_PLACE_NONE};
     if (!entry->object) return true;
     if (entry->klass->prepare && !entry->klass->prepare(&target)) return false;
-    entry->klass->load(&target);
+    entry->klass->apply(&target);
     if (copy.tracked->kind == CPX_OBJECT_CONSTRAINT) {
         putBackJoint(immune, copy);
         return true;

@@ -32,7 +32,7 @@ static cpVect restingImpulse(const cpxTracked *tracked) {
     return impulse;
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const Head head = {tracked->id, cpxImageFlags(tracked), restingImpulse(tracked)};
     cpConstraint common = *(const cpConstraint *)entry->object;
@@ -62,7 +62,7 @@ static cpxComparison compare(const cpxEntry *entry) {
                : CPX_SAME_FOR_NOW;
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     const cpxJointKind *kind = tracked->as.joint.kind;
     cpConstraint *joint = target->entry->object;
@@ -85,8 +85,8 @@ static void load(const cpxTarget *target) {
 
 const cpxEntryClass cpxJointEntry = {.rank = CPX_RANK_ATTACHMENT,
                                      .compare = compare,
-                                     .save = save,
-                                     .load = load,
+                                     .capture = capture,
+                                     .apply = apply,
                                      CPX_TRACKED_FUNCTIONS};
 
 // The fields of each of Chipmunk's ten joints.

@@ -108,7 +108,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     if (entry->place != entry->imagePlace) return CPX_CHANGED;
     if (entry->place == CPX_PLACE_NONE) return CPX_SAME_UNTIL_MARKED;
     if (entry->klass->compare) return entry->klass->compare(entry);
-    if (entry->klass->save) return CPX_CHANGED;
+    if (entry->klass->capture) return CPX_CHANGED;
     if (entry->size == 0) return CPX_SAME_UNTIL_MARKED; // It has no image.
     return memcmp(entry->object, entry->image, entry->size) == 0 ? CPX_SAME_UNTIL_MARKED
                                                                  : CPX_CHANGED;
@@ -145,8 +145,8 @@ cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
     return NULL;
 }
 
-bool cpxLedgerSave(const cpxEntry *entry, cpxBytes *images) {
-    if (entry->klass->save) return entry->klass->save(entry, images);
+bool cpxLedgerCapture(const cpxEntry *entry, cpxBytes *images) {
+    if (entry->klass->capture) return entry->klass->capture(entry, images);
     return !entry->size || cpxBytesAppendPadded(images, entry->object, entry->size);
 }
 
@@ -206,16 +206,16 @@ bool cpxLedgerPrepare(cpxLedger *ledger) {
 void cpxLedgerRestore(cpxLedger *ledger) {
     for (size_t i = 0; i < ledger->targets.count; i++) {
         const cpxTarget *target = &ledger->targets.items[i];
-        if (target->entry->klass->unload) target->entry->klass->unload(target);
+        if (target->entry->klass->withdraw) target->entry->klass->withdraw(target);
     }
     for (size_t i = 0; i < ledger->targets.count; i++) {
         const cpxTarget *target = &ledger->targets.items[i];
         cpxEntry *entry = target->entry;
         cpxLedgerPlace(ledger, entry, target->place);
-        if (!entry->klass->save && target->place != CPX_PLACE_NONE && target->size) {
+        if (!entry->klass->capture && target->place != CPX_PLACE_NONE && target->size) {
             memcpy(entry->object, target->image, target->size);
         }
-        if (entry->klass->load) entry->klass->load(target);
+        if (entry->klass->apply) entry->klass->apply(target);
     }
 }
 
@@ -296,9 +296,9 @@ void cpxLedgerFree(cpxLedger *ledger, const cpxReporter *reporter) {
         cpxEntry *entry = ledger->entries.items[i];
         if (!entry) continue;
         entry->candidateSlot = 0;
-        if (entry->klass->save || entry->place == CPX_PLACE_NONE) continue;
+        if (entry->klass->capture || entry->place == CPX_PLACE_NONE) continue;
         const cpxTarget target = {entry, NULL, 0, CPX_PLACE_NONE, (cpxPlace)entry->place};
-        if (entry->klass->unload) entry->klass->unload(&target);
+        if (entry->klass->withdraw) entry->klass->withdraw(&target);
         entry->place = CPX_PLACE_NONE;
     }
     ledger->candidates.count = 0;

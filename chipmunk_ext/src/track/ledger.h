@@ -43,20 +43,20 @@ typedef enum cpxRank {
     CPX_RANK_COUNT
 } cpxRank;
 
-/// Any function may be NULL. With no `save`, the entry is plain: `object` points to
-/// `size` bytes that the ledger itself compares, saves and copies back.
+/// Any function may be NULL. With no `capture`, the entry is plain: `object` points to
+/// `size` bytes that the ledger itself compares, captures and copies back.
 typedef struct cpxEntryClass {
     cpxRank rank;
     cpxComparison (*compare)(const cpxEntry *entry);
     /// Appends an image, a multiple of 8 bytes long. False if memory ran out. It must change
-    /// nothing: a snapshot saves entries that are not dirty, and no seek would undo the change.
-    bool (*save)(const cpxEntry *entry, cpxBytes *images);
+    /// nothing: a snapshot captures entries that are not dirty, and no seek would undo the change.
+    bool (*capture)(const cpxEntry *entry, cpxBytes *images);
     /// A restore runs in three passes over its targets. Only the first may fail, and it changes
-    /// nothing. `unload` sees the old place and state, `load` the new place (and a plain entry's
+    /// nothing. `withdraw` sees the old place and state, `apply` the new place (and a plain entry's
     /// new state). A plain entry that leaves keeps its last state.
     bool (*prepare)(const cpxTarget *target);
-    void (*unload)(const cpxTarget *target);
-    void (*load)(const cpxTarget *target);
+    void (*withdraw)(const cpxTarget *target);
+    void (*apply)(const cpxTarget *target);
     /// Names it for the game's events. If NULL or of no kind, there are none.
     cpxObject (*describe)(const cpxEntry *entry);
     /// True if it is to be given up as soon as it is removed and no frame has it in play.
@@ -175,7 +175,7 @@ void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored);
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor);
 
 /// Appends the entry's present image.
-bool cpxLedgerSave(const cpxEntry *entry, cpxBytes *images);
+bool cpxLedgerCapture(const cpxEntry *entry, cpxBytes *images);
 
 /// The heap that it takes to keep a destroyed entry.
 static inline size_t cpxLedgerWeight(const cpxEntry *entry) {

@@ -96,7 +96,7 @@ void cpxWake(cpxTracker *tracker, cpBody *body) {
 
 // The ledger entries of the space itself: its settings, and the order of each of its arrays.
 
-static bool saveSettings(const cpxEntry *entry, cpxBytes *images) {
+static bool captureSettings(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracker *tracker = entry->object;
     uint8_t image[sizeof tracker->serials + sizeof *tracker->space], *end = image;
     CPX_PUT(end, tracker->serials);
@@ -113,14 +113,14 @@ static cpxComparison compareSettings(const cpxEntry *entry) {
     return difference ? CPX_CHANGED : CPX_SAME_FOR_NOW;
 }
 
-static void loadSettings(const cpxTarget *target) {
+static void applySettings(const cpxTarget *target) {
     cpxTracker *tracker = target->entry->object;
     const uint8_t *image = target->image;
     CPX_GET(image, tracker->serials);
     cpxLoadFields(CPX_FIELDS(cpxSpaceSettings), tracker->space, image);
 }
 
-static bool saveList(const cpxEntry *entry, cpxBytes *images) {
+static bool captureList(const cpxEntry *entry, cpxBytes *images) {
     const cpArray *array = entry->object;
     const uint64_t count = (uint64_t)array->num;
     return cpxBytesAppendPadded(images, &count, sizeof count) &&
@@ -141,7 +141,7 @@ static cpxComparison compareRestingList(const cpxEntry *entry) {
 }
 
 /// Chipmunk's arrays never shrink, so there is room.
-static void loadList(const cpxTarget *target) {
+static void applyList(const cpxTarget *target) {
     cpArray *array = target->entry->object;
     const uint64_t *image = target->image;
     CPX_ASSERT(image[0] <= (uint64_t)array->max);
@@ -149,11 +149,12 @@ static void loadList(const cpxTarget *target) {
     memcpy(array->arr, image + 1, (size_t)array->num * sizeof(void *));
 }
 
-static const cpxEntryClass settingsEntry = {CPX_RANK_LAST, compareSettings, saveSettings,
-                                            .load = loadSettings};
-static const cpxEntryClass listEntry = {CPX_RANK_LAST, compareList, saveList, .load = loadList};
-static const cpxEntryClass restingListEntry = {CPX_RANK_LAST, compareRestingList, saveList,
-                                               .load = loadList};
+static const cpxEntryClass settingsEntry = {CPX_RANK_LAST, compareSettings, captureSettings,
+                                            .apply = applySettings};
+static const cpxEntryClass listEntry = {CPX_RANK_LAST, compareList, captureList,
+                                        .apply = applyList};
+static const cpxEntryClass restingListEntry = {CPX_RANK_LAST, compareRestingList, captureList,
+                                               .apply = applyList};
 
 bool cpxAddSpaceEntries(cpxTracker *tracker) {
     for (cpxList list = CPX_LIST_AWAKE; list < CPX_LIST_COUNT; list++) {

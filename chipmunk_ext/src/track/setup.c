@@ -244,7 +244,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     return isSame ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxSetup *setup = entry->object;
     return !setup->changes.count || cpxBytesAppendPadded(images, setup->changes.items,
                                                          setup->changes.count * sizeof(Change));
@@ -254,12 +254,12 @@ static bool prepare(const cpxTarget *target) {
     return cpxSetupScan(target->entry->object, false);
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     CPX_ASSERT(target->place == CPX_PLACE_IN_PLAY);
     replaceChanges(target->entry->object, target->image, target->size / sizeof(Change));
 }
 
-static const cpxEntryClass setupEntry = {CPX_RANK_LAST, compare, save, prepare, .load = load};
+static const cpxEntryClass setupEntry = {CPX_RANK_LAST, compare, capture, prepare, .apply = apply};
 
 bool cpxSetupNew(cpxTracker *tracker, cpxSetup **setup) {
     cpxSetup *made = *setup = cpxAllocate(1, sizeof *made);

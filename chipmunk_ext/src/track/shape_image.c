@@ -43,7 +43,7 @@ size_t cpxShapeHeapSize(const cpxTracker *tracker, const cpShape *shape) {
     return sizes[type] + (faces > sizeof(((cpPolyShape *)NULL)->_planes) ? faces : 0);
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpShape *shape = entry->object;
     const cpShapeType type = typeOf((const cpxTracked *)entry);
     const size_t size = imageSize(type, shape);
@@ -115,7 +115,7 @@ static bool stays(const cpxTarget *target, const cpShape *shape) {
     return then.hashid == shape->hashid && then.body == shape->body;
 }
 
-static void unload(const cpxTarget *target) {
+static void withdraw(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     cpxPhysics *physics = &tracked->tracker->physics;
     if (!tracked->isIndexed) return;
@@ -135,7 +135,7 @@ static void resizePolygon(const cpxTarget *target, cpPolyShape *polygon) {
                           : polygon->_planes;
 }
 
-static void loadImage(const cpxTarget *target, cpShape *shape) {
+static void applyImage(const cpxTarget *target, cpShape *shape) {
     const cpShapeType type = typeOf((const cpxTracked *)target->entry);
     const uint8_t *in =
         cpxLoadFields(CPX_FIELDS(cpxShapeSurface), shape, cpxShapeFieldsIn(target->image));
@@ -148,7 +148,7 @@ static void loadImage(const cpxTarget *target, cpShape *shape) {
 }
 
 /// One that comes back goes on its body's list, and into the broadphase, once the body is in place.
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpShape *shape = target->entry->object;
     cpxLoadImageFlags(target,
                       target->place == CPX_PLACE_NONE ? 0 : *(const uint8_t *)target->image);
@@ -156,7 +156,7 @@ static void load(const cpxTarget *target) {
         cpxRestoreFirstState(target);
         shape->hashid = 0;
     } else {
-        loadImage(target, shape);
+        applyImage(target, shape);
     }
     shape->space = cpxRestorePlace(target, 0);
     cpxSetTag(((const cpxTracked *)target->entry)->tracker, CPX_OBJECT_SHAPE, shape,
@@ -165,8 +165,8 @@ static void load(const cpxTarget *target) {
 
 const cpxEntryClass cpxShapeEntry = {.rank = CPX_RANK_ATTACHMENT,
                                      .compare = compare,
-                                     .save = save,
+                                     .capture = capture,
                                      .prepare = prepare,
-                                     .unload = unload,
-                                     .load = load,
+                                     .withdraw = withdraw,
+                                     .apply = apply,
                                      CPX_TRACKED_FUNCTIONS};

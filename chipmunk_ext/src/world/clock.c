@@ -44,7 +44,7 @@ int cpxClockMostSteps(const cpxClock *clock, double scale) {
 }
 
 void cpxClockDropFuture(cpxClock *clock) {
-    clock->replayEnd = 0;
+    clock->redoUntil = 0;
     clock->picture = CPX_DRAWING_STILL;
 }
 
@@ -119,7 +119,7 @@ double cpxWorldGetDrawFrame(const cpxWorld *world) {
 cpBool cpxWorldIsReplaying(const cpxWorld *world) {
     return !CPX_REFUSE_NULL(world) && world->isStepping && world->stepKind != CPX_STEP_WINDING &&
            (world->stepKind == CPX_STEP_VERIFYING || world->stepKind == CPX_STEP_SEEKING ||
-            world->frame <= world->clock.replayEnd);
+            world->frame <= world->clock.redoUntil);
 }
 
 static bool isWholeStep(double progress) {

@@ -42,14 +42,14 @@ typedef struct cpxClock {
     double leftover;      ///< The part of a step that cpxWorldAdvance has in hand.
     double quarterSecond; ///< In steps.
     int maxSteps;         ///< 0 for the default.
-    cpxFrame replayEnd;   ///< Steps up to this frame redo what a seek undid.
+    cpxFrame redoUntil;   ///< Steps up to this frame redo what a seek undid.
 
     double smoothing; ///< The seconds over which a session's corrections are drawn.
     cpxWinding winding;
     /// While gliding, how far the last step of winding began and ended from the present frame.
     double glideFrom, glideTo;
     cpxDrawing drawing;
-    double pace; ///< While drawing is wound, the steps of physics in the present frame.
+    double stepsInFrame; ///< While drawing is wound, the steps of physics in the present frame.
     /// The frame that was being drawn when a seek left it, and how. Coming back resumes that.
     cpxFrame pictureFrame;
     cpxDrawing picture;

@@ -279,10 +279,10 @@ void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest) {
     const cpxFrame frame = world->frame;
     const Batch emitted = {frame, events->emitted.items, events->emitted.count};
     const Batch heard = eventLogTake(&events->log, frame);
-    if (frame <= world->clock.replayEnd && world->stepKind != CPX_STEP_SEEKING) {
+    if (frame <= world->clock.redoUntil && world->stepKind != CPX_STEP_SEEKING) {
         batchMatch(heard, emitted, &events->matcher);
         report(events, heard, CPX_EVENT_CANCELLED);
-    } else if (frame > world->clock.replayEnd || !world->session) {
+    } else if (frame > world->clock.redoUntil || !world->session) {
         // This is new play, so what is logged from here on is of a future that was given up.
         eventLogDropFuture(&events->log);
     }

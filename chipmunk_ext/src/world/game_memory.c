@@ -17,7 +17,7 @@ static size_t rawSize(const cpxEntry *entry) {
     return ((const cpxStateBlock *)entry)->size;
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     return cpxBytesAppendPadded(images, entry->object, rawSize(entry));
 }
 
@@ -30,7 +30,7 @@ static void copyChanges(uint8_t *memory, const uint8_t *image, size_t size) {
     }
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpxStateBlock *block = (cpxStateBlock *)target->entry;
     if (target->place == CPX_PLACE_NONE) {
         block->mayBeAddedAgain = true;
@@ -45,7 +45,7 @@ static void release(cpxEntry *entry) {
     cpxFree(entry);
 }
 
-static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .save = save, .load = load,
+static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .capture = capture, .apply = apply,
                                          .release = release, .rawSize = rawSize};
 
 static uintptr_t startOf(const cpxStateBlock *block) {

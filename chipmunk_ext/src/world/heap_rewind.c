@@ -97,7 +97,7 @@ static cpxComparison compareScanner(const cpxEntry *entry) {
 }
 
 /// An empty page's image is 0 bytes long.
-static bool saveBytes(const cpxEntry *entry, cpxBytes *images) {
+static bool captureBytes(const cpxEntry *entry, cpxBytes *images) {
     const cpxHeapPage *page = entry->object;
     if (!page->liveCount) return true;
     cpxOpenPage(page);
@@ -111,7 +111,7 @@ static void keepInPlay(const cpxHeap *heap, cpxEntry *entry) {
     cpxLedgerPlace(&heap->world->ledger, entry, CPX_PLACE_IN_PLAY);
 }
 
-static void loadBytes(const cpxTarget *target) {
+static void applyBytes(const cpxTarget *target) {
     const cpxHeapPage *page = target->entry->object;
     keepInPlay(page->chunk->heap, target->entry);
     if (target->place == CPX_PLACE_NONE || !target->size) return;
@@ -126,12 +126,12 @@ static cpxComparison compareMap(const cpxEntry *entry) {
                                                                    : CPX_CHANGED;
 }
 
-static bool saveMap(const cpxEntry *entry, cpxBytes *images) {
+static bool captureMap(const cpxEntry *entry, cpxBytes *images) {
     const cpxHeapPage *page = entry->object;
     return cpxBytesAppendPadded(images, &page->map, sizeof page->map);
 }
 
-static void loadMap(const cpxTarget *target) {
+static void applyMap(const cpxTarget *target) {
     cpxHeapPage *page = target->entry->object;
     const cpxHeap *heap = page->chunk->heap;
     keepInPlay(heap, target->entry);
@@ -147,8 +147,9 @@ static void loadMap(const cpxTarget *target) {
     cpxMapChanged(page);
 }
 
-static const cpxEntryClass bytesClass = {CPX_RANK_LAST, compareBytes, saveBytes, .load = loadBytes};
-static const cpxEntryClass mapClass = {CPX_RANK_LAST, compareMap, saveMap, .load = loadMap};
+static const cpxEntryClass bytesClass = {CPX_RANK_LAST, compareBytes, captureBytes,
+                                         .apply = applyBytes};
+static const cpxEntryClass mapClass = {CPX_RANK_LAST, compareMap, captureMap, .apply = applyMap};
 
 /// Enters the page without placing it, which can still be undone.
 static bool addPage(cpxLedger *ledger, cpxHeapPage *page) {
@@ -178,18 +179,18 @@ bool cpxEnterPage(cpxHeapPage *page) {
 }
 
 /// Every entry is unloaded before any is loaded, so the pages know by then.
-static void unloadScanner(const cpxTarget *target) {
+static void withdrawScanner(const cpxTarget *target) {
     cpxHeap *heap = target->entry->object;
     heap->isBeforeAdding = target->place == CPX_PLACE_NONE;
     heap->mayBeAddedAgain |= heap->isBeforeAdding;
 }
 
-static void loadScanner(const cpxTarget *target) {
+static void applyScanner(const cpxTarget *target) {
     keepInPlay(target->entry->object, target->entry);
 }
 
-static const cpxEntryClass scannerClass = {CPX_RANK_LAST, compareScanner, .unload = unloadScanner,
-                                           .load = loadScanner};
+static const cpxEntryClass scannerClass = {CPX_RANK_LAST, compareScanner,
+                                           .withdraw = withdrawScanner, .apply = applyScanner};
 
 void cpxHeapsBeginRestore(cpxWorld *world) {
     for (cpxHeap *heap = world->heaps; heap; heap = heap->next) {

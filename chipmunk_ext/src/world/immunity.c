@@ -81,7 +81,7 @@ static bool copyEntry(cpxImmunity *immunity, cpxEntry *entry) {
         if (!CPX_PUSH(immunity->timers, copy)) return false;
     } else if (entry->klass->rawSize && entry->object) {
         const BlockCopy copy = {entry, immunity->memory.count};
-        if (!cpxLedgerSave(entry, &immunity->memory) || !CPX_PUSH(immunity->blocks, copy))
+        if (!cpxLedgerCapture(entry, &immunity->memory) || !CPX_PUSH(immunity->blocks, copy))
             return false;
     } else {
         return true;

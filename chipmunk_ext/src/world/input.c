@@ -88,20 +88,20 @@ static cpxComparison compare(const cpxEntry *entry) {
     return matches(entry->object, entry->image, entry->size) ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxBytes *bytes = &((const cpxInputs *)entry->object)->bytes;
     return !bytes->count || cpxBytesAppendPadded(images, bytes->items, bytes->count);
 }
 
 /// Every image was latched once, so there is room for it.
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpxBytes *bytes = &((cpxInputs *)target->entry->object)->bytes;
     CPX_ASSERT(target->place == CPX_PLACE_IN_PLAY && target->size <= bytes->capacity);
     bytes->count = target->size;
     if (target->size) memcpy(bytes->items, target->image, target->size);
 }
 
-static const cpxEntryClass inputEntry = {CPX_RANK_LAST, compare, save, .load = load};
+static const cpxEntryClass inputEntry = {CPX_RANK_LAST, compare, capture, .apply = apply};
 
 bool cpxInputInit(cpxWorld *world) {
     return cpxLedgerAddPermanent(&world->ledger, &world->input.entry, &inputEntry,

@@ -17,11 +17,11 @@ static void delist(cpxLocalRecord *record) {
     CPX_DELIST(record->owner->live[record->state.kind], record, liveSlot);
 }
 
-static void unload(const cpxTarget *target) {
+static void withdraw(const cpxTarget *target) {
     if (target->formerPlace != CPX_PLACE_NONE) delist((cpxLocalRecord *)target->entry);
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     if (target->place != CPX_PLACE_NONE) enlist((cpxLocalRecord *)target->entry);
 }
 
@@ -37,7 +37,7 @@ static void release(cpxEntry *entry) {
     }
 }
 
-static const cpxEntryClass localEntry = {CPX_RANK_FIRST, .unload = unload, .load = load,
+static const cpxEntryClass localEntry = {CPX_RANK_FIRST, .withdraw = withdraw, .apply = apply,
                                          .release = release};
 
 static bool stockSpare(cpxLocalTime *local) {
@@ -90,7 +90,7 @@ static bool areSame(const cpxLocalState *a, const cpxLocalState *b) {
 }
 
 /// Makes, changes or drops the object's record. False if memory ran out.
-static bool store(cpxLocalTime *local, const cpxLocalState *state) {
+bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state) {
     cpxLocalRecord *record = cpxMapGet(&local->byId, state->id);
     if (isOrdinary(state)) {
         if (record) drop(record);
@@ -102,10 +102,6 @@ static bool store(cpxLocalTime *local, const cpxLocalState *state) {
         cpxLedgerMarkDirty(&local->world->ledger, &record->entry);
     }
     return true;
-}
-
-bool cpxLocalTimeStore(cpxLocalTime *local, const cpxLocalState *state) {
-    return store(local, state);
 }
 
 static cpxLocalState stateOfBody(const cpxLocalTime *local, uint64_t id) {
@@ -153,7 +149,7 @@ void cpxLocalTimePutBack(cpxLocalTime *local, cpBody *body, cpxLocalState carrie
     const cpxLocalState restored = cpxLocalTimeCarry(local, body);
     carried.id = restored.id;
     carried.scale = restored.scale;
-    if (carried.id && store(local, &carried)) return;
+    if (carried.id && cpxLocalTimeStore(local, &carried)) return;
     // With no memory for a record, its velocity goes back to the world's time.
     endSlowing(body, &carried);
 }
@@ -169,7 +165,7 @@ void cpxLocalTimeStop(cpxLocalTime *local, const cpBody *body, uint64_t id, cpxS
         state.x = state.y = 0;
     }
     // It makes no new record, so it cannot fail.
-    store(local, &state);
+    cpxLocalTimeStore(local, &state);
 }
 
 void cpxLocalTimeLeave(cpxLocalTime *local, cpBody *body, uint64_t id) {
@@ -306,8 +302,8 @@ static void listBody(cpxSlow *slow, cpxLocalRecord *record, cpBody *body) {
     if (type == CP_BODY_TYPE_KINEMATIC && isPart(record->owner->world, body)) {
         drop(record);
     } else if (type == CP_BODY_TYPE_STATIC) {
-        store(record->owner,
-              &(cpxLocalState){state->id, CPX_LOCAL_BODY, .scale = state->scale, .applied = 1});
+        cpxLocalTimeStore(record->owner, &(cpxLocalState){state->id, CPX_LOCAL_BODY,
+                                                          .scale = state->scale, .applied = 1});
     } else {
         cpxSlowBody *slowed = cpxListSlowBody(slow, body);
         const cpxRates held = heldOf(state);
@@ -374,7 +370,7 @@ void cpxLocalTimeEndStep(cpxLocalTime *local) {
         state.x = keep(slowed->held.velocity.x);
         state.y = keep(slowed->held.velocity.y);
         state.spin = keep(slowed->held.spin);
-        if (id && store(local, &state)) continue;
+        if (id && cpxLocalTimeStore(local, &state)) continue;
         cpxEndSlowing(slowed);
         slow->isOutOfMemory = true;
     }
@@ -413,7 +409,8 @@ cpxStatus cpxWorldSetBodyTimeScale(cpxWorld *world, cpBody *body, double scale) 
     cpxLocalState state =
         stateOfBody(world->localTime, cpxTrackerGetId(world->tracker, CPX_OBJECT_BODY, body));
     state.scale = scale + 0;
-    return state.id && store(world->localTime, &state) ? CPX_OK : cpxFailMemory(__func__);
+    return state.id && cpxLocalTimeStore(world->localTime, &state) ? CPX_OK
+                                                                   : cpxFailMemory(__func__);
 }
 
 double cpxWorldGetBodyTimeScale(const cpxWorld *world, const cpBody *body) {
@@ -440,7 +437,7 @@ cpxStatus cpxWorldSetTimeZone(cpxWorld *world, cpShape *sensor, double scale, cp
                        "the shape is of a custom class; use a circle, a segment or a polygon");
     const cpxLocalState state = {cpxTrackerGetId(world->tracker, CPX_OBJECT_SHAPE, sensor),
                                  CPX_LOCAL_ZONE, .scale = scale + 0, .edge = edge + 0.0};
-    return store(world->localTime, &state) ? CPX_OK : cpxFailMemory(__func__);
+    return cpxLocalTimeStore(world->localTime, &state) ? CPX_OK : cpxFailMemory(__func__);
 }
 
 cpxStatus cpxTimerSetClock(cpxWorld *world, cpxTimer timer, cpBody *body) {
@@ -454,6 +451,7 @@ cpxStatus cpxTimerSetClock(cpxWorld *world, cpxTimer timer, cpBody *body) {
     const cpxLocalState state = {
         timer.id * CPX_ID_SERIES + CPX_SERIES_TIMER, CPX_LOCAL_CLOCK,
         .clock = body ? cpxTrackerGetId(world->tracker, CPX_OBJECT_BODY, body) : 0};
-    return (!body || state.clock) && store(world->localTime, &state) ? CPX_OK
-                                                                     : cpxFailMemory(__func__);
+    return (!body || state.clock) && cpxLocalTimeStore(world->localTime, &state)
+               ? CPX_OK
+               : cpxFailMemory(__func__);
 }

@@ -36,7 +36,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     return isIdle(movesOf(entry)) && !entry->size ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool save(const cpxEntry *entry, cpxBytes *images) {
+static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxMoves *moves = movesOf(entry);
     if (isIdle(moves)) return true;
     return cpxBytesAppendPadded(images, &moves->duration, sizeof moves->duration) &&
@@ -45,7 +45,7 @@ static bool save(const cpxEntry *entry, cpxBytes *images) {
 }
 
 /// Every image was once the present, so there is room for it.
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     cpxMoves *moves = movesOf(target->entry);
     unindex(moves);
     moves->duration = 0;
@@ -60,7 +60,7 @@ static void load(const cpxTarget *target) {
     }
 }
 
-static const cpxEntryClass movesEntry = {CPX_RANK_LAST, compare, save, .load = load};
+static const cpxEntryClass movesEntry = {CPX_RANK_LAST, compare, capture, .apply = apply};
 
 static cpxComparison compareMade(const cpxEntry *entry) {
     const cpxMoves *moves = movesOf(entry);
@@ -70,21 +70,22 @@ static cpxComparison compareMade(const cpxEntry *entry) {
     return isSame ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool saveMade(const cpxEntry *entry, cpxBytes *images) {
+static bool captureMade(const cpxEntry *entry, cpxBytes *images) {
     const cpxMoves *moves = movesOf(entry);
     return !moves->made.count ||
            cpxBytesAppendPadded(images, moves->made.items,
                                 moves->made.count * sizeof *moves->made.items);
 }
 
-static void loadMade(const cpxTarget *target) {
+static void applyMade(const cpxTarget *target) {
     cpxMoves *moves = movesOf(target->entry);
     moves->made.count = target->size / sizeof *moves->made.items;
     CPX_ASSERT(moves->made.count <= moves->made.capacity);
     if (target->size) memcpy(moves->made.items, target->image, target->size);
 }
 
-static const cpxEntryClass madeEntry = {CPX_RANK_LAST, compareMade, saveMade, .load = loadMade};
+static const cpxEntryClass madeEntry = {CPX_RANK_LAST, compareMade, captureMade,
+                                        .apply = applyMade};
 
 /// NULL if it has left the space, changed type or blown up.
 static cpBody *bodyOf(const cpxMoves *moves, const cpxMove *move) {

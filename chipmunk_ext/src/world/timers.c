@@ -79,11 +79,11 @@ static void delist(cpxTimerRecord *record) {
     unschedule(record);
 }
 
-static void unload(const cpxTarget *target) {
+static void withdraw(const cpxTarget *target) {
     if (target->formerPlace != CPX_PLACE_NONE) delist((cpxTimerRecord *)target->entry);
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     if (target->place != CPX_PLACE_NONE) enlist((cpxTimerRecord *)target->entry);
 }
 
@@ -104,7 +104,7 @@ static void release(cpxEntry *entry) {
     }
 }
 
-static const cpxEntryClass timerEntry = {CPX_RANK_FIRST, .unload = unload, .load = load,
+static const cpxEntryClass timerEntry = {CPX_RANK_FIRST, .withdraw = withdraw, .apply = apply,
                                          .describe = describe, .release = release};
 
 cpxTimerRecord *cpxTimerOfEntry(cpxEntry *entry) {

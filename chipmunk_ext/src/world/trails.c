@@ -24,11 +24,11 @@ static void delist(cpxTrail *trail) {
     trails->isSorted = false;
 }
 
-static void unload(const cpxTarget *target) {
+static void withdraw(const cpxTarget *target) {
     if (target->formerPlace != CPX_PLACE_NONE) delist((cpxTrail *)target->entry);
 }
 
-static void load(const cpxTarget *target) {
+static void apply(const cpxTarget *target) {
     if (target->place != CPX_PLACE_NONE) enlist((cpxTrail *)target->entry);
 }
 
@@ -41,7 +41,7 @@ static void releasePage(cpxEntry *entry) {
     cpxFree(entry);
 }
 
-static const cpxEntryClass trailEntry = {CPX_RANK_LAST, .unload = unload, .load = load,
+static const cpxEntryClass trailEntry = {CPX_RANK_LAST, .withdraw = withdraw, .apply = apply,
                                          .release = releaseTrail};
 static const cpxEntryClass pageEntry = {CPX_RANK_LAST, .release = releasePage};
 

@@ -175,7 +175,7 @@ cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *dat
 }
 
 /// A world's last callbacks may come after its ledger has let go of the entry.
-static uint64_t *editWord(cpxWorld *world, cpxWord *word) {
+static uint64_t *editWord(cpxWorld *world, cpxRewoundNumber *word) {
     if (!world->isClosing) cpxLedgerMarkDirty(&world->ledger, &word->entry);
     return &word->state;
 }
@@ -198,4 +198,10 @@ cpxStatus cpxWorldSetSeed(cpxWorld *world, uint64_t seed) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     *editWord(world, &world->generator) = seed;
     return CPX_OK;
+}
+
+void cpxWorldSweep(cpxWorld *world) {
+    cpxWorldEnterCallback(world);
+    cpxLedgerSweep(&world->ledger, &world->reporter);
+    cpxWorldLeaveCallback(world);
 }

@@ -63,10 +63,10 @@ typedef struct cpxWarner {
 } cpxWarner;
 
 /// A number that rewinds.
-typedef struct cpxWord {
+typedef struct cpxRewoundNumber {
     cpxEntry entry;
     uint64_t state, image;
-} cpxWord;
+} cpxRewoundNumber;
 
 /// What the drop-in, which stands above the loop, hears of the worlds that it made.
 typedef enum cpxWorldChange {
@@ -128,10 +128,10 @@ struct cpxWorld {
     cpxSetup *setup; ///< What play has done to the handlers, step functions and time scale.
     cpxPace pace;
     cpxInputLog input;
-    cpxWord generator;
+    cpxRewoundNumber generator;
     /// Rises when a seek has carried what is immune into a frame. No step leads to the result.
-    cpxWord carries;
-    cpxWord discrete; ///< 1 if continuous collision is off.
+    cpxRewoundNumber carries;
+    cpxRewoundNumber discrete; ///< 1 if continuous collision is off.
     cpxTimers *timers;
     cpxBelts *belts;
     cpxMoves *moves;
@@ -199,6 +199,9 @@ struct cpxWorld {
 static inline cpxStatus cpxTellGroup(cpxWorld *world, cpxWorldChange change) {
     return world->group ? world->group->observer(world, change) : CPX_OK;
 }
+
+/// Releases what nothing needs any longer, and tells the game.
+void cpxWorldSweep(cpxWorld *world);
 
 /// The root of its group, unless it has none or is the root.
 static inline cpxWorld *cpxRootAbove(const cpxWorld *world) {
