@@ -1,4 +1,4 @@
-// A restore, from top to bottom. Seeks, rollbacks and snapshots all go through it.
+// Putting the world back to a frame, once seek.c or snapshot.c has chosen what is to change.
 #include "restore.h"
 
 #include "../conveyor/belts.h"

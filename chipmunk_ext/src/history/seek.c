@@ -54,6 +54,8 @@ static cpxStatus copyImmune(cpxHistory *history, cpxFrame frame, unsigned flags,
 cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, const char *caller) {
     const cpxGroup *group = history->world->group;
     if (group && !group->prepareSeek(history->world, frame)) return cpxFailMemory(caller);
+
+    // Set aside what is immune, walk the journal to the frame, and restore the world.
     if (flags & CPX_SEEK_KEEP_IMMUNE && history->world->ledger.immune.count) {
         const cpxStatus status = copyImmune(history, frame, flags, caller);
         if (status != CPX_OK) return status;
@@ -69,12 +71,16 @@ cpxStatus cpxHistoryGoTo(cpxHistory *history, cpxFrame frame, unsigned flags, co
     const bool isExact = cpxStoreFindExact(history, frame, &exact);
     if (!isExact) history->world->breakCount++;
     history->journal.changedObjects = true;
+
+    // Put back what does not rewind.
     if (!history->isVerifying) {
         cpxRegistrationPutBack(history);
         // What a seek needed for a moment is not worth a frame.
         cpxStoreShed(history);
     }
     const bool isWhole = !(flags & CPX_SEEK_COPIED) || cpxPutBackImmune(history->world);
+
+    // Tell the replay, the drop-in and the game.
     cpxTimelineSeek(history->world);
     const bool isSilent = flags & CPX_SEEK_SILENT;
     const cpxStatus status =

@@ -1,4 +1,4 @@
-// The loop: all that takes steps. A step is in step.c, a restore in history/restore.c and a load in
+// The loop: all that takes steps. A step is in step.c, a rewind in history/seek.c and a load in
 // save/save.c.
 #ifndef CPX_LOOP_LOOP_H
 #define CPX_LOOP_LOOP_H
@@ -23,6 +23,10 @@ cpxStatus cpxSimulatePhysics(cpxWorld *world, double seconds, const char *caller
 cpxStatus cpxSessionStep(cpxSession *session, const char *caller);
 cpxStatus cpxSessionAdvance(cpxSession *session, double seconds, const char *caller);
 
+/// cpxRecorderOpen at the last confirmed frame. The guesses after it are played again.
+cpxStatus cpxSessionBeginRecording(cpxSession *session, const char *path, uint64_t fingerprint,
+                                   const char *caller);
+
 // winding.c
 
 /// Winds for the time of `steps` steps, which is 1 unless `kind` is CPX_STEP_DRAWN.
@@ -45,10 +49,6 @@ cpxStatus cpxStepOnce(cpxWorld *world, const char *caller);
 
 /// Adds `steps` to the leftover and takes out the whole ones, dropping any beyond `most`.
 int64_t cpxTakeSteps(double *leftover, double steps, double most);
-
-/// cpxRecorderOpen at the last confirmed frame. The guesses after it are played again.
-cpxStatus cpxSessionBeginRecording(cpxSession *session, const char *path, uint64_t fingerprint,
-                                   const char *caller);
 
 // playback.c
 

@@ -53,6 +53,7 @@ cpxStatus cpxPreparePhysics(cpxWorld *world, const char *caller) {
 }
 
 /// It runs once in a step, or as often as the game's update function calls cpxSpaceStep.
+/// winding.c steps the immune objects in the same order.
 static void runPhysics(cpxWorld *world, double seconds) {
     cpxWorldFlush(world);
     cpxPaceAdvance(world, seconds);

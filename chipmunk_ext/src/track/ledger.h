@@ -2,8 +2,8 @@
 //
 // An entry stands for one thing (a body, a timer, a block of game memory) and keeps an image of it
 // as last recorded. The history stores the differences between images and a snapshot stores whole
-// ones; neither knows what an entry stands for, and no entry knows of them. The ledger also counts
-// the frames that need each entry, and so knows when it may be released.
+// ones; neither needs to know what an entry stands for, and no entry knows of them. The ledger also
+// counts the frames that need each entry, and so knows when it may be released.
 #ifndef CPX_TRACK_LEDGER_H
 #define CPX_TRACK_LEDGER_H
 

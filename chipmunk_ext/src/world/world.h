@@ -123,6 +123,8 @@ struct cpxWorld {
     cpxSubsteps substeps;
 
     // All that rewinds has entries in the ledger. The tracker makes those of Chipmunk's objects.
+    // A feature is made in loop/life.c, stepped in loop/step.c and loop/winding.c, and listed in
+    // save/save.c and save/hash.c; moves.c is a short one to follow.
     cpxLedger ledger;
     cpxTracker *tracker;
     cpxSetup *setup; ///< What play has done to the handlers, step functions and time scale.
@@ -167,7 +169,8 @@ struct cpxWorld {
     CPX_ARRAY(void *) made;    ///< The objects that the game has made in it.
     bool notesPoses;           ///< The picture will be drawn between this frame and the last.
 
-    /// A replay that release 1.1 wrote is playing, so steps and hashes must be as they were there.
+    /// A replay that release 1.1 wrote is playing, so steps and hashes must be as they were there:
+    /// with the system's maths, no continuous collision, and Chipmunk's calls left as they are.
     bool playsRelease1;
 
     /// Counts, by which a replay file notices that the world has jumped. A break is a jump to a
