@@ -53,6 +53,7 @@ static Town newTown(int size) {
     cpSpaceSetSleepTimeThreshold(town.space, 0.1);
     cpSpaceEachBody(town.space, findDrum, &town);
     town.world = cpxWorldNew(town.space, DT);
+    cpxWorldSetWarningFunc(town.world, NULL, NULL); // Some operations restart the history.
     town.sleepers = calloc((size_t)size, sizeof(cpBody *));
     require(town.world && town.heap && town.sleepers);
     for (int i = 0; i < size; i++) {

@@ -72,6 +72,21 @@ LOOP_TEST(whatAnUndoneTickLoadedIsDestroyedIfAllIsMarked, 2) {
     ck_assert(!banner && *cached == STATE_LOADED && liveCount == (run ? 1 : 2));
 }
 
+static void dropReference(void *texture) {
+    (void)texture;
+}
+
+static void giveBackToTheCache(void) {
+    cpxDropinRelease(dropReference, banner);
+    banner = NULL;
+}
+
+TEST(aReleaseOfTheGamesOwnIsNotTakenForADestroy) {
+    startQuietGame();
+    undo(loadBanner, giveBackToTheCache);
+    ck_assert_int_eq(liveCount, 1);
+}
+
 TEST(whatStandsIsKeptUntilTheGameDestroysIt) {
     cpxDropinNoteAllMarked();
     startQuietGame();

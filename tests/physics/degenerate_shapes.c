@@ -177,7 +177,8 @@ LOOP_TEST(contactsAreAsDeepAsTheOverlap, KINDS) {
             cpShape *const made[] = {a.shape, a.twin, b.shape, b.twin};
             for (int i = 0; i < 4; i++) cpShapeFree(made[i]);
         }
-        EXPECT(wrong == 0, "kinds %d and %d: %d wrong, and %d in Chipmunk", run, other, wrong, wrongInChipmunk);
+        EXPECT(wrong == 0, "kinds %d and %d: %d wrong, and %d in Chipmunk", run, other, wrong,
+               wrongInChipmunk);
     }
     ck_assert_int_gt(touching, PAIRS / 2);
     for (int i = 0; i < 2; i++) cpBodyFree(bodies[i]);

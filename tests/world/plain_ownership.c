@@ -247,6 +247,87 @@ TEST(whatWasMadeBeforeTheStepThatAddedItStaysTheGamesAndRewinds) {
     end(&play, 1);
 }
 
+static void putOnASpawnAtFrame3(cpxWorld *world, void *shape) {
+    if (cpxWorldGetFrame(world) != 3) return;
+    cpShapeSetDensity(shape, 2);
+    cpShapeSetBody(shape, cpSpaceAddBody(cpxWorldGetSpace(world), cpBodyNew(1, 1)));
+    cpSpaceAddShape(cpxWorldGetSpace(world), shape);
+}
+
+TEST(aShapeThatWasMadeAheadLosesTheBodyThatAnUndoneStepGaveIt) {
+    Play play;
+    begin(&play, false);
+    cpShape *shape = cpCircleShapeNew(NULL, 5, cpvzero);
+    EXPECT_OK(cpxWorldSetPreStepFunc(play.world, putOnASpawnAtFrame3, shape));
+    steps(&play, 6);
+    const uint64_t hash = cpxWorldGetHash(play.world);
+    EXPECT_OK(cpxHistorySeek(play.history, 1));
+    ck_assert(!cpShapeGetBody(shape));
+    steps(&play, 5);
+    ck_assert(cpxWorldGetHash(play.world) == hash);
+    play.bob = (Bob){cpShapeGetBody(shape), shape, NULL, NULL};
+    end(&play, 1);
+}
+
+static void spawnWhileWinding(cpxWorld *world, void *data) {
+    if (cpxHistoryIsRewinding(((const Play *)data)->history))
+        cpSpaceAddBody(cpxWorldGetSpace(world), cpBodyNew(1, 1));
+}
+
+TEST(theWorldFreesWhatAStepOfWindingMadeOnceThatIsUndone) {
+    Play play;
+    begin(&play, false);
+    EXPECT_OK(cpxWorldSetImmuneFunc(play.world, spawnWhileWinding, &play));
+    EXPECT_OK(cpxWorldSetObjectFunc(play.world, noteEvent, &play));
+    steps(&play, 9);
+    cpxSnapshot *before = cpxSnapshotNew(play.world);
+    EXPECT_OK(cpxHistoryStartWinding(play.history, -1));
+    steps(&play, 3);
+    EXPECT_OK(cpxHistoryStopRewind(play.history));
+    EXPECT_OK(cpxSnapshotRestore(before));
+    steps(&play, 2);
+    ck_assert(play.released == 3 && play.releasedToGame == 0);
+    end(&play, 1);
+}
+
+LOOP_TEST(goingBackDoesNotUndoAGiftToTheWorld, 2) {
+    Play play;
+    begin(&play, true);
+    cpBody *body = play.bob.body = cpSpaceAddBody(play.space, cpBodyNew(1, 1));
+    steps(&play, 2);
+    cpxBuffer save = saveOf(play.world);
+    EXPECT_OK(cpxWorldRemoveBody(play.world, body));
+    ck_assert(cpxWorldAddBody(play.world, body));
+    steps(&play, 2);
+    if (run) load(&play, save);
+    if (!run) EXPECT_OK(cpxHistorySeek(play.history, 1));
+    steps(&play, 1);
+    play.bob.body = NULL;
+    end(&play, 1);
+    ck_assert_int_eq(play.released - play.releasedToGame, 1);
+    cpxBufferFree(&save);
+}
+
+static void pointAt(cpBody *body, void *play) {
+    ((Play *)play)->bob.body = body;
+}
+
+TEST(savesThatDifferOnlyInWhoFreesAnObjectCompareAsEqual) {
+    Play plays[2];
+    begin(&plays[0], true), begin(&plays[1], true);
+    cpSpaceAddBody(plays[0].space, cpBodyNew(1, 1));
+    cpxBuffer first = saveOf(plays[0].world), saves[2];
+    load(&plays[1], first);
+    for (int i = 0; i < 2; i++) {
+        cpSpaceEachBody(plays[i].space, pointAt, &plays[i]);
+        saves[i] = saveOf(plays[i].world);
+    }
+    EXPECT_OK(cpxSaveCompare(saves[0].data, saves[0].size, saves[1].data, saves[1].size));
+    plays[1].bob.body = NULL;
+    for (int i = 0; i < 2; i++) end(&plays[i], 1), cpxBufferFree(&saves[i]);
+    cpxBufferFree(&first);
+}
+
 static void spawnInEveryFrame(cpxWorld *world, void *data) {
     Play *play = data;
     freeBob(play->bob);

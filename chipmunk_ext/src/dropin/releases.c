@@ -127,7 +127,8 @@ static void releaseNow(void (*func)(void *), void *resource) {
     func(resource);
 }
 
-static void releaseLater(void (*func)(void *), void *resource, const char *caller) {
+/// Only for a redirected call: the game's own release function may just drop a reference.
+static void destroyLater(void (*func)(void *), void *resource, const char *caller) {
     for (size_t i = 0; i < newLoads.count; i++)
         newLoads.items[i].isReleased |= newLoads.items[i].resource == resource;
     cpxRelease *load = cpxMapGet(&loads, (uintptr_t)resource);
@@ -144,7 +145,7 @@ static bool refuseNoFunc(void (*release)(void *), const char *caller) {
 void cpxDropinRelease(void (*release)(void *), void *resource) {
     if (refuseNoFunc(release, __func__)) return;
     if (cpxDropinIsInTick()) {
-        releaseLater(release, resource, __func__);
+        note(release, resource, false, __func__);
     } else {
         releaseNow(release, resource);
     }
@@ -174,7 +175,7 @@ void cpxDropinReleaseIfHeld(void (*release)(void *), void *resource) {
     if (!mustWait(resource)) {
         releaseNow(release, resource);
     } else if (!cpxDropinKeepsChangesPrivate()) { // Or else ticks still have it.
-        releaseLater(release, resource, __func__);
+        destroyLater(release, resource, __func__);
     }
 }
 
@@ -184,7 +185,7 @@ static void closeFile(void *file) {
 
 int cpxDropinFclose(FILE *file) {
     if (!mustWait(file)) return fclose(file);
-    if (!cpxDropinKeepsChangesPrivate()) releaseLater(closeFile, file, "fclose");
+    if (!cpxDropinKeepsChangesPrivate()) destroyLater(closeFile, file, "fclose");
     return fflush(file);
 }
 

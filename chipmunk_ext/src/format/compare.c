@@ -74,6 +74,8 @@ static bool differIn(const Comparison *comparison, size_t column) {
     const cpxTable *first = &comparison->tables[0], *second = &comparison->tables[1];
     const size_t partner = comparison->partners[column];
     const cpxCellType type = first->headings[column].type;
+    // Who frees an object is no part of the world's state.
+    if (cpxSlicesAreEqual(first->headings[column].name, cpxSliceOfText("gameOwned"))) return false;
     return partner != second->columnCount &&
            (type != second->headings[partner].type ||
             !areEqual(type, &first->cells[column], &second->cells[partner]));

@@ -20,6 +20,7 @@ static bool playImmune(cpxWorld *world) {
     world->runningUpdate = (cpxStepHook){NULL, NULL};
     cpxPaceBeginFrame(world);
     cpxImmunitySkipIds(world);
+    cpxWorld *outer = cpxBeginSpawns(world);
 
     // No timer that rewinds is due in a frame that is over, so only the immune ones fire.
     cpxAgeImmuneTimers(world);
@@ -45,6 +46,7 @@ static bool playImmune(cpxWorld *world) {
     cpxWorldRunPending(world);
     cpxMovesEndFrame(world->moves);
     cpxTrailsEndFrame(world->trails);
+    cpxEndSpawns(world, outer);
     world->isStepping = false;
     cpxWorldLeaveCallback(world);
     return cpxSetupScan(world->setup, true) && !cpxTrackerTakeOutOfMemory(world->tracker) &&

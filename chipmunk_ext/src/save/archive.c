@@ -378,12 +378,12 @@ static bool isGameOwned(const cpxWorld *world, cpxObjectKind kind, const void *a
 
 /// A game frees what it gets in place of an object of its own as it would have freed that one.
 static void setOwner(const cpxWorld *world, const cpxLoadedObject *loaded, bool isGames) {
-    if (loaded->kind == CPX_OBJECT_CONVEYOR || !loaded->entry) return;
+    if (loaded->kind == CPX_OBJECT_CONVEYOR || !loaded->entry || loaded->isKept) return;
     cpxTracked *tracked = (cpxTracked *)loaded->entry;
     tracked->isGiven = !isGames;
     // A body that only joints use is never RELEASED, so neither is its copy.
-    if (isGames && !loaded->isKept && loaded->kind == CPX_OBJECT_BODY && loaded->isLoose &&
-        !loaded->isHashedWhenOut && cpxTrackerHearsCalls(world->tracker))
+    if (isGames && loaded->kind == CPX_OBJECT_BODY && loaded->isLoose && !loaded->isHashedWhenOut &&
+        cpxTrackerHearsCalls(world->tracker))
         tracked->wasAdded = false;
 }
 

@@ -2,13 +2,13 @@
 #include "../world/moves.h"
 #include "loading.h"
 
-typedef struct Duration {
+typedef struct Head {
     double duration;
-} Duration;
+} Head;
 
-#define ROW Duration
-static const cpxColumn durationColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
-static const cpxSchema durationSchema = CPX_SCHEMA("moves", 0, durationColumns);
+#define ROW Head
+static const cpxColumn headColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
+static const cpxSchema headSchema = CPX_SCHEMA("moves", 0, headColumns);
 #undef ROW
 
 #define ROW cpxMove
@@ -23,7 +23,7 @@ static const cpxColumn columns[] = {
 static const cpxSchema schema = CPX_SCHEMA("move", 1, columns);
 
 void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
-    cpxPutOnlyRow(&saving->writer, &durationSchema, &(Duration){moves->duration});
+    cpxPutOnlyRow(&saving->writer, &headSchema, &(Head){moves->duration});
     cpxBeginTable(&saving->writer, &schema);
     for (size_t i = 0; i < moves->all.count; i++) cpxPutRow(&saving->writer, &moves->all.items[i]);
     cpxEndTable(&saving->writer);
@@ -32,8 +32,8 @@ void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
 void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading) {
     cpxReader *reader = &loading->reader;
     moves->arriving.count = 0;
-    Duration head;
-    if (!cpxTakeOnlyRow(reader, &durationSchema, &head)) return;
+    Head head;
+    if (!cpxTakeOnlyRow(reader, &headSchema, &head)) return;
     moves->arrivingDuration = head.duration;
     cpxMap seen = {0};
     cpxBeginReading(reader, &schema);

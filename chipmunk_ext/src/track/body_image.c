@@ -15,7 +15,7 @@ typedef enum Mode {
 typedef struct Head {
     uint64_t id;
     uint16_t mode;
-    uint8_t isRogue, flags;
+    uint8_t isRogue, isHashedWhenOut;
     uint32_t pairCount;
 } Head;
 
@@ -72,7 +72,7 @@ static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
 
 static inline Head headOf(const cpxTracked *tracked) {
     cpBody *body = tracked->entry.object;
-    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, cpxImageFlags(tracked),
+    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, tracked->isHashedWhenOut,
                  0};
     if (head.mode == MODE_STILL) {
         FOR_EACH_SLEEPING(body, arbiter) head.pairCount++;
@@ -153,7 +153,7 @@ static cpxComparison compare(const cpxEntry *entry) {
         return compareInAnyMode(tracked);
     const uint8_t *image = (const uint8_t *)(old + 1);
     cpxDifference difference = {.words = (old->id ^ tracked->id) |
-                                         (old->flags != cpxImageFlags(tracked))};
+                                         (old->isHashedWhenOut != tracked->isHashedWhenOut)};
     cpxCompareFields(&difference, CPX_FIELDS(cpxBodyLinks), entry->object, &image);
     cpxCompareFields(&difference, CPX_FIELDS(cpxBodyProperties), entry->object, &image);
     return cpxSumDifference(&difference) ? CPX_CHANGED : CPX_SAME_FOR_NOW;
@@ -210,7 +210,7 @@ static void apply(const cpxTarget *target) {
     body->sleeping.root = body->sleeping.next = NULL;
     if (!wasStatic) body->sleeping.idleTime = 0;
     cpxRestoreFirstState(target);
-    cpxLoadImageFlags(target, head.flags);
+    tracked->isHashedWhenOut = head.isHashedWhenOut != 0;
     if (target->place != CPX_PLACE_NONE) {
         tracked->isRogue = head.isRogue != 0;
         loadFields(body, (Mode)head.mode, (const uint8_t *)target->image + sizeof head);

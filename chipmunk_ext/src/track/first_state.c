@@ -8,11 +8,13 @@ static size_t sizeOf(const cpxTracked *tracked) {
     return tracked->kind == CPX_OBJECT_SHAPE ? sizeof(cpShape) : tracked->as.joint.kind->size;
 }
 
-void cpxKeepFirstState(cpxTracked *tracked) {
+void cpxKeepFirstState(cpxTracked *tracked, bool losesBody) {
     CPX_ASSERT(!tracked->isCustom);
     if (tracked->firstState) return;
     tracked->firstState = cpxAllocate(1, sizeOf(tracked));
-    if (tracked->firstState) memcpy(tracked->firstState, tracked->entry.object, sizeOf(tracked));
+    if (!tracked->firstState) return;
+    memcpy(tracked->firstState, tracked->entry.object, sizeOf(tracked));
+    if (losesBody) ((cpShape *)tracked->firstState)->body = NULL;
 }
 
 /// It leaves the user data, by which the game will know the object when it hears that it has left.

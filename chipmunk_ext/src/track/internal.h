@@ -306,18 +306,6 @@ bool cpxAddSpaceEntries(cpxTracker *tracker);
 /// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
 void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
 
-/// The flags that the image of every kind of object has.
-static inline uint8_t cpxImageFlags(const cpxTracked *tracked) {
-    return (uint8_t)(tracked->isHashedWhenOut | tracked->isGiven << 1);
-}
-
-/// `flags` is 0 for a target in CPX_PLACE_NONE. That one keeps its owner, as a load may revive it.
-static inline void cpxLoadImageFlags(const cpxTarget *target, unsigned flags) {
-    cpxTracked *tracked = (cpxTracked *)target->entry;
-    tracked->isHashedWhenOut = (flags & 1) != 0;
-    if (target->place != CPX_PLACE_NONE) tracked->isGiven = (flags & 2) != 0;
-}
-
 /// A shape's image begins with `isHashedWhenOut`, and its fields follow.
 static inline const uint8_t *cpxShapeFieldsIn(const void *image) {
     return (const uint8_t *)image + 1;

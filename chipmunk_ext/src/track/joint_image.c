@@ -4,7 +4,7 @@
 #include "internal.h"
 
 typedef struct Head {
-    uint64_t id, flags;
+    uint64_t id, isHashedWhenOut;
     cpVect impulse;
 } Head;
 
@@ -34,7 +34,7 @@ static cpVect restingImpulse(const cpxTracked *tracked) {
 
 static bool capture(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, cpxImageFlags(tracked), restingImpulse(tracked)};
+    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     cpConstraint common = *(const cpConstraint *)entry->object;
     if (entry->place == CPX_PLACE_IN_PLAY) {
         common.next_a = cpxOwnJointFrom(common.space, common.next_a, common.a);
@@ -51,7 +51,7 @@ static uint64_t settingsDiffer(const cpxJointKind *kind, const void *joint, cons
 
 static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, cpxImageFlags(tracked), restingImpulse(tracked)};
+    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
     if (cpxDiffer(&head, entry->image, sizeof head) ||
         cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
@@ -77,7 +77,7 @@ static void apply(const cpxTarget *target) {
         if (kind)
             memcpy((uint8_t *)joint + kind->impulse.offset, &head.impulse, kind->impulse.size);
     }
-    cpxLoadImageFlags(target, (unsigned)head.flags);
+    tracked->isHashedWhenOut = head.isHashedWhenOut != 0;
     joint->space = cpxRestorePlace(target, head.id);
     cpxSetTag(tracked->tracker, CPX_OBJECT_CONSTRAINT, joint,
               joint->space ? CPX_TAG_IN_PLAY : CPX_TAG_KEPT);

@@ -51,7 +51,7 @@ static bool capture(const cpxEntry *entry, cpxBytes *images) {
     if (!out) return false;
     images->count += size;
     memset(out, 0, size);
-    *out++ = cpxImageFlags((const cpxTracked *)entry);
+    *out++ = ((const cpxTracked *)entry)->isHashedWhenOut;
     out = cpxSaveFields(CPX_FIELDS(cpxShapeSurface), shape, out);
     if (type == CP_NUM_SHAPES) return true;
     out = cpxSaveFields(CPX_FIELDS(cpxShapeSubstance), shape, out);
@@ -69,7 +69,7 @@ static cpxComparison compare(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpShape *shape = entry->object;
     const uint8_t *image = cpxShapeFieldsIn(entry->image);
-    if (*(const uint8_t *)entry->image != cpxImageFlags(tracked)) return CPX_CHANGED;
+    if (*(const uint8_t *)entry->image != tracked->isHashedWhenOut) return CPX_CHANGED;
     if (tracked->isPart || tracked->isCustom) {
         if (cpxFieldsDiffer(CPX_FIELDS(cpxShapeSurface), shape, &image)) return CPX_CHANGED;
         const bool isStopped = tracked->isPart && tracked->isIndexed && cpxIsStatic(shape->body);
@@ -150,8 +150,8 @@ static void applyImage(const cpxTarget *target, cpShape *shape) {
 /// One that comes back goes on its body's list, and into the broadphase, once the body is in place.
 static void apply(const cpxTarget *target) {
     cpShape *shape = target->entry->object;
-    cpxLoadImageFlags(target,
-                      target->place == CPX_PLACE_NONE ? 0 : *(const uint8_t *)target->image);
+    ((cpxTracked *)target->entry)->isHashedWhenOut =
+        target->place != CPX_PLACE_NONE && *(const uint8_t *)target->image;
     if (target->place == CPX_PLACE_NONE) {
         cpxRestoreFirstState(target);
         shape->hashid = 0;

@@ -35,8 +35,8 @@ typedef struct cpxNeighbours {
 /// Otherwise the game hears RELEASED once no frame has it in play, unless it
 /// `isPinned`, `isRogue` or `isHashedWhenOut`, and the record ends there unless it `staysRecorded`.
 /// `isPart` implies `isOwned`, and `isInPlace` rules out `staysRecorded`. `isCustom` (never a body)
-/// and `isEmbedded` are fixed, and no frame is recorded with either in play. Only `isRogue`,
-/// `isGiven` and `isHashedWhenOut` rewind. `hasMoved` and `hasDetachedJoints` mean something only
+/// and `isEmbedded` are fixed, and no frame is recorded with either in play. Only `isRogue` and
+/// `isHashedWhenOut` rewind. `hasMoved` and `hasDetachedJoints` mean something only
 /// in a restore. validate.c asserts these relations.
 struct cpxTracked {
     cpxEntry entry;
@@ -52,7 +52,7 @@ struct cpxTracked {
     bool isRogue : 1;
     bool isInPlace : 1;     ///< cp*Init made it in the game's own memory, which no world may free.
     bool returnsToGame : 1; ///< It is owned only because the game freed it, which may be undone.
-    bool isGiven : 1;       ///< As the game sees it in this frame, the object is the world's.
+    bool isGiven : 1;       ///< By cpxWorldAdd*, or by a load: the game will not free it.
     bool isSpawn : 1;       ///< A step made it, so the game forgets it if that step is undone.
     bool staysRecorded : 1; ///< Its freeing will be heard, so it may be read for as long as it is
                             ///< out.
@@ -201,8 +201,8 @@ cpxObject cpxDescribeObject(cpxObjectKind kind, void *object);
 // first_state.c
 
 /// Copies an object that is about to be added, for a restore to before that. With no memory it does
-/// nothing.
-void cpxKeepFirstState(cpxTracked *tracked);
+/// nothing. `losesBody` is for a shape whose body that restore will end.
+void cpxKeepFirstState(cpxTracked *tracked, bool losesBody);
 
 /// Puts the copy back, if the object is the game's and goes to CPX_PLACE_NONE. An outline stays.
 void cpxRestoreFirstState(const cpxTarget *target);

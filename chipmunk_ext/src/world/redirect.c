@@ -99,7 +99,8 @@ static bool add(cpSpace *space, cpxObjectKind kind, void *object, const char *ca
     if (!tracked) return false;
     if (world->isStepping && !tracked->isOwned && !tracked->wasAdded &&
         !cpxWasJustMade(world, object))
-        cpxKeepFirstState(tracked);
+        cpxKeepFirstState(tracked, kind == CPX_OBJECT_SHAPE &&
+                                       cpxWasJustMade(world, cpShapeGetBody(object)));
     cpxQueueCall(world, (cpxCall){tracked, CPX_PLACE_IN_PLAY, CPX_CALL_ALONE});
     cpxWorldFlush(world);
     return true;
