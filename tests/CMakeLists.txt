@@ -35,11 +35,6 @@ list(TRANSFORM others REPLACE "rules\\.mk$" "")
 list(JOIN others "|" others)
 list(FILTER files EXCLUDE REGEX "^(${others}|demo/|support/main\\.c|support/scene_rig\\.c)")
 
-# A suite's time goes in the library and in support/, so its own file is not worth optimising.
-set(suites ${files})
-list(FILTER suites EXCLUDE REGEX "^support/")
-set_source_files_properties(${suites} PROPERTIES COMPILE_OPTIONS -O0)
-
 find_package(Threads REQUIRED)
 add_executable(cpx-tests ${files} platforms/runner/runner.c $<TARGET_OBJECTS:cpx-faked>)
 target_include_directories(cpx-tests BEFORE PRIVATE platforms/runner)

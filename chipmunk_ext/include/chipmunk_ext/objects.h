@@ -25,9 +25,10 @@ extern "C" {
 // What is the world's is gone after cpxWorldFree.
 //
 // The world also frees an object that one step made and added, once that step is undone for good or
-// a load has taken the object out, unless it has been RELEASED to the game. Any other of the game's
-// that goes in those ways is still the game's to free; with no object function, the first is a
-// warning. Without redirect.h that holds for all, and what was destroyed stays the world's.
+// a load has taken the object out, unless it has been RELEASED to the game. So it does with a
+// load's copy, and with one that had been freed before. Any other of the game's that goes in those
+// ways is still the game's to free; with no object function, the first is a warning. Without
+// redirect.h that holds for all, and what was destroyed stays the world's.
 //
 // The frames and snapshots that have an object end, with a warning and no RELEASED, when the game
 // may be about to free memory that they need: on cp*Destroy, on adding it to another space, and on
