@@ -36,12 +36,13 @@ static void freeWorld(cpxWorld *world) {
     cpxFree(world->blocks.items);
     cpxFree(world->queue.items);
     cpxFree(world->made.items);
+    cpxMapFree(&world->isMade);
     cpxFree(world);
 }
 
-static bool addWord(cpxWorld *world, cpxRewoundNumber *word) {
-    return cpxLedgerAddPlain(&world->ledger, &word->entry, &word->state, &word->image,
-                             sizeof word->state);
+static bool addNumber(cpxWorld *world, cpxRewoundNumber *number) {
+    return cpxLedgerAddPlain(&world->ledger, &number->entry, &number->state, &number->image,
+                             sizeof number->state);
 }
 
 /// False if memory ran out.
@@ -49,8 +50,8 @@ static bool addOwnEntries(cpxWorld *world) {
     cpxPace *pace = &world->pace;
     return cpxLedgerAddPlain(&world->ledger, &pace->entry, &pace->state, &pace->image,
                              sizeof pace->state) &&
-           cpxInputInit(world) && addWord(world, &world->generator) &&
-           addWord(world, &world->discrete) && addWord(world, &world->carries);
+           cpxInputInit(world) && addNumber(world, &world->generator) &&
+           addNumber(world, &world->discrete) && addNumber(world, &world->carries);
 }
 
 /// False if memory ran out.

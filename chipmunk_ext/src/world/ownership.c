@@ -17,23 +17,22 @@ cpxWorld *cpxBeginSpawns(cpxWorld *world) {
 }
 
 void *cpxNoteMade(void *object) {
+    if (!maker || !object || cpxWasJustMade(maker, object)) return object;
     // With no memory to note it, it stays the game's.
-    if (maker && object) (void)CPX_PUSH(maker->made, object);
+    if (cpxMapReserve(&maker->isMade, maker->made.count + 1) && CPX_PUSH(maker->made, object))
+        cpxMapPut(&maker->isMade, (uintptr_t)object, object);
     return object;
 }
 
 bool cpxWasJustMade(const cpxWorld *world, const void *object) {
-    // It is nearly always one of the last.
-    for (size_t i = world->made.count; i-- > 0;) {
-        if (world->made.items[i] == object) return true;
-    }
-    return false;
+    return cpxMapGet(&world->isMade, (uintptr_t)object) != NULL;
 }
 
 /// The step may have freed an object again, so only records are read.
 void cpxEndSpawns(cpxWorld *world, cpxWorld *outer) {
     maker = outer;
     for (size_t i = 0; i < world->made.count; i++) {
+        cpxMapRemove(&world->isMade, (uintptr_t)world->made.items[i]);
         cpxTracked *tracked = cpxTrackerFind(world->tracker, world->made.items[i]);
         if (tracked && !tracked->isInPlace && tracked->entry.place != CPX_PLACE_NONE)
             tracked->isSpawn = true;

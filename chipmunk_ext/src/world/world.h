@@ -167,6 +167,7 @@ struct cpxWorld {
     cpxStepKind stepKind;
     cpxStepHook runningUpdate; ///< As `update` was when the step began.
     CPX_ARRAY(void *) made;    ///< The objects that the game has made in it.
+    cpxMap isMade;             ///< The same, by address.
     bool notesPoses;           ///< The picture will be drawn between this frame and the last.
 
     /// A replay that release 1.1 wrote is playing, so steps and hashes must be as they were there:
