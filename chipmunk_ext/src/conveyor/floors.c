@@ -467,8 +467,9 @@ void cpxFloorsGuardCrowds(cpxFloors *floors) {
     for (size_t i = 0; i < floors->drags.count; i++) {
         cpxDrag *drag = &floors->drags.items[i];
         if (i + 8 < floors->drags.count) CPX_PREFETCH(drag[8].arbiter);
-        prefetchAfter(floors, bidsFor(floors, drag->body));
-        if (cpxFloorsFindDrag(floors, drag->body)) cpxTakeTurns(floors, drag);
+        const cpxBid *first = bidsFor(floors, drag->body);
+        prefetchAfter(floors, first);
+        if (first && first->drag) cpxTakeTurns(floors, drag);
         if (!drag->crowd) continue;
         drag->crowd = findLeader(floors, drag)->crowd;
         drag->edges = &floors->edges.items[floors->edges.count];

@@ -66,12 +66,6 @@ static uint64_t idOf(const cpxTracked *tracked) {
                                              : tracked->id;
 }
 
-static size_t structSize(const cpxTracked *tracked) {
-    if (tracked->kind == CPX_OBJECT_BODY) return sizeof(cpBody);
-    if (tracked->kind == CPX_OBJECT_SHAPE) return sizeof(cpShape);
-    return tracked->as.joint.kind ? tracked->as.joint.kind->size : sizeof(cpConstraint);
-}
-
 // A shape's geometry, without what is cached of it in the world's coordinates.
 
 static bool hasGeometry(const cpxTracked *tracked) {
@@ -130,7 +124,7 @@ static uint64_t hashMotion(uint64_t id, const cpBody *body) {
 
 static bool copyObject(cpxBaseline *baseline, const cpxTracked *tracked) {
     void *object = tracked->entry.object;
-    const size_t size = structSize(tracked) + (hasGeometry(tracked) ? geometrySize(object) : 0);
+    const size_t size = cpxStructSize(tracked) + (hasGeometry(tracked) ? geometrySize(object) : 0);
     Copy **slot = &baseline->objects.items[tracked->entry.id];
     if (!*slot || (*slot)->capacity < size) {
         cpxFree(*slot);
@@ -409,14 +403,14 @@ static const uint8_t *structOf(const Copy *copy) {
 
 /// libc's memcmp uses the widest vectors that the processor has.
 static inline bool structDiffers(const cpxTracked *tracked, const Copy *copy) {
-    const size_t size = structSize(tracked);
+    const size_t size = cpxStructSize(tracked);
     return size > copy->size || memcmp(tracked->entry.object, structOf(copy), size) != 0;
 }
 
 /// For an object whose struct is not as it was.
 static cpxEditKind classifyEdit(const cpxTracked *tracked, const Copy *copy, cpxBytes *out) {
     const void *object = tracked->entry.object;
-    const size_t size = structSize(tracked);
+    const size_t size = cpxStructSize(tracked);
     if (size > copy->size) return CPX_EDIT_OTHER;
     AnyObject edited;
     memcpy(&edited, structOf(copy), size);

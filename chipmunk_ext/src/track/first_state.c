@@ -3,17 +3,12 @@
 // first time.
 #include "internal.h"
 
-static size_t sizeOf(const cpxTracked *tracked) {
-    if (tracked->kind == CPX_OBJECT_BODY) return sizeof(cpBody);
-    return tracked->kind == CPX_OBJECT_SHAPE ? sizeof(cpShape) : tracked->as.joint.kind->size;
-}
-
 void cpxKeepFirstState(cpxTracked *tracked, bool losesBody) {
     CPX_ASSERT(!tracked->isCustom);
     if (tracked->firstState) return;
-    tracked->firstState = cpxAllocate(1, sizeOf(tracked));
+    tracked->firstState = cpxAllocate(1, cpxStructSize(tracked));
     if (!tracked->firstState) return;
-    memcpy(tracked->firstState, tracked->entry.object, sizeOf(tracked));
+    memcpy(tracked->firstState, tracked->entry.object, cpxStructSize(tracked));
     if (losesBody) ((cpShape *)tracked->firstState)->body = NULL;
 }
 

@@ -306,6 +306,13 @@ bool cpxAddSpaceEntries(cpxTracker *tracker);
 /// Makes the sleeping pairs of a body that a restore has loaded, and appends them to `late`.
 void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target);
 
+/// Of the object's struct in Chipmunk, less a shape's geometry.
+static inline size_t cpxStructSize(const cpxTracked *tracked) {
+    if (tracked->kind == CPX_OBJECT_BODY) return sizeof(cpBody);
+    if (tracked->kind == CPX_OBJECT_SHAPE) return sizeof(cpShape);
+    return tracked->as.joint.kind ? tracked->as.joint.kind->size : sizeof(cpConstraint);
+}
+
 /// A shape's image begins with `isHashedWhenOut`, and its fields follow.
 static inline const uint8_t *cpxShapeFieldsIn(const void *image) {
     return (const uint8_t *)image + 1;

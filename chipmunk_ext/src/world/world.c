@@ -175,14 +175,14 @@ cpxStatus cpxWorldSetWarningFunc(cpxWorld *world, cpxWarningFunc func, void *dat
 }
 
 /// A world's last callbacks may come after its ledger has let go of the entry.
-static uint64_t *editWord(cpxWorld *world, cpxRewoundNumber *word) {
-    if (!world->isClosing) cpxLedgerMarkDirty(&world->ledger, &word->entry);
-    return &word->state;
+static uint64_t *editNumber(cpxWorld *world, cpxRewoundNumber *number) {
+    if (!world->isClosing) cpxLedgerMarkDirty(&world->ledger, &number->entry);
+    return &number->state;
 }
 
 cpxStatus cpxWorldSetContinuous(cpxWorld *world, cpBool continuous) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
-    *editWord(world, &world->discrete) = !continuous;
+    *editNumber(world, &world->discrete) = !continuous;
     return CPX_OK;
 }
 
@@ -191,12 +191,12 @@ cpBool cpxWorldIsContinuous(const cpxWorld *world) {
 }
 
 uint32_t cpxWorldRandom(cpxWorld *world) {
-    return CPX_REFUSE_NULL(world) ? 0 : cpxNextRandom(editWord(world, &world->generator));
+    return CPX_REFUSE_NULL(world) ? 0 : cpxNextRandom(editNumber(world, &world->generator));
 }
 
 cpxStatus cpxWorldSetSeed(cpxWorld *world, uint64_t seed) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
-    *editWord(world, &world->generator) = seed;
+    *editNumber(world, &world->generator) = seed;
     return CPX_OK;
 }
 
