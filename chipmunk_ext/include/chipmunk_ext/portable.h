@@ -7,9 +7,6 @@
 #include "fingerprint.h"
 
 #include <math.h>
-#if defined(__MINGW32__) && defined(__SSE2__)
-#include <emmintrin.h>
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,7 +31,8 @@ CPX_EXPORT double cpxPow(double x, double y);
 /// and so rounds twice. Unlike the others, it may set errno for a negative `x`.
 static inline double cpxSqrt(double x) {
 #if defined(__MINGW32__) && defined(__SSE2__)
-    return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(x)));
+    __asm__("sqrtsd %0, %0" : "+x"(x));
+    return x;
 #else
     return sqrt(x);
 #endif

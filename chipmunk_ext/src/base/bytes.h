@@ -92,10 +92,16 @@ static inline uint64_t cpxDiffer(const void *a, const void *b, size_t size) {
     memcpy(words, &lanes, sizeof lanes);
     uint64_t difference = words[0] | words[1];
     CPX_UNROLLED
-    for (size_t at = inLanes; at < size; at += 8) {
-        uint64_t x = 0, y = 0;
-        memcpy(&x, left + at, size - at < 8 ? 4 : 8);
-        memcpy(&y, right + at, size - at < 8 ? 4 : 8);
+    for (size_t at = inLanes; at + 8 <= size; at += 8) {
+        uint64_t x, y;
+        memcpy(&x, left + at, sizeof x);
+        memcpy(&y, right + at, sizeof y);
+        difference |= x ^ y;
+    }
+    if (size % 8) {
+        uint32_t x, y;
+        memcpy(&x, left + size - sizeof x, sizeof x);
+        memcpy(&y, right + size - sizeof y, sizeof y);
         difference |= x ^ y;
     }
     return difference;

@@ -3,6 +3,7 @@
 #include "broadphase.h"
 
 #include "../base/assert.h"
+#include "boxes.h"
 
 #define FARTHEST ((cpFloat)1e30)
 

@@ -9,6 +9,7 @@
 // A surface is a run of obstacles whose faces are level with each other, like the tiles of a floor.
 // It is judged as a whole, so that a body may cross its seams at any depth. A shape that touches a
 // surface as the step begins is the solver's business, unless its centroid gets through.
+#include "boxes.h"
 #include "physics.h"
 
 /// After the safe advances, one may overshoot a little. So no spin, however great, holds up a step.

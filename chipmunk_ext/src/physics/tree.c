@@ -3,6 +3,7 @@
 
 #include "../base/assert.h"
 #include "../base/bytes.h"
+#include "boxes.h"
 
 static cpBB merged(cpBB a, cpBB b) {
     return (cpBB){cpfmin(a.l, b.l), cpfmin(a.b, b.b), cpfmax(a.r, b.r), cpfmax(a.t, b.t)};

@@ -6,9 +6,6 @@
 #include "../base/array.h"
 
 #include <chipmunk/chipmunk.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 /// A tree has two roots, so that a search can pass by all of the belts' parts.
 typedef enum cpxLayer { CPX_LAYER_PLAIN, CPX_LAYER_PARTS, CPX_LAYER_COUNT } cpxLayer;
@@ -29,22 +26,6 @@ typedef struct cpxTree {
     int32_t freeNode;
     size_t leafCounts[CPX_LAYER_COUNT];
 } cpxTree;
-
-/// 0 or 1, so that several tests can be joined without a branch.
-static inline int cpxBoxHolds(cpBB outer, cpBB inner) {
-#if defined(__SSE2__) && CP_USE_DOUBLES
-    const __m128d low = _mm_cmple_pd(_mm_set_pd(outer.b, outer.l), _mm_set_pd(inner.b, inner.l));
-    const __m128d high = _mm_cmple_pd(_mm_set_pd(inner.t, inner.r), _mm_set_pd(outer.t, outer.r));
-    return _mm_movemask_pd(_mm_and_pd(low, high)) == 3;
-#else
-    return (outer.l <= inner.l) & (outer.b <= inner.b) & (inner.r <= outer.r) &
-           (inner.t <= outer.t);
-#endif
-}
-
-static inline int cpxBoxesMeet(cpBB a, cpBB b) {
-    return cpxBoxHolds(a, (cpBB){b.r, b.t, b.l, b.b});
-}
 
 /// Makes room for leaves numbered below `leaves`; nothing else here allocates.
 bool cpxTreeReserve(cpxTree *tree, size_t leaves);
