@@ -2,7 +2,7 @@
 # lists the targets and variables.
 
 # Every core, unless the caller gave -j or another make is in charge, or a goal must finish first.
-CORES := $(shell nproc 2>/dev/null || echo 2)
+CORES ?= $(shell nproc 2>/dev/null || echo 2)
 ifeq ($(MAKELEVEL)$(filter clean uninstall,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(CORES)
 endif

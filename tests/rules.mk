@@ -50,6 +50,19 @@ test: suite
 suite: $(TEST_RUNNER)
 	$(run_suites)
 
+# One build under the address and undefined-behaviour sanitizers serves the suite and the fuzzers.
+# Undefined behaviour traps with a backtrace: to have it named as well takes half as long again.
+CLANG ?= clang
+SANITIZED := $(BUILD)/sanitized
+SANITIZED_MAKE = $(MAKE) BUILD=$(SANITIZED) CC=$(CLANG) \
+    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fsanitize-trap=undefined $(SANITIZED_FLAGS)' \
+    LIB_FLAGS=-fsanitize-coverage=inline-8bit-counters,pc-table
+
+# A suite is one process, since a search for leaks takes longer than most tests.
+.PHONY: sanitized-test
+sanitized-test:
+	+$(Q)CK_FORK=no ASAN_OPTIONS=handle_sigill=1:$$ASAN_OPTIONS $(SANITIZED_MAKE) suite samples released-test
+
 # The one suite that has threads, so that ThreadSanitizer's build can leave out the rest.
 $(BUILD)/libtest-support.a: $(TEST_SUPPORT)
 	$(archive)

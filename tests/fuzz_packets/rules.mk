@@ -5,6 +5,6 @@ $(BUILD)/cpx-fuzz-packets: $(BUILD)/obj/tests/fuzz_packets/meddler.o \
 
 .PHONY: fuzz-packets
 fuzz-packets:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/cpx-fuzz-packets
+	+$(SANITIZED_MAKE) $(SANITIZED)/cpx-fuzz-packets
 	@mkdir -p $(BUILD)/fuzz/packets
-	cd $(BUILD)/fuzz && ./cpx-fuzz-packets -max_len=300 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) packets
+	cd $(BUILD)/fuzz && ../sanitized/cpx-fuzz-packets -max_len=300 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) packets

@@ -5,6 +5,6 @@ $(BUILD)/cpx-fuzz-replay: $(BUILD)/obj/tests/fuzz_replay/forger.o $(BUILD)/obj/t
 
 .PHONY: fuzz-replay
 fuzz-replay:
-	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)' $(BUILD)/fuzz/cpx-fuzz-replay
+	+$(SANITIZED_MAKE) $(SANITIZED)/cpx-fuzz-replay
 	@mkdir -p $(BUILD)/fuzz/replays
-	cd $(BUILD)/fuzz && ./cpx-fuzz-replay -max_len=400 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) replays
+	cd $(BUILD)/fuzz && ../sanitized/cpx-fuzz-replay -max_len=400 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) replays

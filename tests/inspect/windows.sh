@@ -6,7 +6,7 @@ set -eu
 # The directory and flags are those of tests/toolchains/windows.sh, so the two share one build.
 work=$(cd "$1" && pwd)/windows
 cc="x86_64-w64-mingw32-gcc -isystem $2/include -Ichipmunk_ext/include"
-export WINEPREFIX="$work/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+export WINEPREFIX="${work%/*}/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 export LC_ALL=C.UTF-8 # Wine decodes arguments and file names by the locale.
 mkdir -p "$WINEPREFIX"
 trap 'wineserver --kill || true' EXIT

@@ -18,6 +18,11 @@ quietly() {
     "$@" >"$work/log" 2>&1 || { cat "$work/log" >&2 && fail "failed: $*"; }
 }
 
+# CMake would start a process of its own for each line of progress.
+configure() {
+    quietly cmake -DCMAKE_RULE_MESSAGES=OFF "$@"
+}
+
 needs() {
     readelf -d "$1" | grep NEEDED | grep -qF "[$2"
 }
@@ -42,7 +47,7 @@ run_game() {
     build=$work/$1
     echo "packaging: a C++ game, by $1"
     shift
-    quietly cmake -S "$work/game" -B "$build" "$@"
+    configure -S "$work/game" -B "$build" "$@"
     quietly cmake --build "$build"
     quietly "$build/game"
 }
@@ -65,7 +70,7 @@ run_dropin() {
     build=$work/dropin-$1
     echo "packaging: the drop-in, by $1"
     shift
-    quietly cmake -S "$checkout/tests/packaging/dropin" -B "$build" "$@"
+    configure -S "$checkout/tests/packaging/dropin" -B "$build" "$@"
     quietly cmake --build "$build"
     quietly "$build/game"
 }
@@ -109,7 +114,7 @@ expect_pc "$work/deep/lib/deeper" "$work/deep/include"
 quietly "$MAKE" install DESTDIR=/ PREFIX="$work/in side" LIBDIR="$work/outside"
 expect_pc "$work/outside" "$work/in side/include"
 
-quietly cmake -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
+configure -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_INSTALL_PREFIX="$work/configured" -DCMAKE_INSTALL_LIBDIR=lib
 quietly cmake --build "$work/library"
 quietly cmake --install "$work/library"

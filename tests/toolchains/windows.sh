@@ -7,7 +7,7 @@ work=$(cd "$1" && pwd)/windows
 here=tests/toolchains
 cc="x86_64-w64-mingw32-gcc -isystem $2/include -Ichipmunk_ext/include"
 game="-Wall -Wextra -Werror -include chipmunk_ext/dropin.h $here/marks.c $here/marks_elsewhere.c"
-export WINEPREFIX="$work/prefix" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+export WINEPREFIX="${work%/*}/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 mkdir -p "$work"
 trap 'wineserver --kill || true' EXIT
 
