@@ -56,7 +56,12 @@ CLANG ?= clang
 SANITIZED := $(BUILD)/sanitized
 SANITIZED_MAKE = $(MAKE) BUILD=$(SANITIZED) CC=$(CLANG) \
     CFLAGS='-O1 -g1 -fsanitize=address,undefined -fsanitize-trap=undefined $(SANITIZED_FLAGS)' \
-    LIB_FLAGS=-fsanitize-coverage=inline-8bit-counters,pc-table
+    LIB_FLAGS=$(COVERED)
+
+# What a fuzzer steers by. Tracing comparisons too is slow, and of no help with an input that is only
+# small choices.
+COVERED := -fsanitize-coverage=inline-8bit-counters,pc-table
+$(BUILD)/obj/tests/fuzz%.o: OBJECT_FLAGS = $(COVERED)
 
 # A suite is one process, since a search for leaks takes longer than most tests.
 .PHONY: sanitized-test
