@@ -55,7 +55,8 @@ suite: $(TEST_RUNNER)
 CLANG ?= clang
 SANITIZED := $(BUILD)/sanitized
 SANITIZED_MAKE = $(MAKE) BUILD=$(SANITIZED) CC=$(CLANG) \
-    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fsanitize-trap=undefined $(SANITIZED_FLAGS)' \
+    CFLAGS='-O1 -g1 -fsanitize=address,undefined -fsanitize-trap=undefined \
+            -fno-sanitize-recover=all $(SANITIZED_FLAGS)' \
     LIB_FLAGS=$(COVERED)
 
 # What a fuzzer steers by. Tracing comparisons too is slow, and of no help with an input that is only
