@@ -64,9 +64,15 @@ SANITIZED_MAKE = $(MAKE) BUILD=$(SANITIZED) CC=$(CLANG) \
 COVERED := -fsanitize-coverage=inline-8bit-counters,pc-table
 $(BUILD)/obj/tests/fuzz%.o: OBJECT_FLAGS = $(COVERED)
 
+# What they share comes first, so that they can be made side by side. Other flags start it afresh.
+.PHONY: sanitized-base sanitized-test
+sanitized-base:
+	$(Q)echo '$(CLANG) $(SANITIZED_FLAGS)' | cmp -s - $(SANITIZED)/flags || rm -rf $(SANITIZED)
+	$(Q)mkdir -p $(SANITIZED) && echo '$(CLANG) $(SANITIZED_FLAGS)' >$(SANITIZED)/flags
+	+$(Q)$(SANITIZED_MAKE) $(patsubst $(BUILD)/%,$(SANITIZED)/%,$(CHECKED_LIB) $(COUNTED_MEMORY) $(TEST_SUPPORT))
+
 # A suite is one process, since a search for leaks takes longer than most tests.
-.PHONY: sanitized-test
-sanitized-test:
+sanitized-test: sanitized-base
 	+$(Q)CK_FORK=no ASAN_OPTIONS=handle_sigill=1:$$ASAN_OPTIONS $(SANITIZED_MAKE) suite samples released-test
 
 # The one suite that has threads, so that ThreadSanitizer's build can leave out the rest.

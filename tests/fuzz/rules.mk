@@ -6,7 +6,7 @@ $(BUILD)/cpx-fuzz: $(FUZZ_OBJECTS) $(COUNTED_MEMORY) $(CHECKED_LIB)
 	$(call link,-fsanitize=fuzzer $(LIBS))
 
 .PHONY: fuzz
-fuzz:
-	+$(SANITIZED_MAKE) $(SANITIZED)/cpx-fuzz
+fuzz: sanitized-base
+	+$(Q)$(SANITIZED_MAKE) $(SANITIZED)/cpx-fuzz
 	@mkdir -p $(BUILD)/fuzz/corpus
 	cd $(BUILD)/fuzz && ../sanitized/cpx-fuzz -max_len=600 -len_control=0 -timeout=60 $(FUZZ_OPTIONS) corpus
