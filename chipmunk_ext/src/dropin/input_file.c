@@ -31,7 +31,7 @@ struct cpxTickFile {
     uint8_t *tick, *nextTick; ///< The last RECORD_TICK, and room for another.
 };
 
-static void closeFile(void) {
+static void closeInputFile(void) {
     cpxTickFile *file = cpxDropin.file;
     if (file->output.descriptor >= 0) (void)cpxCloseOutput(file->output);
     cpxFree(file->bytes.items);
@@ -64,7 +64,7 @@ static cpxStatus start(const char *path, bool isPlaying,
     cpxStatus status = newFile(path, isPlaying, caller);
     if (status != CPX_OK) return cpxDropinReport(status);
     status = open(cpxDropin.file, path, caller);
-    if (status != CPX_OK) closeFile();
+    if (status != CPX_OK) closeInputFile();
     return cpxDropinReport(status);
 }
 
@@ -116,7 +116,7 @@ static cpxStatus writeHash(cpxTickFile *file, const char *caller) {
     const cpxStatus status =
         cpxFail(CPX_ERROR_IO, caller, "the recording ends by tick %" PRId64 ": %s", file->ticks,
                 strerror(file->writeError));
-    closeFile();
+    closeInputFile();
     return status;
 }
 
@@ -182,7 +182,7 @@ static void skipSeeds(cpxTickFile *file) {
 static cpxStatus readTick(cpxTickFile *file, double *rewindSpeed, const char *caller) {
     skipSeeds(file);
     if (!hasMore(file)) {
-        closeFile();
+        closeInputFile();
         return CPX_OK;
     }
     const uint8_t *tick = take(file, RECORD_TICK, file->tickSize - 1);
@@ -193,7 +193,7 @@ static cpxStatus readTick(cpxTickFile *file, double *rewindSpeed, const char *ca
         const cpxStatus status = cpxFail(
             CPX_ERROR_FORMAT, caller,
             "the file is damaged at tick %" PRId64 ", so the player takes over", file->ticks);
-        closeFile();
+        closeInputFile();
         return status;
     }
     *rewindSpeed = speed;

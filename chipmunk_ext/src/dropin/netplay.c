@@ -38,7 +38,7 @@ bool cpxDropinIsBetweenTicksOfMatch(void) {
     return cpxDropinIsInNetplay() && cpxDropin.seats.hasStarted && !cpxDropinIsInTick();
 }
 
-static cpxStatus checkStart(int players, int me, const void *inputs, const char *caller) {
+static cpxStatus checkPlayers(int players, int me, const void *inputs, const char *caller) {
     if (cpxRefuseNull(inputs, "inputs", caller)) return CPX_ERROR_ARGUMENT;
     if (me < 0 || me >= players)
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "me is %d; pass from 0 to players - 1", me);
@@ -52,7 +52,7 @@ static cpxStatus checkStart(int players, int me, const void *inputs, const char 
 }
 
 cpxSession *cpxDropinStartSession(int players, int me, void *inputs, size_t size) {
-    if (cpxDropinReport(checkStart(players, me, inputs, __func__)) != CPX_OK) return NULL;
+    if (cpxDropinReport(checkPlayers(players, me, inputs, __func__)) != CPX_OK) return NULL;
     cpxHistory *history = cpxDropin.root->history;
     history->isRecording = true;
     cpxHistoryStopRewind(history);

@@ -48,7 +48,7 @@ static void finish(cpxRelease *release, bool isWanted) {
     if (isWanted && !release->isDormant) func(release->resource);
 }
 
-static void onForgotten(cpxEntry *entry) {
+static void onReleaseForgotten(cpxEntry *entry) {
     cpxRelease *release = (cpxRelease *)entry;
     if (entry->object) delist(release->func ? &cpxDropin.waiting : &cpxDropin.settled, release);
     // A tick that stands is forgotten only with its world, and then nothing can undo it.
@@ -61,7 +61,7 @@ static void onForgotten(cpxEntry *entry) {
     }
 }
 
-static const cpxEntryClass releaseEntry = {CPX_RANK_LAST, .release = onForgotten};
+static const cpxEntryClass releaseEntry = {CPX_RANK_LAST, .release = onReleaseForgotten};
 
 /// With no memory to note it, the resource is leaked, which is safe whichever way the tick goes.
 static cpxRelease *note(void (*func)(void *), void *resource, bool isOnUndo, const char *caller) {

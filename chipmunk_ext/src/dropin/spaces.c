@@ -53,13 +53,13 @@ cpxFrame cpxDropinComingFrame(void) {
     return driver->frame + cpxDropinFindLevel(driver)->offset;
 }
 
-static void onForgotten(cpxEntry *entry) {
+static void onLevelForgotten(cpxEntry *entry) {
     cpxLevel *level = (cpxLevel *)entry;
     level->isForgotten = true;
     if (!level->world) cpxFree(level);
 }
 
-static const cpxEntryClass levelEntry = {CPX_RANK_LAST, .release = onForgotten};
+static const cpxEntryClass levelEntry = {CPX_RANK_LAST, .release = onLevelForgotten};
 
 static cpxStatus addLevel(cpSpace *space) {
     cpxLedger *ledger = &cpxDropin.root->ledger;

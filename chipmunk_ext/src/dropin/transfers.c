@@ -66,17 +66,13 @@ static bool joinNeighbours(Assembly *assembly, cpxMap *joined, const cpxTracked 
     return true;
 }
 
-static void takeOut(void *tracker, cpxObjectKind kind, void *object) {
-    cpxTrackerTakeOut(tracker, kind, object, CPX_PLACE_NONE);
-}
-
 static void detach(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     if (!tracked->entry.object) return;
     const bool isRetired = cpxWorldOf(tracked)->isRetired;
     cpxTrackerMute(tracker, true);
     if (tracked->kind == CPX_OBJECT_BODY)
-        cpxTrackerEachAttachment(tracker, tracked->entry.object, takeOut, tracker);
+        cpxTrackerTakeOutAttachments(tracker, tracked->entry.object, CPX_PLACE_NONE);
     if (tracked->entry.place == CPX_PLACE_IN_PLAY) cpxTrackerRemove(tracked, CPX_PLACE_REMOVED);
     cpxTrackerMute(tracker, isRetired);
     cpxTrackerDetach(tracked);

@@ -79,13 +79,13 @@ static bool getRising(cpxBitReader *reader, cpxModel *model, uint64_t *value) {
     return gap != 0;
 }
 
-static bool reserve(cpxCodec *codec, size_t tracks, size_t pairings) {
+static bool reserveTracks(cpxCodec *codec, size_t tracks, size_t pairings) {
     return CPX_RESERVE(codec->tracks, tracks) && CPX_RESERVE(codec->spareTracks, tracks) &&
            CPX_RESERVE(codec->pairings, pairings) && CPX_RESERVE(codec->sparePairings, pairings);
 }
 
 bool cpxCodecReserveFor(cpxCodec *codec, const cpxCompactFrame *compactFrame) {
-    return reserve(codec, compactFrame->movers.count, compactFrame->pairings.count);
+    return reserveTracks(codec, compactFrame->movers.count, compactFrame->pairings.count);
 }
 
 /// Whether the same bodies are moving as in the last frame, and listed in the same order.
@@ -286,7 +286,7 @@ bool cpxCodecWrite(cpxCodec *codec, const cpxCompactFrame *compactFrame, cpxByte
     out->count = 0;
     uint8_t *start = cpxBytesRoom(out, numbers * CPX_NUMBER_MAX_BYTES + CPX_BITS_SLACK);
     const bool isSame = hasSameMovers(codec, movers);
-    if (!start || !reserve(codec, movers->count, compactFrame->pairings.count) ||
+    if (!start || !reserveTracks(codec, movers->count, compactFrame->pairings.count) ||
         (!isSame && !orderMovers(&codec->order, movers)))
         return false;
     const double inverse[CPX_AXES] = {1 / codec->grid[0], 1 / codec->grid[1], 1 / codec->grid[2]};
@@ -379,7 +379,7 @@ bool cpxCodecRead(cpxCodec *codec, const uint8_t *bytes) {
         tracks->count + (size_t)cpxGetDifference(&reader, &codec->models.count);
     const size_t pairingCount =
         codec->pairings.count + (size_t)cpxGetDifference(&reader, &codec->models.count);
-    if (!reserve(codec, trackCount, pairingCount)) return false;
+    if (!reserveTracks(codec, trackCount, pairingCount)) return false;
     tracks->count = readRemovals(&reader, &codec->models.leaver, tracks->items, tracks->count,
                                  sizeof *tracks->items);
     if (tracks->count < trackCount) readJoiners(codec, &reader);

@@ -72,7 +72,7 @@ bool cpxSnapshotsMention(const cpxWorld *world, const void *value) {
 }
 
 /// Most images are as large as they were last. False if memory ran out.
-static bool makeRoom(cpxSnapshot *snapshot, const cpxEntries *entries) {
+static bool makeRoomForEntries(cpxSnapshot *snapshot, const cpxEntries *entries) {
     size_t count = 0, size = 0;
     for (size_t i = 0; i < entries->count; i++) {
         const cpxEntry *entry = entries->items[i];
@@ -88,7 +88,7 @@ static cpxStatus capture(cpxSnapshot *snapshot) {
     if (!cpxCatchUp(world) || !CPX_RESERVE(world->snapshots, world->snapshots.count + 1))
         return CPX_ERROR_MEMORY;
     const cpxEntries *entries = &world->ledger.entries;
-    if (!makeRoom(snapshot, entries)) return CPX_ERROR_MEMORY;
+    if (!makeRoomForEntries(snapshot, entries)) return CPX_ERROR_MEMORY;
     for (size_t i = 0; i < entries->count; i++) {
         cpxEntry *entry = entries->items[i];
         if (!entry || entry->place == CPX_PLACE_NONE) continue;
@@ -192,7 +192,7 @@ static void *userDataOf(const cpxEntry *entry) {
 }
 
 /// False if memory ran out, and nothing has changed. If true, cpxEndRestore must follow.
-static bool restore(cpxSnapshot *snapshot) {
+static bool restoreSnapshot(cpxSnapshot *snapshot) {
     cpxWorld *world = snapshot->world;
     if (!cpxLedgerBeginRestore(&world->ledger)) return false;
     addTargets(snapshot, &world->ledger);
@@ -215,7 +215,7 @@ static bool restore(cpxSnapshot *snapshot) {
 /// False if memory ran out.
 static bool restoreOthers(const cpxSnapshot *snapshot, bool tellsGame) {
     for (cpxSnapshot *other = snapshot->next; other; other = other->next) {
-        if (!restore(other)) return false;
+        if (!restoreSnapshot(other)) return false;
         cpxEndRestore(other->world, tellsGame ? &other->world->reporter : NULL);
     }
     return true;
@@ -229,7 +229,7 @@ bool cpxUndoSince(cpxSnapshot *snapshot) {
     const cpxFrame frame = world->frame;
     const uint64_t restoreCount = world->restoreCount;
     world->frame = snapshot->frame;
-    if (!restore(snapshot)) {
+    if (!restoreSnapshot(snapshot)) {
         world->frame = frame;
         return false;
     }
@@ -250,7 +250,8 @@ cpxStatus cpxSnapshotRestore(cpxSnapshot *snapshot) {
                        cpxTrackerWhyLost(world->tracker));
     }
     const cpxFrame left = world->frame;
-    if (!restoreOthers(snapshot, true) || !restore(snapshot)) return cpxFailMemory(__func__);
+    if (!restoreOthers(snapshot, true) || !restoreSnapshot(snapshot))
+        return cpxFailMemory(__func__);
     cpxTimelineJump(world, snapshot->key, left);
     cpxClockJump(&world->clock);
     world->breakCount++;

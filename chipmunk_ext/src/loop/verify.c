@@ -261,7 +261,7 @@ static cpxStatus goToWith(cpxHistory *history, cpxFrame frame, unsigned flags, c
                    cpxTrackerWhyLost(history->world->tracker));
 }
 
-static cpxStatus goTo(cpxHistory *history, cpxFrame frame, const char *caller) {
+static cpxStatus visitFrame(cpxHistory *history, cpxFrame frame, const char *caller) {
     return goToWith(history, frame, 0, caller);
 }
 
@@ -283,7 +283,7 @@ static cpxStatus findObject(Verifier *verifier) {
     const char *caller = verifier->caller;
     Comparer comparer = {.digest = {noteObject}};
     cpxStatus status = cpxWorldDigest(world, &comparer.digest) && !comparer.failed
-                           ? goTo(history, cpxWorldGetFrame(world), caller)
+                           ? visitFrame(history, cpxWorldGetFrame(world), caller)
                            : cpxFailMemory(caller);
     comparer.digest.add = compareObject;
     if (status == CPX_OK && !cpxWorldDigest(world, &comparer.digest))
@@ -300,9 +300,10 @@ static cpxStatus findObject(Verifier *verifier) {
 static cpxStatus findByte(Verifier *verifier) {
     cpxWorld *world = verifier->history->world;
     MemoryCopy copy = {0};
-    cpxStatus status = copyMemory(world, &copy)
-                           ? goTo(verifier->history, cpxWorldGetFrame(world), verifier->caller)
-                           : cpxFailMemory(verifier->caller);
+    cpxStatus status =
+        copyMemory(world, &copy)
+            ? visitFrame(verifier->history, cpxWorldGetFrame(world), verifier->caller)
+            : cpxFailMemory(verifier->caller);
     if (status == CPX_OK && !compareMemory(world, &copy, &verifier->difference))
         status = cpxFailMemory(verifier->caller);
     if (status == CPX_OK && verifier->difference.block)
@@ -314,7 +315,8 @@ static cpxStatus findByte(Verifier *verifier) {
 static cpxStatus readRecording(const Verifier *verifier) {
     cpxWorld *world = verifier->history->world;
     for (cpxFrame i = verifier->count; i >= 0; i--) {
-        const cpxStatus status = goTo(verifier->history, verifier->start + i, verifier->caller);
+        const cpxStatus status =
+            visitFrame(verifier->history, verifier->start + i, verifier->caller);
         if (status != CPX_OK) return status;
         Recorded *frame = &verifier->frames[i];
         frame->hash = cpxWorldGetHash(world);
@@ -330,7 +332,7 @@ static cpxStatus replayFrame(Verifier *verifier, const Recorded *frame) {
     cpxWorld *world = verifier->history->world;
     // A seek brought what is immune here, and no step can repeat that.
     if (frame->carries != world->carries.state)
-        return goTo(verifier->history, world->frame + 1, verifier->caller);
+        return visitFrame(verifier->history, world->frame + 1, verifier->caller);
     const cpxStatus status =
         cpxSimulate(world, CPX_STEP_VERIFYING, &frame->inputs, verifier->caller);
     if (status != CPX_OK || (verifier->checksMemory && findBrokenSeal(verifier))) return status;

@@ -427,7 +427,7 @@ static bool isSpent(const cpxPhysics *physics, const cpShape *shape, int first) 
 }
 
 /// Returns whether the body was stopped by an obstacle that moves, and so has been carried along.
-static bool putBack(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSide) {
+static bool putBackAtHit(cpxPhysics *physics, const cpxSweep *sweep, cpxSide firstSide) {
     cpxContinuous *continuous = &physics->continuous;
     if (!findCasts(physics, sweep, firstSide)) return false;
     findSurfaces(physics);
@@ -462,12 +462,12 @@ static void sweepBody(cpxPhysics *physics, cpxSweep sweep) {
     if (!cpveql(body->p, cpvadd(sweep.from, sweep.move))) return;
     sweep.turn = body->a - sweep.angle;
     const bool hasKinematics = physics->continuous.kinematics.count > 0;
-    if (!putBack(physics, &sweep, hasKinematics ? CPX_SIDE_AWAKE : CPX_SIDE_RESTING)) return;
+    if (!putBackAtHit(physics, &sweep, hasKinematics ? CPX_SIDE_AWAKE : CPX_SIDE_RESTING)) return;
     // It must not be carried through a wall. But a sleeper's contacts with walls are asleep too.
     if (body->sleeping.root) return;
     sweep.move = cpvsub(body->p, sweep.from);
     sweep.turn = body->a - sweep.angle;
-    putBack(physics, &sweep, CPX_SIDE_RESTING);
+    putBackAtHit(physics, &sweep, CPX_SIDE_RESTING);
 }
 
 bool cpxIsShapeFast(const cpShape *shape, cpVect move, cpFloat turn) {

@@ -5,7 +5,7 @@ static bool isActive(const cpxPull *pull) {
     return pull->maxImpulse > 0 && !pull->body->sleeping.root;
 }
 
-static void push(cpBody *body, cpVect impulse, cpFloat twist) {
+static void pushBody(cpBody *body, cpVect impulse, cpFloat twist) {
     body->v = cpvadd(body->v, cpvmult(impulse, body->m_inv));
     body->w += twist * body->i_inv;
 }
@@ -20,7 +20,7 @@ static void iterate(cpxPull *pull) {
     if (body->i_inv > 0)
         pull->twist = cpfclamp(twistBefore + (pull->spin - body->w) / body->i_inv, -pull->maxTwist,
                                pull->maxTwist);
-    push(body, cpvsub(pull->impulse, before), pull->twist - twistBefore);
+    pushBody(body, cpvsub(pull->impulse, before), pull->twist - twistBefore);
 }
 
 void cpxPullOnce(const cpxPull *pull) {
@@ -43,7 +43,7 @@ void cpxPullsWarmStart(const cpxPulls *pulls, cpFloat dtRatio) {
         pull->body->v = pull->weightless;
         pull->impulse = cpvclamp(cpvmult(pull->impulse, dtRatio), pull->maxImpulse);
         pull->twist = cpfclamp(pull->twist * dtRatio, -pull->maxTwist, pull->maxTwist);
-        push(pull->body, pull->impulse, pull->twist);
+        pushBody(pull->body, pull->impulse, pull->twist);
     }
 }
 

@@ -43,7 +43,7 @@ static cpFloat depthIn(const cpShape *shape, cpVect worldPoint) {
 
 /// Not infinite, so that the tree can take its perimeter.
 static const cpBB everywhere = {-1e30F, -1e30F, 1e30F, 1e30F};
-static const cpBB nowhere = {1, 1, -1, -1};
+static const cpBB noArea = {1, 1, -1, -1};
 
 static cpFloat marginOf(cpBB box) {
     return (cpfabs(box.l) + cpfabs(box.b) + cpfabs(box.r) + cpfabs(box.t)) / 65536;
@@ -88,7 +88,7 @@ static cpBB coreOf(const cpxZone *zone) {
             depthIn(zone->shape, cpv(box.r, box.b)) > depth)
             return box;
     }
-    return nowhere;
+    return noArea;
 }
 
 static double product(double scale, double factor) {
@@ -131,7 +131,7 @@ void cpxPlaceZones(cpxZones *zones, cpxZoneIndex *index) {
         cpxZone *zone = &zones->items[i];
         zone->bounds = boundsOf(zone->shape);
         // Each of many zones has too few bodies to repay the search for its core.
-        zone->core = areFew ? coreOf(zone) : nowhere;
+        zone->core = areFew ? coreOf(zone) : noArea;
     }
     index->isUsed = !areFew && updateIndex(zones, index);
 }

@@ -6,13 +6,23 @@
 #include <stdio.h>
 
 /// Those that are objects have the values of cpxObjectKind.
-typedef enum Type { INTEGER, BODY, SHAPE, CONSTRAINT, CONVEYOR, TIMER, FLOAT, BYTES, ADDRESS } Type;
-static const char *const typeWords[] = {"int",   "body",  "shape", "constraint", "conveyor",
-                                        "timer", "float", "bytes", "address",    NULL};
+typedef enum ValueType {
+    INTEGER,
+    BODY,
+    SHAPE,
+    CONSTRAINT,
+    CONVEYOR,
+    TIMER,
+    FLOAT,
+    BYTES,
+    ADDRESS
+} ValueType;
+static const char *const valueTypeWords[] = {"int",   "body",  "shape", "constraint", "conveyor",
+                                             "timer", "float", "bytes", "address",    NULL};
 
 struct cpxValue {
     cpxSlice name;
-    Type type;
+    ValueType type;
     int64_t integer; ///< Also an object's id, or a timer's handle.
     double number;
     cpxSlice bytes;
@@ -20,15 +30,16 @@ struct cpxValue {
 };
 
 #define ROW cpxValue
-static const cpxColumn columns[] = {
+static const cpxColumn valueColumns[] = {
     CPX_TEXT("name", name),
-    CPX_CHOICE("type", type, typeWords),
+    CPX_CHOICE("type", type, valueTypeWords),
     CPX_SIGNED("integer", integer, CPX_ANYTHING),
     CPX_DOUBLES("number", number, CPX_ANYTHING),
     CPX_BYTES("bytes", bytes),
     CPX_UNSIGNED("gameOwned", isGameOwned, CPX_FLAG),
 };
-static const cpxSchema schema = CPX_SCHEMA("value", 1, columns);
+static const cpxSchema valueSchema = CPX_SCHEMA("value", 1, valueColumns);
+#undef ROW
 
 /// One of `saving`, `loading`, `hashes` and `list` is set.
 struct cpxArchive {
@@ -94,7 +105,7 @@ void cpxSaveValues(cpxWorld *world, cpxSaving *saving) {
         cpxRowsFail(&saving->writer.rows, CPX_ERROR_UNSUPPORTED, NULL,
                     "it rewinds game memory, which a save cannot copy; describe that in a function "
                     "given to cpxWorldSetArchiveFunc");
-    cpxBeginTable(&saving->writer, &schema);
+    cpxBeginTable(&saving->writer, &valueSchema);
     run(&(cpxArchive){world, .saving = saving});
     cpxEndTable(&saving->writer);
     cpxSortMemory(saving);
@@ -138,7 +149,7 @@ cpxStatus cpxListSavedValues(cpxSlice save, cpxValueDigests *list, const char *c
     if (!reader) return cpxFailMemory(caller);
     reader->rows = (cpxRows){cpxIndexSave(&reader->index, save, caller), caller, true, NULL};
     list->count = 0;
-    cpxBeginReading(reader, &schema);
+    cpxBeginReading(reader, &valueSchema);
     for (cpxValue value; cpxTakeRow(reader, &value);) {
         if (value.type >= BODY && value.type <= CONSTRAINT &&
             value.integer % CPX_ID_SERIES >= FIRST_LOOSE_SERIES)
@@ -152,7 +163,7 @@ cpxStatus cpxListSavedValues(cpxSlice save, cpxValueDigests *list, const char *c
 }
 
 void cpxReadValues(cpxValues *values, cpxLoading *loading) {
-    cpxBeginReading(&loading->reader, &schema);
+    cpxBeginReading(&loading->reader, &valueSchema);
     for (cpxValue value; cpxTakeRow(&loading->reader, &value);) {
         const cpxKeyed keyed = {cpxChecksum(value.name), {.index = {(uint32_t)values->all.count}}};
         if (!CPX_PUSH(values->all, value) || !cpxKeyedPush(&values->byName, keyed) ||
@@ -168,7 +179,7 @@ void cpxCheckValues(const cpxValues *values, cpxLoading *loading) {
         if (value->type >= BODY && value->type <= CONVEYOR && value->integer &&
             !cpxFindLoadedObject(loading, (uint64_t)value->integer, (cpxObjectKind)value->type))
             cpxRefuseRow(&loading->reader.rows, NULL, "the value \"%s\" is a %s that is missing",
-                         cpxPhraseName(value->name).text, typeWords[value->type]);
+                         cpxPhraseName(value->name).text, valueTypeWords[value->type]);
     }
 }
 
@@ -251,7 +262,7 @@ static const cpxValue *exchange(cpxArchive *archive, const char *name, cpxValue 
         return stored;
     fail(archive, CPX_ERROR_STATE,
          "the value \"%s\" was saved as %s and is asked for as %s; give the new one another name",
-         cpxPhraseName(value.name).text, typeWords[stored->type], typeWords[value.type]);
+         cpxPhraseName(value.name).text, valueTypeWords[stored->type], valueTypeWords[value.type]);
     return NULL;
 }
 
@@ -400,7 +411,7 @@ static void *exchangeObject(cpxArchive *archive, const char *name, cpxObject obj
     const bool isGames = archive->saving && isGameOwned(archive->world, object.kind, address);
     const cpxValue *stored = exchange(
         archive, name,
-        (cpxValue){.type = (Type)object.kind, .integer = (int64_t)id, .isGameOwned = isGames});
+        (cpxValue){.type = (ValueType)object.kind, .integer = (int64_t)id, .isGameOwned = isGames});
     if (!stored)
         return !archive->loading || isInPlay(archive->world, object.kind, address) ? address : NULL;
     if (!stored->integer) return NULL;

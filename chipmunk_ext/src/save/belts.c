@@ -4,20 +4,20 @@
 #include "../conveyor/belt.h"
 #include "loading.h"
 
-typedef struct Counter {
+typedef struct BeltCounter {
     uint64_t made;
-} Counter;
+} BeltCounter;
 
-#define ROW Counter
-static const cpxColumn counterColumns[] = {CPX_UNSIGNED("made", made, 0, CPX_MOST_ID / 100)};
-static const cpxSchema counterSchema = CPX_SCHEMA("conveyors", 0, counterColumns);
+#define ROW BeltCounter
+static const cpxColumn beltCounterColumns[] = {CPX_UNSIGNED("made", made, 0, CPX_MOST_ID / 100)};
+static const cpxSchema beltCounterSchema = CPX_SCHEMA("conveyors", 0, beltCounterColumns);
 #undef ROW
 
 typedef struct Labels {
     cpxReference group, collisionType, userData;
 } Labels;
 
-typedef struct Row {
+typedef struct BeltRow {
     uint64_t id;
     bool isFloor;
     cpxFloats points;
@@ -25,9 +25,9 @@ typedef struct Row {
     cpxBeltState state;
     Labels applied, wanted;
     cpxNumbers shapes, bodies;
-} Row;
+} BeltRow;
 
-static const char *const typeWords[] = {"belt", "floor", NULL};
+static const char *const beltTypeWords[] = {"belt", "floor", NULL};
 static const char *const teleportWords[] = {[CPX_TELEPORT_NONE] = "none",
                                             [CPX_TELEPORT_WANTED] = "wanted",
                                             [CPX_TELEPORT_DONE] = "done",
@@ -52,10 +52,10 @@ static const char *const teleportWords[] = {[CPX_TELEPORT_NONE] = "none",
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW BeltRow
+static const cpxColumn beltColumns[] = {
     CPX_UNSIGNED("id", id, CPX_ID),
-    CPX_CHOICE("type", isFloor, typeWords),
+    CPX_CHOICE("type", isFloor, beltTypeWords),
     CPX_FLOAT_LIST("points", points, VALUE),
     CPX_FLOATS("radius", radius, AMOUNT),
     CPX_FLOATS("gravity", gravity, AMOUNT),
@@ -80,9 +80,10 @@ static const cpxColumn columns[] = {
     CPX_NUMBER_LIST("shapes", shapes),
     CPX_NUMBER_LIST("bodies", bodies),
 };
-static const cpxSchema schema = CPX_SCHEMA("conveyor", 1, columns);
+static const cpxSchema beltSchema = CPX_SCHEMA("conveyor", 1, beltColumns);
+#undef ROW
 
-static uint64_t idOf(const cpxConveyor *belt) {
+static uint64_t idOfBelt(const cpxConveyor *belt) {
     return belt->serial * CPX_ID_SERIES + CPX_SERIES_CONVEYOR;
 }
 
@@ -90,7 +91,7 @@ void cpxRegisterBelts(cpxBelts *belts, cpxSaving *saving) {
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) {
         cpxConveyor *belt = cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i);
-        cpxRegisterForSave(saving, CPX_OBJECT_CONVEYOR, belt, idOf(belt));
+        cpxRegisterForSave(saving, CPX_OBJECT_CONVEYOR, belt, idOfBelt(belt));
     }
 }
 
@@ -115,28 +116,28 @@ static void saveBelt(cpxSaving *saving, const cpxConveyor *belt) {
         ids[count + i] = cpxMentionObject(saving, CPX_OBJECT_BODY, cpShapeGetBody(part));
     }
     const cpxPath *path = belt->path;
-    Row row = {idOf(belt),
-               path->isFloor,
-               {&path->points->x, 2 * (size_t)path->pointCount},
-               path->radius,
-               belt->gravity,
-               belt->state,
-               .shapes = {ids, count},
-               .bodies = {ids + count, count}};
+    BeltRow row = {idOfBelt(belt),
+                   path->isFloor,
+                   {&path->points->x, 2 * (size_t)path->pointCount},
+                   path->radius,
+                   belt->gravity,
+                   belt->state,
+                   .shapes = {ids, count},
+                   .bodies = {ids + count, count}};
     row.wanted = referTo(saving, &belt->state.wanted);
     row.applied = referTo(saving, &belt->state.applied);
     cpxPutRow(&saving->writer, &row);
 }
 
 void cpxSaveBelts(cpxBelts *belts, cpxSaving *saving) {
-    cpxPutOnlyRow(&saving->writer, &counterSchema, &(Counter){belts->lastSerial});
-    cpxBeginTable(&saving->writer, &schema);
+    cpxPutOnlyRow(&saving->writer, &beltCounterSchema, &(BeltCounter){belts->lastSerial});
+    cpxBeginTable(&saving->writer, &beltSchema);
     const size_t count = cpxBeltsListInPlay(belts);
     for (size_t i = 0; i < count; i++) saveBelt(saving, cpxBeltListAt(belts, CPX_BELTS_IN_PLAY, i));
     cpxEndTable(&saving->writer);
 }
 
-static const char *faultOf(const cpxBelts *belts, const Row *row) {
+static const char *faultOfBelt(const cpxBelts *belts, const BeltRow *row) {
     const cpxBeltState *state = &row->state;
     if (row->id / CPX_ID_SERIES > belts->arrivingLastSerial) return "its id has not been given yet";
     if (row->points.count % 2 || row->shapes.count != row->bodies.count)
@@ -153,7 +154,7 @@ static const char *faultOf(const cpxBelts *belts, const Row *row) {
 }
 
 /// NULL after a failure.
-static cpxPath *newPath(cpxRows *rows, const Row *row) {
+static cpxPath *newPath(cpxRows *rows, const BeltRow *row) {
     cpxPath *path = NULL;
     const cpxStatus status = cpxPathNew(&path, (int)(row->points.count / 2),
                                         (const cpVect *)(const void *)row->points.items,
@@ -176,7 +177,7 @@ static cpxPath *newPath(cpxRows *rows, const Row *row) {
 
 /// A build with other floats may count a path's segments differently. The belt then gets new parts,
 /// and their contacts begin again. `original` is NULL, or a live belt whose parts are alike.
-static void addParts(cpxLoading *loading, const Row *row, const cpxConveyor *belt,
+static void addParts(cpxLoading *loading, const BeltRow *row, const cpxConveyor *belt,
                      const cpxConveyor *original) {
     const size_t count = cpxBeltCountParts(belt);
     const bool areSame = count == row->shapes.count;
@@ -201,7 +202,7 @@ static void fixLater(cpxLoading *loading, const Labels *labels, cpxSettings *set
 }
 
 /// The belt that the row was saved from, if it is still there.
-static cpxConveyor *findOriginal(const cpxLoading *loading, const Row *row) {
+static cpxConveyor *findOriginal(const cpxLoading *loading, const BeltRow *row) {
     cpxEntry *entry = cpxMapGet(&loading->originals, row->id);
     cpxConveyor *belt = entry ? cpxBeltOfEntry(entry) : NULL;
     return belt && belt->path->isFloor == row->isFloor && belt->gravity == row->gravity ? belt
@@ -218,9 +219,9 @@ static bool haveLikeParts(const cpxConveyor *original, const cpxConveyor *copy) 
            old->radius == fresh->radius && old->lead == fresh->lead;
 }
 
-static void readRow(cpxBelts *belts, cpxLoading *loading, const Row *row) {
+static void readBelt(cpxBelts *belts, cpxLoading *loading, const BeltRow *row) {
     cpxRows *rows = &loading->reader.rows;
-    const char *fault = faultOf(belts, row);
+    const char *fault = faultOfBelt(belts, row);
     if (fault) cpxRefuseRow(rows, row, "%s", fault);
     cpxPath *path = fault ? NULL : newPath(rows, row);
     if (!path) return;
@@ -248,22 +249,22 @@ static void readRow(cpxBelts *belts, cpxLoading *loading, const Row *row) {
 }
 
 void cpxPrepareBelts(cpxBelts *belts, cpxLoading *loading) {
-    Counter counter;
-    if (!cpxTakeOnlyRow(&loading->reader, &counterSchema, &counter)) return;
+    BeltCounter counter;
+    if (!cpxTakeOnlyRow(&loading->reader, &beltCounterSchema, &counter)) return;
     belts->arrivingLastSerial = counter.made;
-    cpxBeginReading(&loading->reader, &schema);
-    for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(belts, loading, &row);
+    cpxBeginReading(&loading->reader, &beltSchema);
+    for (BeltRow row; cpxTakeRow(&loading->reader, &row);) readBelt(belts, loading, &row);
 }
 
 /// Frees a belt that was never in play, with whatever parts it has.
-static void discard(cpxConveyor *belt) {
+static void discardBelt(cpxConveyor *belt) {
     cpxBeltDiscardParts(belt);
     cpxLedgerForget(&belt->world->ledger, &belt->entry);
     belt->entry.klass->release(&belt->entry);
 }
 
 void cpxAbandonBelts(cpxBelts *belts) {
-    while (belts->arriving.count) discard(belts->arriving.items[--belts->arriving.count]);
+    while (belts->arriving.count) discardBelt(belts->arriving.items[--belts->arriving.count]);
 }
 
 /// The original keeps its own parts if the copy's have been moved into them, and else takes those.
@@ -280,7 +281,7 @@ static void moveInto(cpxConveyor *original, cpxConveyor *copy, const cpxLoading 
         for (size_t i = 0; i < cpxBeltCountParts(original); i++)
             cpxPartOfBody(cpShapeGetBody(cpxBeltPart(original, i)))->belt = original;
     }
-    discard(copy);
+    discardBelt(copy);
 }
 
 void cpxLoadBelts(cpxBelts *belts, const cpxLoading *loading) {

@@ -8,8 +8,8 @@ CPX_COVERS(cpxBodyProperties, 8);
 CPX_COVERS(cpxBodyVelocity, 2);
 CPX_COVERS(cpxBodyMotion, 10);
 
-typedef enum Type { DYNAMIC, KINEMATIC, STATIC } Type;
-static const char *const typeWords[] = {"dynamic", "kinematic", "static", NULL};
+typedef enum BodyType { DYNAMIC, KINEMATIC, STATIC } BodyType;
+static const char *const bodyTypeWords[] = {"dynamic", "kinematic", "static", NULL};
 
 /// By cpxRegistration. A body is "automatic" unless the game has had a say.
 static const char *const registrationWords[] = {[CPX_UNDECIDED] = "automatic",
@@ -17,22 +17,22 @@ static const char *const registrationWords[] = {[CPX_UNDECIDED] = "automatic",
                                                 [CPX_UNREGISTERED] = "unregistered",
                                                 NULL};
 
-typedef struct Row {
+typedef struct BodyRow {
     cpBody body;
     uint64_t id, group; ///< The latter is the first of those that it sleeps with, or 0.
-    Type type;
+    BodyType type;
     cpVect position, rotation;
     cpxReference userData;
     cpxSlice velocityFunc, positionFunc;
     cpxNumbers joints;
     bool isImmune, isSealed, isHashedWhenOut;
     cpxRegistration registration;
-} Row;
+} BodyRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW BodyRow
+static const cpxColumn bodyColumns[] = {
     CPX_UNSIGNED("id", id, CPX_ID),
-    CPX_CHOICE("type", type, typeWords),
+    CPX_CHOICE("type", type, bodyTypeWords),
     CPX_FLOATS("mass", body.m, CPX_AMOUNT_OR_INFINITY),
     CPX_FLOATS("moment", body.i, CPX_AMOUNT_OR_INFINITY),
     CPX_FLOATS("centerOfGravity", body.cog, CPX_FINITE),
@@ -57,17 +57,18 @@ static const cpxColumn columns[] = {
     CPX_UNSIGNED("immune", isImmune, CPX_FLAG),
     CPX_CHOICE("registration", registration, registrationWords),
 };
-static const cpxSchema schemas[] = {CPX_SCHEMA("body", 1, columns),
-                                    CPX_SCHEMA("loose body", 1, columns)};
+static const cpxSchema bodySchemas[] = {CPX_SCHEMA("body", 1, bodyColumns),
+                                        CPX_SCHEMA("loose body", 1, bodyColumns)};
+#undef ROW
 
 bool cpxIsSolvable(const cpBody *body) {
     return body->m >= 1 / CPX_MOST_VALUE && body->i >= 1 / CPX_MOST_VALUE;
 }
 
-static bool check(cpxRows *rows, const Row *row, bool loose) {
+static bool checkBodyRow(cpxRows *rows, const BodyRow *row, bool loose) {
     const cpBody *body = &row->body;
     if (row->type == DYNAMIC ? body->m > CPX_MOST_VALUE : cpxIsDynamic(body))
-        return cpxRefuseRow(rows, row, "it is %s, but its mass is %g", typeWords[row->type],
+        return cpxRefuseRow(rows, row, "it is %s, but its mass is %g", bodyTypeWords[row->type],
                             (double)body->m);
     if (!loose && !cpxIsSolvable(body))
         return cpxRefuseRow(rows, row,
@@ -108,19 +109,19 @@ static cpxRegistration registrationOf(const cpxWorld *world, const cpxTracked *t
 static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
     const cpxChipmunk *chipmunk = &saving->tracker->physics.chipmunk;
     const cpxTracked *tracked = cpxTrackerFind(saving->tracker, body);
-    Row row = {.body = *body,
-               .id = cpxMentionObject(saving, CPX_OBJECT_BODY, body),
-               .group = cpxMentionObject(saving, CPX_OBJECT_BODY, body->sleeping.root),
-               .type = cpxIsStatic(body)    ? STATIC
-                       : cpxIsDynamic(body) ? DYNAMIC
-                                            : KINEMATIC,
-               .position = {body->transform.tx, body->transform.ty},
-               .rotation = {body->transform.a, body->transform.b},
-               .joints = listJoints(saving, body),
-               .isSealed = tracked && tracked->isSealed,
-               .isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, body),
-               .isImmune = tracked && tracked->entry.immuneSlot,
-               .registration = registrationOf(saving->world, tracked)};
+    BodyRow row = {.body = *body,
+                   .id = cpxMentionObject(saving, CPX_OBJECT_BODY, body),
+                   .group = cpxMentionObject(saving, CPX_OBJECT_BODY, body->sleeping.root),
+                   .type = cpxIsStatic(body)    ? STATIC
+                           : cpxIsDynamic(body) ? DYNAMIC
+                                                : KINEMATIC,
+                   .position = {body->transform.tx, body->transform.ty},
+                   .rotation = {body->transform.a, body->transform.b},
+                   .joints = listJoints(saving, body),
+                   .isSealed = tracked && tracked->isSealed,
+                   .isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, body),
+                   .isImmune = tracked && tracked->entry.immuneSlot,
+                   .registration = registrationOf(saving->world, tracked)};
     row.userData = cpxReferToData(saving, body->userData);
     untag(&row.body);
     if (row.type != DYNAMIC) row.body.sleeping.idleTime = 0;
@@ -131,7 +132,7 @@ static void saveBody(cpxSaving *saving, cpBody *body, bool loose) {
         row.positionFunc =
             cpxNameOfFunc(saving, &row, (cpxAnyFunc)body->position_func, CPX_ROLE_POSITION);
     cpxPutRow(&saving->writer, &row);
-    check(&saving->writer.rows, &row, loose);
+    checkBodyRow(&saving->writer.rows, &row, loose);
 }
 
 /// cpBodySetType wakes no body that it makes static or kinematic, which so stays in its group. If
@@ -145,14 +146,14 @@ static void checkListing(cpxSaving *saving, cpBody *body, int slot) {
         seenAt != slot && seenAt >= 0 && seenAt < awake->num && awake->arr[seenAt] == body;
     if (isTwice || (body->sleeping.root && !cpxIsDynamic(body)))
         cpxRowsFail(&saving->writer.rows, CPX_ERROR_RANGE,
-                    &(Row){.id = cpxMentionObject(saving, CPX_OBJECT_BODY, body)},
+                    &(BodyRow){.id = cpxMentionObject(saving, CPX_OBJECT_BODY, body)},
                     "its type was changed while it slept, which spoils Chipmunk's lists; call "
                     "cpBodyActivate before cpBodySetType");
 }
 
 void cpxSaveBodies(cpxSaving *saving, bool loose) {
     const cpSpace *space = saving->tracker->space;
-    cpxBeginTable(&saving->writer, &schemas[loose]);
+    cpxBeginTable(&saving->writer, &bodySchemas[loose]);
     for (size_t i = 0; loose && i < saving->mentions.count; i++) {
         if (saving->mentions.items[i].kind == CPX_OBJECT_BODY)
             saveBody(saving, saving->mentions.items[i].object, true);
@@ -172,7 +173,7 @@ void cpxSaveBodies(cpxSaving *saving, bool loose) {
 }
 
 /// The body that the row is of: a belt's part, the space's static body or a new one.
-static cpxLoadedObject *arrive(cpxLoading *loading, const Row *row, bool loose) {
+static cpxLoadedObject *arrive(cpxLoading *loading, const BodyRow *row, bool loose) {
     cpxRows *rows = &loading->reader.rows;
     cpxLoadedObject *arrival = cpxFindLoadedObject(loading, row->id, CPX_OBJECT_BODY);
     const bool isStaticBody = row->id == loading->staged->staticBodyId;
@@ -185,12 +186,12 @@ static cpxLoadedObject *arrive(cpxLoading *loading, const Row *row, bool loose) 
     arrival->hasRow = true;
     if (arrival->isLoose != loose) cpxRefuseRow(rows, row, "its id is of another series");
     if (isStaticBody ? loose || row->type != STATIC : arrival->isPart && row->type == DYNAMIC)
-        cpxRefuseRow(rows, row, "it cannot be %s", loose ? "loose" : typeWords[row->type]);
+        cpxRefuseRow(rows, row, "it cannot be %s", loose ? "loose" : bodyTypeWords[row->type]);
     return rows->status == CPX_OK && arrival->object ? arrival : NULL;
 }
 
-static void fill(cpxLoading *loading, const Row *row, const cpxLoadedObject *arrival,
-                 cpBody *body) {
+static void fillBody(cpxLoading *loading, const BodyRow *row, const cpxLoadedObject *arrival,
+                     cpBody *body) {
     const cpxChipmunk *chipmunk = &loading->tracker->physics.chipmunk;
     const cpBodyPositionFunc ownMove = body->position_func;
     const cpVect rotation = row->rotation;
@@ -220,7 +221,7 @@ void cpxFillBody(cpBody *body, const cpBody *staged) {
 }
 
 /// A sleeping group's rows follow one another. `above` is the body of the row above.
-static void joinGroup(cpxLoading *loading, const Row *row, cpBody *body, cpBody *above) {
+static void joinGroup(cpxLoading *loading, const BodyRow *row, cpBody *body, cpBody *above) {
     const cpxLoadedObject *root = cpxFindLoadedObject(loading, row->group, CPX_OBJECT_BODY);
     if (row->group == row->id) {
         body->sleeping.root = body;
@@ -236,13 +237,13 @@ static void joinGroup(cpxLoading *loading, const Row *row, cpBody *body, cpBody 
 
 void cpxReadBodyRows(cpxLoading *loading, bool loose) {
     cpxReader *reader = &loading->reader;
-    cpxBeginReading(reader, &schemas[loose]);
+    cpxBeginReading(reader, &bodySchemas[loose]);
     cpBody *above = NULL;
-    for (Row row; cpxTakeRow(reader, &row) && check(&reader->rows, &row, loose);) {
+    for (BodyRow row; cpxTakeRow(reader, &row) && checkBodyRow(&reader->rows, &row, loose);) {
         cpxLoadedObject *arrival = arrive(loading, &row, loose);
         if (!arrival) continue;
         cpBody *body = cpxStagedBody(loading, arrival->object);
-        fill(loading, &row, arrival, body);
+        fillBody(loading, &row, arrival, body);
         if (row.group) joinGroup(loading, &row, body, above);
         above = body;
         arrival->isSealed = row.isSealed;

@@ -23,7 +23,7 @@ static const char *const stateWords[] = {[CP_ARBITER_STATE_FIRST_COLLISION] = "f
 /// handlers of its last touch. So those are stored, by their types.
 typedef enum Label { HANDLER_A, HANDLER_B, WILDCARD_A, WILDCARD_B, USER_DATA, LABELS } Label;
 
-typedef struct Head {
+typedef struct ContactHead {
     uint64_t shapes[2];
     enum cpArbiterState state;
     cpBool isSolid, isSwapped;
@@ -31,16 +31,16 @@ typedef struct Head {
     cpVect normal, surfaceVelocity;
     cpFloat elasticity, friction;
     cpxReference labels[LABELS];
-} Head;
+} ContactHead;
 
-typedef struct Row {
-    Head head;
+typedef struct ContactRow {
+    ContactHead head;
     cpxFloats impulses, offsets, masses;
     cpxNumbers features;
-} Row;
+} ContactRow;
 
 struct cpxStagedPair {
-    Head head;
+    ContactHead head;
     uint64_t key;
     struct cpContact contacts[MOST];
     int count;
@@ -49,8 +49,8 @@ struct cpxStagedPair {
     cpxPair *made;
 };
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW ContactRow
+static const cpxColumn contactColumns[] = {
     CPX_UNSIGNED("shapeA", head.shapes[0], CPX_ID),
     CPX_UNSIGNED("shapeB", head.shapes[1], CPX_ID),
     CPX_CHOICE("state", head.state, stateWords),
@@ -72,9 +72,10 @@ static const cpxColumn columns[] = {
     CPX_REFERENCE("wildcardTypeB", head.labels[WILDCARD_B]),
     CPX_UNSIGNED("swapped", head.isSwapped, CPX_FLAG),
 };
-static const cpxSchema schema = CPX_SCHEMA("contact", 2, columns);
+static const cpxSchema contactSchema = CPX_SCHEMA("contact", 2, contactColumns);
+#undef ROW
 
-static void describeHead(cpxSaving *saving, const cpxPair *pair, Head *head) {
+static void describeHead(cpxSaving *saving, const cpxPair *pair, ContactHead *head) {
     const cpArbiter *arbiter = &pair->arbiter;
     const cpTimestamp now = saving->tracker->space->stamp;
     head->shapes[0] = cpxShapeId(arbiter->a);
@@ -102,7 +103,7 @@ static void savePair(cpxSaving *saving, const cpxPair *pair) {
     const size_t count = (size_t)arbiter->count;
     cpFloat impulses[MOST][2], offsets[MOST][4], masses[MOST][2];
     uint64_t features[MOST][2];
-    Row row = {.impulses = {*impulses, 2 * count}, .features = {*features, 2 * count}};
+    ContactRow row = {.impulses = {*impulses, 2 * count}, .features = {*features, 2 * count}};
     describeHead(saving, pair, &row.head);
     for (size_t i = 0; i < count; i++) {
         const struct cpContact *contact = &arbiter->contacts[i];
@@ -144,7 +145,7 @@ void cpxSaveContacts(cpxSaving *saving) {
         cpxRowsOutOfMemory(&saving->writer.rows);
         return;
     }
-    cpxBeginTable(&saving->writer, &schema);
+    cpxBeginTable(&saving->writer, &contactSchema);
     size_t next = 0;
     for (const cpxPair *pair = pairs->first; pair; pair = pair->chain.next) {
         for (; next < sleeping->count && sleeping->items[next].key < pair->key; next++)
@@ -155,7 +156,8 @@ void cpxSaveContacts(cpxSaving *saving) {
     cpxEndTable(&saving->writer);
 }
 
-static bool check(cpxLoading *loading, const Row *row, const cpShape *a, const cpShape *b) {
+static bool checkContactRow(cpxLoading *loading, const ContactRow *row, const cpShape *a,
+                            const cpShape *b) {
     cpxRows *rows = &loading->reader.rows;
     const size_t count = row->impulses.count / 2;
     if (a->body == b->body) return cpxRefuseRow(rows, row, "its shapes are on one body");
@@ -174,7 +176,7 @@ static bool check(cpxLoading *loading, const Row *row, const cpShape *a, const c
     return true;
 }
 
-static cpxStagedPair stage(cpxLoading *loading, const Row *row, const cpShape *a,
+static cpxStagedPair stage(cpxLoading *loading, const ContactRow *row, const cpShape *a,
                            const cpShape *b) {
     const cpBody *owner =
         cpxSleepOwner(cpxStagedBody(loading, a->body), cpxStagedBody(loading, b->body));
@@ -197,7 +199,7 @@ static cpxStagedPair stage(cpxLoading *loading, const Row *row, const cpShape *a
     return staged;
 }
 
-static void readRow(cpxLoading *loading, const Row *row) {
+static void readContact(cpxLoading *loading, const ContactRow *row) {
     cpxRows *rows = &loading->reader.rows;
     const cpxLoadedObject *a = cpxFindLoadedObject(loading, row->head.shapes[0], CPX_OBJECT_SHAPE),
                           *b = cpxFindLoadedObject(loading, row->head.shapes[1], CPX_OBJECT_SHAPE);
@@ -205,7 +207,7 @@ static void readRow(cpxLoading *loading, const Row *row) {
         cpxRefuseRow(rows, row, "a shape is missing from the space");
         return;
     }
-    if (!a->object || !b->object || !check(loading, row, a->object, b->object)) return;
+    if (!a->object || !b->object || !checkContactRow(loading, row, a->object, b->object)) return;
     cpxStagedPair pair = stage(loading, row, a->object, b->object);
     // The slot is known once the pair has been made.
     const size_t fixupsBefore = loading->fixups.count;
@@ -228,8 +230,8 @@ void cpxReadContactRows(cpxLoading *loading) {
     // inflate.
     if (!CPX_RESERVE(loading->staged->pairs, loading->tracker->space->cachedArbiters->entries))
         cpxRowsOutOfMemory(&loading->reader.rows);
-    cpxBeginReading(&loading->reader, &schema);
-    for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(loading, &row);
+    cpxBeginReading(&loading->reader, &contactSchema);
+    for (ContactRow row; cpxTakeRow(&loading->reader, &row);) readContact(loading, &row);
 }
 
 static void findHandlers(cpxLoading *loading, const cpxStagedPair *staged) {
@@ -247,7 +249,7 @@ static void findHandlers(cpxLoading *loading, const cpxStagedPair *staged) {
 }
 
 static cpxPair *makePair(cpxTracker *tracker, const cpxStagedPair *staged) {
-    const Head *head = &staged->head;
+    const ContactHead *head = &staged->head;
     uint32_t proxies[2];
     cpxProxiesOfKey(tracker->physics.phase, staged->key, proxies);
     cpxPair *pair = cpxPairNew(&tracker->physics.pairs, proxies[0], proxies[1]);

@@ -6,7 +6,7 @@
 CPX_COVERS(cpxJointSettings, 11);
 
 /// Less 1, the numbers that cpxJointKindNumber gives.
-typedef enum Type {
+typedef enum JointType {
     PIVOT,
     PIN,
     SLIDE,
@@ -18,16 +18,16 @@ typedef enum Type {
     GEAR,
     MOTOR,
     TYPES
-} Type;
+} JointType;
 
-static const char *const typeWords[TYPES + 1] = {"pivot",  "pin",          "slide",       "groove",
-                                                 "spring", "rotarySpring", "rotaryLimit", "ratchet",
-                                                 "gear",   "motor"};
+static const char *const jointTypeWords[TYPES + 1] = {
+    "pivot",        "pin",         "slide",   "groove", "spring",
+    "rotarySpring", "rotaryLimit", "ratchet", "gear",   "motor"};
 
-typedef struct Row {
+typedef struct JointRow {
     cpConstraint joint;
     uint64_t id, bodies[2];
-    Type type;
+    JointType type;
     cpVect anchorA, anchorB, grooveA, grooveB, grooveNormal, impulse;
     cpFloat distance, min, max, rest, stiffness, damping, angle, phase, ratchet, ratio, rate;
     cpFloat inverseRatio;
@@ -35,12 +35,12 @@ typedef struct Row {
     cpxReference userData;
     cpxSlice preSolveFunc, postSolveFunc, springFunc;
     bool isHashedWhenOut;
-} Row;
+} JointRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW JointRow
+static const cpxColumn jointColumns[] = {
     CPX_UNSIGNED("id", id, CPX_ID),
-    CPX_CHOICE("type", type, typeWords),
+    CPX_CHOICE("type", type, jointTypeWords),
     CPX_UNSIGNED("bodyA", bodies[0], CPX_ID),
     CPX_UNSIGNED("bodyB", bodies[1], CPX_ID),
     CPX_FLOATS("maxForce", joint.maxForce, CPX_AMOUNT_OR_INFINITY),
@@ -70,11 +70,12 @@ static const cpxColumn columns[] = {
     CPX_TEXT("springFunc", springFunc),
     CPX_UNSIGNED("hashedWhenLoose", isHashedWhenOut, CPX_FLAG),
 };
-static const cpxSchema schemas[] = {CPX_SCHEMA("constraint", 1, columns),
-                                    CPX_SCHEMA("loose constraint", 1, columns)};
+static const cpxSchema jointSchemas[] = {CPX_SCHEMA("constraint", 1, jointColumns),
+                                         CPX_SCHEMA("loose constraint", 1, jointColumns)};
+#undef ROW
 
 /// Where a row has each of a kind's own fields, in the order of its table. 0 ends them.
-#define AT(member) offsetof(Row, member)
+#define AT(member) offsetof(JointRow, member)
 static const size_t homes[TYPES][7] = {
     [PIVOT] = {AT(anchorA), AT(anchorB)},
     [PIN] = {AT(anchorA), AT(anchorB), AT(distance)},
@@ -88,7 +89,7 @@ static const size_t homes[TYPES][7] = {
     [MOTOR] = {AT(rate)},
 };
 
-static void copySettings(Row *row, cpConstraint *joint, const cpxJointKind *kind, bool toRow) {
+static void copySettings(JointRow *row, cpConstraint *joint, const cpxJointKind *kind, bool toRow) {
     for (size_t i = 0; i <= kind->settings.count; i++) {
         const bool isImpulse = i == kind->settings.count;
         CPX_ASSERT(isImpulse == !homes[row->type][i]);
@@ -100,7 +101,7 @@ static void copySettings(Row *row, cpConstraint *joint, const cpxJointKind *kind
 }
 
 /// Chipmunk's own function for a spring, which it does not export.
-static cpxAnyFunc stockSpring(Type type) {
+static cpxAnyFunc stockSpring(JointType type) {
     cpDampedSpring spring;
     cpDampedRotarySpring rotary;
     if (type == SPRING)
@@ -121,14 +122,14 @@ static double leverage(const cpBody *body, cpVect anchor, double error) {
 }
 
 /// Chipmunk finds the point in a groove from the world's origin, taking the normal to be a unit.
-static double grooveLeverage(const Row *row, const cpBody *body) {
+static double grooveLeverage(const JointRow *row, const cpBody *body) {
     const double stretch = cpvlengthsq(cpTransformVect(body->transform, row->grooveNormal));
     const double error = stretch == 0 ? 0 : (fabs(stretch - 1) + 4 * EPSILON) * cpvlength(body->p);
     return fmax(leverage(body, row->grooveA, error), leverage(body, row->grooveB, error));
 }
 
 /// Chipmunk aborts if a joint's effective mass is infinite, or rounds to that.
-static bool isSolvable(const Row *row, const cpBody *a, const cpBody *b) {
+static bool isSolvable(const JointRow *row, const cpBody *a, const cpBody *b) {
     if (!cpxIsSolvable(a) || !cpxIsSolvable(b)) return false;
     // The step passes over such a joint.
     if (!cpxIsDynamic(a) && !cpxIsDynamic(b)) return true;
@@ -140,7 +141,8 @@ static bool isSolvable(const Row *row, const cpBody *a, const cpBody *b) {
     return give * give > 0 && (ofA + leverage(b, row->anchorB, 0)) * EPSILON * 8 <= give;
 }
 
-static bool check(cpxRows *rows, const Row *row, const cpBody *a, const cpBody *b, bool loose) {
+static bool checkJointRow(cpxRows *rows, const JointRow *row, const cpBody *a, const cpBody *b,
+                          bool loose) {
     if (!a || !b || a == b)
         return cpxRefuseRow(rows, row, "a body is missing, or both are the same");
     return loose || isSolvable(row, a, b) ||
@@ -150,13 +152,13 @@ static bool check(cpxRows *rows, const Row *row, const cpBody *a, const cpBody *
 static void saveJoint(cpxSaving *saving, cpConstraint *joint, bool loose) {
     cpxRows *rows = &saving->writer.rows;
     const cpxJointKind *kind = cpxJointKindOf(joint);
-    Row row = {.joint = *joint, .id = cpxMentionObject(saving, CPX_OBJECT_CONSTRAINT, joint)};
+    JointRow row = {.joint = *joint, .id = cpxMentionObject(saving, CPX_OBJECT_CONSTRAINT, joint)};
     if (!kind) {
         cpxRowsFail(rows, CPX_ERROR_UNSUPPORTED, &row,
                     "it is of a custom class; use one of Chipmunk's own");
         return;
     }
-    row.type = (Type)(cpxJointKindNumber(kind) - 1);
+    row.type = (JointType)(cpxJointKindNumber(kind) - 1);
     row.bodies[0] = cpxMentionObject(saving, CPX_OBJECT_BODY, joint->a);
     row.bodies[1] = cpxMentionObject(saving, CPX_OBJECT_BODY, joint->b);
     copySettings(&row, joint, kind, true);
@@ -167,7 +169,8 @@ static void saveJoint(cpxSaving *saving, cpConstraint *joint, bool loose) {
         row.springFunc = cpxNameOfFunc(saving, &row, row.spring, CPX_ROLE_SPRING);
     row.isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, joint);
     cpxPutRow(&saving->writer, &row);
-    check(rows, &row, row.bodies[0] ? joint->a : NULL, row.bodies[1] ? joint->b : NULL, loose);
+    checkJointRow(rows, &row, row.bodies[0] ? joint->a : NULL, row.bodies[1] ? joint->b : NULL,
+                  loose);
 }
 
 static void saveSleepingJoints(cpxSaving *saving) {
@@ -184,7 +187,7 @@ static void saveSleepingJoints(cpxSaving *saving) {
 
 void cpxSaveJoints(cpxSaving *saving, bool loose) {
     const cpArray *awake = saving->tracker->space->constraints;
-    cpxBeginTable(&saving->writer, &schemas[loose]);
+    cpxBeginTable(&saving->writer, &jointSchemas[loose]);
     for (size_t i = 0; loose && i < saving->mentions.count; i++) {
         if (saving->mentions.items[i].kind == CPX_OBJECT_CONSTRAINT)
             saveJoint(saving, saving->mentions.items[i].object, true);
@@ -216,7 +219,7 @@ MAKER(GearJoint, 0, 1)
 MAKER(SimpleMotor, 0)
 
 /// Of that type, with any settings. NULL if memory ran out.
-static cpConstraint *newJoint(Type type) {
+static cpConstraint *newJoint(JointType type) {
     static cpConstraint *(*const makers[TYPES])(cpBody *) = {
         newPivotJoint,   newPinJoint,           newSlideJoint,       newGrooveJoint,
         newDampedSpring, newDampedRotarySpring, newRotaryLimitJoint, newRatchetJoint,
@@ -225,7 +228,7 @@ static cpConstraint *newJoint(Type type) {
     return makers[type](&anyBody);
 }
 
-static void fill(cpxLoading *loading, Row *row, cpConstraint *joint) {
+static void fillJoint(cpxLoading *loading, JointRow *row, cpConstraint *joint) {
     row->joint.klass = joint->klass;
     *joint = row->joint;
     joint->preSolve = (cpConstraintPreSolveFunc)cpxFuncOfName(loading, row, row->preSolveFunc,
@@ -248,12 +251,12 @@ static cpBody *useBody(cpxLoading *loading, uint64_t id, bool loose) {
 
 void cpxReadJointRows(cpxLoading *loading, bool loose) {
     cpxReader *reader = &loading->reader;
-    cpxBeginReading(reader, &schemas[loose]);
-    for (Row row; cpxTakeRow(reader, &row);) {
+    cpxBeginReading(reader, &jointSchemas[loose]);
+    for (JointRow row; cpxTakeRow(reader, &row);) {
         row.joint.a = useBody(loading, row.bodies[0], loose);
         row.joint.b = useBody(loading, row.bodies[1], loose);
-        if (!check(&reader->rows, &row, cpxStagedBody(loading, row.joint.a),
-                   cpxStagedBody(loading, row.joint.b), loose))
+        if (!checkJointRow(&reader->rows, &row, cpxStagedBody(loading, row.joint.a),
+                           cpxStagedBody(loading, row.joint.b), loose))
             return;
         cpxLoadedObject *arrival =
             cpxAddLoadedObject(loading, &row, row.id, CPX_OBJECT_CONSTRAINT, NULL);
@@ -264,7 +267,7 @@ void cpxReadJointRows(cpxLoading *loading, bool loose) {
         arrival->hasRow = true;
         arrival->object = newJoint(row.type);
         if (arrival->object) {
-            fill(loading, &row, arrival->object);
+            fillJoint(loading, &row, arrival->object);
         } else {
             cpxRowsOutOfMemory(&reader->rows);
         }

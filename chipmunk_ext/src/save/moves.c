@@ -2,17 +2,17 @@
 #include "../world/moves.h"
 #include "loading.h"
 
-typedef struct Head {
+typedef struct MoveHead {
     double duration;
-} Head;
+} MoveHead;
 
-#define ROW Head
+#define ROW MoveHead
 static const cpxColumn headColumns[] = {CPX_DOUBLES("duration", duration, CPX_AMOUNT)};
 static const cpxSchema headSchema = CPX_SCHEMA("moves", 0, headColumns);
 #undef ROW
 
 #define ROW cpxMove
-static const cpxColumn columns[] = {
+static const cpxColumn moveColumns[] = {
     CPX_UNSIGNED("body", body, CPX_ID),
     CPX_DOUBLES("x", x, CPX_FINITE),
     CPX_DOUBLES("y", y, CPX_FINITE),
@@ -20,11 +20,12 @@ static const cpxColumn columns[] = {
     CPX_DOUBLES("elapsed", elapsed, CPX_AMOUNT),
     CPX_UNSIGNED("arrived", hasArrived, CPX_FLAG),
 };
-static const cpxSchema schema = CPX_SCHEMA("move", 1, columns);
+static const cpxSchema moveSchema = CPX_SCHEMA("move", 1, moveColumns);
+#undef ROW
 
 void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
-    cpxPutOnlyRow(&saving->writer, &headSchema, &(Head){moves->duration});
-    cpxBeginTable(&saving->writer, &schema);
+    cpxPutOnlyRow(&saving->writer, &headSchema, &(MoveHead){moves->duration});
+    cpxBeginTable(&saving->writer, &moveSchema);
     for (size_t i = 0; i < moves->all.count; i++) cpxPutRow(&saving->writer, &moves->all.items[i]);
     cpxEndTable(&saving->writer);
 }
@@ -32,11 +33,11 @@ void cpxSaveMoves(cpxMoves *moves, cpxSaving *saving) {
 void cpxPrepareMoves(cpxMoves *moves, cpxLoading *loading) {
     cpxReader *reader = &loading->reader;
     moves->arriving.count = 0;
-    Head head;
+    MoveHead head;
     if (!cpxTakeOnlyRow(reader, &headSchema, &head)) return;
     moves->arrivingDuration = head.duration;
     cpxMap seen = {0};
-    cpxBeginReading(reader, &schema);
+    cpxBeginReading(reader, &moveSchema);
     for (cpxMove move; cpxTakeRow(reader, &move);) {
         if (cpxMapGet(&seen, move.body)) {
             cpxRefuseRow(&reader->rows, &move, "its body has another");

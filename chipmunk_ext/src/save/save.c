@@ -16,17 +16,17 @@
 /// A timer's clock, in millionths of a step, must fit 63 bits with room to spare.
 #define MOST_FRAMES 1e12
 
-typedef struct Row {
+typedef struct WorldRow {
     cpxFrame frame;
     double dt;
     uint32_t floatBits;
     uint64_t random;
     cpxPaceState pace;
     uint64_t discrete;
-} Row;
+} WorldRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW WorldRow
+static const cpxColumn worldColumns[] = {
     CPX_UNSIGNED("frame", frame, 0, MOST_FRAMES),
     CPX_DOUBLES("timeStep", dt, 1e-9, 1e9),
     CPX_UNSIGNED("floatBits", floatBits, 32, 64),
@@ -36,8 +36,7 @@ static const cpxColumn columns[] = {
     CPX_DOUBLES("physicsStep", pace.lastStep, 1 / CPX_MOST_VALUE, CPX_MOST_VALUE),
     CPX_UNSIGNED("discrete", discrete, 0, 1),
 };
-static const cpxSchema schema = CPX_SCHEMA("world", 0, columns);
-
+static const cpxSchema worldSchema = CPX_SCHEMA("world", 0, worldColumns);
 #undef ROW
 
 typedef struct DropinRow {
@@ -52,13 +51,14 @@ static const cpxColumn dropinColumns[] = {
     CPX_UNSIGNED("ticks", ticks, 0, MOST_FRAMES),
 };
 static const cpxSchema dropinSchema = CPX_SCHEMA("dropin", 0, dropinColumns);
+#undef ROW
 
 enum { FLOAT_BITS = 8 * sizeof(cpFloat) };
 
 static void writeTables(cpxWorld *world, cpxSaving *saving) {
-    const Row row = {world->frame,           world->dt,         FLOAT_BITS,
-                     world->generator.state, world->pace.state, world->discrete.state};
-    cpxPutOnlyRow(&saving->writer, &schema, &row);
+    const WorldRow row = {world->frame,           world->dt,         FLOAT_BITS,
+                          world->generator.state, world->pace.state, world->discrete.state};
+    cpxPutOnlyRow(&saving->writer, &worldSchema, &row);
     if (world->group && !world->playsRelease1) {
         const DropinRow dropin = {*world->group->generators, *world->group->ticks};
         cpxPutOnlyRow(&saving->writer, &dropinSchema, &dropin);
@@ -100,15 +100,15 @@ cpxStatus cpxWriteSave(cpxWorld *world, cpxBytes *save, const char *caller) {
     return rows->status;
 }
 
-static bool readHead(cpxReader *reader, cpxSlice save, Row *row, const char *caller) {
+static bool readHead(cpxReader *reader, cpxSlice save, WorldRow *row, const char *caller) {
     reader->rows = (cpxRows){cpxIndexSave(&reader->index, save, caller), caller, true, NULL};
-    return cpxTakeOnlyRow(reader, &schema, row);
+    return cpxTakeOnlyRow(reader, &worldSchema, row);
 }
 
 cpxStatus cpxPeekSave(cpxSlice save, cpxSaveSummary *summary, const char *caller) {
     cpxReader *reader = cpxAllocate(1, sizeof *reader);
     if (!reader) return cpxFailMemory(caller);
-    Row row;
+    WorldRow row;
     if (readHead(reader, save, &row, caller))
         *summary = (cpxSaveSummary){row.frame, row.dt, row.floatBits};
     const cpxStatus status = reader->rows.status;
@@ -117,7 +117,7 @@ cpxStatus cpxPeekSave(cpxSlice save, cpxSaveSummary *summary, const char *caller
     return status;
 }
 
-static bool checkTimeStep(const cpxWorld *world, cpxLoading *loading, const Row *row) {
+static bool checkTimeStep(const cpxWorld *world, cpxLoading *loading, const WorldRow *row) {
     // A game that is built with floats may well hold its time step in one.
     if (loading->isLenient || row->dt == world->dt ||
         (row->floatBits != FLOAT_BITS && (float)row->dt == (float)world->dt))
@@ -201,7 +201,7 @@ static void dropPast(cpxWorld *world) {
     world->breakCount++;
 }
 
-static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const Row *row,
+static void load(cpxWorld *world, cpxLoading *loading, cpxValues *values, const WorldRow *row,
                  uint64_t checksum, uint64_t originalsChecksum) {
     cpxRows *rows = &loading->reader.rows;
     const cpxFrame left = world->frame;
@@ -294,7 +294,7 @@ static cpxStatus readSave(cpxWorld *world, cpxSlice save, cpxSlice originals, cp
     loading->funcs = &world->funcs;
     loading->isLenient = mode == CPX_LOAD_LENIENT;
     cpxValues values = {0};
-    Row row;
+    WorldRow row;
     if (readHead(&loading->reader, save, &row, caller) && checkTimeStep(world, loading, &row))
         load(world, loading, &values, &row, cpxFileKey(save), cpxFileKey(originals));
     const cpxStatus status = loading->reader.rows.status;

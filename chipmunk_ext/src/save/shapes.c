@@ -10,12 +10,12 @@ CPX_COVERS(cpxPolygonFace, 2);
 
 enum { MOST_VERTICES = 4096 };
 
-static const char *const typeWords[] = {[CP_CIRCLE_SHAPE] = "circle",
-                                        [CP_SEGMENT_SHAPE] = "segment",
-                                        [CP_POLY_SHAPE] = "polygon",
-                                        NULL};
+static const char *const shapeTypeWords[] = {[CP_CIRCLE_SHAPE] = "circle",
+                                             [CP_SEGMENT_SHAPE] = "segment",
+                                             [CP_POLY_SHAPE] = "polygon",
+                                             NULL};
 
-typedef struct Row {
+typedef struct ShapeRow {
     cpShape shape;
     uint64_t id, body;
     uint32_t lap; ///< How often the space's 32 bits of ids had come round.
@@ -24,13 +24,13 @@ typedef struct Row {
     cpxFloats points, normals, tangents;
     cpxReference userData, collisionType, group;
     bool isHashedWhenOut;
-} Row;
+} ShapeRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW ShapeRow
+static const cpxColumn shapeColumns[] = {
     CPX_UNSIGNED("id", id, CPX_ID),
     CPX_UNSIGNED("body", body, CPX_ID),
-    CPX_CHOICE("type", type, typeWords),
+    CPX_CHOICE("type", type, shapeTypeWords),
     CPX_FLOATS("radius", radius, CPX_AMOUNT),
     CPX_FLOAT_LIST("points", points, CPX_FINITE),
     CPX_FLOAT_LIST("normals", normals, -2, 2),
@@ -52,15 +52,16 @@ static const cpxColumn columns[] = {
     CPX_UNSIGNED("lap", lap, 0, UINT32_MAX),
     CPX_UNSIGNED("hashedWhenLoose", isHashedWhenOut, CPX_FLAG),
 };
-static const cpxSchema schemas[] = {CPX_SCHEMA("shape", 1, columns),
-                                    CPX_SCHEMA("loose shape", 1, columns)};
+static const cpxSchema shapeSchemas[] = {CPX_SCHEMA("shape", 1, shapeColumns),
+                                         CPX_SCHEMA("loose shape", 1, shapeColumns)};
+#undef ROW
 
 static cpVect vectorAt(cpxFloats floats, size_t index) {
     return cpv(floats.items[2 * index], floats.items[2 * index + 1]);
 }
 
 /// What is wrong with a polygon, or NULL. Rounding to floats must not make anything so.
-static const char *polygonFault(const Row *row) {
+static const char *polygonFault(const ShapeRow *row) {
     const size_t count = row->points.count / 2;
     cpBB box = cpBBNewForCircle(vectorAt(row->points, 0), 0);
     for (size_t i = 1; i < count; i++) box = cpBBExpand(box, vectorAt(row->points, i));
@@ -84,7 +85,7 @@ static const char *polygonFault(const Row *row) {
     return perimeter > 2.001 * (box.r - box.l + box.t - box.b) ? "it crosses itself" : fault;
 }
 
-static bool check(cpxRows *rows, const Row *row) {
+static bool checkShapeRow(cpxRows *rows, const ShapeRow *row) {
     const size_t points = row->points.count, normals = row->normals.count;
     const bool isWhole[] = {[CP_CIRCLE_SHAPE] = points == 2,
                             [CP_SEGMENT_SHAPE] =
@@ -93,7 +94,7 @@ static bool check(cpxRows *rows, const Row *row) {
                                               points <= 2 * MOST_VERTICES && normals == points};
     if (!isWhole[row->type])
         return cpxRefuseRow(rows, row, "it is a %s with %g points and %g normals",
-                            typeWords[row->type], (double)points / 2, (double)normals / 2);
+                            shapeTypeWords[row->type], (double)points / 2, (double)normals / 2);
     const char *fault = row->type == CP_POLY_SHAPE ? polygonFault(row) : NULL;
     const struct cpShapeMassInfo *mass = &row->shape.massInfo;
     if (mass->m > 0 && !(mass->i >= 0 && fabs(mass->cog.x) + fabs(mass->cog.y) <= CPX_MOST_VALUE))
@@ -112,7 +113,7 @@ static cpxFloats appendVectors(cpxSaving *saving, const cpVect *first, size_t co
     return floats;
 }
 
-static bool describeGeometry(cpxSaving *saving, const cpShape *shape, Row *row) {
+static bool describeGeometry(cpxSaving *saving, const cpShape *shape, ShapeRow *row) {
     const cpPolyShape *polygon = (const cpPolyShape *)shape;
     const size_t count = row->type == CP_POLY_SHAPE ? (size_t)polygon->count : 3;
     saving->floats.count = 0;
@@ -142,11 +143,12 @@ static bool describeGeometry(cpxSaving *saving, const cpShape *shape, Row *row) 
 
 static void saveShape(cpxSaving *saving, cpShape *shape, bool loose) {
     cpxRows *rows = &saving->writer.rows;
-    Row row = {.shape = *shape,
-               .id = loose ? cpxMentionObject(saving, CPX_OBJECT_SHAPE, shape) : cpxShapeId(shape),
-               .body = cpxMentionObject(saving, CPX_OBJECT_BODY, shape->body),
-               .lap = loose ? 0 : (uint32_t)((uint64_t)shape->hashid >> 32),
-               .type = shape->klass->type};
+    ShapeRow row = {.shape = *shape,
+                    .id = loose ? cpxMentionObject(saving, CPX_OBJECT_SHAPE, shape)
+                                : cpxShapeId(shape),
+                    .body = cpxMentionObject(saving, CPX_OBJECT_BODY, shape->body),
+                    .lap = loose ? 0 : (uint32_t)((uint64_t)shape->hashid >> 32),
+                    .type = shape->klass->type};
     if (!cpxIsStockShape(&saving->tracker->physics.chipmunk, shape)) {
         cpxRowsFail(rows, CPX_ERROR_UNSUPPORTED, &row,
                     "it is of a custom class; use one of Chipmunk's own");
@@ -165,13 +167,13 @@ static void saveShape(cpxSaving *saving, cpShape *shape, bool loose) {
     if (!describeGeometry(saving, shape, &row)) return;
     row.isHashedWhenOut = cpxIsHashedWhenOut(saving->tracker, shape);
     cpxPutRow(&saving->writer, &row);
-    check(rows, &row);
+    checkShapeRow(rows, &row);
 }
 
 void cpxSaveShapes(cpxSaving *saving, bool loose) {
     const cpxBroadphase *phase = saving->tracker->physics.phase;
     cpxKeyedArray *sorted = &saving->sorted;
-    cpxBeginTable(&saving->writer, &schemas[loose]);
+    cpxBeginTable(&saving->writer, &shapeSchemas[loose]);
     for (size_t i = 0; loose && i < saving->mentions.count; i++) {
         if (saving->mentions.items[i].kind == CPX_OBJECT_SHAPE)
             saveShape(saving, saving->mentions.items[i].object, true);
@@ -187,7 +189,7 @@ void cpxSaveShapes(cpxSaving *saving, bool loose) {
     cpxEndTable(&saving->writer);
 }
 
-static cpShape *newPolygon(const cpxChipmunk *chipmunk, const Row *row) {
+static cpShape *newPolygon(const cpxChipmunk *chipmunk, const ShapeRow *row) {
     cpPolyShape *polygon = cpPolyShapeAlloc();
     if (!polygon) return NULL;
     const size_t count = row->points.count / 2;
@@ -207,7 +209,7 @@ static cpShape *newPolygon(const cpxChipmunk *chipmunk, const Row *row) {
 }
 
 /// With only its geometry. NULL if memory ran out.
-static cpShape *newShape(const cpxChipmunk *chipmunk, const Row *row) {
+static cpShape *newShape(const cpxChipmunk *chipmunk, const ShapeRow *row) {
     if (row->type == CP_POLY_SHAPE) return newPolygon(chipmunk, row);
     if (row->type == CP_CIRCLE_SHAPE) {
         cpCircleShape *circle = cpCircleShapeAlloc();
@@ -227,7 +229,7 @@ static cpShape *newShape(const cpxChipmunk *chipmunk, const Row *row) {
     return &segment->shape;
 }
 
-static bool checkPlace(cpxLoading *loading, const Row *row, const cpxLoadedObject *arrival,
+static bool checkPlace(cpxLoading *loading, const ShapeRow *row, const cpxLoadedObject *arrival,
                        bool loose) {
     cpxRows *rows = &loading->reader.rows;
     cpxLoadedObject *body = cpxFindLoadedObject(loading, row->body, CPX_OBJECT_BODY);
@@ -243,7 +245,7 @@ static bool checkPlace(cpxLoading *loading, const Row *row, const cpxLoadedObjec
            cpxRefuseRow(rows, row, "its body has no mass");
 }
 
-static void fill(cpxLoading *loading, const Row *row, cpShape *shape, bool loose) {
+static void fillShape(cpxLoading *loading, const ShapeRow *row, cpShape *shape, bool loose) {
     const cpxLoadedObject *body = cpxFindLoadedObject(loading, row->body, CPX_OBJECT_BODY);
     *shape = row->shape;
     shape->klass = loading->tracker->physics.chipmunk.shapeClasses[row->type];
@@ -257,8 +259,8 @@ static void fill(cpxLoading *loading, const Row *row, cpShape *shape, bool loose
 
 void cpxReadShapeRows(cpxLoading *loading, bool loose) {
     cpxReader *reader = &loading->reader;
-    cpxBeginReading(reader, &schemas[loose]);
-    for (Row row; cpxTakeRow(reader, &row) && check(&reader->rows, &row);) {
+    cpxBeginReading(reader, &shapeSchemas[loose]);
+    for (ShapeRow row; cpxTakeRow(reader, &row) && checkShapeRow(&reader->rows, &row);) {
         cpxLoadedObject *arrival = cpxFindLoadedObject(loading, row.id, CPX_OBJECT_SHAPE);
         if (!arrival || arrival->hasRow)
             arrival = cpxAddLoadedObject(loading, &row, row.id, CPX_OBJECT_SHAPE, NULL);
@@ -267,7 +269,7 @@ void cpxReadShapeRows(cpxLoading *loading, bool loose) {
         arrival->hasRow = true;
         if (!arrival->isPart) arrival->object = newShape(&loading->tracker->physics.chipmunk, &row);
         if (arrival->object) {
-            fill(loading, &row, arrival->object, loose);
+            fillShape(loading, &row, arrival->object, loose);
         } else if (!arrival->isPart) {
             cpxRowsOutOfMemory(&reader->rows);
         }

@@ -7,15 +7,15 @@ CPX_COVERS(cpxSpaceSettings, 11);
 
 enum { MOST_ITERATIONS = 1000 };
 
-typedef struct Row {
+typedef struct SpaceRow {
     cpSpace space;
     uint64_t staticBody, shapeCount;
     cpxSerials serials;
     cpxReference userData;
-} Row;
+} SpaceRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW SpaceRow
+static const cpxColumn spaceColumns[] = {
     CPX_FLOATS("gravity", space.gravity, CPX_FINITE),
     CPX_FLOATS("damping", space.damping, CPX_AMOUNT),
     CPX_UNSIGNED("iterations", space.iterations, 1, MOST_ITERATIONS),
@@ -32,14 +32,15 @@ static const cpxColumn columns[] = {
     CPX_UNSIGNED("constraintsAdded", serials.last[CPX_LIST_JOINTS], 0, CPX_MOST_ID / 100),
     CPX_UNSIGNED("shapesAdded", shapeCount, CPX_ANYTHING),
 };
-static const cpxSchema schema = CPX_SCHEMA("space", 0, columns);
+static const cpxSchema spaceSchema = CPX_SCHEMA("space", 0, spaceColumns);
+#undef ROW
 
 void cpxSaveSpace(cpxSaving *saving) {
     cpSpace *space = saving->tracker->space;
-    const Row row = {*space, cpxMentionObject(saving, CPX_OBJECT_BODY, space->staticBody),
-                     space->shapeIDCounter, saving->tracker->serials,
-                     cpxReferToData(saving, space->userData)};
-    cpxPutOnlyRow(&saving->writer, &schema, &row);
+    const SpaceRow row = {*space, cpxMentionObject(saving, CPX_OBJECT_BODY, space->staticBody),
+                          space->shapeIDCounter, saving->tracker->serials,
+                          cpxReferToData(saving, space->userData)};
+    cpxPutOnlyRow(&saving->writer, &spaceSchema, &row);
     if (!cpxIsStatic(space->staticBody))
         cpxRefuseRow(&saving->writer.rows, &row, "its static body is not static");
     cpxSaveBodies(saving, false);
@@ -55,8 +56,8 @@ void cpxSaveSpace(cpxSaving *saving) {
 
 void cpxReadSpaceRow(cpxLoading *loading) {
     cpxStagedSpace *staged = loading->staged;
-    Row row;
-    if (!cpxTakeOnlyRow(&loading->reader, &schema, &row)) return;
+    SpaceRow row;
+    if (!cpxTakeOnlyRow(&loading->reader, &spaceSchema, &row)) return;
     memcpy(&staged->space, &row.space, sizeof row.space);
     staged->space.shapeIDCounter = (cpHashValue)row.shapeCount;
     staged->serials = row.serials;

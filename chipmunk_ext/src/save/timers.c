@@ -6,32 +6,32 @@
 /// Twice the time of the last frame that a save can have, so that sums of three still fit.
 #define MOST_TICKS 2e18
 
-typedef struct Counter {
+typedef struct TimerCounter {
     uint64_t made;
-} Counter;
+} TimerCounter;
 
-#define ROW Counter
-static const cpxColumn counterColumns[] = {CPX_UNSIGNED("made", made, 0, CPX_MOST_ID / 100)};
-static const cpxSchema counterSchema = CPX_SCHEMA("timers", 0, counterColumns);
+#define ROW TimerCounter
+static const cpxColumn timerCounterColumns[] = {CPX_UNSIGNED("made", made, 0, CPX_MOST_ID / 100)};
+static const cpxSchema timerCounterSchema = CPX_SCHEMA("timers", 0, timerCounterColumns);
 #undef ROW
 
-static const char *const kindWords[] = {[CPX_TIMER_ONCE] = "once",
-                                        [CPX_TIMER_REPEATING] = "repeating",
-                                        [CPX_TIMER_REUSABLE] = "reusable",
-                                        NULL};
+static const char *const timerKindWords[] = {[CPX_TIMER_ONCE] = "once",
+                                             [CPX_TIMER_REPEATING] = "repeating",
+                                             [CPX_TIMER_REUSABLE] = "reusable",
+                                             NULL};
 
-typedef struct Row {
+typedef struct TimerRow {
     uint64_t id;
     cpxTimerState state;
     cpxSlice func;
     cpxReference data;
     bool isImmune;
-} Row;
+} TimerRow;
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW TimerRow
+static const cpxColumn timerColumns[] = {
     CPX_UNSIGNED("id", id, CPX_ID),
-    CPX_CHOICE("type", state.kind, kindWords),
+    CPX_CHOICE("type", state.kind, timerKindWords),
     CPX_DOUBLES("seconds", state.seconds, CPX_AMOUNT),
     CPX_UNSIGNED("running", state.isRunning, CPX_FLAG),
     CPX_SIGNED("origin", state.origin, -MOST_TICKS, MOST_TICKS),
@@ -41,18 +41,19 @@ static const cpxColumn columns[] = {
     CPX_REFERENCE("data", data),
     CPX_UNSIGNED("immune", isImmune, CPX_FLAG),
 };
-static const cpxSchema schema = CPX_SCHEMA("timer", 1, columns);
+static const cpxSchema timerSchema = CPX_SCHEMA("timer", 1, timerColumns);
+#undef ROW
 
 void cpxSaveTimers(cpxTimers *timers, cpxSaving *saving) {
-    cpxPutOnlyRow(&saving->writer, &counterSchema, &(Counter){timers->lastId});
+    cpxPutOnlyRow(&saving->writer, &timerCounterSchema, &(TimerCounter){timers->lastId});
     if (!cpxSortTimers(timers)) cpxRowsOutOfMemory(&saving->writer.rows);
-    cpxBeginTable(&saving->writer, &schema);
+    cpxBeginTable(&saving->writer, &timerSchema);
     for (size_t i = 0; i < timers->sorted.count; i++) {
         const cpxTimerRecord *record = timers->sorted.items[i].as.item;
         const cpxTimerState *state = &record->state;
-        Row row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
-                   .data = cpxReferToData(saving, state->data),
-                   .isImmune = record->entry.immuneSlot != 0};
+        TimerRow row = {state->id * CPX_ID_SERIES + CPX_SERIES_TIMER, *state,
+                        .data = cpxReferToData(saving, state->data),
+                        .isImmune = record->entry.immuneSlot != 0};
         row.func = cpxNameOfFunc(saving, &row, (cpxAnyFunc)state->func, CPX_ROLE_TIMER);
         cpxPutRow(&saving->writer, &row);
     }
@@ -64,7 +65,8 @@ static void doNothing(cpxWorld *world, cpxTimer timer, void *data) {
 }
 
 /// A repeat that is far behind would make up for it all in one step.
-static const char *faultOf(const cpxTimers *timers, const cpxLoading *loading, const Row *row) {
+static const char *faultOfTimer(const cpxTimers *timers, const cpxLoading *loading,
+                                const TimerRow *row) {
     const cpxTimerState *state = &row->state;
     const cpxTicks now = loading->frame * CPX_TICKS_PER_STEP;
     const double span = state->period * ((double)state->laps + 1);
@@ -79,11 +81,11 @@ static const char *faultOf(const cpxTimers *timers, const cpxLoading *loading, c
     return state->origin + llround(span) < clock - CPX_TICKS_PER_STEP ? "it is overdue" : NULL;
 }
 
-static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
+static void readTimer(cpxTimers *timers, cpxLoading *loading, TimerRow *row) {
     cpxRows *rows = &loading->reader.rows;
     row->state.id = row->id / CPX_ID_SERIES;
     row->state.period = cpxStepsIn(row->state.seconds, loading->dt) * CPX_TICKS_PER_STEP;
-    const char *fault = faultOf(timers, loading, row);
+    const char *fault = faultOfTimer(timers, loading, row);
     if (fault) cpxRefuseRow(rows, row, "%s", fault);
     row->state.func =
         (cpxTimerFunc)cpxFuncOfName(loading, row, row->func, CPX_ROLE_TIMER, (cpxAnyFunc)doNothing);
@@ -106,21 +108,21 @@ static void readRow(cpxTimers *timers, cpxLoading *loading, Row *row) {
 }
 
 void cpxPrepareTimers(cpxTimers *timers, cpxLoading *loading) {
-    Counter counter;
-    if (!cpxTakeOnlyRow(&loading->reader, &counterSchema, &counter)) return;
+    TimerCounter counter;
+    if (!cpxTakeOnlyRow(&loading->reader, &timerCounterSchema, &counter)) return;
     timers->arrivingLastId = counter.made;
-    cpxBeginReading(&loading->reader, &schema);
-    for (Row row; cpxTakeRow(&loading->reader, &row);) readRow(timers, loading, &row);
+    cpxBeginReading(&loading->reader, &timerSchema);
+    for (TimerRow row; cpxTakeRow(&loading->reader, &row);) readTimer(timers, loading, &row);
 }
 
-static void discard(cpxTimers *timers, cpxTimerRecord *record) {
+static void discardTimer(cpxTimers *timers, cpxTimerRecord *record) {
     cpxLedgerForget(&timers->world->ledger, &record->entry);
     record->entry.klass->release(&record->entry);
 }
 
 void cpxAbandonTimers(cpxTimers *timers) {
     while (timers->arriving.count)
-        discard(timers, timers->arriving.items[--timers->arriving.count]);
+        discardTimer(timers, timers->arriving.items[--timers->arriving.count]);
 }
 
 void cpxLoadTimers(cpxTimers *timers, const cpxLoading *loading) {
@@ -129,7 +131,7 @@ void cpxLoadTimers(cpxTimers *timers, const cpxLoading *loading) {
         cpxTimerRecord *copy = timers->arriving.items[i], *record = cpxFinalAddress(loading, copy);
         if (record != copy) {
             record->state = copy->state;
-            discard(timers, copy);
+            discardTimer(timers, copy);
         }
         cpxTimerEnter(record);
     }

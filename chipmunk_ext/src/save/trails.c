@@ -4,18 +4,18 @@
 
 enum { POSE_FLOATS = 3 };
 
-typedef struct Row {
+typedef struct TrailRow {
     cpxTrailState state;
     cpxFloats poses;
-} Row;
+} TrailRow;
 
-static const char *const kindWords[] = {
+static const char *const trailKindWords[] = {
     [CPX_TRAIL_BEHIND] = "behind", [CPX_TRAIL_OF_GHOST] = "ghost", NULL};
 
-#define ROW Row
-static const cpxColumn columns[] = {
+#define ROW TrailRow
+static const cpxColumn trailColumns[] = {
     CPX_UNSIGNED("body", state.body, CPX_ID),
-    CPX_CHOICE("type", state.kind, kindWords),
+    CPX_CHOICE("type", state.kind, trailKindWords),
     CPX_UNSIGNED("frames", state.limit, 1, CPX_LONGEST_TRAIL),
     CPX_FLOAT_LIST("poses", poses, CPX_FINITE),
     CPX_DOUBLES("recallSpeed", state.recall.speed, 0, CPX_LONGEST_TRAIL),
@@ -24,7 +24,8 @@ static const cpxColumn columns[] = {
     CPX_DOUBLES("recallImpulse", state.recall.impulse, CPX_FINITE),
     CPX_UNSIGNED("recallBegun", state.recall.hasBegun, CPX_FLAG),
 };
-static const cpxSchema schema = CPX_SCHEMA("trail", 2, columns);
+static const cpxSchema trailSchema = CPX_SCHEMA("trail", 2, trailColumns);
+#undef ROW
 
 static void listPose(cpxPose pose, void *context) {
     cpxSaving *saving = context;
@@ -35,7 +36,7 @@ static void listPose(cpxPose pose, void *context) {
 
 void cpxSaveTrails(cpxTrails *trails, cpxSaving *saving) {
     const cpxKeyedArray *all = cpxTrailsInOrder(trails);
-    cpxBeginTable(&saving->writer, &schema);
+    cpxBeginTable(&saving->writer, &trailSchema);
     for (size_t i = 0; i < all->count; i++) {
         const cpxTrail *trail = all->items[i].as.item;
         saving->floats.count = 0;
@@ -45,12 +46,12 @@ void cpxSaveTrails(cpxTrails *trails, cpxSaving *saving) {
         }
         cpxTrailEachPose(trail, listPose, saving);
         cpxPutRow(&saving->writer,
-                  &(Row){trail->state, {saving->floats.items, saving->floats.count}});
+                  &(TrailRow){trail->state, {saving->floats.items, saving->floats.count}});
     }
     cpxEndTable(&saving->writer);
 }
 
-static const char *faultOf(const cpxTrails *trails, const Row *row) {
+static const char *faultOfTrail(const cpxTrails *trails, const TrailRow *row) {
     const cpxTrailState *state = &row->state;
     if (row->poses.count % POSE_FLOATS || row->poses.count / POSE_FLOATS > state->limit)
         return "its poses do not fit its length";
@@ -64,7 +65,7 @@ static const char *faultOf(const cpxTrails *trails, const Row *row) {
 }
 
 /// False if memory ran out.
-static bool prepare(cpxTrails *trails, const Row *row) {
+static bool prepare(cpxTrails *trails, const TrailRow *row) {
     const cpxTrailState *state = &row->state;
     cpxTrail *trail = cpxTrailNew(trails, state->body, (cpxTrailKind)state->kind, state->limit);
     if (!trail) return false;
@@ -79,9 +80,9 @@ static bool prepare(cpxTrails *trails, const Row *row) {
 void cpxPrepareTrails(cpxTrails *trails, cpxLoading *loading) {
     cpxReader *reader = &loading->reader;
     trails->arriving.count = 0;
-    cpxBeginReading(reader, &schema);
-    for (Row row; cpxTakeRow(reader, &row);) {
-        const char *fault = faultOf(trails, &row);
+    cpxBeginReading(reader, &trailSchema);
+    for (TrailRow row; cpxTakeRow(reader, &row);) {
+        const char *fault = faultOfTrail(trails, &row);
         if (fault) {
             cpxRefuseRow(&reader->rows, &row, "%s", fault);
         } else if (!prepare(trails, &row)) {

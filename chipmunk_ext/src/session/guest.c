@@ -117,7 +117,7 @@ cpxGuest *cpxGuestNew(void) {
     return guest;
 }
 
-static void sayGoodbye(cpxSession *session) {
+static void sayGoodbyeToHost(cpxSession *session) {
     Visit *visit = &session->network->guest->visit;
     const bool hadHost = hasHost(visit);
     visit->stage = STAGE_ALONE;
@@ -134,7 +134,7 @@ static uint64_t newToken(const cpxGuest *guest) {
 
 void cpxGuestAsk(cpxSession *session) {
     cpxGuest *guest = session->network->guest;
-    sayGoodbye(session);
+    sayGoodbyeToHost(session);
     guest->visit = (Visit){.connection = cpxConnectionNew(0, newToken(guest)), .request = 1};
     for (int player = 0; player < session->ring.players; player++) {
         if (session->seats[player].isLocal) guest->visit.seats |= cpxSeatBit(player);
@@ -145,7 +145,7 @@ void cpxGuestAsk(cpxSession *session) {
 }
 
 void cpxGuestClose(cpxSession *session) {
-    sayGoodbye(session);
+    sayGoodbyeToHost(session);
     cpxSnapshotFree(session->network->guest->start);
     cpxFree(session->network->guest);
 }
@@ -166,7 +166,7 @@ static bool isWhole(const Download *download) {
     return download->total && download->had.count == cpxChunkCount(download->total);
 }
 
-static cpxStatus takeChunk(Download *download, const cpxChunk *chunk, const char *caller) {
+static cpxStatus storeChunk(Download *download, const cpxChunk *chunk, const char *caller) {
     cpxChunksHad *had = &download->had;
     if (download->total && download->total != chunk->total)
         return cpxFailPacket("changes the size of the host's world", caller);
@@ -195,7 +195,7 @@ cpxStatus cpxGuestReceive(cpxSession *session, const cpxPacket *packet, const ch
     }
     cpxStatus status = CPX_OK;
     if (packet->kind == CPX_PACKET_CHUNK && packet->request == visit->request) {
-        status = takeChunk(&visit->download, &packet->chunk, caller);
+        status = storeChunk(&visit->download, &packet->chunk, caller);
     } else if (isPlaying(visit)) {
         status = cpxTakeStreams(session, packet, UINT64_MAX, 0, caller);
     }
@@ -536,7 +536,7 @@ static void sendHello(cpxSession *session) {
                   &(cpxPacket){.kind = CPX_PACKET_HELLO, .hello = hello});
 }
 
-static void sendStatus(cpxSession *session) {
+static void sendStatusToHost(cpxSession *session) {
     enum { NEAR = 8 };
     Visit *visit = &session->network->guest->visit;
     if (isPlaying(visit) && visit->hasNewSample) {
@@ -574,7 +574,7 @@ void cpxGuestSend(cpxSession *session) {
                           &(cpxPacket){.kind = CPX_PACKET_REPORT,
                                        .request = visit->reported,
                                        .notice = visit->report});
-        sendStatus(session);
+        sendStatusToHost(session);
     } else if (visit->tellsHost && visit->connection.wasHeard) {
         visit->connection.wasHeard = false;
         cpxSendPacket(session, &visit->connection,

@@ -19,7 +19,7 @@ enum {
 #define FORGIVEN_FOR_LINE 10.0
 #define FORGIVEN_FOR_LAGGING 0.1
 
-typedef enum Stage { STAGE_NONE, STAGE_ARRIVING, STAGE_IN, STAGE_GONE } Stage;
+typedef enum VisitorStage { VISITOR_NONE, VISITOR_ARRIVING, VISITOR_IN, VISITOR_GONE } VisitorStage;
 
 /// A welcome on its way.
 typedef struct Upload {
@@ -32,7 +32,7 @@ typedef struct Upload {
 
 /// The host's account of one guest.
 typedef struct Visitor {
-    Stage stage;
+    VisitorStage stage;
     cpxConnection connection;
     uint64_t seats, startHash; ///< As its hello had them.
     bool refusesSave;
@@ -69,7 +69,7 @@ struct cpxHost {
 };
 
 static bool isHere(const Visitor *visitor) {
-    return visitor->stage == STAGE_ARRIVING || visitor->stage == STAGE_IN;
+    return visitor->stage == VISITOR_ARRIVING || visitor->stage == VISITOR_IN;
 }
 
 static void endUpload(Visitor *visitor) {
@@ -145,7 +145,7 @@ cpxStatus cpxHostReceive(cpxSession *session, int peer, const cpxPacket *packet,
         visitor->connection.wasHeard |= packet->kind != CPX_PACKET_END;
         return CPX_OK;
     }
-    const uint64_t seats = visitor->stage == STAGE_IN ? visitor->seats : 0;
+    const uint64_t seats = visitor->stage == VISITOR_IN ? visitor->seats : 0;
     const cpxStatus status = cpxTakeStreams(session, packet, seats, visitor->firstFrame, caller);
     if (status != CPX_OK) return status;
     if (cpxConnectionHear(&visitor->connection, packet)) takeStatus(session, visitor, packet);
@@ -170,10 +170,10 @@ static void putOut(cpxSession *session, Visitor *visitor, cpxNotice notice) {
         session->seats[player].guest = 0;
         session->seats[player].isVacant = true;
     }
-    const bool wasIn = visitor->stage == STAGE_IN;
+    const bool wasIn = visitor->stage == VISITOR_IN;
     const int peer = visitor->connection.peer;
     endUpload(visitor);
-    visitor->stage = STAGE_GONE;
+    visitor->stage = VISITOR_GONE;
     visitor->end = notice;
     visitor->connection.wasHeard = !visitor->hasEnded;
     // The game hears LEFT once for each JOINED.
@@ -189,7 +189,7 @@ static bool isTaken(const cpxSession *session, int player) {
     const cpxPlayerSeat *seat = &session->seats[player];
     if (!seat->guest) return seat->isLocal;
     const Visitor *holder = &session->network->host->doors[seat->guest].visitor;
-    return holder->stage == STAGE_IN || !cpxIsTimedOut(session, session->now - holder->askedAt);
+    return holder->stage == VISITOR_IN || !cpxIsTimedOut(session, session->now - holder->askedAt);
 }
 
 /// False if the guest may come in.
@@ -228,7 +228,7 @@ static bool findRefusal(const cpxSession *session, const cpxHello *hello, cpxNot
 static void clearSeats(cpxSession *session, uint64_t seats) {
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &session->network->host->doors[peer].visitor;
-        if (visitor->stage == STAGE_ARRIVING && visitor->seats & seats)
+        if (visitor->stage == VISITOR_ARRIVING && visitor->seats & seats)
             putOut(session, visitor,
                    cpxMakeNotice(CPX_PEER_LEFT, "peer %d was too slow to take its seat", peer));
     }
@@ -255,7 +255,7 @@ static void answerHello(cpxSession *session, int peer) {
         return;
     }
     clearSeats(session, hello.seats);
-    visitor->stage = STAGE_ARRIVING;
+    visitor->stage = VISITOR_ARRIVING;
     visitor->connection.heardAt = visitor->askedAt = now;
     for (int player = 0; player < session->ring.players; player++) {
         if (hello.seats & cpxSeatBit(player)) session->seats[player].guest = peer;
@@ -275,7 +275,7 @@ static bool letIn(cpxSession *session, Visitor *visitor) {
         cpxSessionFill(session, player, last, NULL);
         session->seats[player].isVacant = false;
     }
-    visitor->stage = STAGE_IN;
+    visitor->stage = VISITOR_IN;
     visitor->firstFrame = last + 1;
     const int peer = visitor->connection.peer;
     const cpxNotice notice = cpxMakeJoinNotice(peer, visitor->seats, visitor->firstFrame);
@@ -299,7 +299,7 @@ static cpxFrame leastAcknowledged(const cpxSession *session, const Visitor *visi
 /// Its input is here up to this frame.
 static cpxFrame leastArrived(const cpxSession *session, const Visitor *visitor) {
     cpxFrame least = CPX_LAST_FRAME;
-    for (int player = 0; player < session->ring.players && visitor->stage == STAGE_IN; player++) {
+    for (int player = 0; player < session->ring.players && visitor->stage == VISITOR_IN; player++) {
         if (visitor->seats & cpxSeatBit(player))
             least = cpxEarlier(least, session->seats[player].arrived);
     }
@@ -360,7 +360,7 @@ static cpxStatus updateVisitor(cpxSession *session, Visitor *visitor, double wai
         putOut(session, visitor, cpxMakeNotice(CPX_PEER_LEFT, "peer %d has left", peer));
     } else if (fault) {
         putOut(session, visitor, cpxMakeNotice(CPX_PEER_LEFT, "peer %d has left: %s", peer, fault));
-    } else if (visitor->stage == STAGE_ARRIVING && visitor->progress == CPX_PROGRESS_READY &&
+    } else if (visitor->stage == VISITOR_ARRIVING && visitor->progress == CPX_PROGRESS_READY &&
                !letIn(session, visitor)) {
         return cpxFailMemory(caller);
     }
@@ -519,13 +519,13 @@ static void findDueInput(const cpxSession *session, const Visitor *visitor, cpxF
                          cpxFrame *last) {
     if (visitor->progress == CPX_PROGRESS_LOADING) return;
     for (int player = 0; player < session->ring.players; player++) {
-        const bool isItsOwn = visitor->stage == STAGE_IN && visitor->seats & cpxSeatBit(player);
+        const bool isItsOwn = visitor->stage == VISITOR_IN && visitor->seats & cpxSeatBit(player);
         acknowledged[player] = visitor->acknowledged[player];
         last[player] = isItsOwn ? visitor->firstFrame - 1 : session->seats[player].arrived;
     }
 }
 
-static void sendStatus(cpxSession *session, Visitor *visitor) {
+static void sendStatusToGuest(cpxSession *session, Visitor *visitor) {
     const cpxFrame checked = session->confirmed - session->confirmed % CPX_CHECK_INTERVAL;
     const cpxCheck *check = cpxCheckFor(session, checked);
     const cpxFrame arrived = leastArrived(session, visitor);
@@ -548,9 +548,9 @@ void cpxHostSend(cpxSession *session) {
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &session->network->host->doors[peer].visitor;
         if (isHere(visitor)) {
-            sendStatus(session, visitor);
+            sendStatusToGuest(session, visitor);
             sendChunks(session, visitor);
-        } else if (visitor->stage == STAGE_GONE && visitor->connection.wasHeard) {
+        } else if (visitor->stage == VISITOR_GONE && visitor->connection.wasHeard) {
             visitor->connection.wasHeard = false;
             cpxSendPacket(session, &visitor->connection,
                           &(cpxPacket){.kind = CPX_PACKET_END, .notice = visitor->end});
@@ -560,7 +560,7 @@ void cpxHostSend(cpxSession *session) {
 
 /// The guest needs all the input that the host has, and cannot ask again. So that goes in the END
 /// itself.
-static void sayGoodbye(cpxSession *session, Visitor *visitor) {
+static void sayGoodbyeToGuest(cpxSession *session, Visitor *visitor) {
     cpxPacket packet = {.kind = CPX_PACKET_END,
                         .notice = {CPX_PEER_LEFT, "the host has left"},
                         .hasLastFrames = true};
@@ -574,7 +574,7 @@ void cpxHostClose(cpxSession *session) {
     cpxHost *host = session->network->host;
     for (int peer = 1; peer < CPX_MOST_PEERS; peer++) {
         Visitor *visitor = &host->doors[peer].visitor;
-        if (isHere(visitor)) sayGoodbye(session, visitor);
+        if (isHere(visitor)) sayGoodbyeToGuest(session, visitor);
         endUpload(visitor);
     }
     cpxFree(host);

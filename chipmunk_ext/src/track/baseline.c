@@ -16,10 +16,10 @@ _Static_assert(sizeof((cpxBaseline *)NULL)->lists == CPX_LIST_COUNT * sizeof(cpx
                "a baseline has each of the space's lists");
 
 /// The next step overwrites all else that a game can set in an arbiter.
-typedef struct cpxContactCopy {
+typedef struct cpxContactData {
     const cpArbiter *arbiter;
     cpDataPointer data;
-} ContactCopy;
+} ContactData;
 
 typedef union AnyObject {
     cpBody body;
@@ -42,7 +42,7 @@ static const Copy *copyAt(const cpxBaseline *baseline, size_t index) {
 }
 
 /// Each watched object is in three places: its record, itself and its copy.
-CPX_INLINE void prefetchAfter(const cpxBaseline *baseline, const cpxLedger *ledger, size_t at) {
+CPX_INLINE void prefetchWatched(const cpxBaseline *baseline, const cpxLedger *ledger, size_t at) {
     enum { OBJECT_BYTES = 256 };
     if (at + 12 >= ledger->watched.count) return;
     const uint32_t soon = ledger->watched.items[at + 6];
@@ -177,7 +177,7 @@ static bool copyObjects(cpxBaseline *baseline, const cpxTracker *tracker, bool i
     bool succeeded = true;
     size_t kept = 0;
     for (size_t i = 0; i < ledger->watched.count; i++) {
-        prefetchAfter(baseline, ledger, i);
+        prefetchWatched(baseline, ledger, i);
         const uint32_t index = ledger->watched.items[i];
         const cpxTracked *tracked = liveAt(tracker, index);
         if (tracked) {
@@ -210,7 +210,7 @@ static bool copySpace(cpxBaseline *baseline, const cpxTracker *tracker) {
     if (!CPX_RESERVE(baseline->contacts, (size_t)space->arbiters->num)) return false;
     for (int i = 0; i < space->arbiters->num; i++) {
         const cpArbiter *arbiter = space->arbiters->arr[i];
-        CPX_APPEND(baseline->contacts, (ContactCopy){arbiter, arbiter->data});
+        CPX_APPEND(baseline->contacts, (ContactData){arbiter, arbiter->data});
     }
     return true;
 }
@@ -460,7 +460,7 @@ static void validate(const cpxBaseline *baseline, const cpxTracker *tracker) {
 #endif
 }
 
-static bool contactDiffers(const ContactCopy *copy, const cpArbiter *arbiter) {
+static bool contactDiffers(const ContactData *copy, const cpArbiter *arbiter) {
     return copy->arbiter != arbiter || copy->data != arbiter->data;
 }
 
@@ -499,7 +499,7 @@ cpxEditKind cpxBaselineCompare(const cpxBaseline *baseline, cpxTracker *tracker,
     const cpxLedger *ledger = tracker->ledger;
     cpxEditKind worst = compareSpace(baseline, tracker, out);
     for (size_t i = 0; i < ledger->watched.count && worst < CPX_EDIT_OTHER; i++) {
-        prefetchAfter(baseline, ledger, i);
+        prefetchWatched(baseline, ledger, i);
         const cpxEditKind kind = compareAt(baseline, tracker, ledger->watched.items[i], out);
         if (worst < kind) worst = kind;
     }

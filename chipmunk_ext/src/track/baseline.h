@@ -24,7 +24,7 @@ typedef struct cpxBaseline {
     CPX_ARRAY(struct cpxObjectCopy *) objects; ///< By the ledger's id, or NULL.
     cpxBytes space;
     cpxBytes lists[4]; ///< The space's arrays of bodies, joints and sleeping groups.
-    CPX_ARRAY(struct cpxContactCopy) contacts;
+    CPX_ARRAY(struct cpxContactData) contacts;
     uint64_t motionHash; ///< Of the awake bodies. It is much cheaper than the world's hash.
     bool isWhole;
     bool trustsSetters; ///< As the tracker did when it was taken.

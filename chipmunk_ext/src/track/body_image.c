@@ -12,12 +12,12 @@ typedef enum Mode {
     MODE_STILL      ///< All of it: static, asleep, removed, or a rogue.
 } Mode;
 
-typedef struct Head {
+typedef struct BodyHead {
     uint64_t id;
     uint16_t mode;
     uint8_t isRogue, isHashedWhenOut;
     uint32_t pairCount;
-} Head;
+} BodyHead;
 
 static inline Mode modeOf(const cpxTracked *tracked) {
     const cpBody *body = tracked->entry.object;
@@ -28,7 +28,7 @@ static inline Mode modeOf(const cpxTracked *tracked) {
 }
 
 static size_t fieldsSize(Mode mode) {
-    return sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxBodyLinks)) +
+    return sizeof(BodyHead) + cpxFieldsSize(CPX_FIELDS(cpxBodyLinks)) +
            (mode >= MODE_PART ? cpxFieldsSize(CPX_FIELDS(cpxBodyProperties)) : 0) +
            (mode >= MODE_KINEMATIC ? cpxFieldsSize(CPX_FIELDS(cpxBodyVelocity)) : 0) +
            (mode >= MODE_STILL ? cpxFieldsSize(CPX_FIELDS(cpxBodyMotion)) : 0);
@@ -70,10 +70,10 @@ static cpArbiter *sleepingFrom(cpArbiter *arbiter, cpBody *body) {
          (arbiter) = sleepingFrom(cpArbiterNext(arbiter, body), body))
 // NOLINTEND(bugprone-macro-parentheses)
 
-static inline Head headOf(const cpxTracked *tracked) {
+static inline BodyHead headOf(const cpxTracked *tracked) {
     cpBody *body = tracked->entry.object;
-    Head head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue, tracked->isHashedWhenOut,
-                 0};
+    BodyHead head = {tracked->id, (uint16_t)modeOf(tracked), tracked->isRogue,
+                     tracked->isHashedWhenOut, 0};
     if (head.mode == MODE_STILL) {
         FOR_EACH_SLEEPING(body, arbiter) head.pairCount++;
     }
@@ -88,10 +88,10 @@ static void savePair(cpArbiter *arbiter, uint8_t *out) {
     }
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureBody(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     cpBody *body = entry->object;
-    const Head head = headOf(tracked);
+    const BodyHead head = headOf(tracked);
     const size_t fields = cpxPadded(fieldsSize((Mode)head.mode)),
                  size = fields + head.pairCount * pairSize();
     uint8_t *start = cpxBytesRoom(images, size), *out = start;
@@ -127,7 +127,7 @@ static bool pairsDiffer(cpBody *body, const void *image) {
 static cpxComparison compareInAnyMode(const cpxTracked *tracked) {
     const cpxEntry *entry = &tracked->entry;
     cpBody *body = entry->object;
-    const Head head = headOf(tracked), *old = entry->image;
+    const BodyHead head = headOf(tracked), *old = entry->image;
     if (cpxDiffer(&head, old, sizeof head)) return CPX_CHANGED;
     const uint8_t *image = (const uint8_t *)(old + 1);
     uint64_t difference = cpxFieldsDiffer(CPX_FIELDS(cpxBodyLinks), body, &image);
@@ -146,9 +146,9 @@ static cpxComparison compareInAnyMode(const cpxTracked *tracked) {
 }
 
 /// Every awake body comes here in every frame, so the commonest mode has a short way.
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareBody(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head *old = entry->image;
+    const BodyHead *old = entry->image;
     if (old->mode != MODE_DYNAMIC || modeOf(tracked) != MODE_DYNAMIC)
         return compareInAnyMode(tracked);
     const uint8_t *image = (const uint8_t *)(old + 1);
@@ -159,11 +159,11 @@ static cpxComparison compare(const cpxEntry *entry) {
     return cpxSumDifference(&difference) ? CPX_CHANGED : CPX_SAME_FOR_NOW;
 }
 
-static Head headAt(const cpxTarget *target) {
-    return target->place == CPX_PLACE_NONE ? (Head){0} : *(const Head *)target->image;
+static BodyHead headAt(const cpxTarget *target) {
+    return target->place == CPX_PLACE_NONE ? (BodyHead){0} : *(const BodyHead *)target->image;
 }
 
-static bool prepare(const cpxTarget *target) {
+static bool prepareBody(const cpxTarget *target) {
     cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
     for (uint32_t i = 0; i < headAt(target).pairCount; i++) {
         if (!cpxPrepareBlock(&tracker->contactBlocks, cpxChipmunkNewContacts())) return false;
@@ -172,7 +172,7 @@ static bool prepare(const cpxTarget *target) {
 }
 
 /// Runs before any body is loaded, and after the active pairs have left the contact lists.
-static void withdraw(const cpxTarget *target) {
+static void withdrawBody(const cpxTarget *target) {
     cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
     cpBody *body = target->entry->object;
     if (target->formerPlace != CPX_PLACE_IN_PLAY) return;
@@ -192,10 +192,10 @@ static void loadFields(cpBody *body, Mode mode, const uint8_t *in) {
     if (mode >= MODE_STILL) cpxLoadFields(CPX_FIELDS(cpxBodyMotion), body, in);
 }
 
-static void apply(const cpxTarget *target) {
+static void applyBody(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     cpBody *body = tracked->entry.object;
-    const Head head = headAt(target);
+    const BodyHead head = headAt(target);
     const cpxPose pose = cpxPoseOf(body);
     const bool wasStatic = cpxIsStatic(body);
     body->constraintList = NULL;
@@ -248,9 +248,9 @@ void cpxRestoreSleepingPairs(cpxTracker *tracker, const cpxTarget *target) {
 }
 
 const cpxEntryClass cpxBodyEntry = {.rank = CPX_RANK_BODY,
-                                    .compare = compare,
-                                    .capture = capture,
-                                    .prepare = prepare,
-                                    .withdraw = withdraw,
-                                    .apply = apply,
+                                    .compare = compareBody,
+                                    .capture = captureBody,
+                                    .prepare = prepareBody,
+                                    .withdraw = withdrawBody,
+                                    .apply = applyBody,
                                     CPX_TRACKED_FUNCTIONS};

@@ -44,7 +44,7 @@ static void clearBlocks(cpxTracker *tracker) {
     cpxClearBlocks(&tracker->faceBlocks);
 }
 
-static bool makeRoom(cpxTracker *tracker, cpxFrameData moment) {
+static bool makeRoomForFrame(cpxTracker *tracker, cpxFrameData moment) {
     const size_t cached =
         moment.frame ? cpxFooterOf(moment.frame).pairs : moment.compactFrame->pairings.count;
     const size_t pairs = cached + tracker->contactBlocks.all.count;
@@ -54,7 +54,7 @@ static bool makeRoom(cpxTracker *tracker, cpxFrameData moment) {
 
 bool cpxFramePrepareRestore(cpxTracker *tracker, cpxFrameData moment) {
     if (cpxPairsCatchUp(&tracker->physics.pairs) && cpxLedgerPrepare(tracker->ledger) &&
-        makeRoom(tracker, moment))
+        makeRoomForFrame(tracker, moment))
         return true;
     clearBlocks(tracker);
     return false;

@@ -193,10 +193,6 @@ void cpxTrackerNoteNewBody(cpxTracked *shape) {
     if (tracked && shape->isOwned) tracked->isPinned = true;
 }
 
-static void takeOut(void *tracker, cpxObjectKind kind, void *object) {
-    cpxTrackerTakeOut(tracker, kind, object, CPX_PLACE_REMOVED);
-}
-
 void cpxTrackerRemoveFreed(cpxTracked *tracked) {
     cpxTracker *tracker = tracked->tracker;
     void *object = tracked->entry.object;
@@ -204,7 +200,7 @@ void cpxTrackerRemoveFreed(cpxTracked *tracked) {
     const bool wasMuted = tracker->isMuted;
     tracker->isMuted |= cpxObjectSpace((cpxObjectKind)tracked->kind, object) != NULL;
     if (tracked->kind == CPX_OBJECT_BODY) {
-        cpxTrackerEachAttachment(tracker, object, takeOut, tracker);
+        cpxTrackerTakeOutAttachments(tracker, object, CPX_PLACE_REMOVED);
         for (cpxTracked *next = cpxNextRemoved(tracker, object, NULL); next;
              next = cpxNextRemoved(tracker, object, next))
             cpxTrackerKeepRecording(next);
@@ -272,7 +268,7 @@ void cpxTrackerCutOff(cpxTracked *tracked, cpxLoss reason) {
     cpxEndFramesWith(tracked, reason);
     if (reason == CPX_LOSS_DESTROYED && !tracker->space->locked && cpxWorldOf(tracked)) {
         tracker->isMuted = true;
-        if (isBody) cpxTrackerEachAttachment(tracker, object, takeOut, tracker);
+        if (isBody) cpxTrackerTakeOutAttachments(tracker, object, CPX_PLACE_REMOVED);
         cpxTrackerRemove(tracked, CPX_PLACE_REMOVED);
         tracker->isMuted = wasMuted;
     }

@@ -205,30 +205,30 @@ void cpxDropImmuneCopies(cpxImmuneBodies *immune) {
 
 // Putting back: all that the frame has of them is taken out, and the copies go in.
 
-static void takeOut(cpxTracked *tracked) {
+static void targetForRemoval(cpxTracked *tracked) {
     if (!tracked || !tracked->entry.object) return;
     cpxLedgerAddTarget(tracked->tracker->ledger, &tracked->entry, NULL, 0, CPX_PLACE_NONE);
     if (tracked->entry.place != CPX_PLACE_NONE) cpxTrackerRemove(tracked, CPX_PLACE_NONE);
 }
 
-static void takeOutAttachment(void *tracker, cpxObjectKind kind, void *object) {
+static void targetAttachment(void *tracker, cpxObjectKind kind, void *object) {
     (void)kind;
-    takeOut(cpxTrackerFind(tracker, object));
+    targetForRemoval(cpxTrackerFind(tracker, object));
 }
 
 static void takeOutAll(const cpxImmuneBodies *immune) {
     cpxTracker *tracker = immune->tracker;
     for (size_t i = 0; i < immune->attachments.count; i++)
-        takeOut(immune->attachments.items[i].tracked);
+        targetForRemoval(immune->attachments.items[i].tracked);
     for (size_t i = 0; i < immune->bodies.count; i++) {
         cpxTracked *tracked = immune->bodies.items[i].tracked;
         cpBody *body = tracked->entry.object;
         if (!body) continue;
-        cpxTrackerEachAttachment(tracker, body, takeOutAttachment, tracker);
+        cpxTrackerEachAttachment(tracker, body, targetAttachment, tracker);
         for (cpxTracked *removed = NULL;
              (removed = cpxMapGet(&tracker->removed, (uintptr_t)body)) != NULL;)
-            takeOut(removed);
-        takeOut(tracked);
+            targetForRemoval(removed);
+        targetForRemoval(tracked);
     }
 }
 
@@ -285,7 +285,7 @@ static void putBackJoint(const cpxImmuneBodies *immune, cpxAttachmentCopy copy) 
     if (canBeJoined(immune->tracker, joint->a) && canBeJoined(immune->tracker, joint->b)) {
         addWithId(copy.tracked, copy.id);
     } else {
-        takeOut(copy.tracked);
+        targetForRemoval(copy.tracked);
     }
 }
 

@@ -217,7 +217,7 @@ static void indexQuery(cpSpatialIndex *index, void *subject, cpBB bounds,
 
 /// Chipmunk does not tell its index how thick a ray is, and its own tree finds grazed shapes only
 /// by the luck of its fat boxes. The context that it passes begins with the ray's ends and radius.
-static cpFloat radiusOf(const void *context, cpVect start, cpVect end) {
+static cpFloat radiusOfRay(const void *context, cpVect start, cpVect end) {
     const cpVect *ends = context;
     if (!ends || !cpveql(ends[0], start) || !cpveql(ends[1], end)) return 0;
     return cpfmax(*(const cpFloat *)&ends[2], 0);
@@ -225,7 +225,7 @@ static cpFloat radiusOf(const void *context, cpVect start, cpVect end) {
 
 static void indexSegmentQuery(cpSpatialIndex *index, void *subject, cpVect start, cpVect end,
                               cpFloat exit, cpSpatialIndexSegmentQueryFunc func, void *data) {
-    const cpxRay ray = {start, end, radiusOf(subject, start, end), exit};
+    const cpxRay ray = {start, end, radiusOfRay(subject, start, end), exit};
     beginWalk(index);
     cpxBroadphaseCast(wholePhaseOf(index), sideOf(index), ray, func, subject, data);
     endWalk(index);

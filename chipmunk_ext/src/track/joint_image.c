@@ -3,19 +3,19 @@
 #include "fields.h"
 #include "internal.h"
 
-typedef struct Head {
+typedef struct JointHead {
     uint64_t id, isHashedWhenOut;
     cpVect impulse;
-} Head;
+} JointHead;
 
-enum { MOST_BYTES = sizeof(Head) + sizeof(cpGrooveJoint) };
+enum { MOST_BYTES = sizeof(JointHead) + sizeof(cpGrooveJoint) };
 
 static cpxFields settingsOf(const cpxJointKind *kind) {
     return kind ? kind->settings : (cpxFields){NULL, 0};
 }
 
 size_t cpxJointImageSize(const cpxJointKind *kind) {
-    return cpxPadded(sizeof(Head) + cpxFieldsSize(CPX_FIELDS(cpxJointSettings)) +
+    return cpxPadded(sizeof(JointHead) + cpxFieldsSize(CPX_FIELDS(cpxJointSettings)) +
                      cpxFieldsSize(settingsOf(kind)));
 }
 
@@ -32,9 +32,9 @@ static cpVect restingImpulse(const cpxTracked *tracked) {
     return impulse;
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureJoint(const cpxEntry *entry, cpxBytes *images) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
+    const JointHead head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     cpConstraint common = *(const cpConstraint *)entry->object;
     if (entry->place == CPX_PLACE_IN_PLAY) {
         common.next_a = cpxOwnJointFrom(common.space, common.next_a, common.a);
@@ -49,9 +49,9 @@ static bool capture(const cpxEntry *entry, cpxBytes *images) {
 
 static uint64_t settingsDiffer(const cpxJointKind *kind, const void *joint, const uint8_t **image);
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareJoint(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
-    const Head head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
+    const JointHead head = {tracked->id, tracked->isHashedWhenOut, restingImpulse(tracked)};
     const uint8_t *fields = (const uint8_t *)entry->image + sizeof head;
     if (cpxDiffer(&head, entry->image, sizeof head) ||
         cpxFieldsDiffer(CPX_FIELDS(cpxJointSettings), entry->object, &fields) ||
@@ -62,11 +62,11 @@ static cpxComparison compare(const cpxEntry *entry) {
                : CPX_SAME_FOR_NOW;
 }
 
-static void apply(const cpxTarget *target) {
+static void applyJoint(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     const cpxJointKind *kind = tracked->as.joint.kind;
     cpConstraint *joint = target->entry->object;
-    Head head = {0};
+    JointHead head = {0};
     cpxRestoreFirstState(target);
     joint->next_a = joint->next_b = NULL;
     if (target->place != CPX_PLACE_NONE) {
@@ -84,9 +84,9 @@ static void apply(const cpxTarget *target) {
 }
 
 const cpxEntryClass cpxJointEntry = {.rank = CPX_RANK_ATTACHMENT,
-                                     .compare = compare,
-                                     .capture = capture,
-                                     .apply = apply,
+                                     .compare = compareJoint,
+                                     .capture = captureJoint,
+                                     .apply = applyJoint,
                                      CPX_TRACKED_FUNCTIONS};
 
 // The fields of each of Chipmunk's ten joints.

@@ -104,7 +104,7 @@ void cpxLedgerSetAnchored(cpxLedger *ledger, bool anchored) {
     }
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareEntry(const cpxEntry *entry) {
     if (entry->place != entry->imagePlace) return CPX_CHANGED;
     if (entry->place == CPX_PLACE_NONE) return CPX_SAME_UNTIL_MARKED;
     if (entry->klass->compare) return entry->klass->compare(entry);
@@ -115,7 +115,7 @@ static cpxComparison compare(const cpxEntry *entry) {
 }
 
 /// Every awake body, shape and joint is compared in every frame, and each is in three places.
-CPX_INLINE void prefetchAfter(const cpxEntries *dirty, size_t index) {
+CPX_INLINE void prefetchDirty(const cpxEntries *dirty, size_t index) {
     enum { RECORD_BYTES = 168, OBJECT_BYTES = 272, IMAGE_BYTES = 160, AHEAD = 16 };
     enum { FACES_AT = 344, FACE_BYTES = 128 };
     if (index + AHEAD + AHEAD >= dirty->count) return;
@@ -133,8 +133,8 @@ CPX_INLINE void prefetchAfter(const cpxEntries *dirty, size_t index) {
 cpxEntry *cpxLedgerNextChanged(cpxLedger *ledger, size_t *cursor) {
     while (*cursor < ledger->dirty.count) {
         cpxEntry *entry = ledger->dirty.items[*cursor];
-        prefetchAfter(&ledger->dirty, *cursor);
-        const cpxComparison result = compare(entry);
+        prefetchDirty(&ledger->dirty, *cursor);
+        const cpxComparison result = compareEntry(entry);
         if (result == CPX_SAME_UNTIL_MARKED) {
             markClean(ledger, entry);
             continue;

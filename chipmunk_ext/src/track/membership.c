@@ -203,3 +203,17 @@ void cpxTrackerEachAttachment(const cpxTracker *tracker, cpBody *body, cpxAttach
         if (shape->space == tracker->space) func(context, CPX_OBJECT_SHAPE, shape);
     }
 }
+
+typedef struct Removal {
+    cpxTracker *tracker;
+    cpxPlace place;
+} Removal;
+
+static void takeOutAttachment(void *context, cpxObjectKind kind, void *object) {
+    const Removal *removal = context;
+    cpxTrackerTakeOut(removal->tracker, kind, object, removal->place);
+}
+
+void cpxTrackerTakeOutAttachments(cpxTracker *tracker, cpBody *body, cpxPlace place) {
+    cpxTrackerEachAttachment(tracker, body, takeOutAttachment, &(Removal){tracker, place});
+}

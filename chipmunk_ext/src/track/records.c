@@ -155,7 +155,7 @@ cpxTracked *cpxTrackerIdentify(cpxTracker *tracker, cpxObjectKind kind, void *ob
 
 /// Every structure gets room for one more now, so that nothing later can fail: not a restore, not
 /// waking, and not Chipmunk's own calls to add.
-static bool makeRoom(cpxTracker *tracker, cpxObjectKind kind) {
+static bool makeRoomForRecord(cpxTracker *tracker, cpxObjectKind kind) {
     const size_t all = tracker->records.count + 1, alike = tracker->counts[kind] + 1;
     const size_t shapes = tracker->counts[CPX_OBJECT_SHAPE],
                  joints = tracker->counts[CPX_OBJECT_CONSTRAINT];
@@ -203,7 +203,7 @@ static cpxTracked *newRecord(cpxTracker *tracker, cpxObjectKind kind, void *obje
     cpxTracked *tracked = cpxAllocate(1, headSize + imageSize);
     const size_t weight =
         headSize + imageSize + objectSize + CPX_ALLOCATION_OVERHEAD + 12 * sizeof(cpxMapSlot);
-    if (!tracked || !makeRoom(tracker, kind) ||
+    if (!tracked || !makeRoomForRecord(tracker, kind) ||
         !cpxLedgerAdd(tracker->ledger, &tracked->entry, klass, object,
                       (uint8_t *)tracked + headSize, imageSize, weight)) {
         cpxFree(tracked);
@@ -309,7 +309,8 @@ bool cpxTrackerReattach(cpxTracked *tracked, void *object) {
     cpxTracker *tracker = tracked->tracker;
     CPX_ASSERT(!tracked->entry.object && tracked->entry.place == CPX_PLACE_NONE);
     tracked->nextAtAddress = NULL;
-    if (!makeRoom(tracker, (cpxObjectKind)tracked->kind) || !cpxDirectoryAdd(tracked, object))
+    if (!makeRoomForRecord(tracker, (cpxObjectKind)tracked->kind) ||
+        !cpxDirectoryAdd(tracked, object))
         return false;
     cpxMapPut(&tracker->records, (uintptr_t)object, tracked);
     tracker->counts[tracked->kind]++;
@@ -443,7 +444,7 @@ typedef struct Search {
     cpShape *found;
 } Search;
 
-static void compareShape(void *shape, void *data) {
+static void matchShapeId(void *shape, void *data) {
     Search *search = data;
     if ((uint32_t)((const cpShape *)shape)->hashid == search->id) search->found = shape;
 }
@@ -452,8 +453,8 @@ static cpShape *findShape(const cpxTracker *tracker, uint32_t id) {
     const cpxProxy *proxy = cpxBroadphaseFind(tracker->physics.phase, id);
     if (tracker->isAttached) return proxy ? proxy->shape : NULL;
     Search search = {id, NULL};
-    cpSpatialIndexEach(tracker->space->dynamicShapes, compareShape, &search);
-    cpSpatialIndexEach(tracker->space->staticShapes, compareShape, &search);
+    cpSpatialIndexEach(tracker->space->dynamicShapes, matchShapeId, &search);
+    cpSpatialIndexEach(tracker->space->staticShapes, matchShapeId, &search);
     return search.found;
 }
 

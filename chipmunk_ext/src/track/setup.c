@@ -236,7 +236,7 @@ bool cpxSetupHasChangedFuncs(const cpxSetup *setup) {
     return false;
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareSetup(const cpxEntry *entry) {
     const cpxSetup *setup = entry->object;
     const size_t size = setup->changes.count * sizeof(Change);
     const bool isSame =
@@ -244,22 +244,23 @@ static cpxComparison compare(const cpxEntry *entry) {
     return isSame ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureSetup(const cpxEntry *entry, cpxBytes *images) {
     const cpxSetup *setup = entry->object;
     return !setup->changes.count || cpxBytesAppendPadded(images, setup->changes.items,
                                                          setup->changes.count * sizeof(Change));
 }
 
-static bool prepare(const cpxTarget *target) {
+static bool prepareSetup(const cpxTarget *target) {
     return cpxSetupScan(target->entry->object, false);
 }
 
-static void apply(const cpxTarget *target) {
+static void applySetup(const cpxTarget *target) {
     CPX_ASSERT(target->place == CPX_PLACE_IN_PLAY);
     replaceChanges(target->entry->object, target->image, target->size / sizeof(Change));
 }
 
-static const cpxEntryClass setupEntry = {CPX_RANK_LAST, compare, capture, prepare, .apply = apply};
+static const cpxEntryClass setupEntry = {CPX_RANK_LAST, compareSetup, captureSetup, prepareSetup,
+                                         .apply = applySetup};
 
 bool cpxSetupNew(cpxTracker *tracker, cpxSetup **setup) {
     cpxSetup *made = *setup = cpxAllocate(1, sizeof *made);

@@ -43,7 +43,7 @@ size_t cpxShapeHeapSize(const cpxTracker *tracker, const cpShape *shape) {
     return sizes[type] + (faces > sizeof(((cpPolyShape *)NULL)->_planes) ? faces : 0);
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureShape(const cpxEntry *entry, cpxBytes *images) {
     const cpShape *shape = entry->object;
     const cpShapeType type = typeOf((const cpxTracked *)entry);
     const size_t size = imageSize(type, shape);
@@ -65,7 +65,7 @@ static bool isSealed(const cpxTracked *shape) {
     return body && body->isSealed;
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareShape(const cpxEntry *entry) {
     const cpxTracked *tracked = (const cpxTracked *)entry;
     const cpShape *shape = entry->object;
     const uint8_t *image = cpxShapeFieldsIn(entry->image);
@@ -99,7 +99,7 @@ static bool needsBlock(const cpxTarget *target) {
            vertexCount(target) != ((const cpPolyShape *)target->entry->object)->count;
 }
 
-static bool prepare(const cpxTarget *target) {
+static bool prepareShape(const cpxTarget *target) {
     if (!needsBlock(target)) return true;
     cpxTracker *tracker = ((cpxTracked *)target->entry)->tracker;
     size_t size = 2 * (size_t)vertexCount(target) * sizeof(struct cpSplittingPlane);
@@ -115,7 +115,7 @@ static bool stays(const cpxTarget *target, const cpShape *shape) {
     return then.hashid == shape->hashid && then.body == shape->body;
 }
 
-static void withdraw(const cpxTarget *target) {
+static void withdrawShape(const cpxTarget *target) {
     cpxTracked *tracked = (cpxTracked *)target->entry;
     cpxPhysics *physics = &tracked->tracker->physics;
     if (!tracked->isIndexed) return;
@@ -148,7 +148,7 @@ static void applyImage(const cpxTarget *target, cpShape *shape) {
 }
 
 /// One that comes back goes on its body's list, and into the broadphase, once the body is in place.
-static void apply(const cpxTarget *target) {
+static void applyShape(const cpxTarget *target) {
     cpShape *shape = target->entry->object;
     ((cpxTracked *)target->entry)->isHashedWhenOut =
         target->place != CPX_PLACE_NONE && *(const uint8_t *)target->image;
@@ -164,9 +164,9 @@ static void apply(const cpxTarget *target) {
 }
 
 const cpxEntryClass cpxShapeEntry = {.rank = CPX_RANK_ATTACHMENT,
-                                     .compare = compare,
-                                     .capture = capture,
-                                     .prepare = prepare,
-                                     .withdraw = withdraw,
-                                     .apply = apply,
+                                     .compare = compareShape,
+                                     .capture = captureShape,
+                                     .prepare = prepareShape,
+                                     .withdraw = withdrawShape,
+                                     .apply = applyShape,
                                      CPX_TRACKED_FUNCTIONS};

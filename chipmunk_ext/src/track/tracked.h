@@ -154,6 +154,9 @@ typedef void (*cpxAttachmentFunc)(void *context, cpxObjectKind kind, void *objec
 void cpxTrackerEachAttachment(const cpxTracker *tracker, cpBody *body, cpxAttachmentFunc func,
                               void *context);
 
+/// cpxTrackerTakeOut for each of those.
+void cpxTrackerTakeOutAttachments(cpxTracker *tracker, cpBody *body, cpxPlace place);
+
 /// Visits those that were removed and belong to the world.
 void cpxTrackerEachRemoved(cpxTracker *tracker, const cpBody *body, cpxAttachmentFunc func,
                            void *context);

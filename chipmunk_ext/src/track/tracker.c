@@ -214,10 +214,6 @@ static void noteConstraint(cpConstraint *constraint, void *tracker) {
     notePresent(tracker, CPX_OBJECT_CONSTRAINT, constraint);
 }
 
-static void takeOut(void *tracker, cpxObjectKind kind, void *object) {
-    cpxTrackerTakeOut(tracker, kind, object, CPX_PLACE_REMOVED);
-}
-
 static void loseInPlay(cpxTracker *tracker, bool presentToo) {
     for (size_t i = 0; i < tracker->ledger->entries.count; i++) {
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
@@ -271,7 +267,7 @@ void cpxTrackerLeaveSpace(cpxTracker *tracker) {
         cpxTracked *tracked = cpxAsTracked(tracker->ledger->entries.items[i]);
         if (!tracked || !tracked->isOwned || tracked->entry.place == CPX_PLACE_NONE) continue;
         if (tracked->kind == CPX_OBJECT_BODY)
-            cpxTrackerEachAttachment(tracker, tracked->entry.object, takeOut, tracker);
+            cpxTrackerTakeOutAttachments(tracker, tracked->entry.object, CPX_PLACE_REMOVED);
         cpxTrackerRemove(tracked, CPX_PLACE_NONE);
     }
     loseInPlay(tracker, true);

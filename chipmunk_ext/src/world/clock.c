@@ -4,9 +4,6 @@
 
 #include <float.h>
 
-/// Substeps that are floats add up to the world's step only this nearly.
-#define ROUNDING 1e-6
-
 /// How far off, relatively, a number may be for having been a float: its own rounding, and that of
 /// one sum before. A whole number or one with few bits, like 0.125, is taken to be exact.
 static double floatError(double value) {
@@ -123,7 +120,7 @@ cpBool cpxWorldIsReplaying(const cpxWorld *world) {
 }
 
 static bool isWholeStep(double progress) {
-    return fabs(progress - 1) <= ROUNDING;
+    return fabs(progress - 1) <= CPX_SUBSTEP_SLACK;
 }
 
 double cpxWorldPhysicsTime(const cpxWorld *world) {

@@ -8,6 +8,9 @@
 /// So that rounding cannot leave a sum of fractions just short of the step that it makes.
 #define CPX_STEP_SLACK 1e-9
 
+/// Substeps that are floats add up to the world's step only this nearly.
+#define CPX_SUBSTEP_SLACK 1e-6
+
 /// Why a step is being taken.
 typedef enum cpxStepKind {
     CPX_STEP_PLAIN,

@@ -253,7 +253,7 @@ struct cpxEvents {
 };
 
 /// Reports those that are not matched, and unmarks the rest.
-static void report(const cpxEvents *events, Batch batch, cpxEventPhase phase) {
+static void reportBatch(const cpxEvents *events, Batch batch, cpxEventPhase phase) {
     cpxWorldEnterCallback(events->world);
     size_t at = 0;
     for (Event *event = NULL; (event = batchNext(batch, &at)) != NULL;) {
@@ -281,26 +281,26 @@ void cpxEventsEndFrame(cpxEvents *events, cpxFrame oldest) {
     const Batch heard = eventLogTake(&events->log, frame);
     if (frame <= world->clock.redoUntil && world->stepKind != CPX_STEP_SEEKING) {
         batchMatch(heard, emitted, &events->matcher);
-        report(events, heard, CPX_EVENT_CANCELLED);
+        reportBatch(events, heard, CPX_EVENT_CANCELLED);
     } else if (frame > world->clock.redoUntil || !world->session) {
         // This is new play, so what is logged from here on is of a future that was given up.
         eventLogDropFuture(&events->log);
     }
-    report(events, emitted, CPX_EVENT_NEW);
+    reportBatch(events, emitted, CPX_EVENT_NEW);
     eventLogAdd(&events->log, emitted);
     events->emitted.count = events->emittedCount = 0;
     if (!world->session) forgetThrough(events, oldest < 0 ? frame : oldest);
 }
 
 void cpxEventsReportOnce(cpxEvents *events) {
-    report(events, (Batch){events->world->frame, events->emitted.items, events->emitted.count},
-           CPX_EVENT_NEW);
+    reportBatch(events, (Batch){events->world->frame, events->emitted.items, events->emitted.count},
+                CPX_EVENT_NEW);
     events->emitted.count = events->emittedCount = 0;
 }
 
 void cpxEventsConfirm(cpxEvents *events, cpxFrame before, cpxFrame frame) {
     for (Batch batch; eventLogTakeOldest(&events->log, frame, &batch);) {
-        if (batch.frame > before) report(events, batch, CPX_EVENT_CONFIRMED);
+        if (batch.frame > before) reportBatch(events, batch, CPX_EVENT_CONFIRMED);
     }
 }
 

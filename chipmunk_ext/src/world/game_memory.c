@@ -17,7 +17,7 @@ static size_t rawSize(const cpxEntry *entry) {
     return ((const cpxStateBlock *)entry)->size;
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureBlock(const cpxEntry *entry, cpxBytes *images) {
     return cpxBytesAppendPadded(images, entry->object, rawSize(entry));
 }
 
@@ -30,7 +30,7 @@ static void copyChanges(uint8_t *memory, const uint8_t *image, size_t size) {
     }
 }
 
-static void apply(const cpxTarget *target) {
+static void applyBlock(const cpxTarget *target) {
     cpxStateBlock *block = (cpxStateBlock *)target->entry;
     if (target->place == CPX_PLACE_NONE) {
         block->mayBeAddedAgain = true;
@@ -40,13 +40,14 @@ static void apply(const cpxTarget *target) {
     }
 }
 
-static void release(cpxEntry *entry) {
+static void releaseBlock(cpxEntry *entry) {
     cpxFree(entry->image);
     cpxFree(entry);
 }
 
-static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .capture = capture, .apply = apply,
-                                         .release = release, .rawSize = rawSize};
+static const cpxEntryClass blockEntry = {CPX_RANK_LAST, .capture = captureBlock,
+                                         .apply = applyBlock, .release = releaseBlock,
+                                         .rawSize = rawSize};
 
 static uintptr_t startOf(const cpxStateBlock *block) {
     return (uintptr_t)block->entry.object;
@@ -127,8 +128,8 @@ static const cpxTracked *findEmbedded(const cpxWorld *world, const uint8_t *memo
 }
 
 /// Copying Chipmunk's structs back would restore their links to contacts that are gone.
-static cpxStatus checkEmbedded(cpxWorld *world, const uint8_t *memory, size_t size,
-                               const char *caller) {
+static cpxStatus checkBlockForEmbedded(cpxWorld *world, const uint8_t *memory, size_t size,
+                                       const char *caller) {
     const void *object = world->space;
     const char *noun = "the space";
     if ((uintptr_t)object - (uintptr_t)memory >= size) {
@@ -185,7 +186,7 @@ cpxStatus cpxAddStateBlock(cpxWorld *world, void *memory, size_t size, cpxEntry 
         return cpxFail(CPX_ERROR_ARGUMENT, caller,
                        "the block overlaps memory that the drop-in rewinds already; leave it out");
     if (cpxRefuseMemoryInMatch(world, caller)) return CPX_ERROR_STATE;
-    const cpxStatus status = checkEmbedded(world, memory, size, caller);
+    const cpxStatus status = checkBlockForEmbedded(world, memory, size, caller);
     if (status != CPX_OK) return status;
     cpxStateBlock *block = CPX_RESERVE(world->blocks, world->blocks.count + 1)
                                ? newBlock(&world->ledger, memory, size)

@@ -1,7 +1,7 @@
 // A heap's life, and allocating and freeing its blocks.
 #include "heap.h"
 
-#define LARGEST_BLOCK \
+#define LARGEST_ALLOCATION \
     (((size_t)CPX_FIRST_CHUNK_PAGES * CPX_PAGE << (CPX_MOST_CHUNKS - 1)) - CPX_GRAIN)
 
 typedef struct Block {
@@ -79,7 +79,7 @@ static void clearTail(const cpxHeap *heap, uint8_t *bytes, size_t oldSize, size_
 }
 
 static uint8_t *allocate(cpxHeap *heap, size_t size) {
-    if (size > LARGEST_BLOCK) return NULL;
+    if (size > LARGEST_ALLOCATION) return NULL;
     const size_t room = roomFor(heap, size);
     const bool isRun = room > CPX_LARGEST_SLOT;
     Block block = {.size = size};
@@ -137,7 +137,7 @@ static bool findBlock(const cpxHeap *heap, const void *bytes, Block *block, cons
 }
 
 static uint8_t *resize(cpxHeap *heap, Block block, uint8_t *bytes, size_t size) {
-    if (size > LARGEST_BLOCK) return NULL;
+    if (size > LARGEST_ALLOCATION) return NULL;
     const size_t oldRoom = roomFor(heap, block.size), room = roomFor(heap, size);
     const size_t oldCount = oldRoom / CPX_LINE, count = room / CPX_LINE;
     const size_t more = count > oldCount ? count - oldCount : 0;

@@ -46,11 +46,11 @@ typedef struct cpxRoom {
     uint32_t hasNoEmptyPage;
 } cpxRoom;
 
-typedef struct cpxChunk cpxChunk;
+typedef struct cpxHeapChunk cpxHeapChunk;
 
 typedef struct cpxHeapPage {
     cpxEntry bytesEntry, mapEntry;
-    cpxChunk *chunk;
+    cpxHeapChunk *chunk;
     uint8_t *bytes;
     bool isEntered; ///< In the ledger of the heap's world.
     // These follow from the map.
@@ -61,7 +61,7 @@ typedef struct cpxHeapPage {
     cpxPageMap map, mapImage;
 } cpxHeapPage;
 
-struct cpxChunk {
+struct cpxHeapChunk {
     cpxHeap *heap;
     size_t pageCount; ///< A power of two.
     size_t reach;     ///< No page from this one on has ever been used, or is set up.
@@ -83,8 +83,8 @@ struct cpxChunk {
 };
 
 struct cpxHeap {
-    cpxChunk *chunks[CPX_MOST_CHUNKS]; ///< Each is NULL until it is first needed.
-    bool isGuarded;                    ///< A memory checker is watching.
+    cpxHeapChunk *chunks[CPX_MOST_CHUNKS]; ///< Each is NULL until it is first needed.
+    bool isGuarded;                        ///< A memory checker is watching.
 
     cpxWorld *world;
     cpxHeap *next;           ///< Among that world's.
@@ -150,11 +150,11 @@ void cpxFreeChunks(cpxHeap *heap);
 
 // Each search returns the lowest place in the chunk, or SIZE_MAX if it has none.
 
-size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize);
-size_t cpxFindEmptyPage(const cpxChunk *chunk);
+size_t cpxFindPageWithSlot(const cpxHeapChunk *chunk, size_t slotSize);
+size_t cpxFindEmptyPage(const cpxHeapChunk *chunk);
 
 /// The first of `count` free lines in a row.
-size_t cpxFindFreeLines(const cpxChunk *chunk, size_t count);
+size_t cpxFindFreeLines(const cpxHeapChunk *chunk, size_t count);
 
 /// `line` counts from the start of `page`, and may lie beyond its end.
 bool cpxAreLinesFree(const cpxHeapPage *page, size_t line, size_t count);

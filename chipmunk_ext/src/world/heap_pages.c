@@ -15,7 +15,7 @@ void cpxMapChanged(cpxHeapPage *page) {
 
 cpxHeapPage *cpxFindPage(const cpxHeap *heap, const void *address) {
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        const cpxChunk *chunk = heap->chunks[i];
+        const cpxHeapChunk *chunk = heap->chunks[i];
         if (!chunk) continue;
         const size_t index = ((uintptr_t)address - (uintptr_t)chunk->bytes) / CPX_PAGE;
         if (index < chunk->reach) return &chunk->pages[index];
@@ -33,14 +33,14 @@ bool cpxWasTakenAtRestore(const cpxHeap *heap, const void *address) {
 cpxHeapPage *cpxNextPage(const cpxHeap *heap, cpxHeapPage *page) {
     if (page && cpxPageIndex(page) + 1 < page->chunk->reach) return page + 1;
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        const cpxChunk *chunk = heap->chunks[i];
+        const cpxHeapChunk *chunk = heap->chunks[i];
         if (chunk && chunk->reach && (!page || chunk->pageCount > page->chunk->pageCount))
             return chunk->pages;
     }
     return NULL;
 }
 
-static void freeChunk(cpxChunk *chunk) {
+static void freeChunk(cpxHeapChunk *chunk) {
     if (!chunk) return;
     if (chunk->bytes)
         cpxAllowBytes(chunk->heap, chunk->allocation, chunk->pageCount * CPX_PAGE + MARGIN);
@@ -58,8 +58,8 @@ void cpxFreeChunks(cpxHeap *heap) {
 }
 
 /// Pages are set up as they are reached, so the system commits no memory for the others.
-static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
-    cpxChunk *chunk = cpxAllocate(1, sizeof *chunk);
+static cpxHeapChunk *newChunk(cpxHeap *heap, size_t pageCount) {
+    cpxHeapChunk *chunk = cpxAllocate(1, sizeof *chunk);
     if (!chunk) return NULL;
     chunk->heap = heap;
     chunk->pageCount = pageCount;
@@ -81,14 +81,14 @@ static cpxChunk *newChunk(cpxHeap *heap, size_t pageCount) {
 }
 
 /// NULL if memory ran out.
-static cpxChunk *chunkAt(cpxHeap *heap, size_t index) {
+static cpxHeapChunk *chunkAt(cpxHeap *heap, size_t index) {
     if (!heap->chunks[index])
         heap->chunks[index] = newChunk(heap, (size_t)CPX_FIRST_CHUNK_PAGES << index);
     return heap->chunks[index];
 }
 
 /// Sets up the pages that have those lines of the chunk, and returns the first; or NULL.
-static cpxHeapPage *prepare(cpxChunk *chunk, size_t line, size_t count) {
+static cpxHeapPage *prepare(cpxHeapChunk *chunk, size_t line, size_t count) {
     const size_t first = line / CPX_PAGE_LINES, last = (line + count - 1) / CPX_PAGE_LINES;
     for (; chunk->reach <= last; chunk->reach++) {
         chunk->pages[chunk->reach].chunk = chunk;
@@ -102,13 +102,13 @@ static cpxHeapPage *prepare(cpxChunk *chunk, size_t line, size_t count) {
 
 cpxHeapPage *cpxClaimSlot(cpxHeap *heap, size_t slotSize) {
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        cpxChunk *chunk = heap->chunks[i];
+        cpxHeapChunk *chunk = heap->chunks[i];
         if (!chunk) continue;
         const size_t index = cpxFindPageWithSlot(chunk, slotSize);
         if (index != SIZE_MAX) return &chunk->pages[index];
     }
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        cpxChunk *chunk = chunkAt(heap, i);
+        cpxHeapChunk *chunk = chunkAt(heap, i);
         if (!chunk) return NULL;
         const size_t index = cpxFindEmptyPage(chunk);
         if (index != SIZE_MAX) return prepare(chunk, index * CPX_PAGE_LINES, 1);
@@ -119,7 +119,7 @@ cpxHeapPage *cpxClaimSlot(cpxHeap *heap, size_t slotSize) {
 cpxHeapPage *cpxClaimLines(cpxHeap *heap, size_t count, size_t *line) {
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
         if ((size_t)CPX_FIRST_CHUNK_PAGES * CPX_PAGE_LINES << i < count) continue;
-        cpxChunk *chunk = chunkAt(heap, i);
+        cpxHeapChunk *chunk = chunkAt(heap, i);
         if (!chunk) return NULL;
         const size_t first = cpxFindFreeLines(chunk, count);
         if (first == SIZE_MAX) continue;
@@ -206,7 +206,7 @@ static void setFreeSlots(uint32_t *freeSlots, size_t node, uint32_t sizes) {
 }
 
 void cpxUpdateRoom(const cpxHeapPage *page) {
-    const cpxChunk *chunk = page->chunk;
+    const cpxHeapChunk *chunk = page->chunk;
     const size_t index = cpxPageIndex(page), node = chunk->pageCount + index;
     const bool hasFreeSlot = !page->map.hasRuns && page->liveCount < page->slotCount;
     setFreeSlots(chunk->freeSlots, node, hasFreeSlot ? slotBit(page->map.slotSize) : 0);
@@ -216,7 +216,7 @@ void cpxUpdateRoom(const cpxHeapPage *page) {
     setRoom(chunk->rooms, node, roomOnPage(taken));
 }
 
-size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize) {
+size_t cpxFindPageWithSlot(const cpxHeapChunk *chunk, size_t slotSize) {
     const uint32_t bit = slotBit(slotSize);
     size_t node = 1;
     if (!(chunk->freeSlots[node] & bit)) return SIZE_MAX;
@@ -224,14 +224,14 @@ size_t cpxFindPageWithSlot(const cpxChunk *chunk, size_t slotSize) {
     return node - chunk->pageCount;
 }
 
-size_t cpxFindEmptyPage(const cpxChunk *chunk) {
+size_t cpxFindEmptyPage(const cpxHeapChunk *chunk) {
     size_t node = 1;
     if (chunk->rooms[node].hasNoEmptyPage) return SIZE_MAX;
     while (node < chunk->pageCount) node = 2 * node + chunk->rooms[2 * node].hasNoEmptyPage;
     return node - chunk->pageCount;
 }
 
-size_t cpxFindFreeLines(const cpxChunk *chunk, size_t count) {
+size_t cpxFindFreeLines(const cpxHeapChunk *chunk, size_t count) {
     size_t node = 1, first = 0, lines = chunk->pageCount * CPX_PAGE_LINES;
     if (lines - chunk->rooms[node].notLongest < count) return SIZE_MAX;
     while (node < chunk->pageCount) {
@@ -250,7 +250,7 @@ size_t cpxFindFreeLines(const cpxChunk *chunk, size_t count) {
 }
 
 bool cpxAreLinesFree(const cpxHeapPage *page, size_t line, size_t count) {
-    const cpxChunk *chunk = page->chunk;
+    const cpxHeapChunk *chunk = page->chunk;
     size_t at = cpxPageIndex(page) * CPX_PAGE_LINES + line;
     if (count > chunk->pageCount * CPX_PAGE_LINES - at) return false;
     for (const size_t end = at + count; at < end;) {

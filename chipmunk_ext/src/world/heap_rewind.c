@@ -70,7 +70,7 @@ CPX_INLINE void prefetchLines(const uint8_t *bytes, const uint8_t *image, uint64
     }
 }
 
-static void findEditedPages(const cpxChunk *chunk, cpxLedger *ledger) {
+static void findEditedPages(const cpxHeapChunk *chunk, cpxLedger *ledger) {
     const uint8_t *images = cpxAlignToLine(chunk->images);
     const bool isGuarded = chunk->heap->isGuarded;
     for (size_t i = 0; i < chunk->reach; i++) {
@@ -90,7 +90,7 @@ static void findEditedPages(const cpxChunk *chunk, cpxLedger *ledger) {
 static cpxComparison compareScanner(const cpxEntry *entry) {
     const cpxHeap *heap = entry->object;
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        const cpxChunk *chunk = heap->chunks[i];
+        const cpxHeapChunk *chunk = heap->chunks[i];
         if (chunk && chunk->images) findEditedPages(chunk, &heap->world->ledger);
     }
     return CPX_SAME_FOR_NOW;
@@ -153,7 +153,7 @@ static const cpxEntryClass mapClass = {CPX_RANK_LAST, compareMap, captureMap, .a
 
 /// Enters the page without placing it, which can still be undone.
 static bool addPage(cpxLedger *ledger, cpxHeapPage *page) {
-    cpxChunk *chunk = page->chunk;
+    cpxHeapChunk *chunk = page->chunk;
     if (!chunk->images) chunk->images = cpxAllocate(chunk->pageCount * CPX_PAGE + CPX_LINE, 1);
     if (!chunk->images) return false;
     uint8_t *image = (uint8_t *)cpxAlignToLine(chunk->images) + (page->bytes - chunk->bytes);
@@ -195,7 +195,7 @@ static const cpxEntryClass scannerClass = {CPX_RANK_LAST, compareScanner,
 void cpxHeapsBeginRestore(cpxWorld *world) {
     for (cpxHeap *heap = world->heaps; heap; heap = heap->next) {
         for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-            const cpxChunk *chunk = heap->chunks[i];
+            const cpxHeapChunk *chunk = heap->chunks[i];
             for (size_t page = 0; chunk && page < chunk->reach; page++)
                 chunk->takenAtRestores[page] |= chunk->taken[page];
         }
@@ -219,7 +219,7 @@ static void leaveWorld(cpxHeap *heap) {
     for (cpxHeapPage *page = cpxNextPage(heap, NULL); page; page = cpxNextPage(heap, page))
         page->isEntered = false;
     for (size_t i = 0; i < CPX_MOST_CHUNKS; i++) {
-        cpxChunk *chunk = heap->chunks[i];
+        cpxHeapChunk *chunk = heap->chunks[i];
         if (!chunk) continue;
         cpxFree(chunk->images);
         chunk->images = NULL;
@@ -237,7 +237,7 @@ void cpxHeapsLeaveWorld(cpxWorld *world) {
     }
 }
 
-static cpxStatus checkEmbedded(cpxWorld *world, const cpxHeap *heap, const char *caller) {
+static cpxStatus checkHeapForEmbedded(cpxWorld *world, const cpxHeap *heap, const char *caller) {
     const cpSpace *space = cpxWorldGetSpace(world);
     if (!cpSpaceIsLocked(cpxWorldGetSpace(world)) && !cpxTrackerScan(world->tracker))
         return cpxFailMemory(caller);
@@ -283,7 +283,7 @@ cpxStatus cpxWorldAddHeap(cpxWorld *world, cpxHeap *heap) {
         return cpxFail(CPX_ERROR_STATE, __func__,
                        "the heap rewinds with a world already; add it once, or free that world");
     if (cpxRefuseMemoryInMatch(world, __func__)) return CPX_ERROR_STATE;
-    const cpxStatus status = checkEmbedded(world, heap, __func__);
+    const cpxStatus status = checkHeapForEmbedded(world, heap, __func__);
     if (status != CPX_OK) return status;
     if (!addEntries(&world->ledger, heap)) {
         leaveWorld(heap);

@@ -84,24 +84,25 @@ int cpxInputsNextChange(const cpxInputs *a, const cpxInputs *b, int player) {
     return CPX_MOST_PLAYERS;
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareInput(const cpxEntry *entry) {
     return matches(entry->object, entry->image, entry->size) ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureInput(const cpxEntry *entry, cpxBytes *images) {
     const cpxBytes *bytes = &((const cpxInputs *)entry->object)->bytes;
     return !bytes->count || cpxBytesAppendPadded(images, bytes->items, bytes->count);
 }
 
 /// Every image was latched once, so there is room for it.
-static void apply(const cpxTarget *target) {
+static void applyInput(const cpxTarget *target) {
     cpxBytes *bytes = &((cpxInputs *)target->entry->object)->bytes;
     CPX_ASSERT(target->place == CPX_PLACE_IN_PLAY && target->size <= bytes->capacity);
     bytes->count = target->size;
     if (target->size) memcpy(bytes->items, target->image, target->size);
 }
 
-static const cpxEntryClass inputEntry = {CPX_RANK_LAST, compare, capture, .apply = apply};
+static const cpxEntryClass inputEntry = {CPX_RANK_LAST, compareInput, captureInput,
+                                         .apply = applyInput};
 
 bool cpxInputInit(cpxWorld *world) {
     return cpxLedgerAddPermanent(&world->ledger, &world->input.entry, &inputEntry,
@@ -159,8 +160,8 @@ void cpxInputFree(cpxWorld *world) {
     cpxFree(world->input.latched.bytes.items);
 }
 
-static cpxStatus check(const cpxWorld *world, int player, const void *input, size_t size,
-                       const char *caller) {
+static cpxStatus checkInput(const cpxWorld *world, int player, const void *input, size_t size,
+                            const char *caller) {
     if (cpxRefuseNull(world, "world", caller) || (size && cpxRefuseNull(input, "input", caller)))
         return CPX_ERROR_ARGUMENT;
     if (player >= 0 && player < CPX_MOST_PLAYERS) return CPX_OK;
@@ -170,7 +171,7 @@ static cpxStatus check(const cpxWorld *world, int player, const void *input, siz
 
 static cpxStatus checkGiven(const cpxWorld *world, int player, const void *input, size_t size,
                             const char *caller) {
-    const cpxStatus status = check(world, player, input, size, caller);
+    const cpxStatus status = checkInput(world, player, input, size, caller);
     if (status != CPX_OK || size <= CPX_MOST_INPUT_BYTES) return status;
     return cpxFail(CPX_ERROR_RANGE, caller,
                    "size is %zu; pass at most %d bytes, or spread the input over two players", size,
@@ -202,12 +203,12 @@ cpxStatus cpxWorldTapInput(cpxWorld *world, int player, const void *bits, size_t
 
 cpBool cpxWorldIsPlayerPresent(const cpxWorld *world, int player) {
     size_t size = 0;
-    return check(world, player, NULL, 0, __func__) == CPX_OK &&
+    return checkInput(world, player, NULL, 0, __func__) == CPX_OK &&
            cpxInputsGet(&world->input.latched, player, &size) != NULL;
 }
 
 cpxStatus cpxWorldGetInput(const cpxWorld *world, int player, void *input, size_t size) {
-    const cpxStatus status = check(world, player, input, size, __func__);
+    const cpxStatus status = checkInput(world, player, input, size, __func__);
     if (status != CPX_OK) return status;
     size_t length = 0;
     const uint8_t *bytes = cpxInputsGet(

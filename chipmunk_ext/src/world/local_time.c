@@ -5,27 +5,27 @@
 #include "moves.h"
 #include "timers.h"
 
-static void enlist(cpxLocalRecord *record) {
+static void enlistLocal(cpxLocalRecord *record) {
     CPX_ASSERT(!record->liveSlot && !cpxMapGet(&record->owner->byId, record->state.id));
     cpxMapPut(&record->owner->byId, record->state.id, record);
     CPX_ENLIST(record->owner->live[record->state.kind], record, liveSlot);
 }
 
-static void delist(cpxLocalRecord *record) {
+static void delistLocal(cpxLocalRecord *record) {
     CPX_ASSERT(record->liveSlot);
     cpxMapRemove(&record->owner->byId, record->state.id);
     CPX_DELIST(record->owner->live[record->state.kind], record, liveSlot);
 }
 
-static void withdraw(const cpxTarget *target) {
-    if (target->formerPlace != CPX_PLACE_NONE) delist((cpxLocalRecord *)target->entry);
+static void withdrawLocal(const cpxTarget *target) {
+    if (target->formerPlace != CPX_PLACE_NONE) delistLocal((cpxLocalRecord *)target->entry);
 }
 
-static void apply(const cpxTarget *target) {
-    if (target->place != CPX_PLACE_NONE) enlist((cpxLocalRecord *)target->entry);
+static void applyLocal(const cpxTarget *target) {
+    if (target->place != CPX_PLACE_NONE) enlistLocal((cpxLocalRecord *)target->entry);
 }
 
-static void release(cpxEntry *entry) {
+static void releaseLocal(cpxEntry *entry) {
     enum { FEW_SPARES = 128 };
     cpxLocalRecord *record = (cpxLocalRecord *)entry;
     cpxLocalTime *local = record->owner;
@@ -37,10 +37,10 @@ static void release(cpxEntry *entry) {
     }
 }
 
-static const cpxEntryClass localEntry = {CPX_RANK_FIRST, .withdraw = withdraw, .apply = apply,
-                                         .release = release};
+static const cpxEntryClass localEntry = {CPX_RANK_FIRST, .withdraw = withdrawLocal,
+                                         .apply = applyLocal, .release = releaseLocal};
 
-static bool stockSpare(cpxLocalTime *local) {
+static bool stockSpareLocal(cpxLocalTime *local) {
     const size_t count = local->recordCount + 1;
     for (int kind = 0; kind < CPX_LOCAL_KINDS; kind++) {
         if (!CPX_RESERVE(local->live[kind], count)) return false;
@@ -57,7 +57,7 @@ static bool stockSpare(cpxLocalTime *local) {
 
 /// It is not in play until it is entered. NULL if memory ran out.
 static cpxLocalRecord *newRecord(cpxLocalTime *local, cpxLocalState state) {
-    if (!local->spares.count && !stockSpare(local)) return NULL;
+    if (!local->spares.count && !stockSpareLocal(local)) return NULL;
     cpxLocalRecord *record = local->spares.items[local->spares.count - 1];
     const size_t weight = sizeof *record + (CPX_LOCAL_KINDS + 1) * sizeof record +
                           sizeof(cpxKeyed) + 4 * sizeof(cpxMapSlot);
@@ -71,11 +71,11 @@ static cpxLocalRecord *newRecord(cpxLocalTime *local, cpxLocalState state) {
 
 static void enter(cpxLocalRecord *record) {
     cpxLedgerPlace(&record->owner->world->ledger, &record->entry, CPX_PLACE_IN_PLAY);
-    enlist(record);
+    enlistLocal(record);
 }
 
 static void drop(cpxLocalRecord *record) {
-    delist(record);
+    delistLocal(record);
     cpxLedgerPlace(&record->owner->world->ledger, &record->entry, CPX_PLACE_NONE);
 }
 
@@ -204,7 +204,7 @@ void cpxLocalTimeDropArriving(cpxLocalTime *local) {
     while (local->arriving.count) {
         cpxEntry *entry = &local->arriving.items[--local->arriving.count]->entry;
         cpxLedgerForget(&local->world->ledger, entry);
-        release(entry);
+        releaseLocal(entry);
     }
 }
 

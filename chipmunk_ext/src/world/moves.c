@@ -6,9 +6,6 @@
 #include "../base/bytes.h"
 #include "../physics/bodies.h"
 
-/// Substeps that are floats add up to a frame only this nearly.
-#define ROUNDING 1e-6
-
 static cpxMoves *movesOf(const cpxEntry *entry) {
     return entry->object;
 }
@@ -32,11 +29,11 @@ static bool isIdle(const cpxMoves *moves) {
     return !moves->all.count && moves->duration == 0;
 }
 
-static cpxComparison compare(const cpxEntry *entry) {
+static cpxComparison compareMove(const cpxEntry *entry) {
     return isIdle(movesOf(entry)) && !entry->size ? CPX_SAME_UNTIL_MARKED : CPX_CHANGED;
 }
 
-static bool capture(const cpxEntry *entry, cpxBytes *images) {
+static bool captureMove(const cpxEntry *entry, cpxBytes *images) {
     const cpxMoves *moves = movesOf(entry);
     if (isIdle(moves)) return true;
     return cpxBytesAppendPadded(images, &moves->duration, sizeof moves->duration) &&
@@ -45,7 +42,7 @@ static bool capture(const cpxEntry *entry, cpxBytes *images) {
 }
 
 /// Every image was once the present, so there is room for it.
-static void apply(const cpxTarget *target) {
+static void applyMove(const cpxTarget *target) {
     cpxMoves *moves = movesOf(target->entry);
     unindex(moves);
     moves->duration = 0;
@@ -60,7 +57,8 @@ static void apply(const cpxTarget *target) {
     }
 }
 
-static const cpxEntryClass movesEntry = {CPX_RANK_LAST, compare, capture, .apply = apply};
+static const cpxEntryClass movesEntry = {CPX_RANK_LAST, compareMove, captureMove,
+                                         .apply = applyMove};
 
 static cpxComparison compareMade(const cpxEntry *entry) {
     const cpxMoves *moves = movesOf(entry);
@@ -143,7 +141,7 @@ void cpxMovesStop(cpxMoves *moves) {
         if (!body) continue;
         cpBodySetVelocity(body, cpvzero);
         cpBodySetAngularVelocity(body, 0);
-        if (move->elapsed >= durationOf(moves) * (1 - ROUNDING)) arrive(body, move);
+        if (move->elapsed >= durationOf(moves) * (1 - CPX_SUBSTEP_SLACK)) arrive(body, move);
     }
 }
 
@@ -159,7 +157,7 @@ void cpxMovesEndFrame(cpxMoves *moves) {
     markDirty(moves);
     cpxTrackerExpectEdits(moves->world->tracker);
     moves->duration =
-        fabs(longest / cpxWorldGetTimeStep(moves->world) - 1) > ROUNDING ? longest : 0;
+        fabs(longest / cpxWorldGetTimeStep(moves->world) - 1) > CPX_SUBSTEP_SLACK ? longest : 0;
     unindex(moves);
     size_t kept = 0;
     for (size_t i = 0; i < moves->all.count; i++) {
@@ -248,7 +246,7 @@ bool cpxMovesAdd(cpxMoves *moves, uint64_t body, cpxPose pose) {
     return true;
 }
 
-static cpxStatus check(const cpxWorld *world, cpBody *body, cpxPose pose, const char *caller) {
+static cpxStatus checkMove(const cpxWorld *world, cpBody *body, cpxPose pose, const char *caller) {
     if (!isfinite(pose.position.x) || !isfinite(pose.position.y) || !isfinite(pose.angle))
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "the pose is not finite; pass a finite one");
     if (cpBodyGetSpace(body) != cpxWorldGetSpace(world))
@@ -267,7 +265,7 @@ static cpxStatus check(const cpxWorld *world, cpBody *body, cpxPose pose, const 
 cpxStatus cpxWorldMoveBody(cpxWorld *world, cpBody *body, cpxPose pose) {
     if (CPX_REFUSE_NULL(world) || CPX_REFUSE_NULL(body)) return CPX_ERROR_ARGUMENT;
     if (cpxRefuseClosedWorld(world, __func__)) return CPX_ERROR_STATE;
-    const cpxStatus status = check(world, body, pose, __func__);
+    const cpxStatus status = checkMove(world, body, pose, __func__);
     if (status != CPX_OK) return status;
     const uint64_t id = cpxTrackerGetId(world->tracker, CPX_OBJECT_BODY, body);
     return id && cpxMovesAdd(world->moves, id, pose) ? CPX_OK : cpxFailMemory(__func__);

@@ -177,7 +177,7 @@ const char *cpxNounOf(cpxObjectKind kind) {
     return nouns[kind];
 }
 
-static cpxStatus refuse(const Request *request, cpxStatus status, const char *reason) {
+static cpxStatus refuseRequest(const Request *request, cpxStatus status, const char *reason) {
     return cpxFail(status, request->caller, "the %s %s", cpxNounOf(request->kind), reason);
 }
 
@@ -203,28 +203,30 @@ static cpxStatus identify(const Request *request, cpxTracked **known) {
         return CPX_ERROR_ARGUMENT;
     if (cpxRefuseClosedWorld(world, request->caller)) return CPX_ERROR_STATE;
     if (belongsElsewhere(world, request->kind, request->object)) {
-        return refuse(request, CPX_ERROR_ARGUMENT,
-                      "belongs to another space or world; pass that one's world");
+        return refuseRequest(request, CPX_ERROR_ARGUMENT,
+                             "belongs to another space or world; pass that one's world");
     }
     if (!cpxTrackerAttach(world->tracker)) return cpxFailMemory(request->caller);
     *known = cpxTrackerIdentify(world->tracker, request->kind, request->object);
     if (!*known && cpxWorldRewindsAddress(world, request->object)) {
-        return refuse(request, CPX_ERROR_UNSUPPORTED,
-                      "is embedded in memory that rewinds, which would corrupt the space; make it "
-                      "with cp*New and keep a pointer to it there");
+        return refuseRequest(
+            request, CPX_ERROR_UNSUPPORTED,
+            "is embedded in memory that rewinds, which would corrupt the space; make it "
+            "with cp*New and keep a pointer to it there");
     }
     if (*known && cpxIsDestroyed(*known))
-        return refuse(
+        return refuseRequest(
             request, CPX_ERROR_STATE,
             "has been destroyed already; drop the pointer, or use cpxWorldRemove* to keep it");
     return CPX_OK;
 }
 
 /// The same for adding, removing and destroying.
-static cpxStatus check(const Request *request, cpxTracked **known) {
+static cpxStatus checkRequest(const Request *request, cpxTracked **known) {
     const cpxStatus status = identify(request, known);
     if (*known && (*known)->isPart)
-        return refuse(request, CPX_ERROR_ARGUMENT, "is part of a belt; use cpxConveyorDestroy");
+        return refuseRequest(request, CPX_ERROR_ARGUMENT,
+                             "is part of a belt; use cpxConveyorDestroy");
     return status;
 }
 
@@ -237,17 +239,17 @@ bool cpxWillBeInSpace(const cpxWorld *world, cpxObjectKind kind, const void *obj
 static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
     const cpxWorld *world = request->world;
     if (!body)
-        return refuse(request, CPX_ERROR_ARGUMENT,
-                      "has no body; give it one, such as cpSpaceGetStaticBody");
+        return refuseRequest(request, CPX_ERROR_ARGUMENT,
+                             "has no body; give it one, such as cpSpaceGetStaticBody");
     if (belongsElsewhere(world, CPX_OBJECT_BODY, body))
-        return refuse(request, CPX_ERROR_ARGUMENT,
-                      "is on a body of another space or world; add it there");
+        return refuseRequest(request, CPX_ERROR_ARGUMENT,
+                             "is on a body of another space or world; add it there");
     const cpxTracked *tracked = cpxTrackerFind(world->tracker, body);
     if (tracked && cpxIsDestroyed(tracked))
-        return refuse(request, CPX_ERROR_STATE,
-                      "is on a body that has been destroyed; give it a live one");
+        return refuseRequest(request, CPX_ERROR_STATE,
+                             "is on a body that has been destroyed; give it a live one");
     if (tracked && tracked->isPart)
-        return refuse(
+        return refuseRequest(
             request, CPX_ERROR_ARGUMENT,
             "is on a belt's part, which the belt moves and recycles; give it a body of its own");
     // Chipmunk aborts when it puts a joint's dynamic body to sleep and that is not in the space.
@@ -256,25 +258,27 @@ static cpxStatus checkBodyOf(const Request *request, cpBody *body) {
                                 : cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC && tracked &&
                                       (tracked->wasAdded || tracked->isOwned);
     if (needsSpace && !cpxWillBeInSpace(world, CPX_OBJECT_BODY, body)) {
-        return refuse(request, CPX_ERROR_STATE,
-                      "is on a body that is not in the space; add the body first");
+        return refuseRequest(request, CPX_ERROR_STATE,
+                             "is on a body that is not in the space; add the body first");
     }
     return CPX_OK;
 }
 
 static cpxStatus checkAdd(const Request *request) {
     if (cpxWillBeInSpace(request->world, request->kind, request->object))
-        return refuse(request, CPX_ERROR_STATE, "is in the space already; add it once");
+        return refuseRequest(request, CPX_ERROR_STATE, "is in the space already; add it once");
     if (cpxTrackerIsCustom(request->world->tracker, request->kind, request->object)) {
-        return refuse(request, CPX_ERROR_UNSUPPORTED,
-                      "is of a custom class, which cannot be recorded; use one of Chipmunk's own");
+        return refuseRequest(
+            request, CPX_ERROR_UNSUPPORTED,
+            "is of a custom class, which cannot be recorded; use one of Chipmunk's own");
     }
     if (request->kind == CPX_OBJECT_BODY) return CPX_OK;
     if (request->kind == CPX_OBJECT_SHAPE)
         return checkBodyOf(request, cpShapeGetBody(request->object));
     cpBody *a = cpConstraintGetBodyA(request->object), *b = cpConstraintGetBodyB(request->object);
     if (a && a == b)
-        return refuse(request, CPX_ERROR_ARGUMENT, "joins a body to itself; give it two bodies");
+        return refuseRequest(request, CPX_ERROR_ARGUMENT,
+                             "joins a body to itself; give it two bodies");
     const cpxStatus status = checkBodyOf(request, a);
     return status == CPX_OK ? checkBodyOf(request, b) : status;
 }
@@ -293,15 +297,15 @@ cpxTracked *cpxPrepareAdd(cpxWorld *world, cpxObjectKind kind, void *object) {
 static bool refuseInPlace(const Request *request, const cpxTracked *tracked) {
     if (tracked ? !tracked->isInPlace : !cpxHasInPlaceTag(request->kind, request->object))
         return false;
-    refuse(request, CPX_ERROR_ARGUMENT,
-           "was made by cp*Init in the game's own memory, which the world cannot free; use "
-           "cpSpaceAdd* and cpSpaceRemove*, or make it with cp*New");
+    refuseRequest(request, CPX_ERROR_ARGUMENT,
+                  "was made by cp*Init in the game's own memory, which the world cannot free; use "
+                  "cpSpaceAdd* and cpSpaceRemove*, or make it with cp*New");
     return true;
 }
 
-static void *add(Request request) {
+static void *addObject(Request request) {
     cpxTracked *tracked = NULL;
-    if (check(&request, &tracked) != CPX_OK || checkAdd(&request) != CPX_OK ||
+    if (checkRequest(&request, &tracked) != CPX_OK || checkAdd(&request) != CPX_OK ||
         refuseInPlace(&request, tracked))
         return NULL;
     cpxWorld *world = request.world;
@@ -321,21 +325,24 @@ static void *add(Request request) {
 
 static cpxStatus leave(Request request, cpxPlace place) {
     cpxTracked *tracked = NULL;
-    const cpxStatus status = check(&request, &tracked);
+    const cpxStatus status = checkRequest(&request, &tracked);
     if (status != CPX_OK) return status;
     cpxWorld *world = request.world;
     if (request.object == cpSpaceGetStaticBody(world->space)) {
-        return refuse(&request, CPX_ERROR_ARGUMENT,
-                      "is the space's own static body, which stays; take out its shapes instead");
+        return refuseRequest(
+            &request, CPX_ERROR_ARGUMENT,
+            "is the space's own static body, which stays; take out its shapes instead");
     }
     if (place == CPX_PLACE_NONE && refuseInPlace(&request, tracked)) return CPX_ERROR_ARGUMENT;
     if (place == CPX_PLACE_REMOVED && !cpxWillBeInSpace(world, request.kind, request.object)) {
-        return refuse(&request, CPX_ERROR_STATE,
-                      "is not in the space; add it first, or use cpxWorldDestroy* to be rid of it");
+        return refuseRequest(
+            &request, CPX_ERROR_STATE,
+            "is not in the space; add it first, or use cpxWorldDestroy* to be rid of it");
     }
     if (tracked && tracked->isOwned && cpxFuturePlace(tracked) == CPX_PLACE_NONE) {
-        return refuse(&request, CPX_ERROR_STATE,
-                      "does not exist at this frame, and the world will free it; drop the pointer");
+        return refuseRequest(
+            &request, CPX_ERROR_STATE,
+            "does not exist at this frame, and the world will free it; drop the pointer");
     }
     tracked = cpxTrackerTrack(world->tracker, request.kind, request.object);
     if (!tracked || !cpxQueueLeave(world, tracked, place)) return cpxFailMemory(request.caller);
@@ -349,11 +356,11 @@ cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body) {
     const cpxStatus status = identify(&request, &tracked);
     if (status != CPX_OK) return status;
     if (cpBodyGetType(body) != CP_BODY_TYPE_STATIC && !(tracked && tracked->isPart))
-        return refuse(&request, CPX_ERROR_ARGUMENT,
-                      "is not static; seal only bodies that stand still");
+        return refuseRequest(&request, CPX_ERROR_ARGUMENT,
+                             "is not static; seal only bodies that stand still");
     if (!tracked && !cpBodyGetSpace(body))
-        return refuse(&request, CPX_ERROR_STATE,
-                      "is not in the space; add it, or a shape of it, first");
+        return refuseRequest(&request, CPX_ERROR_STATE,
+                             "is not in the space; add it, or a shape of it, first");
     tracked = cpxTrackerTrack(world->tracker, CPX_OBJECT_BODY, body);
     if (!tracked) return cpxFailMemory(__func__);
     cpxTrackerSeal(tracked);
@@ -361,15 +368,15 @@ cpxStatus cpxWorldSealBody(cpxWorld *world, cpBody *body) {
 }
 
 cpBody *cpxWorldAddBody(cpxWorld *world, cpBody *body) {
-    return add((Request){world, CPX_OBJECT_BODY, body, __func__});
+    return addObject((Request){world, CPX_OBJECT_BODY, body, __func__});
 }
 
 cpShape *cpxWorldAddShape(cpxWorld *world, cpShape *shape) {
-    return add((Request){world, CPX_OBJECT_SHAPE, shape, __func__});
+    return addObject((Request){world, CPX_OBJECT_SHAPE, shape, __func__});
 }
 
 cpConstraint *cpxWorldAddConstraint(cpxWorld *world, cpConstraint *constraint) {
-    return add((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__});
+    return addObject((Request){world, CPX_OBJECT_CONSTRAINT, constraint, __func__});
 }
 
 cpxStatus cpxWorldRemoveBody(cpxWorld *world, cpBody *body) {

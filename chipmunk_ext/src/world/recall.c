@@ -147,7 +147,7 @@ static cpxPull planPull(cpxTrail *trail, cpBody *body, cpFloat dt) {
     return pull;
 }
 
-static void letGo(cpxTrail *trail, cpBody *body) {
+static void endRecall(cpxTrail *trail, cpBody *body) {
     trail->state.recall = (cpxRecall){0};
     if (!body || cpBodyGetType(body) != CP_BODY_TYPE_DYNAMIC || !cpxBodyIsSane(body)) return;
     cpxTrackerExpectEdits(trail->trails->world->tracker);
@@ -168,7 +168,7 @@ void cpxRecallsWake(cpxTrails *trails) {
         cpxLedgerMarkDirty(&world->ledger, &trail->entry);
         cpBody *body = trail->state.count ? cpxTrailBody(trail) : NULL;
         if (!body || cpBodyGetType(body) != CP_BODY_TYPE_DYNAMIC || !cpxBodyIsSane(body)) {
-            letGo(trail, body);
+            endRecall(trail, body);
             continue;
         }
         cpxTrackerExpectEdits(world->tracker);
@@ -202,7 +202,7 @@ void cpxRecallsFinish(cpxTrails *trails) {
         const Offset error = offsetBetween(placeOf(pull->body), placeAt(trail, pull->body, 0));
         if (trail->state.count == 1 && recall->speed > 0 &&
             lengthOf(error, pull->body) <= slackOf(trails->world->space, pull->body))
-            letGo(trail, pull->body);
+            endRecall(trail, pull->body);
     }
     trails->pulls.count = 0;
 }
@@ -231,7 +231,7 @@ cpxStatus cpxWorldRecallBody(cpxWorld *world, cpBody *body, double speed, cpFloa
         trail->state.recall.maxForce = maxForce;
         return CPX_OK;
     }
-    letGo(trail, body);
+    endRecall(trail, body);
     for (size_t i = 0; i < world->trails->pulls.count; i++) {
         cpxPull *pull = &world->trails->pulls.items[i];
         if (pull->body == body) *pull = (cpxPull){.body = body};

@@ -11,7 +11,7 @@ static bool refuse(cpxWorld *world, const char *caller, cpxObjectKind kind, cons
     return true;
 }
 
-static const char isPart[] = "is part of a belt, and was left alone; use cpxConveyorDestroy";
+static const char isBeltPart[] = "is part of a belt, and was left alone; use cpxConveyorDestroy";
 static const char isOwnStaticBody[] =
     "is the space's own static body, which stays; take out its shapes instead";
 
@@ -128,7 +128,7 @@ static bool takeOut(cpSpace *space, cpxObjectKind kind, void *object, const char
     cpxWorld *world = worldFor(space, kind, object);
     if (!world) return false;
     cpxTracked *tracked = cpxTrackerIdentify(world->tracker, kind, object);
-    if (tracked && tracked->isPart) return refuse(world, caller, kind, isPart);
+    if (tracked && tracked->isPart) return refuse(world, caller, kind, isBeltPart);
     if (object == cpSpaceGetStaticBody(space)) return refuse(world, caller, kind, isOwnStaticBody);
     // It went with its body, which the game freed first.
     if (tracked && (isFreed(tracked) || cpxIsOnFreedBody(tracked))) return true;
@@ -193,7 +193,7 @@ static cpxTracked *findOnlyRecord(cpxObjectKind kind, void *object) {
 
 static bool refuseToEnd(cpxWorld *world, const cpxTracked *tracked, const char *caller) {
     const cpxObjectKind kind = (cpxObjectKind)tracked->kind;
-    if (tracked->isPart) return refuse(world, caller, kind, isPart);
+    if (tracked->isPart) return refuse(world, caller, kind, isBeltPart);
     return tracked->entry.object == cpSpaceGetStaticBody(world->space) &&
            tracked->entry.place == CPX_PLACE_IN_PLAY &&
            refuse(world, caller, kind, isOwnStaticBody);

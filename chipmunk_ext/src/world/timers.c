@@ -63,7 +63,7 @@ cpxTimerState cpxTimerStopped(cpxTimerState state) {
     return state;
 }
 
-static void enlist(cpxTimerRecord *record) {
+static void enlistTimer(cpxTimerRecord *record) {
     cpxTimers *timers = record->timers;
     cpxMapPut(&timers->byId, record->state.id, record);
     CPX_ASSERT(!record->liveSlot);
@@ -71,7 +71,7 @@ static void enlist(cpxTimerRecord *record) {
     schedule(record);
 }
 
-static void delist(cpxTimerRecord *record) {
+static void delistTimer(cpxTimerRecord *record) {
     cpxTimers *timers = record->timers;
     cpxMapRemove(&timers->byId, record->state.id);
     CPX_ASSERT(record->liveSlot);
@@ -79,12 +79,12 @@ static void delist(cpxTimerRecord *record) {
     unschedule(record);
 }
 
-static void withdraw(const cpxTarget *target) {
-    if (target->formerPlace != CPX_PLACE_NONE) delist((cpxTimerRecord *)target->entry);
+static void withdrawTimer(const cpxTarget *target) {
+    if (target->formerPlace != CPX_PLACE_NONE) delistTimer((cpxTimerRecord *)target->entry);
 }
 
-static void apply(const cpxTarget *target) {
-    if (target->place != CPX_PLACE_NONE) enlist((cpxTimerRecord *)target->entry);
+static void applyTimer(const cpxTarget *target) {
+    if (target->place != CPX_PLACE_NONE) enlistTimer((cpxTimerRecord *)target->entry);
 }
 
 static cpxObject describe(const cpxEntry *entry) {
@@ -92,7 +92,7 @@ static cpxObject describe(const cpxEntry *entry) {
     return (cpxObject){CPX_OBJECT_TIMER, .timer = {state->id}, .userData = state->data};
 }
 
-static void release(cpxEntry *entry) {
+static void releaseTimer(cpxEntry *entry) {
     enum { FEW_SPARES = 128 };
     cpxTimerRecord *record = (cpxTimerRecord *)entry;
     cpxTimers *timers = record->timers;
@@ -104,14 +104,15 @@ static void release(cpxEntry *entry) {
     }
 }
 
-static const cpxEntryClass timerEntry = {CPX_RANK_FIRST, .withdraw = withdraw, .apply = apply,
-                                         .describe = describe, .release = release};
+static const cpxEntryClass timerEntry = {CPX_RANK_FIRST, .withdraw = withdrawTimer,
+                                         .apply = applyTimer, .describe = describe,
+                                         .release = releaseTimer};
 
 cpxTimerRecord *cpxTimerOfEntry(cpxEntry *entry) {
     return entry->klass == &timerEntry ? (cpxTimerRecord *)entry : NULL;
 }
 
-static bool stockSpare(cpxTimers *timers) {
+static bool stockSpareTimer(cpxTimers *timers) {
     const size_t count = timers->recordCount + 1;
     if (!CPX_RESERVE(timers->spares, count) || !CPX_RESERVE(timers->heap, count) ||
         !CPX_RESERVE(timers->live, count) || !cpxMapReserve(&timers->byId, count))
@@ -124,7 +125,7 @@ static bool stockSpare(cpxTimers *timers) {
 }
 
 cpxTimerRecord *cpxTimerRecordNew(cpxTimers *timers, cpxTimerState state) {
-    if (!timers->spares.count && !stockSpare(timers)) return NULL;
+    if (!timers->spares.count && !stockSpareTimer(timers)) return NULL;
     cpxLedger *ledger = &timers->world->ledger;
     cpxTimerRecord *record = timers->spares.items[timers->spares.count - 1];
     const size_t weight =
@@ -139,7 +140,7 @@ cpxTimerRecord *cpxTimerRecordNew(cpxTimers *timers, cpxTimerState state) {
 
 void cpxTimerEnter(cpxTimerRecord *record) {
     cpxLedgerPlace(&record->timers->world->ledger, &record->entry, CPX_PLACE_IN_PLAY);
-    enlist(record);
+    enlistTimer(record);
 }
 
 cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
@@ -152,7 +153,7 @@ cpxTimerRecord *cpxTimersAdd(cpxTimers *timers, cpxTimerState state) {
 }
 
 void cpxTimersRemove(cpxTimerRecord *record) {
-    delist(record);
+    delistTimer(record);
     cpxLedgerPlace(&record->timers->world->ledger, &record->entry, CPX_PLACE_NONE);
 }
 

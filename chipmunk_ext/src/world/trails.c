@@ -10,26 +10,26 @@ static uint64_t keyOf(uint64_t body, uint32_t kind) {
     return 2 * body + kind;
 }
 
-static void enlist(cpxTrail *trail) {
+static void enlistTrail(cpxTrail *trail) {
     cpxTrails *trails = trail->trails;
     CPX_ENLIST(trails->inPlay, trail, slot);
     cpxMapPut(&trails->byKey, keyOf(trail->state.body, trail->state.kind), trail);
     trails->isSorted = false;
 }
 
-static void delist(cpxTrail *trail) {
+static void delistTrail(cpxTrail *trail) {
     cpxTrails *trails = trail->trails;
     CPX_DELIST(trails->inPlay, trail, slot);
     cpxMapRemove(&trails->byKey, keyOf(trail->state.body, trail->state.kind));
     trails->isSorted = false;
 }
 
-static void withdraw(const cpxTarget *target) {
-    if (target->formerPlace != CPX_PLACE_NONE) delist((cpxTrail *)target->entry);
+static void withdrawTrail(const cpxTarget *target) {
+    if (target->formerPlace != CPX_PLACE_NONE) delistTrail((cpxTrail *)target->entry);
 }
 
-static void apply(const cpxTarget *target) {
-    if (target->place != CPX_PLACE_NONE) enlist((cpxTrail *)target->entry);
+static void applyTrail(const cpxTarget *target) {
+    if (target->place != CPX_PLACE_NONE) enlistTrail((cpxTrail *)target->entry);
 }
 
 static void releaseTrail(cpxEntry *entry) {
@@ -41,8 +41,8 @@ static void releasePage(cpxEntry *entry) {
     cpxFree(entry);
 }
 
-static const cpxEntryClass trailEntry = {CPX_RANK_LAST, .withdraw = withdraw, .apply = apply,
-                                         .release = releaseTrail};
+static const cpxEntryClass trailEntry = {CPX_RANK_LAST, .withdraw = withdrawTrail,
+                                         .apply = applyTrail, .release = releaseTrail};
 static const cpxEntryClass pageEntry = {CPX_RANK_LAST, .release = releasePage};
 
 static cpxLedger *ledgerOf(const cpxTrail *trail) {
@@ -96,12 +96,12 @@ void cpxTrailEnter(cpxTrail *trail) {
         cpxMapGet(&trail->trails->byKey, keyOf(trail->state.body, trail->state.kind));
     if (former) cpxTrailEnd(former);
     place(trail, CPX_PLACE_IN_PLAY);
-    enlist(trail);
+    enlistTrail(trail);
 }
 
 void cpxTrailEnd(cpxTrail *trail) {
     CPX_ASSERT(trail->entry.place == CPX_PLACE_IN_PLAY);
-    delist(trail);
+    delistTrail(trail);
     place(trail, CPX_PLACE_NONE);
 }
 
@@ -149,7 +149,7 @@ static cpxPageState *editPage(const cpxTrail *trail, cpxTrailPage *page) {
     return &page->state;
 }
 
-static bool stockSpare(cpxTrail *trail) {
+static bool stockSpareTrail(cpxTrail *trail) {
     if (trail->state.spare) return true;
     cpxTrailPage *page = cpxAllocate(1, sizeof *page);
     if (!page || !cpxLedgerAdd(ledgerOf(trail), &page->entry, &pageEntry, &page->state,
@@ -193,7 +193,7 @@ bool cpxTrailPush(cpxTrail *trail, cpxPose pose) {
     cpxLedgerMarkDirty(ledgerOf(trail), &trail->entry);
     const uint32_t at = (state->start + state->count) % CPX_PAGE_POSES;
     if (at == 0) {
-        if (!stockSpare(trail)) return false;
+        if (!stockSpareTrail(trail)) return false;
         cpxTrailPage *page = state->spare;
         state->spare = editPage(trail, page)->newer = NULL;
         page->state.older = state->newest;

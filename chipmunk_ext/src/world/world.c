@@ -99,7 +99,7 @@ cpxStatus cpxWorldSetPostStepFunc(cpxWorld *world, cpxStepFunc func, void *data)
     return CPX_OK;
 }
 
-static void report(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
+static void reportObject(cpxWorld *world, cpxObjectEvent event, cpxObject object, void *data) {
     cpxWorld *root = world->group ? world->group->root : world;
     world->isReporting = root->isReporting = true;
     world->toldCount++;
@@ -110,7 +110,7 @@ static void report(cpxWorld *world, cpxObjectEvent event, cpxObject object, void
 cpxStatus cpxWorldSetObjectFunc(cpxWorld *world, cpxObjectFunc func, void *data) {
     if (CPX_REFUSE_NULL(world)) return CPX_ERROR_ARGUMENT;
     world->objectFunc = func;
-    world->reporter = (cpxReporter){func ? report : NULL, world, data};
+    world->reporter = (cpxReporter){func ? reportObject : NULL, world, data};
     return CPX_OK;
 }
 
