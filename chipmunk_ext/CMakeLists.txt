@@ -7,6 +7,7 @@ list(JOIN version . version)
 project(chipmunk_ext VERSION ${version} LANGUAGES C)
 
 option(CPX_PORTABLE "Build Chipmunk in, so that results are the same everywhere" OFF)
+option(CPX_UNITY "Compile each folder as one file, which is quicker from clean" OFF)
 option(CPX_BUILD_TESTS "Build the library's tests, for ctest" OFF)
 
 if(CPX_PORTABLE)
@@ -35,7 +36,22 @@ else()
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.c)
-add_library(chipmunk_ext ${sources})
+
+# Static names are unique only within a folder, so the game's own CMAKE_UNITY_BUILD must not apply.
+function(cpx_add_sources target)
+    target_sources(${target} PRIVATE ${sources})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${CPX_UNITY} UNITY_BUILD_MODE GROUP)
+    foreach(file IN LISTS sources)
+        file(STRINGS ${file} alone REGEX "^// Compiled alone")
+        if(NOT alone)
+            string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder "${file}")
+            set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${folder})
+        endif()
+    endforeach()
+endfunction()
+
+add_library(chipmunk_ext)
+cpx_add_sources(chipmunk_ext)
 add_library(chipmunk_ext::chipmunk_ext ALIAS chipmunk_ext)
 target_include_directories(chipmunk_ext PUBLIC include ${chipmunk_includes})
 target_link_libraries(chipmunk_ext PUBLIC ${chipmunk_links})
@@ -44,7 +60,6 @@ set_target_properties(chipmunk_ext PROPERTIES
     C_STANDARD_REQUIRED ON
     C_VISIBILITY_PRESET hidden
     POSITION_INDEPENDENT_CODE ON
-    UNITY_BUILD OFF # Files reuse the names of their static functions.
     DEFINE_SYMBOL CPX_BUILD_SHARED
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR})

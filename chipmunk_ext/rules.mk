@@ -4,7 +4,17 @@ BINDIR ?= $(PREFIX)/bin
 
 LIB_HEADERS := $(wildcard chipmunk_ext/include/chipmunk_ext/*.h)
 LIB_SOURCES := $(sort $(wildcard chipmunk_ext/src/*/*.c))
-LIB_OBJECTS := $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
+
+# UNITY=1 compiles each folder as one file, but for the files that say why they cannot join it.
+ifeq ($(UNITY),1)
+JOINED := $(shell grep -L '^// Compiled alone' $(LIB_SOURCES))
+FOLDER_UNITS := $(patsubst chipmunk_ext/src/%/,$(BUILD)/unity/%.c,$(sort $(dir $(JOINED))))
+$(FOLDER_UNITS): $(BUILD)/unity/%.c: chipmunk_ext/src/%
+	@mkdir -p $(@D)
+	$(Q)printf '#include "$(CURDIR)/%s"\n' $(filter $</%,$(JOINED)) >$@
+endif
+LIB_UNITS := $(FOLDER_UNITS) $(filter-out $(JOINED),$(LIB_SOURCES))
+LIB_OBJECTS := $(LIB_UNITS:%.c=$(BUILD)/obj/%.o)
 
 version_part = $(shell sed -n 's/^.define CPX_VERSION_$(1) //p' $(LIB_HEADERS))
 MAJOR := $(call version_part,MAJOR)

@@ -3,7 +3,8 @@
 set(library "${PROJECT_SOURCE_DIR}")
 
 # The library as the tests link it: static, and with its assertions on.
-add_library(cpx-checked STATIC ${sources})
+add_library(cpx-checked STATIC)
+cpx_add_sources(cpx-checked)
 foreach(property INCLUDE_DIRECTORIES COMPILE_OPTIONS LINK_LIBRARIES SYSTEM_INCLUDE_DIRECTORIES)
     get_target_property(value chipmunk_ext INTERFACE_${property})
     # The suites that want redirect.h include it themselves.

@@ -11,7 +11,7 @@ CHECKED_FLAGS = -DCPX_ASSERTIONS $(TEST_DEBUG) $(LIB_FLAGS)
 $(BUILD)/obj/checked/%.o: %.c
 	$(call compile,$(CHECKED_FLAGS))
 
-$(CHECKED_LIB): $(LIB_SOURCES:%.c=$(BUILD)/obj/checked/%.o) $(BUNDLED_OBJECTS)
+$(CHECKED_LIB): $(LIB_UNITS:%.c=$(BUILD)/obj/checked/%.o) $(BUNDLED_OBJECTS)
 	$(archive)
 
 # The library's allocator, built to call the suite's counting one. Linked first, it hides the

@@ -11,7 +11,7 @@ export LC_ALL=C.UTF-8 # Wine decodes arguments and file names by the locale.
 mkdir -p "$WINEPREFIX"
 trap 'wineserver --kill || true' EXIT
 
-make -s BUILD="$work" CC="$cc" AR=x86_64-w64-mingw32-ar CFLAGS='-O0 -DCPX_BUILD_SHARED' \
+make -s UNITY=1 BUILD="$work" CC="$cc" AR=x86_64-w64-mingw32-ar CFLAGS='-O0 -DCPX_BUILD_SHARED' \
     "$work/libchipmunk_ext.a"
 $cc -std=gnu11 -w -DNDEBUG chipmunk_ext/inspect/*.c "$work/libchipmunk_ext.a" \
     $(find "$2/src" -name '*.c' ! -name cpHastySpace.c) -o "$work/cpx-inspect.exe"

@@ -114,7 +114,7 @@ expect_pc "$work/deep/lib/deeper" "$work/deep/include"
 quietly "$MAKE" install DESTDIR=/ PREFIX="$work/in side" LIBDIR="$work/outside"
 expect_pc "$work/outside" "$work/in side/include"
 
-configure -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug \
+configure -S chipmunk_ext -B "$work/library" -DCMAKE_BUILD_TYPE=Debug -DCPX_UNITY=ON \
     -DCMAKE_INSTALL_PREFIX="$work/configured" -DCMAKE_INSTALL_LIBDIR=lib
 quietly cmake --build "$work/library"
 quietly cmake --install "$work/library"
@@ -131,17 +131,19 @@ run_game make-install -Dchipmunk_ext_DIR="$work/cmake/lib/cmake/chipmunk_ext"
 ! grep -F "$moved" "$work/make-install/CMakeFiles/game.dir/flags.make" \
     "$work/make-install/CMakeFiles/game.dir/link.txt" || fail "the game kept the install that it left"
 
+# This one compiles the library file by file, in spite of the game's own unity build.
 run_game git -DFETCH="GIT_REPOSITORY;file://$checkout;GIT_TAG;$(git rev-parse HEAD)" \
-    -DOWN_CHIPMUNK=ON -DCMAKE_C_FLAGS=-ffast-math
+    -DOWN_CHIPMUNK=ON -DCMAKE_C_FLAGS=-ffast-math -DCMAKE_UNITY_BUILD=ON
 ! needs "$work/git/game" libchipmunk.so || fail "the game's own Chipmunk was not used"
 
-run_game tarball -DFETCH="URL;$tarball" -DBUILD_SHARED_LIBS=ON
+run_game tarball -DFETCH="URL;$tarball" -DBUILD_SHARED_LIBS=ON -DCPX_UNITY=ON
 needs "$work/tarball/game" libchipmunk_ext.so.2] || fail "BUILD_SHARED_LIBS was ignored"
 
-run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DOWN_CHIPMUNK=ON -DBUILD_SHARED_LIBS=ON
+run_game subdirectory -DVENDORED="$checkout/chipmunk_ext" -DOWN_CHIPMUNK=ON -DBUILD_SHARED_LIBS=ON \
+    -DCPX_UNITY=ON
 needs "$work/subdirectory/chipmunk_ext/libchipmunk_ext.so" libchipmunk.so ||
     fail "the shared library has a copy of Chipmunk of its own"
-run_dropin subdirectory -DVENDORED="$checkout/chipmunk_ext"
+run_dropin subdirectory -DVENDORED="$checkout/chipmunk_ext" -DCPX_UNITY=ON
 
 # Compiles the library's header against a Chipmunk that claims the version $1.$2.$3.
 compile_as() {

@@ -14,7 +14,7 @@ trap 'wineserver --kill || true' EXIT
 # shellcheck disable=SC2046
 $cc -std=gnu99 -w -DNDEBUG -shared $(find "$2/src" -name '*.c' ! -name cpHastySpace.c) \
     -o "$work/chipmunk.dll"
-make -s BUILD="$work" CC="$cc" AR=x86_64-w64-mingw32-ar CFLAGS='-O0 -DCPX_BUILD_SHARED' \
+make -s UNITY=1 BUILD="$work" CC="$cc" AR=x86_64-w64-mingw32-ar CFLAGS='-O0 -DCPX_BUILD_SHARED' \
     "$work/libchipmunk_ext.a"
 $cc -shared -static-libgcc -Wl,--whole-archive "$work/libchipmunk_ext.a" -Wl,--no-whole-archive \
     "$work/chipmunk.dll" -o "$work/chipmunk_ext.dll"

@@ -1,3 +1,4 @@
+// Compiled alone: the tests link a stand-in for it.
 #include "memory.h"
 
 #include <chipmunk/chipmunk.h>

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static const char caller[] = "cpxDropinTick";
+static const char tickCaller[] = "cpxDropinTick";
 
 cpxWorld *cpxDropinFindSession(void) {
     if (cpxDropin.root->session) return cpxDropin.root;
@@ -147,7 +147,7 @@ static cpxStatus beginTick(cpxWorld *driver, bool isKept) {
 
 static void recordAgain(cpxWorld *world) {
     if (!world->history || (!world->history->isRecording && cpxDropin.driver)) return;
-    noteFollowerStatus(cpxRecordFrame(world->history, caller));
+    noteFollowerStatus(cpxRecordFrame(world->history, tickCaller));
     cpxHistoryWarn(world->history);
 }
 
@@ -168,7 +168,8 @@ static void stepFollowers(size_t from) {
         if (world->isStepping) continue;
         const cpxFrame frame = world->frame;
         prepareFollower(world, driver);
-        noteFollowerStatus(cpxSimulate(world, driver->stepKind, &driver->input.latched, caller));
+        noteFollowerStatus(
+            cpxSimulate(world, driver->stepKind, &driver->input.latched, tickCaller));
         if (world->frame != frame) return;
         // It refused the step, so its frames no longer match the others'.
         if (world->history) cpxHistoryRestart(world->history, CPX_RESTART_LOAD);
@@ -267,8 +268,8 @@ bool cpxDropinPrepareSeek(cpxWorld *world, cpxFrame frame) {
 
 static cpxStatus goTo(cpxWorld *world, cpxFrame frame, unsigned flags) {
     const cpxFrame kept = world->history ? cpxStoreFloor(world->history, frame) : -1;
-    if (kept >= 0) return cpxHistoryGoTo(world->history, kept, flags, caller);
-    return cpxFail(CPX_ERROR_RANGE, caller,
+    if (kept >= 0) return cpxHistoryGoTo(world->history, kept, flags, tickCaller);
+    return cpxFail(CPX_ERROR_RANGE, tickCaller,
                    "one of the game's spaces has no frame %" PRId64 ", and stays as it was", frame);
 }
 
@@ -283,7 +284,7 @@ static cpxStatus moveLevel(const cpxLevel *level, unsigned flags) {
             (!isInTimeline(level) && !world->replay))
             return CPX_OK;
     }
-    if (world->isRetired && !cpxCatchUpSilently(world)) return cpxFailMemory(caller);
+    if (world->isRetired && !cpxCatchUpSilently(world)) return cpxFailMemory(tickCaller);
     return goTo(world, frame, flags);
 }
 

@@ -1,4 +1,6 @@
 // What stands in for libc: its allocator and its generators.
+//
+// Compiled alone: it chooses what the system's headers declare.
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier): it asks for random and drand48
 
 #include "../base/bytes.h"

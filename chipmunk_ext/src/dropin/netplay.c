@@ -1,4 +1,6 @@
 // A session on the root world, which lasts through levels and menus.
+//
+// Compiled alone: it chooses what the system's headers declare.
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier): it asks for nanosleep
 
 #include "../history/history.h"

@@ -1,3 +1,4 @@
+// Compiled alone: it chooses what the system's headers declare.
 #if !defined(_WIN32) && !defined(_XOPEN_SOURCE)
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
 #endif

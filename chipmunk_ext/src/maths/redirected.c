@@ -1,5 +1,7 @@
 // What redirect_maths.h puts in the place of Chipmunk's maths. No other file of the library calls
 // the system's.
+//
+// Compiled alone: it must come before chipmunk.h.
 #ifndef CPX_NO_REDIRECT
 #define CPX_NO_REDIRECT
 #endif

@@ -47,7 +47,7 @@ static inline cpVect headingOf(cpFloat angle, bool usesSystemMaths) {
     return cpv((cpFloat)cosine, (cpFloat)sine);
 }
 
-static inline void move(cpBody *body, cpFloat dt, bool usesSystemMaths) {
+static inline void moveBody(cpBody *body, cpFloat dt, bool usesSystemMaths) {
     body->p = cpvadd(body->p, cpvmult(cpvadd(body->v, body->v_bias), dt));
     const cpFloat turn = (body->w + body->w_bias) * dt;
     body->a += turn;
@@ -72,7 +72,7 @@ void cpxMoveBodies(cpxPhysics *physics, cpFloat dt, bool isContinuous) {
         const cpVect from = body->p, by = cpvmult(cpvadd(body->v, body->v_bias), dt);
         const cpFloat angle = body->a;
         if (cpxHasStockPosition(&physics->chipmunk, body)) {
-            move(body, dt, usesSystemMaths);
+            moveBody(body, dt, usesSystemMaths);
         } else {
             body->position_func(body, dt);
         }

@@ -432,7 +432,7 @@ static cpxRayStop popStop(const Cast *cast) {
     return first;
 }
 
-static void visit(Cast *cast, cpxRayStop stop) {
+static void visitStop(Cast *cast, cpxRayStop stop) {
     cpShape *shape = cast->phase->proxies.items[~stop.child].shape;
     cast->ray.exit = cpfmin(cast->ray.exit, cast->func(cast->subject, shape, cast->data));
 }
@@ -445,7 +445,7 @@ static void castThroughTree(Cast *cast, const cpxTree *tree) {
         cpxRayStop stop = popStop(cast);
         if (stop.time > cast->ray.exit) break;
         if (stop.child < 0) {
-            visit(cast, stop);
+            visitStop(cast, stop);
             continue;
         }
         // Only shapes have to wait their turn: a node may be opened early, and that saves the heap.
@@ -469,7 +469,7 @@ static void castAtEveryShape(Cast *cast, const cpxKeyedArray *members) {
             if (isSooner(last, stop) && isSooner(stop, next)) next = stop;
         }
         if (next.time > 1) return;
-        visit(cast, next);
+        visitStop(cast, next);
         last = next;
     }
 }

@@ -2,6 +2,8 @@
 //
 // Each check trusts only what the earlier ones have shown, so a mismatch is found before any
 // pointer in a struct is followed.
+//
+// Compiled alone: the tests link a stand-in for it.
 #include "../base/error.h"
 #include "physics.h"
 

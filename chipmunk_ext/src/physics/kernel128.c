@@ -1,4 +1,6 @@
 // The solver on 16-byte vectors.
+//
+// Compiled alone: each width has its own copy of kernel.h.
 #include "simd.h"
 #include "solver.h"
 

@@ -1,4 +1,6 @@
 // The solver on AVX2. Only these functions are compiled for it, so the library runs on any x86.
+//
+// Compiled alone: each width has its own copy of kernel.h.
 #include "solver.h"
 
 // gcc does not align the stack for these vectors on Windows, and clang there cannot ask the

@@ -1,4 +1,6 @@
 // The solver on AVX-512, under the same conditions as kernel256.c.
+//
+// Compiled alone: each width has its own copy of kernel.h.
 #include "solver.h"
 
 #if defined(__GNUC__) && (defined(__clang__) || __GNUC__ >= 8) && defined(__x86_64__) && \

@@ -4,7 +4,7 @@
 
 #include "../format/delta.h"
 
-static const char caller[] = "a replay's edit";
+static const char editCaller[] = "a replay's edit";
 
 /// The columns that are motion, up to a NULL. All are floats, and a body's idle time comes first.
 static const char *const bodyMotion[] = {"idleTime",
@@ -352,7 +352,7 @@ cpxStatus cpxSkeletonOfSave(cpxSlice fileSave, cpxBytes *skeleton) {
     Work *work = cpxAllocate(1, sizeof *work);
     if (!work) return CPX_ERROR_MEMORY;
     work->disturbed = &none;
-    const cpxStatus status = cpxIndexSave(&work->index, fileSave, caller);
+    const cpxStatus status = cpxIndexSave(&work->index, fileSave, editCaller);
     return finish(work, status == CPX_OK ? strip(work, skeleton) : status);
 }
 
@@ -386,7 +386,7 @@ cpxStatus cpxWritePatch(cpxSlice lastSkeleton, cpxSlice save, cpxDisturbed *dist
     Work *work = cpxAllocate(1, sizeof *work);
     if (!work) return CPX_ERROR_MEMORY;
     work->disturbed = disturbed;
-    cpxStatus status = cpxIndexSave(&work->index, save, caller);
+    cpxStatus status = cpxIndexSave(&work->index, save, editCaller);
     if (status == CPX_OK)
         status =
             disturbContactsThatRefer(work, disturbed) ? strip(work, skeleton) : CPX_ERROR_MEMORY;
@@ -414,7 +414,7 @@ cpxStatus cpxApplyPatch(cpxSlice patch, cpxSlice skeleton, cpxSlice save, cpxByt
     cpxDisturbed disturbed = {0};
     work->disturbed = &disturbed;
     cpxStatus status = takePatchHead(&(cpxCursor){patch, false}, &disturbed);
-    if (status == CPX_OK) status = cpxIndexSave(&work->motionIndex, save, caller);
+    if (status == CPX_OK) status = cpxIndexSave(&work->motionIndex, save, editCaller);
     if (status == CPX_OK)
         status = indexSkeleton(&work->index, skeleton) ? fill(work, edited) : CPX_ERROR_FORMAT;
     cpxDisturbedFree(&disturbed);

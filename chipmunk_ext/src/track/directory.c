@@ -3,6 +3,8 @@
 // Most of Chipmunk's calls name only an object. One that is in no space does not say which world
 // keeps it, and one whose space has been freed still points there. So the worlds of all threads
 // share this map, behind a lock. It holds no memory while there is no world.
+//
+// Compiled alone: windows.h defines common words as macros.
 #include "internal.h"
 
 #ifdef _WIN32

@@ -39,10 +39,10 @@ struct Handler {
 
 static const struct {
     size_t offset, size;
-} fields[] = {FIELD(beginFunc), FIELD(preSolveFunc), FIELD(postSolveFunc), FIELD(separateFunc),
-              FIELD(userData)};
+} setupFields[] = {FIELD(beginFunc), FIELD(preSolveFunc), FIELD(postSolveFunc), FIELD(separateFunc),
+                   FIELD(userData)};
 
-enum { FIELD_COUNT = sizeof fields / sizeof *fields };
+enum { FIELD_COUNT = sizeof setupFields / sizeof *setupFields };
 
 struct cpxSetup {
     cpxEntry entry;
@@ -116,7 +116,8 @@ static bool addHandler(cpxSetup *setup, cpCollisionHandler *live, bool isInStep)
     memcpy(&handler->seen, live, sizeof *live);
     handler->firstOption = setup->options.count;
     for (size_t i = 0; i < FIELD_COUNT; i++)
-        addOption(setup, (uint8_t *)live + fields[i].offset, fields[i].size, CPX_OPTION_FUNC);
+        addOption(setup, (uint8_t *)live + setupFields[i].offset, setupFields[i].size,
+                  CPX_OPTION_FUNC);
     addOption(setup, &handler->exists, sizeof handler->exists, CPX_OPTION_FUNC);
     setup->options.items[handler->firstOption + FIELD_COUNT].shows = handler;
     handler->exists = true;
@@ -156,7 +157,8 @@ static void adoptWildcardDefault(cpxSetup *setup) {
 static void noteEdits(cpxSetup *setup, Handler *handler, bool isInStep) {
     const uint8_t *live = (const uint8_t *)handler->live, *seen = (const uint8_t *)&handler->seen;
     for (size_t i = 0; i < FIELD_COUNT; i++) {
-        if (memcmp(live + fields[i].offset, seen + fields[i].offset, fields[i].size) != 0)
+        if (memcmp(live + setupFields[i].offset, seen + setupFields[i].offset,
+                   setupFields[i].size) != 0)
             note(setup, handler->firstOption + i, isInStep);
     }
     if (!isInStep) note(setup, handler->firstOption + FIELD_COUNT, false);
