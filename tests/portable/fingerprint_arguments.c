@@ -1,8 +1,10 @@
-// Our maths at the edges of its range, and a fingerprint without the memory for its world.
+// Our maths at the edges of its range, and a fingerprint in odd conditions.
 #include "../support/allocator.h"
 #include "../support/test.h"
 
 #include <chipmunk_ext/portable.h>
+#include <fenv.h>
+#include <pthread.h>
 
 static bool isSame(double a, double b) {
     return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
@@ -97,6 +99,24 @@ TEST(theRedirectedMathsPassOnNan) {
                                cpxTransformRotate(none).a,
                                cpxTransformRigid(right, none).a};
     for (size_t i = 0; i < sizeof results / sizeof *results; i++) EXPECT_SAME(results[i], NAN);
+}
+
+static void *takeRoundingUp(void *fingerprint) {
+    (void)fesetround(FE_UPWARD);
+    *(uint64_t *)fingerprint = cpxGetFingerprint();
+    (void)fesetround(FE_TONEAREST);
+    return NULL;
+}
+
+TEST(aFingerprintOwesNothingToTheThreadsEarlierOnes) {
+    const uint64_t usual = cpxGetFingerprint();
+    uint64_t here = 0, afresh = 0;
+    takeRoundingUp(&here);
+    pthread_t thread;
+    ck_assert(pthread_create(&thread, NULL, takeRoundingUp, &afresh) == 0);
+    ck_assert(pthread_join(thread, NULL) == 0);
+    ck_assert(here != 0 && here != usual && here == afresh);
+    ck_assert(cpxGetFingerprint() == usual);
 }
 
 TEST(aFingerprintThatLacksMemoryIsZeroOrRight) {

@@ -28,6 +28,15 @@ static uint64_t mixMaths(uint64_t hash) {
     return hash;
 }
 
+/// The samples take longer than the game, so a thread keeps its last. Whatever could change them,
+/// such as another rounding mode, changes the game's digest too.
+static uint64_t mixMathsOnce(uint64_t gameHash) {
+    static _Thread_local uint64_t lastGameHash, mixed;
+    if (!mixed || gameHash != lastGameHash) mixed = mixMaths(gameHash);
+    lastGameHash = gameHash;
+    return mixed;
+}
+
 /// What shows only in long games: tiny numbers flushed to zero, which linking anything with
 /// fast-math turns on; square roots that are rounded twice; and contact ids so narrow that they
 /// collide.
@@ -168,7 +177,7 @@ static uint64_t playAndDigest(bool asRelease1, const char *caller) {
         cpxFail(CPX_ERROR_STATE, caller, "%s", cause.text);
         return 0;
     }
-    hash = mixRoundedContact(mixRarities(mixMaths(hash)));
+    hash = mixRoundedContact(mixRarities(mixMathsOnce(hash)));
     return hash ? hash : 1;
 }
 
