@@ -5,6 +5,9 @@ TEST_SOURCES := $(sort $(filter-out $(OTHER_TESTS),$(wildcard tests/*.c tests/*/
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(BUILD)/obj/%.o)
 TEST_RUNNER := $(BUILD)/cpx-tests
 
+# Where Debian puts Chipmunk's demos, which the corpus and the benchmarks compile.
+PACKAGED_EXAMPLES := $(shell dpkg -L libchipmunk-dev 2>/dev/null | sed -n 's|/ChipmunkDemo\.h$$||p')
+
 # The library as the tests link it: with its assertions on.
 CHECKED_LIB := $(BUILD)/checked/libchipmunk_ext.a
 CHECKED_FLAGS = -DCPX_ASSERTIONS $(TEST_DEBUG) $(LIB_FLAGS)

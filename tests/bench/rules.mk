@@ -1,6 +1,5 @@
 # `make bench` runs every benchmark, and `make bench ONLY=pile` one of them.
-BENCH_EXAMPLES := $(firstword $(shell dpkg -L libchipmunk-dev 2>/dev/null | grep '/examples/Bench\.c$$'))
-BENCH_EXAMPLES := $(firstword $(wildcard $(BENCH_EXAMPLES) $(CHIPMUNK_SOURCE)/demo/Bench.c))
+BENCH_EXAMPLES := $(firstword $(wildcard $(addsuffix /Bench.c,$(PACKAGED_EXAMPLES) $(CHIPMUNK_SOURCE)/demo)))
 BENCH_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/bench/*.c demo/scenes/*.c)) $(DEMO_PLAY)
 
 ifneq ($(BENCH_EXAMPLES),)

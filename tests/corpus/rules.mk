@@ -1,7 +1,6 @@
 # Chipmunk's own demos and benchmarks, compiled from where libchipmunk-dev installs them. Only host.c
 # needs their headers.
-CHIPMUNK_EXAMPLES ?= $(patsubst %/ChipmunkDemo.h,%,\
-                       $(shell dpkg -L libchipmunk-dev 2>/dev/null | grep '/ChipmunkDemo\.h$$'))
+CHIPMUNK_EXAMPLES ?= $(PACKAGED_EXAMPLES)
 OBJCOPY ?= objcopy
 
 .PHONY: corpus
