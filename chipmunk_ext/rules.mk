@@ -11,7 +11,9 @@ JOINED := $(shell grep -L '^// Compiled alone' $(LIB_SOURCES))
 FOLDER_UNITS := $(patsubst chipmunk_ext/src/%/,$(BUILD)/unity/%.c,$(sort $(dir $(JOINED))))
 $(FOLDER_UNITS): $(BUILD)/unity/%.c: chipmunk_ext/src/%
 	@mkdir -p $(@D)
-	$(Q)printf '#include "$(CURDIR)/%s"\n' $(filter $</%,$(JOINED)) >$@
+	$(Q)printf '#include "%s"\n' $(filter $</%,$(JOINED)) >$@
+$(foreach file,$(LIB_SOURCES),$(eval $(BUILD)/unity/$(word 3,$(subst /, ,$(file))).c: $(file)))
+COMPILE += -iquote .
 endif
 LIB_UNITS := $(FOLDER_UNITS) $(filter-out $(JOINED),$(LIB_SOURCES))
 LIB_OBJECTS := $(LIB_UNITS:%.c=$(BUILD)/obj/%.o)

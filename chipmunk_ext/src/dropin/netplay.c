@@ -40,7 +40,7 @@ bool cpxDropinIsBetweenTicksOfMatch(void) {
     return cpxDropinIsInNetplay() && cpxDropin.seats.hasStarted && !cpxDropinIsInTick();
 }
 
-static cpxStatus checkPlayers(int players, int me, const void *inputs, const char *caller) {
+static cpxStatus checkSessionStart(int players, int me, const void *inputs, const char *caller) {
     if (cpxRefuseNull(inputs, "inputs", caller)) return CPX_ERROR_ARGUMENT;
     if (me < 0 || me >= players)
         return cpxFail(CPX_ERROR_ARGUMENT, caller, "me is %d; pass from 0 to players - 1", me);
@@ -54,7 +54,7 @@ static cpxStatus checkPlayers(int players, int me, const void *inputs, const cha
 }
 
 cpxSession *cpxDropinStartSession(int players, int me, void *inputs, size_t size) {
-    if (cpxDropinReport(checkPlayers(players, me, inputs, __func__)) != CPX_OK) return NULL;
+    if (cpxDropinReport(checkSessionStart(players, me, inputs, __func__)) != CPX_OK) return NULL;
     cpxHistory *history = cpxDropin.root->history;
     history->isRecording = true;
     cpxHistoryStopRewind(history);

@@ -28,10 +28,11 @@ static uint64_t mixMaths(uint64_t hash) {
     return hash;
 }
 
-/// The samples take longer than the game, so a thread keeps its last. Whatever could change them,
-/// such as another rounding mode, changes the game's digest too.
+/// The samples take longer than the game, so a thread keeps its last. Our maths compute as the game
+/// does, so another rounding mode changes its digest too. The system's may use the x87 instead.
 static uint64_t mixMathsOnce(uint64_t gameHash) {
     static _Thread_local uint64_t lastGameHash, mixed;
+    if (cpxUsesSystemMaths()) return mixMaths(gameHash);
     if (!mixed || gameHash != lastGameHash) mixed = mixMaths(gameHash);
     lastGameHash = gameHash;
     return mixed;
